@@ -1,0 +1,119 @@
+import type { Encoded } from "../values/encoded.ts";
+
+/** All that a flow keeps track of. Only tasks, blocks and services are components. */
+export type WorkKind = "task" | "block" | "service" | "action" | "cycle";
+
+export type WorkState = "pending" | "running" | "done" | "failed" | "cancelled";
+
+/** Where in a graph something happened. */
+export interface Place {
+  cycle: number;
+  step?: number;
+  /** The node's id in the drawn graph: `sub:inner` inside a subgraph. */
+  node?: string;
+  /** Tells this run of the node from all others in its cycle, the same way on every replay. */
+  path?: string;
+}
+
+/** How another thread finds a task or an agent's class. */
+export interface CodeRef {
+  /** The URL of the module whose top level defines it. */
+  module: string;
+  name: string;
+  /** Its number among that module's definitions of the same name. */
+  ordinal: number;
+}
+
+/**
+ * What a flow reports as it goes. `V` is the form of users' values: encoded in memory, stored in the journal.
+ * Times (`at`) are milliseconds since the epoch.
+ */
+export type FlowEvent<V = Encoded> =
+  SubmitEvent<V> | StartEvent | RetryEvent<V> | EndEvent<V> | ReadyEvent<V> | ReuseEvent | MetricEvent<V>;
+
+export interface SubmitEvent<V = Encoded> {
+  t: "submit";
+  at: number;
+  uid: string;
+  kind: WorkKind;
+  name: string;
+  /** What replay and comparison know it by. */
+  key: string;
+  /** The uid of its owner; null for the run. */
+  owner: string | null;
+  /** The span around it, when that is not its owner's. */
+  span?: string | undefined;
+  backend?: string | undefined;
+  args: V;
+  /** The uids that the placeholders in `args` stand for. */
+  dependencies?: string[] | undefined;
+  place?: Place | undefined;
+  /** For an action, its agent's uid. */
+  service?: string | undefined;
+  /** For a service, the user's file that holds its class, and the class's name. */
+  agent?: { file: string; name: string } | undefined;
+  /** For a cycle, the id of its graph. */
+  graph?: string | undefined;
+  /** Set for a task that is a command. */
+  command?: true | undefined;
+}
+
+export interface StartEvent {
+  t: "start";
+  at: number;
+  uid: string;
+  attempt: number;
+  /** Counts every start, also those that a crash cut short. It names the folder and the output files. */
+  execution: number;
+  slot?: number | undefined;
+  /** Who really ran it: `thread 3`, `process 4121`. */
+  worker?: string | undefined;
+}
+
+/** An attempt failed, and another will follow. */
+export interface RetryEvent<V = Encoded> {
+  t: "retry";
+  at: number;
+  uid: string;
+  error: V;
+}
+
+export interface EndEvent<V = Encoded> {
+  t: "end";
+  at: number;
+  uid: string;
+  state: "done" | "failed" | "cancelled";
+  /** The result, or what was thrown. */
+  value: V;
+  /** The futures of one group settled in one turn of the event loop. */
+  group?: number | undefined;
+  /** For an action, its agent's state after it. Absent when the action changed nothing. */
+  agentState?: V | undefined;
+  /** The uids whose failures led to this one. */
+  causes?: string[] | undefined;
+}
+
+/** An agent's start-up has ended. */
+export interface ReadyEvent<V = Encoded> {
+  t: "ready";
+  at: number;
+  uid: string;
+  agentState: V;
+}
+
+/** Replay gave this outcome from the record. */
+export interface ReuseEvent {
+  t: "reuse";
+  at: number;
+  uid: string;
+}
+
+export interface MetricEvent<V = Encoded> {
+  t: "metric";
+  at: number;
+  name: string;
+  step: number;
+  value: V;
+  key: string;
+  place?: Place | undefined;
+}

@@ -1,0 +1,16 @@
+import path from "node:path";
+
+export type OutputStream = "stdout" | "stderr";
+
+/**
+ * The file that holds what one execution of a task, an action or an agent's start-up printed.
+ * It exists only once something was printed. A null uid is the campaign's own code.
+ */
+export function outputPath(
+  runDir: string,
+  uid: string | null,
+  execution: number,
+  stream: OutputStream,
+): string {
+  return path.join(runDir, "output", uid === null ? `run.${stream}` : `${uid}.${execution}.${stream}`);
+}

@@ -1,0 +1,117 @@
+import { UNDEFINED } from "../../values/encoded.ts";
+import { shapeOf } from "../../values/shape.ts";
+import type { HeaderRecord, JournalRecord } from "../records.ts";
+import { isLive, RUN_KEY, type RunRow, type Tables } from "../rows.ts";
+import type { Stored, ValueStore } from "../value-store.ts";
+import { closeNodes, projectGraph } from "./graph.ts";
+import { errorOf, type Projection } from "./projection.ts";
+import { closeDecisions, projectTelemetry } from "./telemetry.ts";
+import { closeWork, projectWork } from "./work.ts";
+
+/** Folds records, in order and in batches of any size, into the rows that every view reads. */
+export function project(records: Iterable<JournalRecord>, tables: Tables, values: ValueStore): void {
+  const known = tables.get("run", RUN_KEY);
+  let projection = known && { run: known, tables, values };
+  for (const record of records) {
+    if (record.t === "run") projection = { run: newRun(record), tables, values };
+    else if (projection) apply(projection, record);
+  }
+  if (projection) tables.put("run", RUN_KEY, projection.run);
+}
+
+/**
+ * Marks a run whose owner has died with no last word. Look at the owner first and read the journal to its
+ * end second, or a run that has just finished will be taken for dead. Any later record undoes the mark.
+ */
+export function projectInterruption(tables: Tables, values: ValueStore): void {
+  const run = tables.get("run", RUN_KEY);
+  if (!run || !isLive(run.status)) return;
+  project([{ t: "finish", at: run.updated, status: "interrupted", value: null }], tables, values);
+}
+
+function apply(projection: Projection, record: Exclude<JournalRecord, HeaderRecord>): void {
+  const { run, tables } = projection;
+  if (record.t === "begin") closeOpenRows(projection, run.updated);
+  if (record.t === "begin" || run.status === "interrupted") {
+    Object.assign(run, { status: "running", finished: null, result: null, error: null, causes: [] });
+  }
+  run.updated = Math.max(run.updated, record.at);
+  switch (record.t) {
+    case "begin":
+      run.settings = record.settings;
+      run.backends = record.backends;
+      run.ignore = record.ignore;
+      run.provenance = record.provenance;
+      return;
+    case "finish":
+      closeOpenRows(projection, record.at);
+      run.status = record.status;
+      run.finished = record.at;
+      run.causes = record.causes ?? [];
+      if (record.status === "done") run.result = record.value;
+      else if (record.status === "failed") run.error = errorOf(projection, record.value);
+      return;
+    case "metric": {
+      const { name, step, at } = record;
+      const value = typeof record.value === "number" ? record.value : shapeOf(record.value).text;
+      return tables.put("metrics", `${step} ${name}`, {
+        name,
+        step,
+        at,
+        value,
+        cycle: record.place?.cycle ?? null,
+      });
+    }
+    case "submit":
+    case "start":
+    case "retry":
+    case "ready":
+    case "reuse":
+    case "end":
+      return projectWork(projection, record);
+    case "graph":
+    case "step":
+    case "state":
+    case "node":
+    case "edge":
+      return projectGraph(projection, record);
+    case "span":
+    case "log":
+      return projectTelemetry(projection, record);
+    case "checkpoint":
+    case "writes":
+      return;
+  }
+}
+
+/** Nothing is running in a run that has no process. */
+function closeOpenRows(projection: Projection, at: number): void {
+  closeWork(projection, at);
+  closeNodes(projection, at);
+  closeDecisions(projection, at);
+}
+
+function newRun({ id, campaign, file, key, traceId, spanPrefix, at }: HeaderRecord): RunRow {
+  return {
+    id,
+    campaign,
+    file,
+    key: key ?? null,
+    traceId,
+    spanPrefix,
+    status: "running",
+    started: at,
+    finished: null,
+    updated: at,
+    settings: {},
+    backends: [],
+    ignore: [],
+    provenance: null,
+    result: UNDEFINED as Stored,
+    error: null,
+    causes: [],
+    tasks: { pending: 0, running: 0, done: 0, failed: 0, cancelled: 0 },
+    cycle: null,
+    step: null,
+  };
+}

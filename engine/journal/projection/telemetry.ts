@@ -1,0 +1,72 @@
+import { ACCEPT, EVALUATION } from "../../accept/names.ts";
+import type { LogRecord, SpanRecord } from "../records.ts";
+import type { DecisionRow, ProposalRow } from "../rows.ts";
+import { placed, type Projection } from "./projection.ts";
+
+/** Decisions are read from spans and events, so a trace from elsewhere with the same names fills them too. */
+export function projectTelemetry(projection: Projection, record: SpanRecord | LogRecord): void {
+  if (record.t === "span") {
+    const { t: _type, ...row } = record;
+    projection.tables.put("spans", record.id, row);
+    if (ACCEPT.attempt in record.attributes) updateProposal(projection, record.id, () => {});
+    else if (ACCEPT.name in record.attributes) projectDecision(projection, record);
+  } else {
+    const { t: _type, id, ...row } = record;
+    projection.tables.put("logs", id, row);
+    if (record.span !== null) projectEvent(projection, record, record.span);
+  }
+}
+
+export function closeDecisions({ tables }: Projection, at: number): void {
+  for (const row of tables.all("decisions")) {
+    if (row.finished === null) tables.put("decisions", row.id, { ...row, finished: at });
+  }
+}
+
+function projectDecision({ tables }: Projection, span: SpanRecord): void {
+  const { attributes } = span;
+  const earlier = tables.get("decisions", span.id);
+  const disposition = (attributes[ACCEPT.disposition] ?? null) as DecisionRow["disposition"];
+  tables.put("decisions", span.id, {
+    id: span.id,
+    name: attributes[ACCEPT.name] as string,
+    owner: span.owner,
+    ...placed(span.place),
+    maxAttempts: Number(attributes[ACCEPT.maxAttempts] ?? 1),
+    disposition,
+    failure: disposition === null && span.status?.code === 2 ? (span.status.message ?? "failed") : null,
+    started: span.at,
+    finished: span.end ?? null,
+    attempts: earlier?.attempts ?? [],
+    fallback: earlier?.fallback,
+  });
+}
+
+function projectEvent(projection: Projection, { name, attributes, body }: LogRecord, span: string): void {
+  if (name === ACCEPT.proposalEvent) {
+    updateProposal(projection, span, (proposal) => (proposal.value = body));
+  } else if (name === EVALUATION.event) {
+    const check = {
+      name: attributes[EVALUATION.name] as string,
+      passed: attributes[EVALUATION.label] === "pass",
+      reason: (attributes[EVALUATION.explanation] ?? null) as string | null,
+    };
+    updateProposal(projection, span, (proposal) => proposal.checks.push(check));
+  } else if (name === ACCEPT.fallbackEvent) {
+    const decision = projection.tables.get("decisions", span);
+    if (decision) projection.tables.put("decisions", span, { ...decision, fallback: body });
+  }
+}
+
+function updateProposal({ tables }: Projection, spanId: string, change: (row: ProposalRow) => void): void {
+  const span = tables.get("spans", spanId);
+  const decision = span?.parent ? tables.get("decisions", span.parent) : undefined;
+  if (!span || !decision || !(ACCEPT.attempt in span.attributes)) return;
+  let proposal = decision.attempts.find((row) => row.span === spanId);
+  if (!proposal) {
+    proposal = { attempt: Number(span.attributes[ACCEPT.attempt]), span: spanId, checks: [] };
+    decision.attempts.push(proposal);
+  }
+  change(proposal);
+  tables.put("decisions", decision.id, decision);
+}

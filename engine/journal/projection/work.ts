@@ -1,0 +1,125 @@
+import type { EndEvent, FlowEvent, MetricEvent, SubmitEvent, WorkState } from "../../flow/events.ts";
+import type { ErrorSummary } from "../../values/error-summary.ts";
+import type { AttemptRow, WorkRow } from "../rows.ts";
+import type { Stored } from "../value-store.ts";
+import { errorOf, placed, type Projection } from "./projection.ts";
+
+type WorkEvent = Exclude<FlowEvent<Stored>, MetricEvent<Stored>>;
+
+export function projectWork(projection: Projection, event: WorkEvent): void {
+  const { tables } = projection;
+  const row = event.t === "submit" ? submitted(projection, event) : tables.get("work", event.uid);
+  if (!row) return;
+  switch (event.t) {
+    case "submit":
+      break;
+    case "start": {
+      const { attempt, execution, slot = null, worker = null, at } = event;
+      endAttempt(row, "cancelled", at, null);
+      row.history.push({
+        attempt,
+        execution,
+        slot,
+        worker,
+        state: "running",
+        started: at,
+        finished: null,
+        error: null,
+      });
+      row.attempts = attempt;
+      row.started ??= at;
+      move(projection, row, "running");
+      break;
+    }
+    case "retry":
+      endAttempt(row, "failed", event.at, errorOf(projection, event.error));
+      move(projection, row, "pending");
+      break;
+    case "ready":
+      row.agentState = event.agentState;
+      break;
+    case "reuse":
+      row.reused = true;
+      break;
+    case "end":
+      ended(projection, row, event);
+  }
+  tables.put("work", row.uid, row);
+}
+
+export function closeWork(projection: Projection, at: number): void {
+  for (const row of projection.tables.all("work")) {
+    if (row.finished !== null) continue;
+    endAttempt(row, "cancelled", at, null);
+    row.finished = at;
+    move(projection, row, "cancelled");
+    projection.tables.put("work", row.uid, row);
+  }
+}
+
+/** A uid is submitted again when a resume runs it again; its earlier attempts stay in its history. */
+function submitted(projection: Projection, event: SubmitEvent<Stored>): WorkRow {
+  const { run, tables } = projection;
+  const earlier = tables.get("work", event.uid);
+  if (event.kind === "task") {
+    if (earlier) run.tasks[earlier.state]--;
+    run.tasks.pending++;
+  }
+  if (event.kind === "cycle") run.cycle = event.place?.cycle ?? null;
+  return {
+    uid: event.uid,
+    kind: event.kind,
+    name: event.name,
+    key: event.key,
+    owner: event.owner,
+    span: event.span ?? null,
+    backend: event.backend ?? null,
+    service: event.service ?? null,
+    graph: event.graph ?? null,
+    command: event.command ?? false,
+    ...placed(event.place),
+    state: "pending",
+    reused: false,
+    superseded: false,
+    submitted: earlier?.submitted ?? event.at,
+    started: earlier?.started ?? null,
+    finished: null,
+    attempts: earlier?.attempts ?? 0,
+    history: earlier?.history ?? [],
+    args: event.args,
+    dependencies: event.dependencies ?? [],
+    result: null,
+    error: null,
+    causes: [],
+    agentState: earlier?.agentState,
+  };
+}
+
+function ended(projection: Projection, row: WorkRow, event: EndEvent<Stored>): void {
+  row.result = event.state === "done" ? event.value : null;
+  row.error = event.state === "failed" ? errorOf(projection, event.value) : null;
+  row.causes = event.causes ?? [];
+  row.finished = event.at;
+  endAttempt(row, event.state, event.at, row.error);
+  move(projection, row, event.state);
+  const service = row.service === null ? undefined : projection.tables.get("work", row.service);
+  if (!service) return;
+  if (event.agentState !== undefined) {
+    service.agentState = event.agentState;
+    projection.tables.put("work", service.uid, service);
+  }
+  row.agentState = service.agentState;
+}
+
+function endAttempt(row: WorkRow, state: AttemptRow["state"], at: number, error: ErrorSummary | null): void {
+  const last = row.history.at(-1);
+  if (last?.finished === null) Object.assign(last, { state, finished: at, error });
+}
+
+function move({ run }: Projection, row: WorkRow, state: WorkState): void {
+  if (row.kind === "task") {
+    run.tasks[row.state]--;
+    run.tasks[state]++;
+  }
+  row.state = state;
+}

@@ -1,0 +1,91 @@
+import fs from "node:fs";
+import path from "node:path";
+import { InputError } from "../input-error.ts";
+import { JOURNAL_FORMAT, type JournalRecord } from "./records.ts";
+
+const NEWLINE = 10;
+const BATCH_BYTES = 1 << 20;
+
+export function journalPath(runDir: string): string {
+  return path.join(runDir, "journal.jsonl");
+}
+
+export interface Batch {
+  records: JournalRecord[];
+  /** Where the next batch starts. It equals the asked offset when there is no whole line yet. */
+  offset: number;
+}
+
+/** Whole lines from `offset` on, about a megabyte at a time. A torn last line is left for later. */
+export function readBatch(runDir: string, offset: number, only?: RegExp): Batch {
+  const file = journalPath(runDir);
+  const bytes = wholeLines(file, offset);
+  const records: JournalRecord[] = [];
+  for (let from = 0, to; (to = bytes.indexOf(NEWLINE, from)) !== -1; from = to + 1) {
+    if (only && !only.test(bytes.toString("latin1", from, from + 24))) continue;
+    const line = bytes.toString("utf8", from, to);
+    if (line.trim()) records.push(parse(line, file, offset + from));
+  }
+  return { records, offset: offset + bytes.length };
+}
+
+/** Every record, or only those of the given types. */
+export function* readJournal(runDir: string, types?: JournalRecord["t"][]): Generator<JournalRecord> {
+  const only = types && new RegExp(`^\\{"t":"(${types.join("|")})"`);
+  for (let offset = 0; ;) {
+    const batch = readBatch(runDir, offset, only);
+    if (batch.offset === offset) return;
+    yield* batch.records;
+    offset = batch.offset;
+  }
+}
+
+/** The length of the file without its torn last line. */
+export function wholeLength(file: string): number {
+  for (let end = fs.statSync(file).size; end > 0; end -= BATCH_BYTES) {
+    const start = Math.max(0, end - BATCH_BYTES);
+    const last = readRange(file, start, end - start).lastIndexOf(NEWLINE);
+    if (last !== -1) return start + last + 1;
+  }
+  return 0;
+}
+
+export function readRange(file: string, position: number, length: number): Buffer {
+  const descriptor = fs.openSync(file, "r");
+  try {
+    const buffer = Buffer.allocUnsafe(
+      Math.max(0, Math.min(length, fs.fstatSync(descriptor).size - position)),
+    );
+    return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, buffer.length, position));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function wholeLines(file: string, offset: number): Buffer {
+  for (let length = BATCH_BYTES; ; length *= 4) {
+    const bytes = readRange(file, offset, length);
+    const last = bytes.lastIndexOf(NEWLINE);
+    if (last !== -1 || bytes.length < length) return bytes.subarray(0, last + 1);
+  }
+}
+
+function parse(line: string, file: string, position: number): JournalRecord {
+  let record: JournalRecord | null = null;
+  try {
+    record = JSON.parse(line) as JournalRecord | null;
+  } catch {
+    // Reported below, with lines that parse but are no record.
+  }
+  if (typeof record?.t !== "string" || (position === 0) !== (record.t === "run")) {
+    throw new InputError(
+      `${file} is damaged at byte ${position}. Restore it from a copy, or cut it there to keep what came before.`,
+    );
+  }
+  if (record.t === "run" && record.format > JOURNAL_FORMAT) {
+    throw new InputError(
+      `${file} has journal format ${record.format}, and this Flowscope reads up to format ${JOURNAL_FORMAT}. Upgrade Flowscope to open it.`,
+    );
+  }
+  return record;
+}

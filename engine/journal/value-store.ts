@@ -1,0 +1,127 @@
+import { existsSync, readFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import path from "node:path";
+import { isEncodedObject, mapChildren, type Encoded, type EncodedObject } from "../values/encoded.ts";
+import type { Json } from "../values/inspect.ts";
+import { publish } from "../values/publish.ts";
+
+/** An encoded value as the journal holds it: JSON, whose large parts are in files named by their content. */
+export type Stored = Json;
+
+const INLINE_BYTES = 16_384;
+
+type Link =
+  | { $: "base64"; text: string }
+  | { $: "bytes" | "json"; hash: string }
+  | { $: "chunks"; last: string; tail: Stored[] };
+
+interface Chunk {
+  previous: string | null;
+  items: Stored[];
+}
+
+export class ValueStore {
+  private readonly folder: string;
+  /** The size of what `shrink` last gave; a field, to spare the hot path a pair per node. */
+  private size = 0;
+
+  constructor(runDir: string) {
+    this.folder = path.join(runDir, "values");
+  }
+
+  put(value: Encoded): Stored {
+    return this.shrink(value);
+  }
+
+  get(stored: Stored): Encoded {
+    if (typeof stored !== "object") return stored;
+    const link = isEncodedObject(stored) ? (stored as Link) : undefined;
+    switch (link?.$) {
+      case "base64":
+        return Buffer.from(link.text, "base64");
+      case "bytes":
+        return this.read(link.hash);
+      case "json":
+        return this.get(this.readJson(link.hash) as Stored);
+      case "chunks": {
+        const parts = [link.tail];
+        for (let hash: string | null = link.last; hash !== null;) {
+          const chunk = this.readJson(hash) as Chunk;
+          parts.push(chunk.items);
+          hash = chunk.previous;
+        }
+        return parts.reverse().flatMap((part) => part.map((item) => this.get(item)));
+      }
+      default:
+        return mapChildren(stored, (child) => this.get(child as Stored));
+    }
+  }
+
+  private shrink(node: Encoded): Stored {
+    if (Array.isArray(node)) return this.array(node);
+    if (node instanceof Uint8Array) {
+      if (node.length > INLINE_BYTES) return this.sized({ $: "bytes", hash: this.write(node) }, 90);
+      return this.sized({ $: "base64", text: Buffer.from(node).toString("base64") }, node.length * 1.4);
+    }
+    if (typeof node === "string") return this.bounded(node, node.length + 3);
+    return isEncodedObject(node) ? this.object(node) : this.sized(node, 12);
+  }
+
+  private object(node: EncodedObject): Stored {
+    const stored: Record<string, Stored> = {};
+    let size = 2;
+    for (const [key, child] of Object.entries(node)) {
+      stored[key] = this.shrink(child);
+      size += key.length + 3 + this.size;
+    }
+    return this.bounded(stored, size, 4 * INLINE_BYTES);
+  }
+
+  /**
+   * Chunks are cut from the front and each names the one before, so an array that has grown by appending
+   * shares all but its tail with what was stored earlier. Chunks grow with the array to keep files few.
+   */
+  private array(node: Encoded[]): Stored {
+    let last: string | null = null;
+    let items: Stored[] = [];
+    let size = 2;
+    let chunks = 0;
+    for (const item of node) {
+      items.push(this.shrink(item));
+      size += this.size;
+      if (size < (INLINE_BYTES / 2) * 2 ** Math.floor(chunks / 32)) continue;
+      last = this.write(JSON.stringify({ previous: last, items } satisfies Chunk));
+      items = [];
+      size = 2;
+      chunks++;
+    }
+    return last === null
+      ? this.sized(items, size)
+      : this.sized({ $: "chunks", last, tail: items }, size + 90);
+  }
+
+  private bounded(stored: Stored, size: number, limit = INLINE_BYTES): Stored {
+    if (size <= limit) return this.sized(stored, size);
+    return this.sized({ $: "json", hash: this.write(JSON.stringify(stored)) }, 90);
+  }
+
+  private sized(stored: Stored, size: number): Stored {
+    this.size = size;
+    return stored;
+  }
+
+  private write(data: string | Uint8Array): string {
+    const hash = createHash("sha256").update(data).digest("hex");
+    const file = path.join(this.folder, hash);
+    if (!existsSync(file)) publish(file, data);
+    return hash;
+  }
+
+  private read(hash: string): Buffer {
+    return readFileSync(path.join(this.folder, path.basename(hash)));
+  }
+
+  private readJson(hash: string): unknown {
+    return JSON.parse(this.read(hash).toString());
+  }
+}

@@ -1,0 +1,91 @@
+import fs from "node:fs";
+import type { Encoded } from "../values/encoded.ts";
+import { journalPath, wholeLength } from "./reader.ts";
+import { VALUE_FIELDS, type JournalRecord } from "./records.ts";
+import { ValueStore } from "./value-store.ts";
+
+/** What a power cut can lose. A crash of the process loses nothing that was flushed. */
+const SYNC_EVERY_MS = 1000;
+
+/** The journal's one writer. Records gather for a turn of the event loop and go out in one write. */
+export class JournalWriter {
+  private readonly descriptor: number;
+  private readonly values: ValueStore;
+  private readonly syncTimer: NodeJS.Timeout;
+  private lines = "";
+  private scheduled = false;
+  private unsynced = false;
+  private open = true;
+
+  /** `onFailure` hears of a write that failed. Nothing is written after that, and `flush` gives false. */
+  constructor(
+    runDir: string,
+    private readonly onFailure: (error: Error) => void,
+  ) {
+    const file = journalPath(runDir);
+    this.descriptor = fs.openSync(file, "a", 0o600);
+    // A line that a crash cut short would otherwise run into the next one.
+    fs.ftruncateSync(this.descriptor, wholeLength(file));
+    this.values = new ValueStore(runDir);
+    this.syncTimer = setInterval(() => this.sync(), SYNC_EVERY_MS).unref();
+  }
+
+  append(record: JournalRecord<Encoded>): void {
+    if (!this.open) return;
+    try {
+      const stored: Record<string, unknown> = { ...record };
+      for (const field of VALUE_FIELDS) {
+        if (stored[field] !== undefined) stored[field] = this.values.put(stored[field] as Encoded);
+      }
+      this.lines += `${JSON.stringify(stored)}\n`;
+    } catch (error) {
+      this.fail(error);
+    }
+    if (this.scheduled) return;
+    this.scheduled = true;
+    setImmediate(() => {
+      this.scheduled = false;
+      this.flush();
+    });
+  }
+
+  /** True once all that was appended is in the file. */
+  flush(): boolean {
+    if (this.open && this.lines) {
+      const { lines } = this;
+      this.lines = "";
+      this.unsynced = true;
+      try {
+        fs.writeFileSync(this.descriptor, lines);
+      } catch (error) {
+        this.fail(error);
+      }
+    }
+    return this.open;
+  }
+
+  close(): void {
+    if (!this.flush()) return;
+    this.open = false;
+    clearInterval(this.syncTimer);
+    fs.fdatasyncSync(this.descriptor);
+    fs.closeSync(this.descriptor);
+  }
+
+  private sync(): void {
+    if (!this.unsynced) return;
+    this.unsynced = false;
+    fs.fdatasync(this.descriptor, (error) => error && this.fail(error));
+  }
+
+  private fail(cause: unknown): void {
+    if (!this.open) return;
+    this.open = false;
+    clearInterval(this.syncTimer);
+    fs.closeSync(this.descriptor);
+    const reason = (cause as Error).message;
+    this.onFailure(
+      new Error(`The run's journal could not be written (${reason}). Make room, then resume.`, { cause }),
+    );
+  }
+}

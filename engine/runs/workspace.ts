@@ -1,0 +1,47 @@
+import { randomBytes } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { InputError } from "../input-error.ts";
+import { journalPath } from "../journal/reader.ts";
+
+/** The workspace as a real, absolute path. */
+export function resolveWorkspace(folder: string): string {
+  if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new InputError(`The workspace ${path.resolve(folder)} is not a folder. Name one that exists.`);
+  }
+  return fs.realpathSync(folder);
+}
+
+export function runsDir(workspace: string): string {
+  return path.join(workspace, ".flowscope", "runs");
+}
+
+/** A run's id is the name of its folder. */
+export function runDir(workspace: string, id: string): string {
+  if (!/^[^./\\][^/\\]*$/.test(id)) throw new InputError(`"${id}" is not a run's id.`);
+  return path.join(runsDir(workspace), id);
+}
+
+/** A folder becomes a run with the first line of its journal. */
+export function runIds(workspace: string): string[] {
+  if (!fs.existsSync(runsDir(workspace))) return [];
+  return fs.readdirSync(runsDir(workspace), { withFileTypes: true }).flatMap((entry) => {
+    if (entry.name.startsWith(".") || entry.isFile()) return [];
+    const journal = fs.statSync(journalPath(runDir(workspace, entry.name)), { throwIfNoEntry: false });
+    return journal?.size ? [entry.name] : [];
+  });
+}
+
+export function createRunDir(workspace: string): string {
+  const dir = runDir(workspace, randomBytes(5).toString("hex"));
+  try {
+    fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+    fs.writeFileSync(path.join(workspace, ".flowscope", ".gitignore"), "*\n");
+  } catch (error) {
+    const reason = (error as Error).message;
+    throw new InputError(
+      `Runs cannot be kept in ${workspace} (${reason}). Choose a workspace that you can write to.`,
+    );
+  }
+  return dir;
+}

@@ -1,0 +1,180 @@
+import { types } from "node:util";
+import { lineageOf, registerClass } from "./classes.ts";
+import { UNDEFINED, type Encoded, type EncodedObject, type Entries, type ErrorNode } from "./encoded.ts";
+import { formatPath, type PathPart } from "./path.ts";
+import { valueTypes, type ValueContext } from "./value-types.ts";
+
+export const MAX_DEPTH = 500;
+
+export class UnsupportedValue extends TypeError {
+  override readonly name = "UnsupportedValue";
+}
+registerClass(UnsupportedValue);
+
+export interface EncodeOptions extends ValueContext {
+  /** What an error calls the whole value, such as `result`. */
+  label?: string;
+  /** Describe what cannot travel instead of refusing it: for values that are only shown. */
+  lenient?: boolean;
+  /** Gives the number of a value that is to arrive later, and nothing for any other. */
+  placeholder?: (value: object) => number | undefined;
+}
+
+export function encode(value: unknown, options: EncodeOptions = {}): Encoded {
+  const first = new Encoder(options, new Map());
+  const encoded = first.visit(value);
+  // Which objects occur twice is known only after a whole pass, and few values have any.
+  return first.repeated.size === 0 ? encoded : new Encoder(options, first.repeated).visit(value);
+}
+
+class Encoder {
+  readonly repeated = new Map<object, number>();
+  private readonly seen = new Set<object>();
+  private readonly path: PathPart[] = [];
+  private lenient: boolean;
+
+  constructor(
+    private readonly options: EncodeOptions,
+    private readonly sharedIds: Map<object, number>,
+  ) {
+    this.lenient = options.lenient ?? false;
+  }
+
+  visit(value: unknown): Encoded {
+    switch (typeof value) {
+      case "string":
+      case "boolean":
+        return value;
+      case "number":
+        if (Object.is(value, -0)) return { $: "number", text: "-0" };
+        return Number.isFinite(value) ? value : { $: "number", text: String(value) };
+      case "undefined":
+        return UNDEFINED;
+      case "bigint":
+        return { $: "bigint", text: String(value) };
+      case "object":
+        return value === null ? null : this.reference(value);
+      default:
+        return this.refuse(`a ${typeof value}`);
+    }
+  }
+
+  private reference(value: object): Encoded {
+    const index = this.options.placeholder?.(value);
+    if (index !== undefined) return { $: "future", index };
+    const id = this.sharedIds.get(value);
+    if (this.seen.has(value)) {
+      if (!this.repeated.has(value)) this.repeated.set(value, this.repeated.size);
+      return { $: "ref", id: id ?? -1 };
+    }
+    if (this.path.length >= MAX_DEPTH) return this.refuse(`nested more than ${MAX_DEPTH} levels deep`);
+    this.seen.add(value);
+    const encoded = this.object(value);
+    return id === undefined ? encoded : { $: "shared", id, value: encoded };
+  }
+
+  private object(value: object): Encoded {
+    if (Array.isArray(value)) return this.array(value);
+    const prototype = Object.getPrototypeOf(value) as object | null;
+    if (prototype === Object.prototype) return this.plain(value as Record<string, unknown>);
+    for (const type of valueTypes.values()) {
+      if (!type.test(value)) continue;
+      return { $: "custom", type: type.name, data: this.visit(type.write(value, this.options)) };
+    }
+    if (ArrayBuffer.isView(value) || types.isArrayBuffer(value)) return binary(value);
+    if (value instanceof Error || types.isNativeError(value)) return this.error(value);
+    if (types.isDate(value)) return { $: "date", ms: this.visit(value.getTime()) };
+    if (types.isRegExp(value)) return { $: "regexp", source: value.source, flags: value.flags };
+    if (types.isSet(value)) return { $: "set", items: [...value].map((item, i) => this.child(i, item)) };
+    if (types.isMap(value)) {
+      const entries = [...value].map(([key, item], i) => [
+        this.child(i, key),
+        this.child(typeof key === "string" ? key : i, item),
+      ]);
+      return { $: "map", entries };
+    }
+    if (types.isBoxedPrimitive(value)) return { $: "boxed", value: this.visit(value.valueOf()) };
+
+    // A tag means hidden parts, as in a promise or a URL: its fields alone would be an empty shell.
+    const tag = (value as { [Symbol.toStringTag]?: string })[Symbol.toStringTag];
+    if (tag !== undefined) return this.refuse(`a ${tag}`);
+    const name = prototype && (lineageOf(value)[0] ?? "");
+    return { $: "object", class: name, entries: this.entries(value, Object.keys(value)) };
+  }
+
+  private plain(value: Record<string, unknown>): Encoded {
+    const keys = Object.keys(value);
+    if (Object.hasOwn(value, "$") || Object.hasOwn(value, "__proto__")) {
+      return { $: "object", class: "", entries: this.entries(value, keys) };
+    }
+    const encoded: EncodedObject = {};
+    for (const key of keys) encoded[key] = this.child(key, value[key]);
+    return encoded;
+  }
+
+  private array(value: unknown[]): Encoded {
+    const items: Encoded[] = [];
+    let present = 0;
+    for (let i = 0; i < value.length; i++) {
+      if (i in value) present++;
+      items.push(i in value ? this.child(i, value[i]) : { $: "hole" });
+    }
+    const named = Object.keys(value).slice(present);
+    return named.length === 0 ? items : { $: "array", items, entries: this.entries(value, named) };
+  }
+
+  private error(error: Error): ErrorNode {
+    const own = Object.getOwnPropertyNames(error).filter((key) => !/^(name|message|stack)$/.test(key));
+    const visible = new Set(Object.keys(error));
+    const internal = (key: string): boolean =>
+      key.startsWith("_") || typeof Reflect.get(error, key) === "function";
+    // A socket among an error's fields must not cost the user the error itself.
+    const lenient = this.lenient;
+    this.lenient = true;
+    const node: ErrorNode = {
+      $: "error",
+      lineage: lineageOf(error),
+      name: `${error.name as unknown as string}`,
+      message: `${error.message as unknown as string}`,
+      stack: typeof error.stack === "string" ? error.stack : null,
+      entries: this.entries(
+        error,
+        own.filter((key) => visible.has(key)),
+      ),
+      hidden: this.entries(
+        error,
+        own.filter((key) => !visible.has(key) && !internal(key)),
+      ),
+    };
+    this.lenient = lenient;
+    return node;
+  }
+
+  private entries(value: object, keys: string[]): Entries {
+    return keys.map((key) => [key, this.child(key, Reflect.get(value, key))]);
+  }
+
+  private child(key: PathPart, value: unknown): Encoded {
+    this.path.push(key);
+    const encoded = this.visit(value);
+    this.path.pop();
+    return encoded;
+  }
+
+  private refuse(what: string): Encoded {
+    if (this.lenient) return { $: "opaque", text: `[${what}]` };
+    const shown = this.path.slice(0, 12);
+    const place = formatPath(this.options.label ?? "value", shown) + (this.path.length > 12 ? "…" : "");
+    const fix = /Promise|Future/.test(what) ? "Await it first." : "Pass plain data in its place.";
+    throw new UnsupportedValue(`${place} is ${what}, which cannot be recorded or sent to a worker. ${fix}`);
+  }
+}
+
+/** Only the bytes in view are copied, so a slice of a huge buffer stays small. */
+function binary(value: ArrayBufferView | ArrayBuffer): Encoded {
+  const view = ArrayBuffer.isView(value)
+    ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
+    : new Uint8Array(value);
+  const type = Buffer.isBuffer(value) ? "Buffer" : (Reflect.get(value, Symbol.toStringTag) as string);
+  return { $: "binary", type, bytes: view.slice() };
+}

@@ -1,0 +1,76 @@
+/**
+ * A value as a tree that any thread, process or file can carry. Plain JSON stands for itself; everything
+ * else is an object whose `$` names its type. Raw bytes appear only inside a `binary` node.
+ */
+export type Encoded = null | boolean | number | string | Uint8Array | Encoded[] | EncodedObject;
+
+export interface EncodedObject {
+  [key: string]: Encoded;
+}
+
+export type Entries = [string, Encoded][];
+
+export type Tagged =
+  | { $: "undefined" }
+  | { $: "hole" }
+  | { $: "number"; text: string }
+  | { $: "bigint"; text: string }
+  | { $: "boxed"; value: Encoded }
+  | { $: "date"; ms: Encoded }
+  | { $: "regexp"; source: string; flags: string }
+  | { $: "binary"; type: string; bytes: Uint8Array }
+  | { $: "map"; entries: [Encoded, Encoded][] }
+  | { $: "set"; items: Encoded[] }
+  | { $: "array"; items: Encoded[]; entries: Entries }
+  | { $: "object"; class: string | null; entries: Entries }
+  | ErrorNode
+  | { $: "custom"; type: string; data: Encoded }
+  | { $: "future"; index: number }
+  | { $: "shared"; id: number; value: Encoded }
+  | { $: "ref"; id: number }
+  | { $: "opaque"; text: string };
+
+export type ErrorNode = {
+  $: "error";
+  /** The class's name and those of its ancestors, nearest first. */
+  lineage: string[];
+  name: string;
+  message: string;
+  stack: string | null;
+  entries: Entries;
+  /** Own properties that do not enumerate, such as `cause`. */
+  hidden: Entries;
+};
+
+export const UNDEFINED: Tagged = { $: "undefined" };
+
+export function isEncodedObject(node: Encoded): node is EncodedObject {
+  return typeof node === "object" && node !== null && !Array.isArray(node) && !ArrayBuffer.isView(node);
+}
+
+export function tagged(node: Encoded): Tagged | undefined {
+  return isEncodedObject(node) && "$" in node ? (node as Tagged) : undefined;
+}
+
+/** The same node with `visit` applied to each direct child. A leaf comes back as it is. */
+export function mapChildren(node: Encoded, visit: (child: Encoded) => Encoded): Encoded {
+  if (Array.isArray(node)) return node.map((child) => visit(child));
+  if (!isEncodedObject(node)) return node;
+  const mapped: EncodedObject = {};
+  for (const [key, child] of Object.entries(node)) mapped[key] = visit(child);
+  return mapped;
+}
+
+/** Writes shared objects out in each place, for readers that care about content and not identity. */
+export function unshare(root: Encoded): Encoded {
+  const finished = new Map<number, Encoded>();
+  const visit = (node: Encoded): Encoded => {
+    const tag = tagged(node);
+    if (tag?.$ === "ref") return finished.get(tag.id) ?? { $: "opaque", text: "[circular]" };
+    if (tag?.$ !== "shared") return mapChildren(node, visit);
+    const value = visit(tag.value);
+    finished.set(tag.id, value);
+    return value;
+  };
+  return visit(root);
+}

@@ -1,0 +1,55 @@
+import { fileURLToPath } from "node:url";
+import { packageRoot } from "../installation.ts";
+import { tagged, unshare, type Encoded } from "./encoded.ts";
+import { preview } from "./inspect.ts";
+
+export interface SourcePlace {
+  file: string;
+  line: number;
+}
+
+/** The one shape in which a failure is shown, whatever was thrown. */
+export interface ErrorSummary {
+  name: string;
+  message: string;
+  code: string | null;
+  stack: string | null;
+  /** The innermost line of the user's own code in the stack. */
+  source: SourcePlace | null;
+  cause: ErrorSummary | null;
+}
+
+export function summarizeError(thrown: Encoded): ErrorSummary {
+  return summarize(unshare(thrown));
+}
+
+function summarize(node: Encoded): ErrorSummary {
+  const tag = tagged(node);
+  if (tag?.$ !== "error") {
+    const message = typeof node === "string" ? node : preview(node, 500);
+    return { name: "Error", message, code: null, stack: null, source: null, cause: null };
+  }
+  const fields = new Map([...tag.entries, ...tag.hidden]);
+  const code = fields.get("code");
+  const cause = fields.get("cause");
+  return {
+    name: tag.name === "Error" ? tag.lineage[0] || tag.name : tag.name,
+    message: tag.message,
+    code: typeof code === "string" ? code : null,
+    stack: tag.stack,
+    source: userFrame(tag.stack ?? ""),
+    cause: cause === undefined || tagged(cause)?.$ === "undefined" ? null : summarize(cause),
+  };
+}
+
+const FRAME = /^\s+at (?:async )?(?:.*? \()?((?:file:|\/|[A-Za-z]:\\).*?):(\d+):\d+\)?$/gm;
+
+export function userFrame(stack: string): SourcePlace | null {
+  for (const [, place = "", line] of stack.matchAll(FRAME)) {
+    const file = place.startsWith("file:") ? fileURLToPath(place) : place;
+    const inside = file.startsWith(packageRoot) ? file.slice(packageRoot.length) : undefined;
+    const ours = inside !== undefined && /^[\\/](dist|engine)[\\/](?!.*fixtures)/.test(inside);
+    if (!ours && !/[\\/]node_modules[\\/]/.test(inside ?? file)) return { file, line: Number(line) };
+  }
+  return null;
+}

@@ -1,0 +1,21 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import path from "node:path";
+
+/** Makes `target` appear whole or not at all, to readers on any host. `fill` writes the draft. */
+export function publishWith(target: string, fill: (draft: string) => void): void {
+  const folder = path.dirname(target);
+  mkdirSync(folder, { recursive: true });
+  const draft = path.join(folder, `.${randomUUID()}.draft`);
+  try {
+    fill(draft);
+    renameSync(draft, target);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+export function publish(target: string, data: string | Uint8Array): void {
+  publishWith(target, (draft) => writeFileSync(draft, data));
+}

@@ -1,0 +1,93 @@
+import { numbersIn } from "./binary.ts";
+import { encode } from "./encode.ts";
+import { isEncodedObject, tagged, type Encoded, type Entries } from "./encoded.ts";
+import type { PathPart } from "./path.ts";
+
+export type ValueKind =
+  "nothing" | "boolean" | "number" | "string" | "date" | "list" | "record" | "error" | "other";
+
+/** One uniform look at an unshared node, so that previews, paging and diffs need not know every type. */
+export interface Shape {
+  kind: ValueKind;
+  /** A leaf's whole text, or a container's type: `Map`, `Float64Array`, and "" for the plain ones. */
+  text: string;
+  size: number;
+  child(index: number): [PathPart, Encoded];
+}
+
+const leaf = (kind: ValueKind, text: string): Shape => ({ kind, text, size: 0, child: () => [0, null] });
+
+const list = (text: string, items: Encoded[]): Shape => ({
+  kind: "list",
+  text,
+  size: items.length,
+  child: (index) => [index, items[index] ?? null],
+});
+
+const record = (text: string, entries: Entries, kind: ValueKind = "record"): Shape => ({
+  kind,
+  text,
+  size: entries.length,
+  child: (index) => entries[index] ?? ["", null],
+});
+
+export function shapeOf(node: Encoded): Shape {
+  if (node === null) return leaf("nothing", "null");
+  if (typeof node === "string") return leaf("string", node);
+  if (typeof node === "number") return leaf("number", String(node));
+  if (typeof node === "boolean") return leaf("boolean", String(node));
+  if (Array.isArray(node)) return list("", node);
+  if (!isEncodedObject(node)) return shapeOf({ $: "binary", type: "Uint8Array", bytes: node });
+  const tag = tagged(node);
+  if (!tag) return record("", Object.entries(node));
+  switch (tag.$) {
+    case "undefined":
+      return leaf("nothing", "undefined");
+    case "hole":
+      return leaf("nothing", "empty");
+    case "number":
+      return leaf("number", tag.text);
+    case "bigint":
+      return leaf("number", `${tag.text}n`);
+    case "date":
+      return leaf("date", typeof tag.ms === "number" ? new Date(tag.ms).toISOString() : "Invalid Date");
+    case "regexp":
+      return leaf("other", `/${tag.source}/${tag.flags}`);
+    case "opaque":
+      return leaf("other", tag.text);
+    case "future":
+      return leaf("other", `[result of dependency ${tag.index + 1}]`);
+    case "ref":
+      return leaf("other", "[circular]");
+    case "boxed":
+    case "shared":
+      return shapeOf(tag.value);
+    case "set":
+      return list("Set", tag.items);
+    case "array":
+      return list("", tag.items);
+    case "object":
+      return record(tag.class ?? "", tag.entries);
+    case "custom":
+      return { ...shapeOf(tag.data), text: tag.type };
+    case "error":
+      return record(tag.name, [["message", tag.message], ...tag.entries, ...tag.hidden], "error");
+    case "map":
+      return tag.entries.every(([key]) => typeof key === "string")
+        ? record("Map", tag.entries as Entries)
+        : list("Map", tag.entries);
+    case "binary": {
+      const numbers = numbersIn(tag.type, tag.bytes);
+      return { kind: "list", text: tag.type, size: numbers.length, child: (i) => [i, encode(numbers[i])] };
+    }
+  }
+}
+
+export function isContainer(shape: Shape): boolean {
+  return shape.kind === "list" || shape.kind === "record" || shape.kind === "error";
+}
+
+export function childrenOf(shape: Shape, from = 0, count = shape.size): [PathPart, Encoded][] {
+  const length = Math.max(0, Math.min(count, shape.size - from));
+  return Array.from({ length }, (_, i) => shape.child(from + i));
+}

@@ -1,0 +1,18 @@
+export interface ValueContext {
+  /** The folder of the run that the value belongs to. Files are kept there. */
+  dir?: string | undefined;
+}
+
+/** Teaches the codec a class of our own. `write` gives data that the codec can already carry. */
+export interface ValueType<T = unknown, Data = unknown> {
+  name: string;
+  test(value: object): boolean;
+  write(value: T, context: ValueContext): Data;
+  read(data: Data, context: ValueContext): T;
+}
+
+export const valueTypes = new Map<string, ValueType>();
+
+export function defineValueType<T, Data>(type: ValueType<T, Data>): void {
+  valueTypes.set(type.name, type);
+}

@@ -1,0 +1,61 @@
+// Builds the parts named on the command line, or all of them: engine, types, renderer, electron.
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import * as esbuild from "esbuild";
+
+const root = path.join(import.meta.dirname, "..");
+const dist = path.join(root, "dist");
+const forNode = {
+  absWorkingDir: root,
+  bundle: true,
+  packages: "external",
+  platform: "node",
+  format: "esm",
+  target: "node20",
+};
+
+const parts = {
+  // One build with shared chunks, so that all entry points in a thread share one copy of each module.
+  engine: () =>
+    esbuild.build({
+      ...forNode,
+      entryPoints: {
+        api: "engine/api.ts",
+        langgraph: "engine/langgraph/api.ts",
+        "langgraph-classes": "engine/langgraph/value-classes.ts",
+        cli: "engine/cli/main.ts",
+        "run-thread": "engine/campaign/run-thread.ts",
+        detached: "engine/campaign/detached-process.ts",
+        worker: "engine/backends/worker.ts",
+        "telemetry-sdk": "engine/telemetry/sdk.ts",
+      },
+      outdir: dist,
+      chunkNames: "chunks/[name]-[hash]",
+      splitting: true,
+      // Classes are known across threads by name.
+      keepNames: true,
+    }),
+  types: () => {
+    const tsc = path.join(root, "node_modules/typescript/bin/tsc");
+    execFileSync(process.execPath, [tsc, "--project", "tsconfig.types.json"], {
+      cwd: root,
+      stdio: "inherit",
+    });
+  },
+  renderer: async () => {
+    const vite = await import("vite");
+    await vite.build({ configFile: path.join(root, "vite.config.ts"), logLevel: "warn" });
+  },
+  electron: () =>
+    esbuild.build({
+      ...forNode,
+      entryPoints: { electron: "electron/main.ts" },
+      outdir: dist,
+      keepNames: true,
+    }),
+};
+
+const asked = process.argv.slice(2);
+if (asked.length === 0) fs.rmSync(dist, { recursive: true, force: true });
+for (const name of asked.length > 0 ? asked : Object.keys(parts)) await parts[name]();

@@ -1,0 +1,19 @@
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { installIfStale, node, root } from "./steps.mjs";
+
+installIfStale();
+console.error("Building…");
+node(["scripts/build.mjs", "engine", "renderer", "electron"]);
+
+// In this process, so that Ctrl-C and SIGTERM reach the app itself.
+const cli = path.join(root, "dist", "cli.js");
+process.argv = [
+  process.execPath,
+  cli,
+  "open",
+  "--workspace",
+  path.join(root, "examples"),
+  ...process.argv.slice(2),
+];
+await import(pathToFileURL(cli).href);
