@@ -1,0 +1,84 @@
+import fs from "node:fs";
+import path from "node:path";
+import { project, projectInterruption } from "../journal/projection/project.ts";
+import { journalPath, readBatch } from "../journal/reader.ts";
+import { isLive, RUN_KEY, type RunRow, type Tables } from "../journal/rows.ts";
+import { ValueStore } from "../journal/value-store.ts";
+import { liveOwner } from "../runs/owner.ts";
+
+/** Follows one journal into tables, a batch at a time, so that a long one holds up nothing else. */
+export class Follower<T extends Tables> {
+  readonly values: ValueStore;
+  tables: T;
+  run: RunRow | undefined;
+  /** Why the journal cannot be read any further. */
+  problem: string | null = null;
+  /** How much has been read, from 0 to 1. It stays at 1 once the end has been reached. */
+  progress = 0;
+  /** Whether there is more to read right now. */
+  behind = true;
+  private offset = 0;
+  private seen: fs.Stats | undefined;
+
+  /** `emptyTables` is called again when the journal has been replaced. `only` is as for `readBatch`. */
+  constructor(
+    readonly dir: string,
+    private readonly emptyTables: () => T,
+    private readonly only?: RegExp,
+  ) {
+    this.values = new ValueStore(dir);
+    this.tables = emptyTables();
+  }
+
+  get live(): boolean {
+    return this.problem === null && this.run !== undefined && isLive(this.run.status);
+  }
+
+  /** Takes the next batch, and says whether anything changed. It never throws: see `problem`. */
+  advance(): boolean {
+    const { run, problem, progress } = this;
+    try {
+      this.read();
+    } catch (error) {
+      this.problem = (error as Error).message;
+      this.behind = false;
+    }
+    return run !== this.run || problem !== this.problem || progress !== this.progress;
+  }
+
+  private read(): void {
+    const { seen } = this;
+    const file = (this.seen = fs.statSync(journalPath(this.dir)));
+    const touched = file.ino !== seen?.ino || file.size !== seen.size || file.mtimeMs !== seen.mtimeMs;
+    if (!touched && !this.behind && !this.live) return;
+    if (seen && (this.problem !== null || file.ino !== seen.ino || file.size < this.offset))
+      this.startAgain();
+
+    // The owner first and the journal second, or a run that has just finished would be taken for dead.
+    const owned = liveOwner(this.dir) !== undefined;
+    const { records, offset } = readBatch(this.dir, this.offset, this.only);
+    const atEnd = offset === this.offset;
+    this.offset = offset;
+    this.behind = !atEnd && (offset < file.size || !owned);
+    if (this.progress < 1) this.progress = this.behind ? Math.min(0.99, offset / file.size) : 1;
+    if (records.length > 0) {
+      project(records, this.tables, this.values);
+    } else if (atEnd && this.live && !owned && !liveOwner(this.dir)) {
+      projectInterruption(this.tables, this.values);
+    } else {
+      if (atEnd && !owned && !this.run) throw new Error(`The journal in ${this.dir} has no whole line.`);
+      return;
+    }
+    const run = this.tables.get("run", RUN_KEY);
+    // A folder can be copied under another name, and the name is what commands go by.
+    this.run = run && { ...run, id: path.basename(this.dir) };
+  }
+
+  private startAgain(): void {
+    this.tables = this.emptyTables();
+    this.run = undefined;
+    this.problem = null;
+    this.offset = 0;
+    this.progress = 0;
+  }
+}

@@ -1,0 +1,82 @@
+import type { Rows, TableName, Tables, WorkRow } from "../journal/rows.ts";
+import type { Database } from "./database.ts";
+
+const PUT_ROW = `INSERT INTO rows (run, name, key, json) VALUES (?, ?, ?, ?)
+  ON CONFLICT (run, name, key) DO UPDATE SET json = excluded.json`;
+
+const PUT_WORK = `INSERT INTO work (run, uid, key, owner, lane, node, kind, state, retried, json)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+  ON CONFLICT (run, uid) DO UPDATE
+  SET lane = excluded.lane, state = excluded.state, retried = excluded.retried, json = excluded.json`;
+
+/** One run's rows in the index. Writes gather until `flush`, since a batch puts most rows several times. */
+export class IndexedTables implements Tables {
+  private readonly unwritten = new Map<TableName, Map<string, unknown>>();
+
+  constructor(
+    readonly database: Database,
+    /** What the `run` column holds for these rows. */
+    readonly number: number,
+  ) {}
+
+  get<T extends TableName>(table: T, key: string): Rows[T] | undefined {
+    const row = this.unwritten.get(table)?.get(key) as Rows[T] | undefined;
+    if (row) return row;
+    const where = table === "work" ? "uid = ?" : "key = ?";
+    return this.database.selectJson<Rows[T]>(
+      `SELECT json ${source(table)} AND ${where}`,
+      this.number,
+      key,
+    )[0];
+  }
+
+  put<T extends TableName>(table: T, key: string, row: Rows[T]): void {
+    if (!this.unwritten.get(table)?.set(key, row)) this.unwritten.set(table, new Map([[key, row]]));
+  }
+
+  all<T extends TableName>(table: T): Rows[T][] {
+    this.flush();
+    return this.database.selectJson(`SELECT json ${source(table)} ORDER BY seq`, this.number);
+  }
+
+  flush(): void {
+    if (this.unwritten.size === 0) return;
+    this.database.batch(() => {
+      for (const [table, rows] of this.unwritten) {
+        for (const [key, row] of rows) {
+          if (table === "work") this.writeWork(row as WorkRow);
+          else this.database.run(PUT_ROW, this.number, table, key, JSON.stringify(row));
+        }
+      }
+    });
+    this.unwritten.clear();
+  }
+
+  clear(): void {
+    this.unwritten.clear();
+    this.database.run("DELETE FROM rows WHERE run = ?", this.number);
+    this.database.run("DELETE FROM work WHERE run = ?", this.number);
+  }
+
+  private writeWork(row: WorkRow): void {
+    const { uid, key, owner, node, kind, state, history } = row;
+    const columns = [uid, key, owner, laneOf(row), node, kind, state, Number(history.length > 1)];
+    this.database.run(PUT_WORK, this.number, ...columns, JSON.stringify(row));
+  }
+}
+
+/** The list that shows a piece of work: its backend's, or for an action its service's. */
+export type Lane = { backend: string } | { service: string };
+
+export function laneName(lane: Lane): string {
+  return "backend" in lane ? `backend ${lane.backend}` : `service ${lane.service}`;
+}
+
+function laneOf({ kind, backend, service }: WorkRow): string | null {
+  if (kind === "action") return service === null ? null : laneName({ service });
+  return (kind === "task" || kind === "service") && backend !== null ? laneName({ backend }) : null;
+}
+
+function source(table: TableName): string {
+  return table === "work" ? "FROM work WHERE run = ?" : `FROM rows WHERE run = ? AND name = '${table}'`;
+}

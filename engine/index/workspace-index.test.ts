@@ -1,0 +1,113 @@
+import fs from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+import { claimRun } from "../runs/owner.ts";
+import { RunRecord } from "../runs/run-record.ts";
+import { FINISH, journal, task, temporaryWorkspace } from "./fixtures/journals.ts";
+import { backendTally, counterpart, workPage } from "./queries.ts";
+import { WorkspaceIndex } from "./workspace-index.ts";
+
+const PATIENCE = { timeout: 60_000 };
+const COMPUTE = { backend: "compute" };
+
+function watch(workspace: string) {
+  const changed: string[] = [];
+  const index = new WorkspaceIndex(workspace, ({ runs }) => changed.push(...runs));
+  onTestFinished(() => index.close());
+  const status = (id: string) => expect.poll(() => index.open(id).run.status, PATIENCE);
+  return { index, changed, status };
+}
+
+test("a journal of many batches gives the same rows as reading it into memory", async () => {
+  const workspace = temporaryWorkspace();
+  const { dir, append } = journal(workspace, "long");
+  append([...Array.from({ length: 9000 }, (_, n) => task(n + 1, { retried: n % 7 === 0 })).flat(), FINISH]);
+  const { index, status } = watch(workspace);
+  expect(index.open("long").progress).toBeLessThan(1);
+  await status("long").toBe("done");
+  const record = new RunRecord(dir);
+  expect(index.open("long").run).toEqual(record.run);
+  expect(JSON.stringify(index.open("long").tables.all("work"))).toBe(
+    JSON.stringify(record.tables.all("work")),
+  );
+});
+
+test("a run is followed past a torn line, and is interrupted only once its owner has gone", async () => {
+  const workspace = temporaryWorkspace();
+  const { dir, file } = journal(workspace, "live");
+  const claim = claimRun(dir);
+  const line = `${JSON.stringify(task(1)[0])}\n`;
+  fs.appendFileSync(file, line.slice(0, 30));
+  const { index, changed, status } = watch(workspace);
+  expect(index.open("live").run).toMatchObject({ status: "running", tasks: { pending: 0 } });
+  changed.length = 0;
+  fs.appendFileSync(file, line.slice(30));
+  await expect.poll(() => index.open("live").run.tasks.pending, PATIENCE).toBe(1);
+  expect(changed).toContain("live");
+  claim.release();
+  await status("live").toBe("interrupted");
+  expect(index.open("live").run.tasks.cancelled).toBe(1);
+  expect(index.list().get("live")?.run?.status).toBe("interrupted");
+});
+
+test("a damaged journal hides no other run, and opens once it is mended", async () => {
+  const workspace = temporaryWorkspace();
+  journal(workspace, "good").append([FINISH]);
+  const { file, append } = journal(workspace, "bad");
+  append(task(1));
+  const whole = fs.statSync(file).size;
+  fs.appendFileSync(file, "not a record\n");
+  const { index, status } = watch(workspace);
+  expect(() => index.open("bad")).toThrow(`damaged at byte ${whole}`);
+  await status("good").toBe("done");
+  fs.truncateSync(file, whole);
+  await status("bad").toBe("interrupted");
+  expect(index.open("bad").run.tasks.done).toBe(1);
+});
+
+test("two indexes of one workspace both see a run come, be copied and go", async () => {
+  const workspace = temporaryWorkspace();
+  const indexes = [watch(workspace).index, watch(workspace).index];
+  const listed = () => indexes.map((index) => [...index.list().values()].map(({ run }) => run?.id));
+  const { dir, append } = journal(workspace, "first");
+  append([FINISH]);
+  await expect.poll(listed, PATIENCE).toEqual([["first"], ["first"]]);
+  indexes[0].open("first");
+  fs.renameSync(dir, `${dir}-copy`);
+  await expect.poll(listed, PATIENCE).toEqual([["first-copy"], ["first-copy"]]);
+  expect(() => indexes[0].open("first")).toThrow("There is no run first");
+});
+
+test("work is paged and filtered, and a node takes in its subgraph but not its namesakes", () => {
+  const workspace = temporaryWorkspace();
+  const nodes = ["sub", "sub:inner", "subtle", "%'"];
+  journal(workspace, "run").append([
+    ...nodes.flatMap((node, n) => task(n + 1, { node, retried: n === 2 })),
+    FINISH,
+  ]);
+  const { tables } = watch(workspace).index.open("run");
+  const page = (filter: object, offset = 0, limit = 10) => {
+    const { rows, ...place } = workPage(
+      tables,
+      COMPUTE,
+      { node: null, only: null, ...filter },
+      offset,
+      limit,
+    );
+    return { ...place, nodes: rows.map((row) => row.node) };
+  };
+  expect(page({}, 1, 2)).toEqual({ total: 4, offset: 1, nodes: ["sub:inner", "subtle"] });
+  expect(page({}, -1, 1)).toEqual({ total: 4, offset: 3, nodes: ["%'"] });
+  expect(page({ node: "sub" }).nodes).toEqual(["sub", "sub:inner"]);
+  expect(page({ node: "%'" }).nodes).toEqual(["%'"]);
+  expect(page({ only: "retried" }).nodes).toEqual(["subtle"]);
+  expect(backendTally(tables, "compute")).toEqual({ pending: 0, running: 0, retried: 1 });
+});
+
+test("a task's counterpart is found by what it is, and not by its uid", () => {
+  const workspace = temporaryWorkspace();
+  journal(workspace, "left").append([...task(1, { key: "x" }), ...task(2, { key: "y" }), FINISH]);
+  journal(workspace, "right").append([...task(1, { key: "z" }), ...task(2, { key: "x" }), FINISH]);
+  const { index } = watch(workspace);
+  const find = (uid: string) => counterpart(index.open("left").tables, uid, index.open("right").tables);
+  expect(["task.000001", "task.000002"].map(find)).toEqual(["task.000002", null]);
+});
