@@ -1,0 +1,30 @@
+import type { MessageBoxSyncOptions, Rectangle } from "electron";
+
+/** The window shows the host's page and nothing else. */
+export function mayNavigate(hostUrl: string, target: string): boolean {
+  return URL.canParse(target) && new URL(target).origin === new URL(hostUrl).origin;
+}
+
+/** The remembered place, unless its title bar would be on no screen. */
+export function placeWindow(remembered: Rectangle | null, screens: Rectangle[]): Partial<Rectangle> {
+  if (!remembered) return { width: 1440, height: 900 };
+  const { x, y, width, height } = remembered;
+  const middle = x + width / 2;
+  const reachable = screens.some(
+    (area) => middle >= area.x && middle < area.x + area.width && y >= area.y && y < area.y + area.height,
+  );
+  return reachable ? remembered : { width, height };
+}
+
+/** What to ask before the host goes. The first button goes ahead. Null when nothing would be lost. */
+export function leavingQuestion(runs: number, action: "Quit" | "Open Folder"): MessageBoxSyncOptions | null {
+  if (runs === 0) return null;
+  return {
+    type: "warning",
+    message: runs === 1 ? "A run is in progress." : `${runs} runs are in progress.`,
+    detail: "Runs that this window started will be interrupted, and keep their records. Detached runs go on.",
+    buttons: [`Interrupt and ${action}`, "Keep Running"],
+    defaultId: 1,
+    cancelId: 1,
+  };
+}

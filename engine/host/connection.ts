@@ -1,0 +1,24 @@
+import { createBirpc } from "birpc";
+import type { WebSocket } from "ws";
+import type { Changes, HostFunctions, WindowFunctions } from "./protocol.ts";
+
+/** Serves one window, and gives the way to tell it of changes. */
+export function connectWindow(socket: WebSocket, functions: HostFunctions): (changes: Changes) => void {
+  const window = createBirpc<WindowFunctions, HostFunctions>(functions, {
+    eventNames: ["changed"],
+    post: (text: string) => socket.send(text),
+    on: (receive: (text: string) => unknown) => {
+      socket.on("message", (data: Buffer) => {
+        // What is not a call ends its own connection, and nothing else.
+        Promise.resolve(receive(data.toString())).catch(() => socket.terminate());
+      });
+    },
+    serialize: (message: { e?: unknown }) =>
+      JSON.stringify(
+        message.e instanceof Error ? { ...message, e: { message: message.e.message } } : message,
+      ),
+    deserialize: JSON.parse,
+  });
+  socket.on("error", () => socket.terminate());
+  return (changes) => void window.changed(changes);
+}

@@ -1,0 +1,35 @@
+import type { Dirent } from "node:fs";
+import fs from "node:fs/promises";
+import path from "node:path";
+
+/** A workspace may be a home folder or hold a million results, so the search is shallow first, and bounded. */
+const MOST_FOLDERS = 2000;
+const MOST_BYTES = 1 << 20;
+const SKIPPED = /^(\.|node_modules$|dist$|__pycache__$|venv$)/;
+const SOURCE = /(?<!\.(test|spec|d))\.m?[jt]s$/;
+
+/** The files that look like campaigns, from the workspace. They are read and never run; links are not followed. */
+export async function findCampaignFiles(workspace: string): Promise<string[]> {
+  const found: string[] = [];
+  const folders = [""];
+  for (const folder of folders) {
+    const entries = await fs
+      .readdir(path.join(workspace, folder), { withFileTypes: true })
+      .catch((): Dirent[] => []);
+    for (const entry of entries) {
+      const name = path.posix.join(folder, entry.name);
+      if (SKIPPED.test(entry.name)) continue;
+      if (entry.isDirectory() && folders.length < MOST_FOLDERS) folders.push(name);
+      if (!entry.isFile() || !SOURCE.test(name)) continue;
+      if (await looksLikeCampaign(path.join(workspace, name)).catch(() => false)) found.push(name);
+    }
+  }
+  return found.sort();
+}
+
+async function looksLikeCampaign(file: string): Promise<boolean> {
+  if (path.parse(file).name === "campaign") return true;
+  if ((await fs.stat(file)).size > MOST_BYTES) return false;
+  const text = await fs.readFile(file, "utf8");
+  return [/["']flowscope["']/, /\bcampaign\s*\(/, /\bexport\s+default\b/].every((sign) => sign.test(text));
+}

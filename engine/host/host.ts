@@ -1,0 +1,43 @@
+import { WorkspaceIndex } from "../index/workspace-index.ts";
+import { resolveWorkspace } from "../runs/workspace.ts";
+import { connectWindow } from "./connection.ts";
+import { hostFunctions } from "./functions.ts";
+import { Launcher } from "./launcher.ts";
+import type { Changes } from "./protocol.ts";
+import { serve } from "./server.ts";
+
+export interface Host {
+  workspace: string;
+  /** It holds the token, so it belongs in no log and in no process's arguments. */
+  url: string;
+  /** Those that closing would interrupt. */
+  runsInProgress(): number;
+  close(): Promise<void>;
+}
+
+/** Port 0 is any free one. */
+export async function startHost(folder: string, port = 0): Promise<Host> {
+  const workspace = resolveWorkspace(folder);
+  const windows = new Set<(changes: Changes) => void>();
+  const index = new WorkspaceIndex(workspace, (changes) => windows.forEach((tell) => tell(changes)));
+  const launcher = new Launcher(workspace);
+  const functions = hostFunctions(workspace, index, launcher);
+  const server = await serve(port, (socket) => {
+    const tell = connectWindow(socket, functions);
+    windows.add(tell);
+    socket.on("close", () => windows.delete(tell));
+  }).catch((error: unknown) => {
+    index.close();
+    throw error;
+  });
+  return {
+    workspace,
+    url: server.url,
+    runsInProgress: () => launcher.runsInProgress,
+    async close() {
+      await server.close();
+      await launcher.close();
+      index.close();
+    },
+  };
+}

@@ -1,0 +1,30 @@
+import type { MetricRow } from "../../journal/rows.ts";
+import type { MetricSeries } from "../protocol.ts";
+
+/** About one for each pixel of a wide plot. */
+const BUCKETS = 400;
+
+export function metricSeries(rows: MetricRow[]): MetricSeries[] {
+  const byName = new Map<string, MetricRow[]>();
+  for (const row of rows) if (!byName.get(row.name)?.push(row)) byName.set(row.name, [row]);
+  return [...byName].map(([name, points]) => ({
+    name,
+    byCycle: points.every(({ step, cycle }) => step === cycle),
+    points: thin(points.sort((a, b) => a.step - b.step)).map(({ step, value }) => [step, value]),
+  }));
+}
+
+/** Keeps both ends, and each bucket's extremes and first gap, so that no spike or NaN drops out of sight. */
+function thin(rows: MetricRow[]): MetricRow[] {
+  if (rows.length <= 2 * BUCKETS) return rows;
+  const kept = new Set([rows[0], rows.at(-1)]);
+  const size = Math.ceil(rows.length / BUCKETS);
+  for (let from = 0; from < rows.length; from += size) {
+    const bucket = rows.slice(from, from + size);
+    const finite = bucket.filter(({ value }) => typeof value === "number");
+    finite.sort((a, b) => Number(a.value) - Number(b.value));
+    kept.add(finite[0]).add(finite.at(-1));
+    kept.add(bucket.find(({ value }) => typeof value === "string"));
+  }
+  return rows.filter((row) => kept.has(row));
+}

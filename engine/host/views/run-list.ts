@@ -1,0 +1,45 @@
+import type { Follower } from "../../index/follower.ts";
+import type { WorkspaceIndex } from "../../index/workspace-index.ts";
+import type { RunRow, Tables } from "../../journal/rows.ts";
+import type { ValueStore } from "../../journal/value-store.ts";
+import { readable } from "../../runs/work-values.ts";
+import { preview } from "../../values/inspect.ts";
+import { childrenOf, shapeOf } from "../../values/shape.ts";
+import type { RunEntry } from "../protocol.ts";
+
+const LINE = 60;
+
+export function runList(index: WorkspaceIndex): RunEntry[] {
+  return [...index.list()]
+    .map(([id, follower]) => runEntry(id, follower))
+    .sort((a, b) => (b.started ?? 0) - (a.started ?? 0));
+}
+
+export function settingLines(run: RunRow, values: ValueStore): Record<string, string> {
+  const settings = childrenOf(shapeOf(readable({ values }, run.settings)));
+  return Object.fromEntries(
+    settings.map(([key, value]) => [
+      key,
+      typeof value === "string" && value.length <= LINE ? value : preview(value, LINE),
+    ]),
+  );
+}
+
+function runEntry(id: string, { run, values, problem, progress }: Follower<Tables>): RunEntry {
+  const entry: RunEntry = {
+    id,
+    campaign: run?.campaign ?? null,
+    status: "unreadable",
+    started: run?.started ?? null,
+    finished: run?.finished ?? null,
+    settings: {},
+  };
+  if (problem !== null) return entry;
+  if (!run || progress < 1) return { ...entry, status: "reading" };
+  try {
+    return { ...entry, status: run.status, settings: settingLines(run, values) };
+  } catch {
+    // Its settings are in a file that is gone. Opening the run gives the reason.
+    return entry;
+  }
+}

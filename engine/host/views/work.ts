@@ -1,0 +1,31 @@
+import { createHash } from "node:crypto";
+import type { WorkRow } from "../../journal/rows.ts";
+import type { WorkDetail, WorkEntry } from "../protocol.ts";
+
+/** Stacks are left for the detail, since a page of failures would be mostly stacks. */
+export function workEntry(row: WorkRow): WorkEntry {
+  const { uid, kind, name, state, node, reused, submitted, finished } = row;
+  const history = row.history.map(({ error, ...attempt }) => ({
+    ...attempt,
+    error: error && { ...error, message: error.message.slice(0, 300), stack: null, cause: null },
+  }));
+  return { uid, kind, name, state, node, reused, submitted, finished, history };
+}
+
+export function workDetail(row: WorkRow): WorkDetail {
+  const { history, backend, cycle, owner, service, dependencies, causes, error, agentState } = row;
+  const stateVersion =
+    agentState === undefined ? null : createHash("sha256").update(JSON.stringify(agentState)).digest("hex");
+  return {
+    ...workEntry(row),
+    history,
+    backend,
+    cycle,
+    owner,
+    service,
+    dependencies,
+    causes,
+    error,
+    stateVersion,
+  };
+}
