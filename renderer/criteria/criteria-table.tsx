@@ -1,0 +1,53 @@
+import "./criteria.css";
+import { Columns2 } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Criterion } from "../../engine/host/protocol.ts";
+import { State } from "../kit/state.tsx";
+import { openRuns } from "../view/store.ts";
+
+export function CriteriaTable({ criteria }: { criteria: Criterion[] }): ReactNode {
+  return (
+    <div className="criteria fill scroll">
+      <table className="table" aria-label="Criteria">
+        <thead>
+          <tr>
+            <th>Criterion</th>
+            <th>flowgentic</th>
+            <th>direct</th>
+            <th>Holds in</th>
+          </tr>
+        </thead>
+        <tbody>
+          {criteria.map(({ number, name, flowgentic, direct, verdict, runs }) => (
+            // The button's click reaches the row, so the keyboard opens it too.
+            <tr key={number} onClick={() => runs.length > 0 && openRuns(runs.slice(0, 2))}>
+              <th scope="row">
+                <button className="link" disabled={runs.length === 0} title="Open its runs side by side">
+                  <span className="muted">{number}</span> {name} <Columns2 />
+                </button>
+              </th>
+              <Cell {...flowgentic} />
+              <Cell {...direct} />
+              <td>
+                <span className="criterion-verdict" data-verdict={verdict}>
+                  {verdict}
+                </span>
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function Cell({ holds, measured }: Criterion["direct"]): ReactNode {
+  return (
+    <td>
+      <div className="criterion-cell">
+        <State state={holds ? "done" : "failed"}>{holds ? "holds" : "fails"}</State>
+        <span>{measured}</span>
+      </div>
+    </td>
+  );
+}

@@ -1,0 +1,57 @@
+import "./details.css";
+import type { ReactNode } from "react";
+import { DecisionsPane } from "../decisions/decisions-pane.tsx";
+import { Empty } from "../kit/empty.tsx";
+import { Tabs } from "../kit/tabs.tsx";
+import type { Column } from "../runs/column.ts";
+import { changeView, useView } from "../view/store.ts";
+import type { Tab } from "../view/view.ts";
+import { Outcome } from "./outcome.tsx";
+import { Output } from "./output.tsx";
+import { RunSettings } from "./run-settings.tsx";
+import { WorkDetails } from "./work-details.tsx";
+
+export function Details({ column }: { column: Column }): ReactNode {
+  const { run, live, selected } = column;
+  const { tab, node, work } = useView();
+  const decides = run.status !== "failed" && run.graphs.length + run.decisions > 0;
+  const current = tab ?? (decides ? "decisions" : "outcome");
+  const panes: Record<Tab, ReactNode> = {
+    decisions: <DecisionsPane key={node} column={column} node={node} />,
+    selection: selected ? (
+      <WorkDetails key={selected} column={column} uid={selected} />
+    ) : work.some(Boolean) ? (
+      <Empty title="No counterpart">This run has no work with the same owner, name and arguments.</Empty>
+    ) : (
+      <Empty title="Nothing is selected">
+        Select a task to see its arguments, attempts, output and result.
+      </Empty>
+    ),
+    outcome: <Outcome column={column} />,
+    output: (
+      <div className="detail">
+        <Output {...{ run: run.id, live }} uid={null} execution={0}>
+          <Empty title="The campaign’s own code has printed nothing">
+            What a task prints is shown when you select it.
+          </Empty>
+        </Output>
+      </div>
+    ),
+    settings: <RunSettings run={run} />,
+  };
+  return (
+    <Tabs<Tab>
+      tabs={[
+        { id: "decisions", label: "Decisions", count: run.decisions },
+        { id: "selection", label: "Selection" },
+        { id: "outcome", label: run.status === "failed" ? "Error" : "Result" },
+        { id: "output", label: "Output" },
+        { id: "settings", label: "Settings" },
+      ]}
+      current={current}
+      onChange={(next) => changeView({ tab: next })}
+    >
+      {panes[current]}
+    </Tabs>
+  );
+}

@@ -1,0 +1,103 @@
+import type { ReactNode } from "react";
+import type { AttemptRow } from "../../engine/host/protocol.ts";
+import { useQuery } from "../host/use-query.ts";
+import { Empty } from "../kit/empty.tsx";
+import { formatDuration } from "../kit/format.ts";
+import { Problem } from "../kit/problem.tsx";
+import { State } from "../kit/state.tsx";
+import { useNow } from "../kit/use-now.ts";
+import type { Column } from "../runs/column.ts";
+import { timing } from "../tasks/timing.ts";
+import { WorkList } from "../tasks/work-list.tsx";
+import { ErrorView } from "../values/error-view.tsx";
+import { ValueTree } from "../values/value-tree.tsx";
+import { Field, WorkLink } from "./field.tsx";
+import { Output } from "./output.tsx";
+
+const MOST_LINKS = 50;
+
+export function WorkDetails({ column, uid }: { column: Column; uid: string }): ReactNode {
+  const { side } = column;
+  const run = column.run.id;
+  const { data: work, error } = useQuery("workDetail", [run, uid]);
+  const now = useNow(work?.finished === null);
+  if (work === undefined) return <Problem>{error}</Problem>;
+  if (work === null) return <Empty title={`This run has no ${uid}`} />;
+
+  const { waited, ran } = timing(work, now);
+  const service = work.kind === "service";
+  const facts = [
+    work.backend !== null && `on ${work.backend}`,
+    work.cycle !== null && `cycle ${work.cycle}`,
+    `waited ${formatDuration(waited)}`,
+    ran !== null && `ran ${formatDuration(ran)}`,
+    work.reused && "reused from the record",
+  ];
+  const value = (name: string, part: "args" | "result" | "agentState", version: string): ReactNode => (
+    <Field name={name}>
+      <ValueTree {...{ run, version }} source={{ of: "work", uid, part }} />
+    </Field>
+  );
+  const links = (name: string, uids: (string | null)[]): ReactNode =>
+    uids.some(Boolean) && (
+      <Field name={name}>
+        {[...new Set(uids)]
+          .slice(0, MOST_LINKS)
+          .map((to) => to && <WorkLink key={to} side={side} uid={to} />)}
+        {uids.length > MOST_LINKS && `and ${uids.length - MOST_LINKS} more`}
+      </Field>
+    );
+  return (
+    <div className="detail">
+      <header>
+        <h3>{work.name}</h3>
+        <code className="muted">{uid}</code>
+        <State state={work.state} />
+        <span className="muted">{facts.filter(Boolean).join(" · ")}</span>
+      </header>
+      {work.error && <ErrorView error={work.error} />}
+      {work.stateVersion !== null &&
+        value(service ? "State" : "State after", "agentState", work.stateVersion)}
+      {service && (
+        <WorkList
+          name="Actions"
+          {...{ column, lane: { service: uid }, filter: { node: null, only: null } }}
+        />
+      )}
+      {value("Arguments", "args", work.state)}
+      {work.state === "done" && !service && value("Result", "result", work.state)}
+      {work.history.map((attempt) => (
+        <Attempt key={attempt.execution} {...{ run, uid, attempt, now }} shown={work.error?.message} />
+      ))}
+      {links("Caused by", work.causes)}
+      {links("Needs", work.dependencies)}
+      {links("Agent", [work.service])}
+      {links("Owner", [work.owner])}
+    </div>
+  );
+}
+
+interface AttemptProps {
+  run: string;
+  uid: string;
+  attempt: AttemptRow;
+  now: number;
+  /** The message of the error that is on show above. */
+  shown: string | undefined;
+}
+
+function Attempt({ run, uid, attempt, now, shown }: AttemptProps): ReactNode {
+  const { execution, state, started, finished, worker, error } = attempt;
+  return (
+    <>
+      <Field name={`Attempt ${attempt.attempt}`}>
+        <p className="attempt">
+          <State state={state} /> <span>{formatDuration((finished ?? now) - started)}</span>{" "}
+          <span className="muted">{worker}</span>
+        </p>
+        {error && error.message !== shown && <ErrorView error={error} />}
+      </Field>
+      <Output {...{ run, uid, execution }} live={finished === null} />
+    </>
+  );
+}

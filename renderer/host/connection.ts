@@ -1,0 +1,55 @@
+import { createBirpc } from "birpc";
+import { create } from "zustand";
+import type { Changes, HostFunctions, WindowFunctions } from "../../engine/host/protocol.ts";
+
+const RETRY_MS = 1000;
+
+export const useConnection = create<{ state: "connecting" | "open" | "lost" }>(() => ({
+  state: "connecting",
+}));
+
+const listeners = new Set<(changes: Changes) => void>();
+let socket: WebSocket | undefined;
+let receive: (text: string) => void;
+
+export const host = createBirpc<HostFunctions, WindowFunctions>(
+  { changed: (changes) => listeners.forEach((listener) => listener(changes)) },
+  {
+    post(text: string) {
+      if (socket?.readyState !== WebSocket.OPEN) throw new Error("There is no connection to Flowscope.");
+      socket.send(text);
+    },
+    on: (listener) => (receive = listener),
+    serialize: JSON.stringify,
+    deserialize: JSON.parse,
+    // A cancel takes as long as the work takes to stop.
+    timeout: -1,
+  },
+);
+
+export function onChanges(listener: (changes: Changes) => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+/** Connects, and keeps connecting again for as long as the page lives. */
+export function connect(): void {
+  socket = new WebSocket(`ws://${location.host}/rpc?token=${encodeURIComponent(takeToken())}`);
+  socket.onopen = () => useConnection.setState({ state: "open" });
+  socket.onmessage = (event: MessageEvent<string>) => receive(event.data);
+  socket.onclose = () => {
+    useConnection.setState({ state: "lost" });
+    void host.$rejectPendingCalls(({ reject }) => reject(new Error("The connection to Flowscope was lost.")));
+    setTimeout(connect, RETRY_MS);
+  };
+}
+
+/** Moves the token from the address bar to storage that only this host and port can read. */
+function takeToken(): string {
+  const token = new URLSearchParams(location.search).get("token");
+  if (token !== null) {
+    localStorage.setItem("token", token);
+    history.replaceState(null, "", `/${location.hash}`);
+  }
+  return localStorage.getItem("token") ?? "";
+}

@@ -1,0 +1,91 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { useEffect, useLayoutEffect, useRef, useState, type ReactNode } from "react";
+import type { Page } from "../../engine/host/protocol.ts";
+
+/** A page starts at a multiple of this, so scrolling asks the host only now and then. */
+const STRIDE = 40;
+export const PAGE_ROWS = 4 * STRIDE;
+const TAIL = -1;
+
+export interface ListWindow {
+  /** What to ask the host for. */
+  offset: number;
+  setOffset: (offset: number) => void;
+}
+
+/** A list that is `live` when it opens starts at its end. */
+export function useListWindow(live: boolean): ListWindow {
+  const [offset, setOffset] = useState(live ? TAIL : 0);
+  return { offset, setOffset };
+}
+
+interface Props<Row> {
+  label: string;
+  page: Page<Row>;
+  window: ListWindow;
+  /** A guess; rows are measured once they are drawn. */
+  rowHeight: number;
+  children: (row: Row) => ReactNode;
+}
+
+/** Draws the rows in sight, of a list of any length. At its end it follows new rows, but not under the pointer. */
+export function WindowedList<Row>({ label, page, window, rowHeight, children }: Props<Row>): ReactNode {
+  const { offset, setOffset } = window;
+  const scroller = useRef<HTMLDivElement>(null);
+  const lastTop = useRef(0);
+  const [following, setFollowing] = useState(offset === TAIL);
+  const [held, setHeld] = useState(false);
+  // oxlint-disable-next-line react/incompatible-library -- the build does not use the React Compiler
+  const list = useVirtualizer({
+    count: page.total,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowHeight,
+    overscan: 6,
+  });
+  const items = list.getVirtualItems();
+  const height = list.getTotalSize();
+  const pinned = following && !held;
+  const wanted = pinned ? TAIL : Math.max(0, Math.floor((items[0]?.index ?? 0) / STRIDE) - 1) * STRIDE;
+
+  useEffect(() => setOffset(wanted), [wanted, setOffset]);
+  useLayoutEffect(() => {
+    if (pinned) scroller.current?.scrollTo({ top: height });
+  }, [pinned, height]);
+
+  const onScroll = (): void => {
+    if (!scroller.current) return;
+    const { scrollTop, scrollHeight, clientHeight } = scroller.current;
+    // Rows can arrive between a scroll and its event, so only a move upwards counts as leaving the end.
+    if (scrollHeight - scrollTop - clientHeight < 2) setFollowing(true);
+    else if (scrollTop < lastTop.current) setFollowing(false);
+    lastTop.current = scrollTop;
+  };
+
+  return (
+    <div
+      ref={scroller}
+      className="windowed-list"
+      onScroll={onScroll}
+      onPointerEnter={() => setHeld(true)}
+      onPointerLeave={() => setHeld(false)}
+    >
+      <ul aria-label={label} style={{ height }}>
+        {items.map(({ index, start, size }) => {
+          const row = page.rows[index - page.offset];
+          return (
+            <li
+              key={index}
+              ref={list.measureElement}
+              data-index={index}
+              aria-posinset={index + 1}
+              aria-setsize={page.total}
+              style={{ top: start, height: row === undefined ? size : undefined }}
+            >
+              {row !== undefined && children(row)}
+            </li>
+          );
+        })}
+      </ul>
+    </div>
+  );
+}

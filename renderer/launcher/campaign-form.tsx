@@ -1,0 +1,97 @@
+import { Columns2, Play } from "lucide-react";
+import { useEffect, useState, type ReactNode } from "react";
+import type { CampaignInfo } from "../../engine/host/protocol.ts";
+import { host } from "../host/connection.ts";
+import { useCommand } from "../host/use-command.ts";
+import { Problem } from "../kit/problem.tsx";
+import { State } from "../kit/state.tsx";
+import { openRuns } from "../view/store.ts";
+import { SettingInput } from "./setting-input.tsx";
+import { bothVersions, changedSettings, type Edits } from "./start-request.ts";
+
+interface Props {
+  file: string;
+  /** The file is loaded again when this changes. Null until the user has agreed to run its code. */
+  version: number | null;
+  onLoad: () => void;
+}
+
+export function CampaignForm({ file, version, onLoad }: Props): ReactNode {
+  const [campaign, setCampaign] = useState<CampaignInfo | null>(null);
+  const [edits, setEdits] = useState<Edits>({});
+  const [detach, setDetach] = useState(false);
+  const { busy, error, perform } = useCommand();
+  useEffect(() => {
+    if (version !== null) perform(() => host.loadCampaign(file).then(setCampaign));
+  }, [file, version, perform]);
+
+  if (version === null) {
+    return (
+      <div className="launcher-note">
+        <button className="button primary" onClick={onLoad}>
+          Load campaign
+        </button>
+        <p className="muted">Loading runs the top level of {file}, to read its settings.</p>
+      </div>
+    );
+  }
+  if (!campaign) {
+    if (error) return <Problem>{error}</Problem>;
+    return (
+      <p className="launcher-note">
+        <State state="running">Loading…</State>
+      </p>
+    );
+  }
+
+  const settings = changedSettings(campaign.settings, edits);
+  const both = bothVersions(campaign.settings, settings);
+  const start = (runs: Edits[]): void =>
+    perform(async () => openRuns(await host.start({ file: campaign.file, runs, detach })));
+  return (
+    <div className="fill" aria-busy={busy}>
+      <div className="launcher-row">
+        {both && (
+          <button className="button primary" disabled={busy} onClick={() => start(both)}>
+            <Columns2 /> Run both
+          </button>
+        )}
+        <button
+          className={both ? "button" : "button primary"}
+          disabled={busy}
+          onClick={() => start([settings])}
+        >
+          <Play /> Run
+        </button>
+      </div>
+      <div className="launcher-row">
+        <label className="check" title="In a process of its own, which goes on after the window has closed">
+          <input type="checkbox" checked={detach} onChange={(event) => setDetach(event.target.checked)} />
+          Start detached
+        </label>
+        {busy && <State state="running">Working…</State>}
+      </div>
+      <Problem>{error}</Problem>
+      <header className="heading">
+        <h2>Settings</h2>
+        {Object.keys(settings).length > 0 && (
+          <button className="link" onClick={() => setEdits({})}>
+            Reset
+          </button>
+        )}
+      </header>
+      <div className="settings scroll">
+        {campaign.settings.length === 0 && <p className="muted">This campaign has none.</p>}
+        {campaign.settings.map((field) => (
+          <SettingInput
+            key={field.key}
+            field={field}
+            edit={edits[field.key]}
+            changed={field.key in settings}
+            onChange={(text) => setEdits({ ...edits, [field.key]: text })}
+          />
+        ))}
+      </div>
+    </div>
+  );
+}

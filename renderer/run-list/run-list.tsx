@@ -1,0 +1,78 @@
+import "./run-list.css";
+import { Columns2 } from "lucide-react";
+import { useEffect, useMemo, useRef, type ReactNode } from "react";
+import type { RunEntry } from "../../engine/host/protocol.ts";
+import { useQuery } from "../host/use-query.ts";
+import { usePreferences } from "../host/workspace.ts";
+import { Empty } from "../kit/empty.tsx";
+import { formatCount, formatMoment } from "../kit/format.ts";
+import { Problem } from "../kit/problem.tsx";
+import { StateIcon } from "../kit/state.tsx";
+import { openRuns, useView } from "../view/store.ts";
+import { distinctions } from "./distinctions.ts";
+
+export function RunList(): ReactNode {
+  const { data: runs, error } = useQuery("runs", []);
+  const open = useView((view) => view.runs);
+  const notes = useMemo(() => distinctions(runs ?? []), [runs]);
+  useReopening(runs, open);
+  return (
+    <nav className="fill" aria-label="Runs">
+      <header className="heading">
+        <h2>Runs {runs && <span className="count">{formatCount(runs.length)}</span>}</h2>
+      </header>
+      <Problem>{error}</Problem>
+      {runs?.length === 0 && <Empty title="No runs yet">They are kept in this workspace.</Empty>}
+      <ul className="run-list scroll">
+        {runs?.map((run, position) => (
+          <RunItem key={run.id} run={run} note={notes[position] ?? ""} open={open} />
+        ))}
+      </ul>
+    </nav>
+  );
+}
+
+function RunItem({ run, note, open }: { run: RunEntry; note: string; open: string[] }): ReactNode {
+  const side = open.indexOf(run.id);
+  const [first] = open;
+  return (
+    <li data-side={side}>
+      <button className="run-item" aria-current={side >= 0} onClick={() => openRuns([run.id])}>
+        <StateIcon state={run.status} />
+        <strong className="clip">{run.campaign ?? run.id}</strong>
+        <span className="muted">{run.started !== null && formatMoment(run.started)}</span>
+        <span className="run-note muted clip" title={note}>
+          {note || run.id}
+        </span>
+        <span className="muted">{run.status}</span>
+      </button>
+      {first !== undefined && side < 0 && (
+        <button
+          className="icon-button"
+          aria-label={`Open ${run.id} beside ${first}`}
+          title="Open side by side"
+          onClick={() => openRuns([first, run.id])}
+        >
+          <Columns2 />
+        </button>
+      )}
+    </li>
+  );
+}
+
+/** A window whose address names no run opens on those that were open last time. */
+function useReopening(runs: RunEntry[] | undefined, open: string[]): void {
+  const preferences = usePreferences();
+  const reopened = useRef(false);
+  const listed = runs !== undefined;
+  useEffect(() => {
+    if (!runs || reopened.current) return;
+    reopened.current = true;
+    const last = preferences.getItem("runs")?.split("/") ?? [];
+    const kept = last.filter((id) => runs.some((run) => run.id === id));
+    if (location.hash === "" && kept.length > 0) openRuns(kept, "replaceState");
+  }, [runs, preferences]);
+  useEffect(() => {
+    if (listed && open.length > 0) preferences.setItem("runs", open.join("/"));
+  }, [listed, open, preferences]);
+}

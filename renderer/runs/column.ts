@@ -1,0 +1,24 @@
+import type { MetricSeries, RunOverview } from "../../engine/host/protocol.ts";
+
+/** One run, as every pane in its column sees it. */
+export interface Column {
+  side: number;
+  run: RunOverview;
+  label: string;
+  live: boolean;
+  metrics: MetricSeries[];
+  /** The uid of the selected work, or of the counterpart of the other column's. */
+  selected: string | null;
+}
+
+type Named = Pick<RunOverview, "id" | "campaign" | "settings">;
+
+/** The shortest name that tells a run from the one beside it. */
+export function columnLabel(run: Named, other: Named | undefined): string {
+  if (run.campaign !== other?.campaign) return run.campaign;
+  const { integration } = run.settings;
+  if (integration !== undefined && integration !== other.settings.integration) return integration;
+  const keys = Object.keys({ ...run.settings, ...other.settings }).sort();
+  const key = keys.find((name) => run.settings[name] !== other.settings[name]);
+  return key === undefined ? run.id : `${key}=${run.settings[key] ?? "not set"}`;
+}

@@ -1,0 +1,50 @@
+import "./tasks.css";
+import type { ReactNode } from "react";
+import type { BackendLoad } from "../../engine/host/protocol.ts";
+import { Empty } from "../kit/empty.tsx";
+import { formatCount } from "../kit/format.ts";
+import type { Column } from "../runs/column.ts";
+import { useView } from "../view/store.ts";
+import { WorkList } from "./work-list.tsx";
+
+const MOST_SLOT_LIGHTS = 12;
+
+export function TasksPane({ column }: { column: Column }): ReactNode {
+  const node = useView((view) => view.node);
+  const only = useView((view) => view.only);
+  if (column.run.backends.length === 0) {
+    return <Empty title={column.live ? "Starting…" : "The run ended before it had any backend"} />;
+  }
+  return (
+    <div className="backends scroll">
+      {column.run.backends.map((backend) => (
+        <WorkList
+          key={JSON.stringify([backend.name, node, only])}
+          name={backend.name}
+          {...{ column, lane: { backend: backend.name }, filter: { node, only } }}
+        >
+          <Load backend={backend} />
+        </WorkList>
+      ))}
+    </div>
+  );
+}
+
+function Load({ backend: { kind, slots, running, pending } }: { backend: BackendLoad }): ReactNode {
+  const busy = slots === null ? `${running} running` : `${running} running on ${formatCount(slots, "slot")}`;
+  return (
+    <>
+      <span className="muted">{kind}</span>
+      {slots !== null && slots <= MOST_SLOT_LIGHTS ? (
+        <span className="slots" role="img" aria-label={busy} title={busy}>
+          {Array.from({ length: slots }, (_, slot) => (
+            <i key={slot} data-busy={slot < running} />
+          ))}
+        </span>
+      ) : (
+        running > 0 && <span className="muted">{busy}</span>
+      )}
+      {pending > 0 && <span className="muted">{formatCount(pending)} pending</span>}
+    </>
+  );
+}

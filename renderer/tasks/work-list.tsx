@@ -1,0 +1,90 @@
+import type { ReactNode } from "react";
+import type { Lane, WorkEntry, WorkFilter } from "../../engine/host/protocol.ts";
+import { useQuery } from "../host/use-query.ts";
+import { formatCount, formatDuration, MISSING } from "../kit/format.ts";
+import { Problem } from "../kit/problem.tsx";
+import { State, StateIcon } from "../kit/state.tsx";
+import { useNow } from "../kit/use-now.ts";
+import { PAGE_ROWS, useListWindow, WindowedList } from "../kit/windowed-list.tsx";
+import type { Column } from "../runs/column.ts";
+import { selectWork, useHover } from "../view/store.ts";
+import { timing } from "./timing.ts";
+
+interface Props {
+  name: string;
+  column: Column;
+  lane: Lane;
+  filter: WorkFilter;
+  /** Goes in the header, after the name. */
+  children?: ReactNode;
+}
+
+/** A backend's tasks and services, or a service's actions. */
+export function WorkList({ name, column, lane, filter, children }: Props): ReactNode {
+  const window = useListWindow(column.live);
+  const { data: page, error } = useQuery("work", [column.run.id, lane, filter, window.offset, PAGE_ROWS]);
+  const filtered = filter.node !== null || filter.only !== null;
+  return (
+    <div className="work-list fill" role="group" aria-label={name}>
+      <header className="work-row">
+        <div className="work-title">
+          <h3>{name}</h3>
+          {page && <span className="count">{formatCount(page.total)}</span>}
+          {children}
+        </div>
+        <span>state</span>
+        <span>waited</span>
+        <span>ran</span>
+        <span>attempts</span>
+      </header>
+      <Problem>{error}</Problem>
+      {page?.total === 0 && (
+        <p className="work-none muted">
+          {filtered
+            ? "Nothing here matches the filter."
+            : column.live
+              ? "Nothing so far."
+              : "Nothing ran here."}
+        </p>
+      )}
+      {page && page.total > 0 && (
+        <WindowedList label={name} {...{ page, window }} rowHeight={22}>
+          {(work) => <WorkRow key={work.uid} work={work} column={column} />}
+        </WindowedList>
+      )}
+    </div>
+  );
+}
+
+function WorkRow({ work, column }: { work: WorkEntry; column: Column }): ReactNode {
+  const { uid, name, state, history, reused } = work;
+  const { waited, ran } = timing(work, useNow(work.finished === null));
+  const failure = history.find(({ error }) => error !== null);
+  return (
+    <button
+      className="work-row"
+      aria-current={column.selected === uid}
+      onClick={() => selectWork(column.side, uid)}
+      onPointerEnter={() => useHover.setState({ node: work.node })}
+      onPointerLeave={() => useHover.setState({ node: null })}
+    >
+      <code className="muted">{uid}</code>
+      <span className="clip" title={name}>
+        {name}
+      </span>
+      <State state={state}>{reused ? "reused" : state}</State>
+      <span className="muted">{formatDuration(waited)}</span>
+      <span>{formatDuration(ran)}</span>
+      <span className="attempts">
+        {history.length > 1 &&
+          history.slice(-3).map((attempt) => <StateIcon key={attempt.execution} state={attempt.state} />)}
+        {history.length || MISSING}
+      </span>
+      {failure?.error && (
+        <span className="work-failure bad clip">
+          attempt {failure.attempt}: {failure.error.name}: {failure.error.message}
+        </span>
+      )}
+    </button>
+  );
+}
