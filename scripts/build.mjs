@@ -27,6 +27,7 @@ const parts = {
         cli: "engine/cli/main.ts",
         "run-thread": "engine/campaign/run-thread.ts",
         detached: "engine/campaign/detached-process.ts",
+        compiler: "engine/campaign/compiler.ts",
         worker: "engine/backends/worker.ts",
         "telemetry-sdk": "engine/telemetry/sdk.ts",
       },

@@ -29,7 +29,7 @@ export interface CodeRef {
  * Times (`at`) are milliseconds since the epoch.
  */
 export type FlowEvent<V = Encoded> =
-  SubmitEvent<V> | StartEvent | RetryEvent<V> | EndEvent<V> | ReadyEvent<V> | ReuseEvent | MetricEvent<V>;
+  SubmitEvent<V> | StartEvent | RetryEvent<V> | EndEvent<V> | ReadyEvent<V> | UnclaimedEvent | MetricEvent<V>;
 
 export interface SubmitEvent<V = Encoded> {
   t: "submit";
@@ -52,8 +52,6 @@ export interface SubmitEvent<V = Encoded> {
   service?: string | undefined;
   /** For a service, the user's file that holds its class, and the class's name. */
   agent?: { file: string; name: string } | undefined;
-  /** For a cycle, the id of its graph. */
-  graph?: string | undefined;
   /** Set for a task that is a command. */
   command?: true | undefined;
 }
@@ -91,6 +89,8 @@ export interface EndEvent<V = Encoded> {
   agentState?: V | undefined;
   /** The uids whose failures led to this one. */
   causes?: string[] | undefined;
+  /** A hash of what blocks gave it as dependencies. Blocks run again on replay, and may then give otherwise. */
+  inputs?: string | undefined;
 }
 
 /** An agent's start-up has ended. */
@@ -101,11 +101,11 @@ export interface ReadyEvent<V = Encoded> {
   agentState: V;
 }
 
-/** Replay gave this outcome from the record. */
-export interface ReuseEvent {
-  t: "reuse";
+/** Recorded work that a replay never asked for. */
+export interface UnclaimedEvent {
+  t: "unclaimed";
   at: number;
-  uid: string;
+  uids: string[];
 }
 
 export interface MetricEvent<V = Encoded> {

@@ -16,13 +16,16 @@ export interface Batch {
   offset: number;
 }
 
-/** Whole lines from `offset` on, about a megabyte at a time. A torn last line is left for later. */
-export function readBatch(runDir: string, offset: number, only?: RegExp): Batch {
+/**
+ * Whole lines from `offset` on, about a megabyte at a time. A torn last line is left for later.
+ * `only` sees how each line starts, and picks those to parse.
+ */
+export function readBatch(runDir: string, offset: number, only?: Pick<RegExp, "test">): Batch {
   const file = journalPath(runDir);
   const bytes = wholeLines(file, offset);
   const records: JournalRecord[] = [];
   for (let from = 0, to; (to = bytes.indexOf(NEWLINE, from)) !== -1; from = to + 1) {
-    if (only && !only.test(bytes.toString("latin1", from, from + 24))) continue;
+    if (only && !only.test(bytes.toString("latin1", from, Math.min(to, from + 96)))) continue;
     const line = bytes.toString("utf8", from, to);
     if (line.trim()) records.push(parse(line, file, offset + from));
   }

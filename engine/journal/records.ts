@@ -1,5 +1,13 @@
 import type { FlowEvent, Place } from "../flow/events.ts";
 import type { Json } from "../values/inspect.ts";
+import type {
+  ContinueRecord,
+  ControlsRecord,
+  EditRecord,
+  ForkOrigin,
+  ForkRecord,
+  PauseRecord,
+} from "./control-records.ts";
 import type { Stored } from "./value-store.ts";
 
 export const JOURNAL_FORMAT = 1;
@@ -19,6 +27,11 @@ export type JournalRecord<V = Stored> =
   | EdgeRecord
   | CheckpointRecord<V>
   | WritesRecord<V>
+  | PauseRecord<V>
+  | ContinueRecord
+  | ControlsRecord
+  | EditRecord<V>
+  | ForkRecord<V>
   | SpanRecord
   | LogRecord<V>;
 
@@ -47,6 +60,7 @@ export interface HeaderRecord {
   file: string | null;
   /** The caller's own name for the run, from `startRun`. */
   key?: string | undefined;
+  fork?: ForkOrigin | undefined;
 }
 
 export interface BackendInfo {
@@ -82,7 +96,8 @@ export interface BeginRecord<V = Stored> {
 export interface FinishRecord<V = Stored> {
   t: "finish";
   at: number;
-  status: Exclude<RunStatus, "running" | "paused">;
+  /** `paused` is a run whose process has ended at a question, to be resumed with the answer. */
+  status: Exclude<RunStatus, "running">;
   /** The result, or what was thrown. */
   value: V;
   /** The uids whose failures ended the run. */
@@ -98,9 +113,14 @@ export interface GraphDrawing {
   edges: { source: string; target: string; conditional: boolean }[];
 }
 
-export interface GraphRecord extends GraphDrawing {
+/** Says which graph a cycle runs. */
+export interface GraphRecord {
   t: "graph";
   at: number;
+  cycle: number;
+  id: string;
+  /** Only the first time that a process runs this graph. `keys` are those of its state. */
+  drawing?: (Omit<GraphDrawing, "id"> & { keys: string[] }) | undefined;
 }
 
 /** A step is about to start from this state. */

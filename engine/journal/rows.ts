@@ -9,6 +9,7 @@ import type {
   RunStatus,
   SpanRecord,
 } from "./records.ts";
+import type { Controls, ForkOrigin, PausePoint } from "./control-records.ts";
 import type { Stored } from "./value-store.ts";
 
 /** What the records of a journal add up to. Every row is JSON, and times are milliseconds since the epoch. */
@@ -25,6 +26,7 @@ export interface Rows {
   decisions: DecisionRow;
   spans: SpanRow;
   logs: LogRow;
+  edits: EditRow;
 }
 
 export type TableName = keyof Rows;
@@ -66,6 +68,19 @@ export interface RunRow {
   /** The latest to have started; null before the first. */
   cycle: number | null;
   step: number | null;
+  /** Where it stands while its status is `paused`. `value` holds its questions, or a failed step's error. */
+  pause: (PausePoint & { since: number; value?: Stored | undefined }) | null;
+  controls: Controls;
+  fork: ForkOrigin | null;
+  /** The user's files that differ from those of the start before the latest. */
+  changedSources: string[];
+}
+
+/** An intervention: these keys of the state were replaced before this step. */
+export interface EditRow {
+  at: number;
+  step: number;
+  value: Stored;
 }
 
 export interface Placed {

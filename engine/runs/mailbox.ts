@@ -3,13 +3,24 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { now } from "../clock.ts";
 import { InputError } from "../input-error.ts";
+import type { Controls } from "../journal/control-records.ts";
+import type { Json } from "../values/inspect.ts";
 import { publish } from "../values/publish.ts";
 import { liveOwner } from "./owner.ts";
 
 /** Polled, because a file made on another host raises no event on this one. */
 export const POLL_MS = 40;
 
-export type RunCommand = { type: "cancel" };
+export type RunCommand = (
+  | { type: "cancel" | "pause" | "continue" | "step" | "stepCycle" | "retry" }
+  | { type: "controls"; controls: Partial<Omit<Controls, "pausing">> }
+  /** Replaces these keys of the state. */
+  | { type: "edit"; state: Record<string, Json> }
+  | { type: "answer"; answer: Json }
+) & {
+  /** The sender's own span for the command, which the run's trace then links to. */
+  origin?: { traceId: string; spanId: string } | undefined;
+};
 
 interface Reply {
   refusal?: string;

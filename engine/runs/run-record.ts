@@ -50,12 +50,12 @@ export function readRunRow(dir: string): RunRow {
   const tables = new MemoryTables();
   const values = new ValueStore(dir);
   const owned = liveOwner(dir) !== undefined;
-  project(readJournal(dir, ["run", "begin", "finish"]), tables, values);
+  project(readJournal(dir, ["run", "begin", "finish", "pause", "continue"]), tables, values);
   if (!owned && !liveOwner(dir)) projectInterruption(tables, values);
   return runRow(tables, dir);
 }
 
-function runRow(tables: Tables, dir: string): RunRow {
+export function runRow(tables: Tables, dir: string): RunRow {
   const run = tables.get("run", RUN_KEY);
   if (!run) throw new InputError(`The journal in ${dir} has no whole line: the run ended before it began.`);
   // A folder can be copied under another name, and the name is what commands go by.

@@ -1,4 +1,5 @@
 /** Finds a class again by its name, so that `instanceof` holds for a value from another thread. */
+import { fileURLToPath } from "node:url";
 
 export type AnyClass = abstract new (...args: never[]) => unknown;
 
@@ -19,6 +20,14 @@ const known = new Map<string, AnyClass>(
 
 export function registerClass(type: AnyClass): void {
   known.set(type.name, type);
+}
+
+/** The name under which a compiled module holds the path of the user's file. */
+export const SOURCE_BINDING = "__flowscopeSource";
+
+/** The user's own file behind a loaded module, whether we compiled it or not. */
+export function sourceFileOf(url: string): string {
+  return (modules.get(url)?.(SOURCE_BINDING) as string | undefined) ?? fileURLToPath(url);
 }
 
 /** The class that the module at `url` binds to `name` at its top level, exported or not. */

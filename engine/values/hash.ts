@@ -1,5 +1,13 @@
 import { hash } from "node:crypto";
-import { isEncodedObject, tagged, unshare, type Encoded, type Entries } from "./encoded.ts";
+import {
+  isEncodedObject,
+  tagged,
+  unshare,
+  type Encoded,
+  type EncodedObject,
+  type Entries,
+} from "./encoded.ts";
+import { valueTypes } from "./value-types.ts";
 
 /** 132 bits of SHA-256: short enough to write on every record, long enough never to collide. */
 export function digest(data: string | Uint8Array): string {
@@ -23,6 +31,8 @@ export function canonical(root: Encoded, futures: readonly string[] = []): strin
     const tag = tagged(node);
     if (tag?.$ === "future") return `future(${futures[tag.index]})`;
     if (tag?.$ === "object") return `{${sorted(tag.entries)}}`;
+    const identity = tag?.$ === "custom" && valueTypes.get(tag.type)?.identity;
+    if (identity) return `${tag.type}(${text((tag.data as EncodedObject)[identity] ?? null)})`;
     if (tag?.$ === "error") return `error(${text([tag.name, tag.message])},${sorted(tag.entries)})`;
     return `{${sorted(Object.entries(node))}}`;
   };

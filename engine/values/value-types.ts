@@ -9,6 +9,8 @@ export interface ValueType<T = unknown, Data = unknown> {
   test(value: object): boolean;
   write(value: T, context: ValueContext): Data;
   read(data: Data, context: ValueContext): T;
+  /** The one field of its data that says which value it is, when the rest may change. */
+  identity?: string;
 }
 
 export const valueTypes = new Map<string, ValueType>();

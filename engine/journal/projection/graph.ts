@@ -10,8 +10,12 @@ export function projectGraph(
   const { run, tables } = projection;
   switch (record.t) {
     case "graph": {
-      const { id, name, nodes, edges } = record;
-      return tables.put("graphs", id, { id, name, nodes, edges });
+      const { id, drawing } = record;
+      const cycle = tables.get("work", uidOf("cycle", record.cycle + 1));
+      if (cycle) tables.put("work", cycle.uid, { ...cycle, graph: id });
+      if (drawing)
+        tables.put("graphs", id, { id, name: drawing.name, nodes: drawing.nodes, edges: drawing.edges });
+      return;
     }
     case "step": {
       const { step, cycle, at } = record;

@@ -1,12 +1,13 @@
 import { UNDEFINED } from "../../values/encoded.ts";
 import { shapeOf } from "../../values/shape.ts";
-import type { HeaderRecord, JournalRecord } from "../records.ts";
+import { NO_CONTROLS } from "../control-records.ts";
+import type { HeaderRecord, JournalRecord, Provenance } from "../records.ts";
 import { isLive, RUN_KEY, type RunRow, type Tables } from "../rows.ts";
 import type { Stored, ValueStore } from "../value-store.ts";
 import { closeNodes, projectGraph } from "./graph.ts";
 import { errorOf, type Projection } from "./projection.ts";
 import { closeDecisions, projectTelemetry } from "./telemetry.ts";
-import { closeWork, projectWork } from "./work.ts";
+import { closeWork, keepWork, projectWork, supersedeWork } from "./work.ts";
 
 /** Folds records, in order and in batches of any size, into the rows that every view reads. */
 export function project(records: Iterable<JournalRecord>, tables: Tables, values: ValueStore): void {
@@ -25,7 +26,7 @@ export function project(records: Iterable<JournalRecord>, tables: Tables, values
  */
 export function projectInterruption(tables: Tables, values: ValueStore): void {
   const run = tables.get("run", RUN_KEY);
-  if (!run || !isLive(run.status)) return;
+  if (!run || !isLive(run.status) || run.finished !== null) return;
   project([{ t: "finish", at: run.updated, status: "interrupted", value: null }], tables, values);
 }
 
@@ -41,12 +42,16 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
       run.settings = record.settings;
       run.backends = record.backends;
       run.ignore = record.ignore;
+      run.changedSources = changedSources(run.provenance, record.provenance);
       run.provenance = record.provenance;
-      return;
+      run.pause = null;
+      run.controls = { ...run.controls, pausing: false };
+      return keepWork(projection);
     case "finish":
       closeOpenRows(projection, record.at);
       run.status = record.status;
       run.finished = record.at;
+      if (record.status !== "paused") run.pause = null;
       run.causes = record.causes ?? [];
       if (record.status === "done") run.result = record.value;
       else if (record.status === "failed") run.error = errorOf(projection, record.value);
@@ -66,9 +71,10 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
     case "start":
     case "retry":
     case "ready":
-    case "reuse":
     case "end":
       return projectWork(projection, record);
+    case "unclaimed":
+      return supersedeWork(projection, record.uids);
     case "graph":
     case "step":
     case "state":
@@ -78,6 +84,25 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
     case "span":
     case "log":
       return projectTelemetry(projection, record);
+    case "pause": {
+      const { t: _type, at, ...point } = record;
+      run.status = "paused";
+      run.pause = { ...point, since: at };
+      run.controls = { ...run.controls, pausing: false };
+      return;
+    }
+    case "continue":
+      run.status = "running";
+      run.pause = null;
+      return;
+    case "controls":
+      run.controls = record.controls;
+      return;
+    case "edit": {
+      const { at, step, value } = record;
+      return tables.put("edits", `${at} ${step}`, { at, step, value });
+    }
+    case "fork":
     case "checkpoint":
     case "writes":
       return;
@@ -91,7 +116,13 @@ function closeOpenRows(projection: Projection, at: number): void {
   closeDecisions(projection, at);
 }
 
-function newRun({ id, campaign, file, key, traceId, spanPrefix, at }: HeaderRecord): RunRow {
+function changedSources(before: Provenance | null, after: Provenance): string[] {
+  if (!before) return [];
+  const files = new Set([...Object.keys(before.sources), ...Object.keys(after.sources)]);
+  return [...files].filter((file) => before.sources[file] !== after.sources[file]);
+}
+
+function newRun({ id, campaign, file, key, traceId, spanPrefix, at, fork }: HeaderRecord): RunRow {
   return {
     id,
     campaign,
@@ -102,7 +133,8 @@ function newRun({ id, campaign, file, key, traceId, spanPrefix, at }: HeaderReco
     status: "running",
     started: at,
     finished: null,
-    updated: at,
+    // A fork's first records are its parent's, and older than it is.
+    updated: fork ? 0 : at,
     settings: {},
     backends: [],
     ignore: [],
@@ -113,5 +145,9 @@ function newRun({ id, campaign, file, key, traceId, spanPrefix, at }: HeaderReco
     tasks: { pending: 0, running: 0, done: 0, failed: 0, cancelled: 0 },
     cycle: null,
     step: null,
+    pause: null,
+    controls: NO_CONTROLS,
+    fork: fork ?? null,
+    changedSources: [],
   };
 }

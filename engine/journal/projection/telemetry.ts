@@ -1,18 +1,22 @@
 import { ACCEPT, EVALUATION } from "../../accept/names.ts";
 import type { LogRecord, SpanRecord } from "../records.ts";
-import type { DecisionRow, ProposalRow } from "../rows.ts";
+import type { DecisionRow, ProposalRow, SpanRow } from "../rows.ts";
 import { placed, type Projection } from "./projection.ts";
 
 /** Decisions are read from spans and events, so a trace from elsewhere with the same names fills them too. */
 export function projectTelemetry(projection: Projection, record: SpanRecord | LogRecord): void {
   if (record.t === "span") {
     const { t: _type, ...row } = record;
-    projection.tables.put("spans", record.id, row);
+    // Replay makes the same spans again, in no time: the times that count are the first ones.
+    const earlier = projection.tables.get("spans", record.id);
+    const span = { ...row, at: earlier?.at ?? row.at, end: earlier?.end ?? row.end };
+    span.place = earlier?.place ?? row.place;
+    projection.tables.put("spans", record.id, span);
     if (ACCEPT.attempt in record.attributes) updateProposal(projection, record.id, () => {});
-    else if (ACCEPT.name in record.attributes) projectDecision(projection, record);
+    else if (ACCEPT.name in record.attributes) projectDecision(projection, span, record.end === undefined);
   } else {
     const { t: _type, id, ...row } = record;
-    projection.tables.put("logs", id, row);
+    projection.tables.put("logs", id, { ...row, at: projection.tables.get("logs", id)?.at ?? row.at });
     if (record.span !== null) projectEvent(projection, record, record.span);
   }
 }
@@ -23,9 +27,9 @@ export function closeDecisions({ tables }: Projection, at: number): void {
   }
 }
 
-function projectDecision({ tables }: Projection, span: SpanRecord): void {
+function projectDecision({ tables }: Projection, span: SpanRow, starting: boolean): void {
   const { attributes } = span;
-  const earlier = tables.get("decisions", span.id);
+  const earlier = starting ? undefined : tables.get("decisions", span.id);
   const disposition = (attributes[ACCEPT.disposition] ?? null) as DecisionRow["disposition"];
   tables.put("decisions", span.id, {
     id: span.id,
@@ -36,7 +40,7 @@ function projectDecision({ tables }: Projection, span: SpanRecord): void {
     disposition,
     failure: disposition === null && span.status?.code === 2 ? (span.status.message ?? "failed") : null,
     started: span.at,
-    finished: span.end ?? null,
+    finished: starting ? null : (span.end ?? null),
     attempts: earlier?.attempts ?? [],
     fallback: earlier?.fallback,
   });

@@ -1,10 +1,17 @@
-import type { EndEvent, FlowEvent, MetricEvent, SubmitEvent, WorkState } from "../../flow/events.ts";
+import type {
+  EndEvent,
+  FlowEvent,
+  MetricEvent,
+  SubmitEvent,
+  UnclaimedEvent,
+  WorkState,
+} from "../../flow/events.ts";
 import type { ErrorSummary } from "../../values/error-summary.ts";
 import type { AttemptRow, WorkRow } from "../rows.ts";
 import type { Stored } from "../value-store.ts";
 import { errorOf, placed, type Projection } from "./projection.ts";
 
-type WorkEvent = Exclude<FlowEvent<Stored>, MetricEvent<Stored>>;
+type WorkEvent = Exclude<FlowEvent<Stored>, MetricEvent<Stored> | UnclaimedEvent>;
 
 export function projectWork(projection: Projection, event: WorkEvent): void {
   const { tables } = projection;
@@ -38,9 +45,6 @@ export function projectWork(projection: Projection, event: WorkEvent): void {
     case "ready":
       row.agentState = event.agentState;
       break;
-    case "reuse":
-      row.reused = true;
-      break;
     case "end":
       ended(projection, row, event);
   }
@@ -54,6 +58,20 @@ export function closeWork(projection: Projection, at: number): void {
     row.finished = at;
     move(projection, row, "cancelled");
     projection.tables.put("work", row.uid, row);
+  }
+}
+
+/** When a resume begins, every outcome stands until its uid is submitted again or reported as unclaimed. */
+export function keepWork({ tables }: Projection): void {
+  for (const row of tables.all("work")) {
+    tables.put("work", row.uid, { ...row, reused: row.state !== "cancelled", superseded: false });
+  }
+}
+
+export function supersedeWork({ tables }: Projection, uids: string[]): void {
+  for (const uid of uids) {
+    const row = tables.get("work", uid);
+    if (row) tables.put("work", uid, { ...row, reused: false, superseded: true });
   }
 }
 
@@ -75,7 +93,7 @@ function submitted(projection: Projection, event: SubmitEvent<Stored>): WorkRow 
     span: event.span ?? null,
     backend: event.backend ?? null,
     service: event.service ?? null,
-    graph: event.graph ?? null,
+    graph: earlier?.graph ?? null,
     command: event.command ?? false,
     ...placed(event.place),
     state: "pending",

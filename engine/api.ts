@@ -1,0 +1,25 @@
+// The public API of `flowscope`.
+import "./langgraph/value-types.ts";
+
+export { accept, type AcceptOptions, type Decision } from "./accept/accept.ts";
+export { NotAccepted, Rejected, type Attempt } from "./accept/rejection.ts";
+export { command, type CommandResult, type CommandSpec } from "./backends/command.ts";
+export { inline } from "./backends/inline.ts";
+export { processes } from "./backends/processes.ts";
+export { threads } from "./backends/threads.ts";
+export { campaign, type Campaign } from "./campaign/campaign.ts";
+export type { ComponentRow, RunSpan } from "./campaign/run-rows.ts";
+export type { Run } from "./campaign/run.ts";
+export { Flow } from "./campaign/script-flow.ts";
+export { openRun, startRun } from "./campaign/start-run.ts";
+export { Agent, launch } from "./flow/agent.ts";
+export type { Backend } from "./flow/backend.ts";
+export { block } from "./flow/block.ts";
+export { TaskFailed } from "./flow/errors.ts";
+export { file } from "./flow/file.ts";
+export type { Future } from "./flow/future.ts";
+export type { Handle } from "./flow/handle.ts";
+export { metric } from "./flow/metric.ts";
+export type { TaskOptions } from "./flow/task-options.ts";
+export { task, taskContext, type Task } from "./flow/task.ts";
+export type { FileValue } from "./values/file.ts";

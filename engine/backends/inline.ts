@@ -1,0 +1,65 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { now } from "../clock.ts";
+import type { Backend, Executor, Job, JobListener, JobResult, Runner, RunningJob } from "../flow/backend.ts";
+import { checkOptions, TEXT } from "../flow/task-options.ts";
+import { decode } from "../values/decode.ts";
+import type { Encoded } from "../values/encoded.ts";
+import { Attempt, JobRunner } from "./job-runner.ts";
+import { taskFolders, type WorkDirOption } from "./local-options.ts";
+import { captureOutput } from "./output-capture.ts";
+
+/** Runs tasks on the campaign's own thread, with no limit on how many. It is the one backend that runs closures. */
+export function inline(options: WorkDirOption = {}): Backend {
+  checkOptions("inline()", options, { workDir: TEXT });
+  return {
+    kind: "inline",
+    slots: null,
+    open(run): Executor {
+      captureOutput();
+      // A task must not inherit the async context of whatever happened to set it off.
+      const inRunContext = AsyncLocalStorage.snapshot();
+      const resident = (): Runner => new InlineRunner(taskFolders(run, options), inRunContext);
+      const shared = resident();
+      return {
+        local: true,
+        run: (job, listener) => shared.run(job, listener),
+        prepare() {},
+        resident,
+        close: () => shared.close(),
+      };
+    },
+  };
+}
+
+class InlineRunner implements Runner {
+  private readonly jobs = new JobRunner();
+
+  constructor(
+    private readonly workDir: string,
+    private readonly inRunContext: (fn: () => void) => void,
+  ) {}
+
+  run(job: Job, listener: JobListener): RunningJob {
+    const attempt = new Attempt(job, this.workDir);
+    let open = true;
+    let reason: Encoded = null;
+    const end = (result: JobResult): void => {
+      if (open) listener.ended(result);
+      open = false;
+    };
+    this.inRunContext(() =>
+      queueMicrotask(() => {
+        if (Attempt.aborted(attempt)) return end({ at: now(), thrown: true, value: reason });
+        listener.started("campaign's thread");
+        void this.jobs.run(job, listener.scope, attempt).then(end);
+      }),
+    );
+    return {
+      abort: (why) => Attempt.abort(attempt, decode((reason = why))),
+      // Code on this thread cannot be ended, only given up.
+      kill: () => end({ at: now(), thrown: true, value: reason, lost: true }),
+    };
+  }
+
+  async close(): Promise<void> {}
+}

@@ -1,0 +1,140 @@
+import fs from "node:fs";
+import path from "node:path";
+import { now } from "../clock.ts";
+import type { Agent } from "../flow/agent.ts";
+import type { Job, JobResult } from "../flow/backend.ts";
+import { findDefinition } from "../flow/definitions.ts";
+import { TaskFailed } from "../flow/errors.ts";
+import { frames, type TaskContext } from "../flow/frame.ts";
+import { describe } from "../flow/future.ts";
+import type { Scope } from "../flow/scope.ts";
+import { classInModule } from "../values/classes.ts";
+import { decode } from "../values/decode.ts";
+import { encode } from "../values/encode.ts";
+import type { Encoded } from "../values/encoded.ts";
+import { canonical } from "../values/hash.ts";
+
+/** The signal and the folder are made on demand, since most tasks want neither and both are costly. */
+export class Attempt implements TaskContext {
+  readonly uid: string;
+  readonly attempt: number;
+  readonly #folder: () => string;
+  #controller: AbortController | undefined;
+  #made: string | undefined;
+
+  constructor({ uid, attempt, execution }: Job, workDir: string) {
+    this.uid = uid;
+    this.attempt = attempt;
+    this.#folder = () => path.join(workDir, `${uid}.${execution}`);
+  }
+
+  static abort(attempt: Attempt, reason: unknown): void {
+    (attempt.#controller ??= new AbortController()).abort(reason);
+  }
+
+  static aborted(attempt: Attempt): boolean {
+    return attempt.#controller?.signal.aborted ?? false;
+  }
+
+  get signal(): AbortSignal {
+    return (this.#controller ??= new AbortController()).signal;
+  }
+
+  get dir(): string {
+    if (this.#made === undefined) {
+      const folder = this.#folder();
+      fs.mkdirSync(folder, { recursive: true });
+      this.#made = folder;
+    }
+    return this.#made;
+  }
+}
+
+/** Runs jobs in this thread, whichever thread that is. One that has started an agent keeps it. */
+export class JobRunner {
+  private agent: Agent | undefined;
+  private recorded: { state: Encoded; text: string } | undefined;
+
+  /** Never rejects. */
+  async run(job: Job, scope: Scope, context: Attempt): Promise<JobResult> {
+    const { dir } = scope.run;
+    let result: JobResult;
+    let returned = false;
+    try {
+      const args = decode(job.args, { dir, arrivals: job.arrivals }) as never[];
+      const frame = { scope, task: { context, execution: job.execution } };
+      const value = await frames.run(frame, () => this.call(job, args, dir));
+      returned = true;
+      const at = now();
+      result = { at, thrown: false, value: encode(value, { dir, label: "result" }) };
+    } catch (error) {
+      result = { at: now(), thrown: true, value: describe(error, dir), hopeless: returned };
+    }
+    return this.agent ? this.withState(this.agent, result, Attempt.aborted(context), dir) : result;
+  }
+
+  private call(job: Job, args: never[], dir: string): unknown {
+    const { agent } = this;
+    switch (job.type) {
+      case "task":
+        return taskBody(job)(...args);
+      case "startup":
+        return this.startUp(job, args, dir);
+      case "shutdown":
+        return Promise.resolve(agent?.onShutdown?.()).then(() => {});
+      case "action": {
+        const method = agent && (Reflect.get(agent, job.name) as unknown);
+        if (typeof method !== "function") throw new TypeError(`The agent has no action "${job.name}".`);
+        return method.apply(agent, args);
+      }
+    }
+  }
+
+  private async startUp(job: Job, args: never[], dir: string): Promise<void> {
+    const agent = new (await agentClass(job))(...args);
+    if (job.agentState !== undefined) agent.state = decode(job.agentState, { dir });
+    await agent.onStartup?.();
+    this.agent = agent;
+  }
+
+  /** What cannot be recorded is undone, and so is an action that was cut short: it will be made again. */
+  private withState(agent: Agent, result: JobResult, aborted: boolean, dir: string): JobResult {
+    let outcome = result;
+    if (!(aborted && result.thrown)) {
+      try {
+        const state = encode(agent.state, { dir, label: "state" });
+        const text = canonical(state);
+        if (text === this.recorded?.text) return result;
+        this.recorded = { state, text };
+        return { ...result, agentState: state };
+      } catch (error) {
+        outcome = { at: result.at, thrown: true, value: describe(error) };
+      }
+    }
+    if (this.recorded) agent.state = decode(this.recorded.state, { dir });
+    return outcome;
+  }
+}
+
+function taskBody({ local, code, name }: Job): (...args: never[]) => unknown {
+  const body = (local as () => unknown) ?? (code && findDefinition(code));
+  if (body) return body;
+  throw new TaskFailed(
+    "submission",
+    `A worker loaded the module of task "${name}", and its top level did not define the task there. Define it unconditionally, at the top level.`,
+  );
+}
+
+async function agentClass({ local, code }: Job): Promise<new (...args: never[]) => Agent> {
+  const exported =
+    local || !code ? [] : Object.values((await import(code.module)) as Record<string, unknown>);
+  const found =
+    local ??
+    (code && classInModule(code.module, code.name)) ??
+    exported.find((value) => typeof value === "function" && value.name === code?.name);
+  if (found) return found as new () => Agent;
+  throw new TaskFailed(
+    "submission",
+    `The agent's class ${code?.name} is not at the top level of its module, so a worker cannot load it. Move it there, or launch it on an inline() backend.`,
+  );
+}

@@ -1,0 +1,39 @@
+import fs from "node:fs";
+import path from "node:path";
+import { frames } from "../flow/frame.ts";
+import { outputPath, type OutputStream } from "../flow/output-files.ts";
+
+type Stray = (stream: OutputStream, data: string | Uint8Array) => void;
+
+let installed = false;
+let onStray: Stray | undefined;
+
+/** Written at once, so that the last words of a task that then crashes are kept. */
+export function appendOutput(file: string, data: string | Uint8Array): void {
+  try {
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.appendFileSync(file, data);
+  } catch {
+    // A full disk must not turn a print into the failure of an hour's work.
+  }
+}
+
+/** Sends what tasks in this thread print to their own files. `stray` takes over all other printing. */
+export function captureOutput(stray?: Stray): void {
+  onStray = stray ?? onStray;
+  if (installed) return;
+  installed = true;
+  for (const name of ["stdout", "stderr"] as const) {
+    const original = process[name].write.bind(process[name]) as (...args: unknown[]) => boolean;
+    process[name].write = (data: string | Uint8Array, ...rest: unknown[]): boolean => {
+      const { scope, task } = frames.getStore() ?? {};
+      if (scope && task)
+        appendOutput(outputPath(scope.run.dir, task.context.uid, task.execution, name), data);
+      else if (onStray) onStray(name, data);
+      else return original(data, ...rest);
+      const done = rest.at(-1);
+      if (typeof done === "function") process.nextTick(done, null);
+      return true;
+    };
+  }
+}

@@ -1,0 +1,83 @@
+import { now } from "../clock.ts";
+import type { Executor, Job, JobListener, Runner, RunningJob } from "../flow/backend.ts";
+import { messageOf, TaskFailed } from "../flow/errors.ts";
+import { describe } from "../flow/future.ts";
+import type { RunInfo } from "../flow/scope.ts";
+import type { Spawn } from "./messages.ts";
+import { moduleOf, WorkerLink } from "./worker-link.ts";
+
+/** More than this start when a task needs them: a wide backend should not slow a small run's start. */
+const MOST_EAGER = 8;
+
+/** Keeps workers warm. It can hold more than its size while tasks wait for tasks of their own. */
+export class Pool implements Executor {
+  readonly local = false;
+  private readonly links = new Set<WorkerLink>();
+  private readonly modules = new Set<string>();
+  private idle: WorkerLink[] = [];
+  private closed = false;
+
+  constructor(
+    private readonly size: number,
+    private readonly spawn: Spawn,
+    private readonly info: RunInfo,
+    private readonly workDir: string,
+  ) {
+    for (let i = 0; i < Math.min(size, MOST_EAGER); i++) this.idle.push(this.create());
+  }
+
+  prepare(module: string): void {
+    this.modules.add(module);
+    for (const link of this.idle) link.load(module);
+  }
+
+  run(job: Job, listener: JobListener): RunningJob {
+    let link: WorkerLink;
+    try {
+      link = this.take(moduleOf(job));
+    } catch (cause) {
+      const error = new TaskFailed("submission", `No worker could be started: ${messageOf(cause)}`, {
+        cause,
+      });
+      queueMicrotask(() => listener.ended({ at: now(), thrown: true, value: describe(error) }));
+      return { abort() {}, kill() {} };
+    }
+    return link.run(job, {
+      scope: listener.scope,
+      started: (worker) => listener.started(worker),
+      ended: (result) => {
+        if (link.alive && this.idle.length < this.size) this.idle.push(link);
+        else void link.close();
+        listener.ended(result);
+      },
+    });
+  }
+
+  /** The agent gets a worker that is already warm, and the pool a new one. */
+  resident(): Runner {
+    const spare = this.idle.length > 0;
+    const link = this.take("");
+    if (spare && !this.closed) this.idle.unshift(this.create());
+    return link;
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.all([...this.links].map((link) => link.close()));
+  }
+
+  private take(module: string): WorkerLink {
+    const ready = this.idle.findLastIndex((link) => link.alive && link.has(module));
+    if (ready !== -1) return this.idle.splice(ready, 1)[0] as WorkerLink;
+    this.idle = this.idle.filter((link) => link.alive);
+    return this.idle.pop() ?? this.create();
+  }
+
+  private create(): WorkerLink {
+    const link = new WorkerLink(this.spawn, this.info, this.workDir);
+    this.links.add(link);
+    void link.exited.then(() => this.links.delete(link));
+    for (const module of this.modules) link.load(module);
+    return link;
+  }
+}

@@ -1,0 +1,67 @@
+import { fork } from "node:child_process";
+import type { Socket } from "node:net";
+import type { Backend } from "../flow/backend.ts";
+import { entryPath } from "../installation.ts";
+import { poolSize, taskFolders, type PoolOptions } from "./local-options.ts";
+import type { Channel, ChannelEvents, FromWorker } from "./messages.ts";
+import { Pool } from "./pool.ts";
+import { describeExit, endTree, guardGroup } from "./process-group.ts";
+
+/** For last words that are still in the pipe. A child that the worker left behind could keep it open for ever. */
+const DRAIN_MS = 250;
+
+/** Runs tasks in processes of their own, so that a crash or a leak costs one attempt and no more. */
+export function processes(options: PoolOptions = {}): Backend {
+  const slots = poolSize("processes", options);
+  return {
+    kind: "processes",
+    slots,
+    open: (run) => new Pool(slots, spawnProcess, run, taskFolders(run, options)),
+  };
+}
+
+function spawnProcess(events: ChannelEvents): Channel {
+  const child = fork(entryPath("worker"), {
+    execArgv: [],
+    env: { ...process.env, ELECTRON_RUN_AS_NODE: "1" },
+    serialization: "advanced",
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe", "ipc"],
+  });
+  const { pid } = child;
+  const killGroup = pid === undefined ? undefined : guardGroup(pid);
+  const pipes = [child.stdout, child.stderr] as (Socket | null)[];
+  let exhausted = false;
+  child.on("message", (message) => events.message(message as FromWorker));
+  child.stdout?.on("data", (data: Buffer) => events.output("stdout", data));
+  child.stderr?.on("data", (data: Buffer) => {
+    exhausted ||= data.includes("heap out of memory");
+    events.output("stderr", data);
+  });
+  const ended = new Promise<string>((resolve) => {
+    child.on("error", (error) => pid === undefined && resolve(`could not start: ${error.message}`));
+    child.on("exit", (code, signal) => {
+      killGroup?.();
+      const report = (): void => {
+        clearTimeout(timer);
+        for (const pipe of pipes) pipe?.destroy();
+        resolve(exhausted ? "ran out of memory." : `${describeExit(code, signal)}.`);
+      };
+      const timer = setTimeout(report, DRAIN_MS);
+      child.on("close", report);
+    });
+  });
+  void ended.then((how) => events.exit(how));
+  for (const pipe of pipes) pipe?.unref();
+  let working = false;
+  return {
+    name: `process ${pid}`,
+    send(message) {
+      working ||= message.t === "job";
+      // A worker that has died is reported by its exit.
+      if (child.connected) child.send(message, () => {});
+    },
+    hold: (busy) => (busy ? child.ref() : (child.unref(), child.channel?.unref())),
+    kill: () => void (working && pid !== undefined ? endTree(pid, ended, 0) : child.kill("SIGKILL")),
+  };
+}

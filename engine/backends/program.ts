@@ -1,0 +1,95 @@
+import { spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import path from "node:path";
+import { GRACE_MS } from "../flow/backend.ts";
+import { TaskFailed } from "../flow/errors.ts";
+import type { Frame } from "../flow/frame.ts";
+import { outputPath } from "../flow/output-files.ts";
+import { spanIdOf } from "../flow/uid.ts";
+import { FileValue } from "../values/file.ts";
+import type { CommandResult, CommandSpec } from "./command.ts";
+import { checkSpec, collectOutputs, writeInputs } from "./program-files.ts";
+import { describeExit, endTree, guardGroup } from "./process-group.ts";
+import { ProgramLog } from "./program-log.ts";
+
+/** Shorter than the task's own grace, so that the program is gone before its worker would be ended. */
+const PATIENCE_MS = GRACE_MS * 0.6;
+
+export async function runProgram(spec: CommandSpec, { scope, task }: Frame): Promise<CommandResult> {
+  if (!task) throw new Error("A command runs only as a task.");
+  checkSpec(spec);
+  const { uid, signal, dir } = task.context;
+  const [executable = "", ...args] = spec.argv.map((part) =>
+    part instanceof FileValue ? part.path : String(part),
+  );
+  await writeInputs(spec, dir);
+  signal.throwIfAborted();
+
+  const { traceId, spanPrefix } = scope.run;
+  const stdout = new ProgramLog(outputPath(scope.run.dir, uid, task.execution, "stdout"));
+  const stderr = new ProgramLog(outputPath(scope.run.dir, uid, task.execution, "stderr"));
+  let child: ChildProcess;
+  try {
+    child = spawn(executable, args, {
+      cwd: dir,
+      env: {
+        ...process.env,
+        PWD: dir,
+        TRACEPARENT: `00-${traceId}-${spanIdOf(spanPrefix, uid)}-01`,
+        ...spec.env,
+      },
+      detached: true,
+      stdio: [spec.stdin === undefined ? "ignore" : "pipe", stdout.descriptor, stderr.descriptor],
+    });
+  } finally {
+    fs.closeSync(stdout.descriptor);
+    fs.closeSync(stderr.descriptor);
+  }
+  // A program need not read all that it is given.
+  child.stdin?.on("error", () => {}).end(spec.stdin ?? "");
+  const [exitCode, signalName] = await exitOf(child, executable, signal);
+
+  if (exitCode !== 0) {
+    const tail = stderr.tail();
+    const said = tail ? `. The end of its stderr:\n${tail}` : ", and wrote nothing to stderr.";
+    const error = new TaskFailed(
+      "exit",
+      `${path.basename(executable)} ${describeExit(exitCode, signalName)}${said}`,
+    );
+    throw Object.assign(error, { exitCode, signal: signalName, stderr: tail });
+  }
+  const outputs = collectOutputs(spec, dir, scope.run.dir);
+  return { exitCode, stdout: stdout.text(), stderr: stderr.text(), outputs };
+}
+
+async function exitOf(
+  child: ChildProcess,
+  executable: string,
+  signal: AbortSignal,
+): Promise<[number | null, string | null]> {
+  const exited = once(child, "exit") as Promise<[number | null, string | null]>;
+  const { pid } = child;
+  if (pid === undefined) return exited.catch((cause: NodeJS.ErrnoException) => notStarted(executable, cause));
+  const killGroup = guardGroup(pid);
+  let ending: Promise<void> | undefined;
+  signal.addEventListener("abort", () => {
+    if (child.exitCode === null && child.signalCode === null) ending = endTree(pid, exited, PATIENCE_MS);
+  });
+  const exit = await exited;
+  await ending;
+  killGroup();
+  signal.throwIfAborted();
+  return exit;
+}
+
+function notStarted(executable: string, cause: NodeJS.ErrnoException): never {
+  const advice: Record<string, string> = {
+    ENOENT: executable.includes("/")
+      ? "was not found, or its #! line names an interpreter that is not there. A relative path starts from the task's own folder."
+      : "was not found on PATH. Install it, or give its full path. argv[0] is the executable alone, with no arguments.",
+    EACCES: "may not be executed. Give it permission with chmod +x, or name its interpreter first.",
+  };
+  const reason = advice[cause.code ?? ""] ?? `could not start: ${cause.message}`;
+  throw new TaskFailed("submission", `The executable "${executable}" ${reason}`, { cause });
+}

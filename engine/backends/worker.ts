@@ -1,0 +1,16 @@
+// The entry point of a worker of the `threads` or `processes` backend.
+import { parentPort } from "node:worker_threads";
+import { serveJobs } from "./serve-jobs.ts";
+
+const port = parentPort;
+if (port) {
+  port.on(
+    "message",
+    serveJobs((message) => port.postMessage(message)),
+  );
+} else {
+  process.on(
+    "message",
+    serveJobs((message) => process.send?.(message)),
+  );
+}

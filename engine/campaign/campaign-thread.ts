@@ -1,0 +1,48 @@
+import { Worker } from "node:worker_threads";
+import { createBirpc, type BirpcReturn } from "birpc";
+import { InputError } from "../input-error.ts";
+import { entryPath } from "../installation.ts";
+import { KEEP_ERROR_NAMES, type ThreadCalls, type ThreadEvents } from "./thread-protocol.ts";
+
+/** A run's thread, from the outside. */
+export class CampaignThread {
+  readonly calls: BirpcReturn<ThreadCalls, ThreadEvents>;
+  /** Once the thread is gone: what went wrong, if it ended without finishing its journal. */
+  readonly exited: Promise<Error | undefined>;
+  private readonly worker = new Worker(entryPath("run-thread"), { execArgv: [] });
+
+  constructor(file: string, printed: ThreadEvents["printed"] = () => {}) {
+    const { worker } = this;
+    let finished = false;
+    let problem: Error | undefined;
+    const events: ThreadEvents = {
+      printed,
+      // Timers that the campaign left behind would keep its thread alive.
+      finished: (reason) => {
+        finished = true;
+        problem = reason === undefined ? undefined : new Error(reason);
+        void worker.terminate();
+      },
+    };
+    this.calls = createBirpc<ThreadCalls, ThreadEvents>(events, {
+      post: (message) => worker.postMessage(message),
+      on: (listener) => worker.on("message", listener),
+      timeout: -1,
+      ...KEEP_ERROR_NAMES,
+    });
+    worker.on("error", (error: Error) => (problem = error));
+    this.exited = new Promise((resolve) => {
+      worker.on("exit", (code) => {
+        if (!finished)
+          problem ??= new Error(`The campaign called process.exit(${code}). Return or throw instead.`);
+        this.calls.$close(new InputError(problem ? `${file}: ${problem.message}` : "The run has ended."));
+        resolve(problem);
+      });
+    });
+  }
+
+  async terminate(): Promise<void> {
+    await this.worker.terminate();
+    await this.exited;
+  }
+}

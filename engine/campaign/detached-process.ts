@@ -1,0 +1,23 @@
+// The entry point of the process that owns one detached run.
+import { messageOf } from "../flow/errors.ts";
+import type { DetachedReply } from "./detach.ts";
+import type { Plan } from "./plan.ts";
+import { PreparedRun } from "./prepared-run.ts";
+
+const reply = (message: DetachedReply): void => void process.send?.(message, () => {});
+
+async function own(plan: Plan): Promise<void> {
+  const prepared = new PreparedRun(plan);
+  await prepared.check({}).catch(async (error: unknown) => {
+    await prepared.discard();
+    throw error;
+  });
+  const run = await prepared.start();
+  for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => void run.abandon());
+  reply({ dir: run.dir });
+}
+
+process.once(
+  "message",
+  (plan: Plan) => void own(plan).catch((error: unknown) => reply({ refusal: messageOf(error) })),
+);

@@ -1,0 +1,106 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { InputError } from "../input-error.ts";
+import { readJournal } from "../journal/reader.ts";
+import { ValueStore } from "../journal/value-store.ts";
+import { readRunRow } from "../runs/run-record.ts";
+import { encode } from "../values/encode.ts";
+import { CampaignThread } from "./campaign-thread.ts";
+import { startDetached } from "./detach.ts";
+import type { Plan } from "./plan.ts";
+import { PreparedRun, type GivenSettings } from "./prepared-run.ts";
+import type { CampaignInfo } from "./setting-fields.ts";
+import type { LaunchedRun } from "./supervisor.ts";
+import type { ThreadEvents } from "./thread-protocol.ts";
+
+export type { LaunchedRun };
+
+export interface LaunchOptions extends Pick<Plan, "paused" | "leaveAtQuestion"> {
+  /** In a process of its own, which outlives this one. */
+  detach?: boolean | undefined;
+  /** Hears what the campaign's own code prints. */
+  printed?: ThreadEvents["printed"] | undefined;
+}
+
+/** Loads the file, and so runs its top level, in a thread that is then ended. */
+export async function describeCampaign(workspace: string, file: string): Promise<CampaignInfo> {
+  const absolute = path.resolve(workspace, file);
+  const codeDir = fs.mkdtempSync(path.join(os.tmpdir(), "flowscope-code-"));
+  const thread = new CampaignThread(absolute);
+  try {
+    return await thread.calls.load({ workspace, file: absolute, name: undefined, codeDir });
+  } finally {
+    await thread.terminate();
+    fs.rmSync(codeDir, { recursive: true, force: true });
+  }
+}
+
+/** One run for each entry of `settings`, started together. If any entry is wrong, none is started. */
+export function launchRuns(
+  workspace: string,
+  file: string,
+  settings: GivenSettings[],
+  options: LaunchOptions & Pick<Plan, "name" | "key"> = {},
+): Promise<LaunchedRun[]> {
+  const { name, key } = options;
+  return launch({ workspace, file: path.resolve(workspace, file), name, key }, settings, options);
+}
+
+/** Goes on with a run that has no process, under the same id. `settings` are changes to those it had. */
+export async function resumeRun(
+  dir: string,
+  settings: GivenSettings,
+  options: LaunchOptions & Pick<Plan, "retryFailed" | "answers"> = {},
+): Promise<LaunchedRun> {
+  const { retryFailed, answers } = options;
+  const [run] = await launch(
+    { ...planOf(dir, "resumed"), resume: dir, retryFailed, answers },
+    [settings],
+    options,
+  );
+  return run as LaunchedRun;
+}
+
+/** A new run that shares its parent's past up to a step or a component. `state` replaces keys of the state there. */
+export async function forkRun(
+  parent: string,
+  at: number | string,
+  state: Record<string, unknown>,
+  settings: GivenSettings,
+  options: LaunchOptions = {},
+): Promise<LaunchedRun> {
+  const fork = { parent, at, state: encode(state, { label: "state" }) };
+  const [run] = await launch({ ...planOf(parent, "forked"), fork }, [settings], options);
+  return run as LaunchedRun;
+}
+
+function planOf(dir: string, verb: string): Plan {
+  const { id, file, campaign } = readRunRow(dir);
+  if (file === null)
+    throw new InputError(`Run ${id} was not made from a campaign's file, so it cannot be ${verb}.`);
+  const workspace = path.resolve(dir, "../../..");
+  const begin = [...readJournal(dir, ["begin"])].findLast((record) => record.t === "begin");
+  const earlierArgs = begin && new ValueStore(dir).get(begin.args);
+  return { workspace, file: path.resolve(workspace, file), name: campaign, earlierArgs };
+}
+
+async function launch(base: Plan, settings: GivenSettings[], options: LaunchOptions): Promise<LaunchedRun[]> {
+  const { paused, leaveAtQuestion, detach, printed } = options;
+  const plan = { ...base, paused, leaveAtQuestion };
+  const prepared: PreparedRun[] = [];
+  const discardAll = (): Promise<unknown> => Promise.all(prepared.map((run) => run.discard()));
+  try {
+    for (const _ of settings) prepared.push(new PreparedRun(plan, detach ? undefined : printed));
+    await Promise.all(prepared.map((run, index) => run.check(settings[index] ?? {})));
+  } catch (error) {
+    await discardAll();
+    throw error;
+  }
+  if (detach) await discardAll();
+  const launched: LaunchedRun[] = [];
+  // One after the other, so that they are listed in the order in which they were asked for.
+  for (const run of prepared)
+    launched.push(await (detach ? startDetached({ ...plan, earlierArgs: run.args }) : run.start()));
+  return launched;
+}

@@ -1,0 +1,23 @@
+import type { Encoded } from "../values/encoded.ts";
+import type { StartRequest } from "./thread-protocol.ts";
+
+/** A run to be started, as plain data that another process can take. */
+export interface Plan extends Omit<StartRequest, "dir" | "replay"> {
+  workspace: string;
+  /** Absolute. */
+  file: string;
+  name?: string | undefined;
+  /** The settings that a resume or a fork starts from. */
+  earlierArgs?: Encoded | undefined;
+  /** The folder of the run to resume. */
+  resume?: string | undefined;
+  fork?: ForkPlan | undefined;
+}
+
+export interface ForkPlan {
+  /** The parent's folder. */
+  parent: string;
+  /** A step's number or a component's uid. */
+  at: number | string;
+  state: Encoded;
+}

@@ -1,0 +1,57 @@
+import { inspect } from "node:util";
+import { threads } from "../backends/threads.ts";
+import type { Backend } from "../flow/backend.ts";
+import { InputError } from "../input-error.ts";
+import { formatPath, type PathPart } from "../values/path.ts";
+import type { Campaign } from "./campaign.ts";
+import { fieldsOf, type JsonSchema, type SettingField } from "./setting-fields.ts";
+
+interface ZodObject {
+  toJSONSchema?(options: object): JsonSchema;
+  safeParseAsync(
+    value: unknown,
+  ): Promise<{ data?: unknown; error?: { issues: { path: PathPart[]; message: string }[] } }>;
+}
+
+export function settingFields({ settings }: Campaign): SettingField[] {
+  if (!settings) return [];
+  const schema = (settings as unknown as ZodObject).toJSONSchema?.({ io: "input", unrepresentable: "any" });
+  if (schema?.type !== "object")
+    throw new TypeError('A campaign\'s settings must be a z.object({ … }) from "zod" 4.');
+  return fieldsOf(schema);
+}
+
+/** The settings with their defaults, or one error that lists all that is wrong with them. */
+export async function checkSettings(campaign: Campaign, given: Record<string, unknown>): Promise<unknown> {
+  const fields = settingFields(campaign);
+  const unknown = Object.keys(given).find((key) => !fields.some((field) => field.key === key));
+  if (unknown !== undefined) {
+    const known =
+      fields.length > 0 ? `Its settings are ${fields.map(({ key }) => key).join(", ")}.` : "It has none.";
+    throw new InputError(`The campaign "${campaign.name}" has no setting "${unknown}". ${known}`);
+  }
+  if (!campaign.settings) return {};
+  const { data, error } = await (campaign.settings as unknown as ZodObject).safeParseAsync(given);
+  if (!error) return data;
+  const lines = error.issues.map(({ path, message }) => {
+    const field = fields.find(({ key }) => key === path[0]);
+    if (!field) return `The settings do not fit together: ${message}`;
+    const value = given[field.key];
+    const name = `The setting ${formatPath("", path)} (--${field.flag})`;
+    return value === undefined && field.required
+      ? `${name} is required.`
+      : `${name} cannot be ${inspect(value)}: ${message}`;
+  });
+  throw new InputError(lines.join("\n"));
+}
+
+export function checkBackends(declared: Record<string, Backend> | undefined): Record<string, Backend> {
+  const entries = Object.entries(declared ?? {});
+  for (const [name, backend] of entries) {
+    if (typeof backend?.open === "function" && !Array.isArray(declared)) continue;
+    throw new TypeError(
+      `The backend "${name}" is not one. Write backends as { name: threads({ workers: 2 }) }.`,
+    );
+  }
+  return entries.length > 0 ? Object.fromEntries(entries) : { threads: threads() };
+}

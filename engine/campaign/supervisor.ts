@@ -1,0 +1,73 @@
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { now } from "../clock.ts";
+import { GRACE_MS } from "../flow/backend.ts";
+import { describe } from "../flow/future.ts";
+import type { FinishRecord } from "../journal/records.ts";
+import { JournalWriter } from "../journal/writer.ts";
+import { receiveCommands } from "../runs/mailbox.ts";
+import type { Claim } from "../runs/owner.ts";
+import type { CampaignThread } from "./campaign-thread.ts";
+
+/** For a cancelled run whose thread answers but never ends. */
+const LAST_RESORT_MS = 30_000;
+
+export interface LaunchedRun {
+  id: string;
+  dir: string;
+  /** Never rejects. It gives what went wrong only when the journal itself could not be written. */
+  ended: Promise<Error | undefined>;
+  /** Stops it now and leaves it `interrupted`, to be resumed. A detached run goes on. */
+  abandon(): Promise<void>;
+}
+
+/** Owns a run from outside its thread, so that a campaign that spins or exits can still be ended and recorded. */
+export function supervise(
+  dir: string,
+  claim: Claim,
+  thread: CampaignThread,
+): { run: LaunchedRun; cancel(): void } {
+  let verdict: FinishRecord["status"] | undefined;
+  let cancelling = false;
+  const force = async (status: FinishRecord["status"]): Promise<void> => {
+    verdict ??= status;
+    await thread.terminate();
+  };
+  const cancel = async (origin?: { traceId: string; spanId: string }): Promise<void> => {
+    if (cancelling) return;
+    cancelling = true;
+    const deadline = now() + LAST_RESORT_MS;
+    const answers = (call: Promise<void>): Promise<boolean> =>
+      Promise.race([call.then(() => true), sleep(GRACE_MS * 1.5, false, { ref: false })]).catch(() => false);
+    let alive = await answers(thread.calls.obey({ type: "cancel", origin }));
+    while (alive && now() < deadline)
+      alive = await answers(sleep(200, undefined, { ref: false }).then(() => thread.calls.ping()));
+    await force("cancelled");
+  };
+  const stopListening = receiveCommands(dir, (command) =>
+    command.type === "cancel" ? void cancel(command.origin) : thread.calls.obey(command),
+  );
+  const ended = thread.exited.then((problem) => {
+    stopListening();
+    const unwritten = problem && writeEnding(dir, verdict ?? "failed", problem);
+    claim.release();
+    return unwritten;
+  });
+  const abandon = async (): Promise<void> => {
+    await force("interrupted");
+    await ended;
+  };
+  return { run: { id: path.basename(dir), dir, ended, abandon }, cancel: () => void cancel() };
+}
+
+function writeEnding(dir: string, status: FinishRecord["status"], problem: Error): Error | undefined {
+  let unwritten: Error | undefined;
+  try {
+    const writer = new JournalWriter(dir, () => (unwritten = problem));
+    writer.append({ t: "finish", at: now(), status, value: status === "failed" ? describe(problem) : null });
+    writer.close();
+  } catch {
+    unwritten = problem;
+  }
+  return unwritten;
+}

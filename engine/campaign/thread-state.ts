@@ -1,0 +1,18 @@
+import { workerRole } from "../backends/worker-role.ts";
+import { frames } from "../flow/frame.ts";
+
+export const threadState = {
+  /** A run's thread is importing the campaign's file. */
+  loading: false,
+  /** The runs that this thread's campaign has started, which end with it. */
+  nested: undefined as Set<{ ended: Promise<void>; cancel(): void }> | undefined,
+};
+
+/** Every worker and every run imports the module again, so a top level that starts a run would never stop. */
+export function refuseAtTopLevel(what: string): void {
+  if (!threadState.loading && !(workerRole.isWorker && !frames.getStore())) return;
+  const kinds = threadState.loading ? "campaign" : "tasks and agents";
+  throw new Error(
+    `${what} is called at the top level of a module that is being loaded for its ${kinds}. Move the ${kinds} into a module of their own, and import them.`,
+  );
+}

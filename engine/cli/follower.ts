@@ -1,0 +1,121 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { LaunchedRun } from "../campaign/launch.ts";
+import { cancelRun } from "../runs/catalogue.ts";
+import { POLL_MS } from "../runs/mailbox.ts";
+import { liveOwner } from "../runs/owner.ts";
+import { RunGauge } from "../runs/run-gauge.ts";
+import { outcomeJson, outcomeText, progressText } from "./run-text.ts";
+import { EXIT, plain, print, printJson, say } from "./terminal.ts";
+
+const TERMINAL_MS = 100;
+const PIPE_MS = 1000;
+
+/** Stays with the runs that a command started: shows their progress, passes on Ctrl-C, and prints how they ended. */
+export class Follower {
+  private readonly live = process.stderr.isTTY;
+  private readonly said = new Map<RunGauge, string>();
+  private drawn = false;
+  private midLine = false;
+
+  constructor(private readonly flags: { json?: boolean; detach?: boolean }) {}
+
+  /** What a campaign prints goes to stderr, which leaves stdout to the results. */
+  echo(data: string | Uint8Array): void {
+    this.erase();
+    process.stderr.write(data);
+    if (data.length > 0) this.midLine = !["\n", 10].includes(data.at(-1) ?? "");
+  }
+
+  async follow(launching: Promise<LaunchedRun[]>): Promise<void> {
+    const runs = await launching;
+    const gauges = runs.map(({ dir }) => new RunGauge(dir));
+    if (this.flags.detach) return this.report(gauges);
+    let signalled: number | undefined;
+    const abandon = (): void => runs.forEach((run) => void run.abandon());
+    const interrupt = (): void => {
+      this.erase();
+      if (signalled !== undefined) return abandon();
+      signalled = EXIT.interrupt;
+      say("Cancelling. Press Ctrl-C again to stop at once.");
+      for (const { dir } of runs) cancelRun(dir).catch(() => {});
+    };
+    const terminate = (): void => {
+      signalled = EXIT.terminated;
+      abandon();
+    };
+    process.on("SIGINT", interrupt).on("SIGTERM", terminate).on("SIGHUP", terminate);
+    for (const { run } of gauges) {
+      say(
+        `Run ${run.id} of ${run.campaign} has ${run.fork ? `been forked from ${run.fork.parent}` : "begun"}.`,
+      );
+      if (run.changedSources.length > 0) say(`Changed since it last ran: ${run.changedSources.join(", ")}`);
+    }
+    const problems = await this.showing(gauges, Promise.all(runs.map(({ ended }) => ended)));
+    process.off("SIGINT", interrupt).off("SIGTERM", terminate).off("SIGHUP", terminate);
+    for (const problem of problems) if (problem) say(problem.message);
+    this.report(gauges);
+    if (signalled !== undefined) process.exitCode = signalled;
+  }
+
+  /** For a run that another process owns: until it ends or pauses again. */
+  async watch(dir: string): Promise<void> {
+    const gauge = new RunGauge(dir);
+    const halted = async (): Promise<void> => {
+      while (gauge.refresh().run.status === "running" || (gauge.run.finished !== null && liveOwner(dir)))
+        await sleep(POLL_MS);
+    };
+    if (!this.flags.detach) await this.showing([gauge], halted());
+    this.report([gauge]);
+  }
+
+  private async showing<T>(gauges: RunGauge[], until: Promise<T>): Promise<T> {
+    const timer = setInterval(() => this.draw(gauges), this.live ? TERMINAL_MS : PIPE_MS);
+    try {
+      return await until;
+    } finally {
+      clearInterval(timer);
+      this.erase();
+    }
+  }
+
+  private draw(gauges: RunGauge[]): void {
+    const lines = gauges.map((gauge) => progressText(gauge.refresh().run));
+    if (this.live) {
+      if (this.midLine) return;
+      process.stderr.write(
+        `\r\x1b[K${plain(lines.join(" | ")).slice(0, (process.stderr.columns || 80) - 1)}`,
+      );
+      this.drawn = true;
+      return;
+    }
+    for (const [index, gauge] of gauges.entries()) {
+      const line = lines[index] ?? "";
+      if (this.said.get(gauge) !== line) say(line);
+      this.said.set(gauge, line);
+    }
+  }
+
+  private erase(): void {
+    if (this.drawn) process.stderr.write("\r\x1b[K");
+    this.drawn = false;
+  }
+
+  private report(gauges: RunGauge[]): void {
+    for (const gauge of gauges) {
+      const { run } = gauge.refresh();
+      const { story, result } = outcomeText(gauge);
+      say(story);
+      if (gauge.unclaimed.length > 0) {
+        const shown = gauge.unclaimed.slice(0, 5).join(", ") + (gauge.unclaimed.length > 5 ? ", …" : "");
+        say(
+          `Replay never asked for ${gauge.unclaimed.length} of the recorded pieces of work (${shown}): the code, the settings or the path changed.`,
+        );
+      }
+      if (this.flags.json) printJson(outcomeJson(gauge));
+      else if (this.flags.detach) print(run.id);
+      else if (result !== undefined) print(result);
+      if (!this.flags.detach && /failed|cancelled|interrupted/.test(run.status))
+        process.exitCode = EXIT.failure;
+    }
+  }
+}

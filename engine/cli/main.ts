@@ -1,0 +1,25 @@
+#!/usr/bin/env node
+import { CommanderError } from "commander";
+import { isInputError } from "../input-error.ts";
+import { createProgram } from "./program.ts";
+import { EXIT, say } from "./terminal.ts";
+
+// A reader that has seen enough, as `head` has, is no reason to stop a run.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.success : EXIT.badInput;
+  } else if (isInputError(error)) {
+    say(`flowscope: ${error.message}`);
+    process.exitCode = EXIT.badInput;
+  } else {
+    throw error;
+  }
+}

@@ -1,0 +1,103 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import { packageVersion } from "../installation.ts";
+import { resolveWorkspace } from "../runs/workspace.ts";
+import type { ForkFlags, ResumeFlags, RunFlags } from "./start-commands.ts";
+
+interface Common {
+  json?: boolean;
+}
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError("A port is a number from 0 to 65535.");
+  return Number(text);
+}
+
+// Each command loads its own code, so that none pays for another's.
+const starting = (): Promise<typeof import("./start-commands.ts")> => import("./start-commands.ts");
+const reading = (): Promise<typeof import("./record-commands.ts")> => import("./record-commands.ts");
+
+export function createProgram(): Command {
+  const program = new Command("flowscope")
+    .description("Run agentic campaigns, and inspect, compare, resume and fork their runs.")
+    .version(packageVersion())
+    .enablePositionalOptions()
+    .option("--workspace <dir>", "the folder whose .flowscope keeps the runs (default: the current folder)")
+    .addHelpText("after", '\nRUN is a run\'s id, a unique prefix of one, or "last".')
+    .exitOverride();
+  let workspace = "";
+  program.hook("preAction", (_program, chosen) => {
+    workspace = resolveWorkspace((chosen.opts().workspace ?? program.opts().workspace ?? ".") as string);
+  });
+  const command = (usage: string, description: string): Command =>
+    program
+      .command(usage)
+      .description(description)
+      .option(
+        "--workspace <dir>",
+        "the folder whose .flowscope keeps the runs (default: the current folder)",
+      );
+  // A campaign's own flags are known only once its file is loaded, so they pass through as operands.
+  const starter = (name: string, target: string, description: string): Command =>
+    command(`${name} [words...]`, description)
+      .usage(`${target} [--<setting> VALUE]... [options]`)
+      .allowUnknownOption()
+      .option("--set <key=value>", "set any setting, also one named like a built-in flag", collect)
+      .option("--paused", "hold the run before its first step")
+      .option("--detach", "run in a process of its own, and return at once")
+      .option("--json", "print one line of JSON for each run");
+
+  command("open", "open the app on the workspace")
+    .option("--browser", "use the web browser and not the desktop window")
+    .option("--no-open", "only print the URL, and serve")
+    .option("--port <number>", "the port on the loopback interface (default: any free one)", port)
+    .action(async (flags: { browser?: boolean; open: boolean; port?: number }) => {
+      const { openApp } = await import("./open.ts");
+      await openApp({ workspace, browser: flags.browser ?? false, open: flags.open, port: flags.port });
+    });
+  starter("run", "FILE", "run a campaign; with FILE and --help, list its settings")
+    .option("--each <setting=a,b>", "make one run for each value, and for each combination", collect)
+    .helpOption(false)
+    .option("-h, --help", "display help, with the settings of FILE")
+    .action(async (words: string[], flags: RunFlags, self: Command) =>
+      (await starting()).run(workspace, words, flags, self),
+    );
+  starter("resume", "RUN", "go on with a run that was killed, cancelled or failed, or answer its question")
+    .option("--retry-failed", "also run again the failures that the campaign had lived through")
+    .option("--answer <json>", "the answer to the question that the run is waiting on")
+    .action(async (words: string[], flags: ResumeFlags) =>
+      (await starting()).resume(workspace, words, flags),
+    );
+  starter("fork", "RUN --at STEP|UID", "start a new run from a point in another")
+    .requiredOption("--at <step|uid>", "the first step, or the first component, to run anew")
+    .option("--state <key=json>", "replace a key of the graph's state there", collect)
+    .action(async (words: string[], flags: ForkFlags) => (await starting()).fork(workspace, words, flags));
+  command("runs", "list the runs, newest first")
+    .option("--json", "print JSON")
+    .action(async ({ json }: Common) => (await reading()).runs(workspace, json));
+  command("show <run>", "show a run's settings, outcome and components")
+    .option("--json", "print JSON")
+    .action(async (run: string, { json }: Common) => (await reading()).show(workspace, run, json));
+  command("compare <left> <right>", "compare two runs; exit 0 when results and components agree")
+    .option("--json", "print JSON")
+    .action(async (left: string, right: string, { json }: Common) =>
+      (await reading()).compare(workspace, left, right, json),
+    );
+  command("cancel <run>", "cancel a run, and wait until its work has stopped").action(async (run: string) =>
+    (await reading()).cancel(workspace, run),
+  );
+  command("delete <run>", "delete a run that is not running").action(async (run: string) =>
+    (await reading()).remove(workspace, run),
+  );
+  command("export <run>", "write a run in another format")
+    .addOption(
+      new Option("--format <format>", "otlp is OTLP JSON Lines").choices(["otlp"]).makeOptionMandatory(),
+    )
+    .option("--output <file>", "where to write (default: stdout)")
+    .action(async (run: string, { output }: { output?: string }) =>
+      (await import("./export-command.ts")).exportRun(workspace, run, output),
+    );
+  return program;
+}

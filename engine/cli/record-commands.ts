@@ -1,0 +1,137 @@
+import path from "node:path";
+import { componentWork, summarize } from "../campaign/run-rows.ts";
+import { compareRuns } from "../compare/compare-runs.ts";
+import type { Comparison, Difference } from "../compare/comparison.ts";
+import type { RunRow } from "../journal/rows.ts";
+import { ValueStore } from "../journal/value-store.ts";
+import { cancelRun, deleteRun, findRun, listRuns } from "../runs/catalogue.ts";
+import { liveOwner } from "../runs/owner.ts";
+import { readRunRow, RunRecord } from "../runs/run-record.ts";
+import { readable } from "../runs/work-values.ts";
+import { runDir } from "../runs/workspace.ts";
+import { preview } from "../values/inspect.ts";
+import { jsonOf, outcomeJson, outcomeText } from "./run-text.ts";
+import { duration, EXIT, print, printJson, say, table } from "./terminal.ts";
+
+const MOST_ROWS = 200;
+const MOST_DIFFERENCES = 10;
+
+export function runs(workspace: string, json = false): void {
+  const rows = listRuns(workspace, (error) => say(error.message));
+  const store = ({ id }: RunRow): { values: ValueStore } => ({
+    values: new ValueStore(runDir(workspace, id)),
+  });
+  if (json) {
+    return printJson(
+      rows.map((run) => ({
+        id: run.id,
+        status: run.status,
+        campaign: run.campaign,
+        settings: jsonOf(store(run), run.settings),
+      })),
+    );
+  }
+  if (rows.length === 0) return say(`There are no runs in ${workspace}. Start one with: flowscope run FILE`);
+  const lines = rows.map((run) => [
+    run.id,
+    run.status,
+    run.campaign,
+    new Date(run.started).toLocaleString("sv"),
+    preview(readable(store(run), run.settings), 70),
+  ]);
+  print(table([["ID", "STATUS", "CAMPAIGN", "STARTED", "SETTINGS"], ...lines]));
+}
+
+export function show(workspace: string, name: string, json = false): void {
+  const record = new RunRecord(findRun(workspace, name));
+  const { run } = record;
+  const components = componentWork(record).map((row) => summarize(record, row));
+  const unclaimed = record.tables.all("work").flatMap(({ uid, superseded }) => (superseded ? uid : []));
+  const settings = jsonOf(record, run.settings);
+  if (json) {
+    const { campaign, fork, provenance } = run;
+    return printJson({ ...outcomeJson(record), campaign, settings, components, fork, unclaimed, provenance });
+  }
+  const { story, result } = outcomeText(record);
+  print(
+    `${story}\nCampaign: ${run.campaign}${run.file === null ? "" : ` (${run.file})`}\nSettings: ${JSON.stringify(settings)}`,
+  );
+  if (run.fork) print(`Forked from ${run.fork.parent} at ${run.fork.uid ?? `step ${run.fork.step}`}`);
+  if (unclaimed.length > 0)
+    print(`Recorded, but not asked for by the latest resume: ${unclaimed.slice(0, MOST_ROWS).join(", ")}`);
+  const rows = components
+    .slice(0, MOST_ROWS)
+    .map(({ uid, name: title, backend, state, reused, attempts, cycle, started, finished }) => [
+      uid,
+      title,
+      backend ?? "",
+      reused ? `${state} (reused)` : state,
+      String(attempts),
+      String(cycle ?? ""),
+      started === null || finished === null ? "" : duration(finished - started),
+    ]);
+  if (rows.length > 0)
+    print(`\n${table([["UID", "NAME", "BACKEND", "STATE", "ATTEMPTS", "CYCLE", "TIME"], ...rows])}`);
+  if (components.length > MOST_ROWS)
+    print(`… and ${components.length - MOST_ROWS} more, which --json lists.`);
+  if (result !== undefined) print(`\nResult: ${result}`);
+}
+
+export function compare(workspace: string, left: string, right: string, json = false): void {
+  const [a, b] = [new RunRecord(findRun(workspace, left)), new RunRecord(findRun(workspace, right))];
+  const comparison = compareRuns(a, b);
+  if (comparison.verdict !== "same") process.exitCode = EXIT.failure;
+  if (json) return printJson({ left: a.run.id, right: b.run.id, ...comparison });
+  const line = (found: Difference): string =>
+    `  ${found.where}: ${found.left ?? "(absent)"} vs ${found.right ?? "(absent)"}`;
+  const section = (title: string, all: Difference[]): void => {
+    const more = all.length > MOST_DIFFERENCES ? ["  … and more, which --json lists."] : [];
+    if (all.length > 0) print([title, ...all.slice(0, MOST_DIFFERENCES).map(line), ...more].join("\n"));
+  };
+  print(`${a.run.id} vs ${b.run.id}: ${verdictText(comparison)}`);
+  const { differences, notes, verdict } = comparison;
+  if (verdict === "unrelated") return;
+  section("First difference:", differences.slice(0, 1));
+  section(
+    "Later differences in the work:",
+    differences.slice(1).filter(({ area }) => area === "work"),
+  );
+  section(
+    "In the result:",
+    differences.slice(1).filter(({ area }) => area === "result"),
+  );
+  const titles = {
+    settings: "Settings",
+    metrics: "Metrics",
+    state: "State",
+    spans: "Other spans",
+    duration: "Duration",
+    ignored: "Ignored paths",
+  };
+  for (const [area, title] of Object.entries(titles)) {
+    section(
+      `${title} (shown, not counted):`,
+      notes.filter((note) => note.area === area),
+    );
+  }
+}
+
+function verdictText({ verdict, agreeing }: Comparison): string {
+  if (verdict === "same") return `the same. The results and all ${agreeing} components agree.`;
+  if (verdict === "same so far") return `the same so far (${agreeing} components), but not both have ended.`;
+  return verdict === "unrelated" ? "they have nothing in common." : "different.";
+}
+
+export async function cancel(workspace: string, name: string): Promise<void> {
+  const dir = findRun(workspace, name);
+  const running = liveOwner(dir) !== undefined;
+  await cancelRun(dir);
+  const { id, status } = readRunRow(dir);
+  say(running ? `Run ${id} is ${status}.` : `Run ${id} was not running: it is ${status}.`);
+}
+
+export function remove(workspace: string, name: string): void {
+  const dir = findRun(workspace, name);
+  deleteRun(dir);
+  say(`Run ${path.basename(dir)} is deleted.`);
+}

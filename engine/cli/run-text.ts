@@ -1,0 +1,53 @@
+import { isLive, type RunRow } from "../journal/rows.ts";
+import type { Stored } from "../journal/value-store.ts";
+import type { RunData } from "../runs/run-record.ts";
+import { readable } from "../runs/work-values.ts";
+import type { ErrorSummary } from "../values/error-summary.ts";
+import { preview, toJson, type Json } from "../values/inspect.ts";
+import { duration } from "./terminal.ts";
+
+type Source = Pick<RunData, "run" | "values">;
+
+export function jsonOf(source: Pick<RunData, "values">, stored: Stored): Json {
+  return toJson(readable(source, stored));
+}
+
+export function outcomeJson(source: Source): Record<string, unknown> {
+  const { id, status, result, error, pause } = source.run;
+  const questions = pause?.reason === "question" ? { questions: jsonOf(source, pause.value ?? []) } : {};
+  return { id, status, result: status === "done" ? jsonOf(source, result) : null, error, ...questions };
+}
+
+export function progressText({ id, status, cycle, tasks }: RunRow): string {
+  const counts = Object.entries(tasks).flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []));
+  const parts = [
+    cycle === null ? "" : `cycle ${cycle}`,
+    counts.length > 0 ? `tasks: ${counts.join(", ")}` : "",
+  ];
+  return [`${id} ${status}`, ...parts].filter(Boolean).join(", ");
+}
+
+export function errorText({ name, message, source, cause }: ErrorSummary): string {
+  const own = `${source ? `${source.file}:${source.line}: ` : ""}${name}: ${message}`;
+  return cause ? `${own}\n  caused by ${errorText(cause)}` : own;
+}
+
+/** `story` says how the run stands, and what to do next. */
+export function outcomeText(source: Source): { story: string; result: string | undefined } {
+  const { run } = source;
+  const { id, status, error, pause } = run;
+  const took =
+    run.finished === null || isLive(status) ? "" : ` after ${duration(run.finished - run.started)}`;
+  const lines = [`Run ${id} ${status === "failed" ? "" : "is "}${status}${took}.`];
+  if (error) lines.push(errorText(error));
+  if (pause?.reason === "question") {
+    lines.push(`It asks: ${preview(readable(source, pause.value ?? []), 2000).slice(1, -1)}`);
+    lines.push(`Answer with: flowscope resume ${id} --answer JSON`);
+  } else if (/cancelled|interrupted/.test(status) && run.file !== null) {
+    lines.push(`Its finished work is kept. Go on with: flowscope resume ${id}`);
+  }
+  return {
+    story: lines.join("\n"),
+    result: status === "done" ? JSON.stringify(jsonOf(source, run.result), null, 2) : undefined,
+  };
+}

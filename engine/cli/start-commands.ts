@@ -1,0 +1,114 @@
+import path from "node:path";
+import type { Command } from "commander";
+import { describeCampaign, forkRun, launchRuns, resumeRun, type LaunchOptions } from "../campaign/launch.ts";
+import type { GivenSettings } from "../campaign/prepared-run.ts";
+import { InputError } from "../input-error.ts";
+import { findRun } from "../runs/catalogue.ts";
+import { sendCommand } from "../runs/mailbox.ts";
+import { liveOwner } from "../runs/owner.ts";
+import { readRunRow } from "../runs/run-record.ts";
+import type { Json } from "../values/inspect.ts";
+import { Follower } from "./follower.ts";
+import { combinations, readSettings, settingsHelp, splitPair, splitTarget } from "./setting-flags.ts";
+import { print } from "./terminal.ts";
+
+interface StartFlags {
+  set?: string[];
+  paused?: boolean;
+  detach?: boolean;
+  json?: boolean;
+}
+
+export interface RunFlags extends StartFlags {
+  each?: string[];
+  help?: boolean;
+}
+
+export interface ResumeFlags extends StartFlags {
+  retryFailed?: boolean;
+  answer?: string;
+}
+
+export interface ForkFlags extends StartFlags {
+  at: string;
+  state?: string[];
+}
+
+export async function run(
+  workspace: string,
+  words: string[],
+  flags: RunFlags,
+  command: Command,
+): Promise<void> {
+  if (flags.help) print(command.helpInformation());
+  if (flags.help && words.length === 0) return;
+  const [target, rest] = splitTarget(words, "the campaign's file");
+  const file = path.resolve(target);
+  if (flags.help) return print(settingsHelp(await describeCampaign(workspace, file)));
+  const settings = combinations(flags.each ?? []).map((pairs) =>
+    given(rest, [...(flags.set ?? []), ...pairs]),
+  );
+  const follower = new Follower(flags);
+  await follower.follow(launchRuns(workspace, file, settings, options(flags, follower)));
+}
+
+export async function resume(workspace: string, words: string[], flags: ResumeFlags): Promise<void> {
+  const [target, rest] = splitTarget(words, "the run to resume");
+  const dir = findRun(workspace, target);
+  const answers = flags.answer === undefined ? [] : [parseJson(flags.answer, "--answer")];
+  const follower = new Follower(flags);
+  const { id, pause } = readRunRow(dir);
+  const [answer] = answers;
+  if (answer !== undefined && pause?.reason !== "question") {
+    if (readRunRow(dir).status !== "interrupted")
+      throw new InputError(`Run ${id} is not waiting for an answer. Leave out --answer.`);
+  }
+  const changes = rest.length > 0 || flags.set !== undefined || flags.retryFailed;
+  if (pause && liveOwner(dir) && !changes) {
+    // Its own process is still there, holding it.
+    await sendCommand(dir, answer === undefined ? { type: "continue" } : { type: "answer", answer });
+    return follower.watch(dir);
+  }
+  const launched = resumeRun(dir, given(rest, flags.set), {
+    ...options(flags, follower),
+    retryFailed: flags.retryFailed,
+    answers,
+  });
+  await follower.follow(launched.then((one) => [one]));
+}
+
+export async function fork(workspace: string, words: string[], flags: ForkFlags): Promise<void> {
+  const [target, rest] = splitTarget(words, "the run to fork");
+  const edits = (flags.state ?? []).map((pair) => {
+    const [key, text] = splitPair(pair, "--state", "KEY=JSON");
+    return [key, parseJson(text, `--state ${key}`)] as const;
+  });
+  const at = /^-?\d+$/.test(flags.at) ? Number(flags.at) : flags.at;
+  const follower = new Follower(flags);
+  const launched = forkRun(
+    findRun(workspace, target),
+    at,
+    Object.fromEntries(edits),
+    given(rest, flags.set),
+    options(flags, follower),
+  );
+  await follower.follow(launched.then((one) => [one]));
+}
+
+function given(words: string[], pairs: string[] = []): GivenSettings {
+  return (info) => readSettings(info, words, pairs);
+}
+
+function options({ paused, detach }: StartFlags, follower: Follower): LaunchOptions {
+  return { paused, detach, leaveAtQuestion: !detach, printed: (_stream, data) => follower.echo(data) };
+}
+
+function parseJson(text: string, flag: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    throw new InputError(
+      `${flag} needs JSON, and got: ${text}\nText needs double quotes inside the shell's own: '"${text}"'`,
+    );
+  }
+}

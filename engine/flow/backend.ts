@@ -1,0 +1,77 @@
+import type { Encoded } from "../values/encoded.ts";
+import type { CodeRef } from "./events.ts";
+import type { Resources, RunInfo, Scope } from "./scope.ts";
+
+/** How long work has to obey its signal before it is ended by force. */
+export const GRACE_MS = 2000;
+
+/** A place to run, as a campaign declares it. It holds nothing until a run opens it. */
+export interface Backend {
+  readonly kind: string;
+  /** @internal Null when there is no limit. */
+  readonly slots: number | null;
+  /** @internal */
+  open(run: RunInfo): Executor;
+}
+
+/** One attempt of a task, or one call into an agent. */
+export interface Job {
+  type: "task" | "startup" | "action" | "shutdown";
+  uid: string;
+  name: string;
+  attempt: number;
+  execution: number;
+  args: Encoded;
+  /** The values of the dependencies that `args` has placeholders for. */
+  arrivals: Encoded[];
+  /** For a task and a start-up; its module is one that a worker can import. */
+  code?: CodeRef | null | undefined;
+  /** The function or class itself, for a backend that stays on this thread. */
+  local?: unknown;
+  resources?: Resources | undefined;
+  /** For a start-up, the state to restore first. */
+  agentState?: Encoded | undefined;
+}
+
+export interface JobResult {
+  at: number;
+  thrown: boolean;
+  value: Encoded;
+  /** The agent's state, when the job changed it. */
+  agentState?: Encoded | undefined;
+  /** The worker is gone. */
+  lost?: boolean | undefined;
+  /** Another attempt would end the same way. */
+  hopeless?: boolean | undefined;
+}
+
+export interface JobListener {
+  /** Takes what the job's code submits and records. */
+  readonly scope: Scope;
+  /** Not called for a job that could not start. */
+  started(worker: string): void;
+  /** Called exactly once, never from within `run`, and only when the job's code has stopped or is given up. */
+  ended(result: JobResult): void;
+}
+
+export interface RunningJob {
+  /** Aborts the job's signal. */
+  abort(reason: Encoded): void;
+  kill(): void;
+}
+
+export interface Runner {
+  run(job: Job, listener: JobListener): RunningJob;
+  /** Resolves when nothing of it is left running. */
+  close(): Promise<void>;
+}
+
+/** A backend in use. The scheduler keeps to its slots, so it starts whatever it is given. */
+export interface Executor extends Runner {
+  /** Whether it runs closures. */
+  readonly local: boolean;
+  /** A hint that tasks from this module are to come. */
+  prepare(module: string): void;
+  /** A worker of its own, for an agent. */
+  resident(): Runner;
+}

@@ -1,0 +1,200 @@
+import type { Encoded } from "../values/encoded.ts";
+import { canonical, digest } from "../values/hash.ts";
+import { ActionWork } from "./action-work.ts";
+import { BlockWork } from "./block-work.ts";
+import { AbortError } from "./errors.ts";
+import type { Place, WorkKind } from "./events.ts";
+import { frames, type Frame } from "./frame.ts";
+import { describe, unpack } from "./future.ts";
+import type { Owner } from "./owner.ts";
+import type { Scheduler } from "./scheduler.ts";
+import type { Note, Outcome, Request, RunInfo, Scope, ServiceRequest, Ticket } from "./scope.ts";
+import type { Lease } from "./slots.ts";
+import { TaskWork } from "./task-work.ts";
+import { parseUid } from "./uid.ts";
+import { Work, type Identity } from "./work.ts";
+
+interface ScopeOptions {
+  /** The slots that the owner lends while it waits. */
+  lease?: Lease | undefined;
+  /** Inside a graph, says which node is running the calling code. */
+  locate?: (() => Place | undefined) | undefined;
+  /** Takes what is started after a block has ended. */
+  outer?: LocalScope | undefined;
+}
+
+/** One run through an owner's code. It gives each call the key by which a later run through finds it again. */
+export class LocalScope implements Scope {
+  readonly scheduler: Scheduler;
+  readonly run: RunInfo;
+  readonly uid: string | null;
+  private counts: Map<string, number> | undefined;
+  private closed = false;
+
+  constructor(
+    readonly owner: Owner,
+    private readonly options: ScopeOptions = {},
+  ) {
+    this.scheduler = owner.scheduler;
+    this.run = this.scheduler.run;
+    this.uid = owner.uid;
+  }
+
+  /** The attempt is over. Code of it that runs on can start nothing. */
+  close(): void {
+    this.closed = true;
+  }
+
+  submit(request: Request, tickets: Ticket[]): Ticket {
+    const heir = this.heir();
+    if (heir) return heir.submit(request, tickets);
+    const { owner, scheduler } = this;
+    // A script may call an agent between two `flow.run`s.
+    const between = request.kind === "action" && owner.uid === null && !scheduler.closed;
+    if (this.over && !between) return this.tooLate(request.name);
+    const dependencies = tickets.filter((ticket) => ticket instanceof Work);
+    if (dependencies.length < tickets.length) return this.tooLate(request.name);
+    const args = canonical(
+      request.args,
+      dependencies.map((work) => work.key),
+    );
+    const detail =
+      request.kind === "task" ? request.version : request.kind === "action" ? request.service : "";
+    // An agent is found again whatever its arguments are now, since its state is what a resume must keep.
+    const label = JSON.stringify([request.name, detail ?? ""]) + (request.kind === "service" ? "" : args);
+    if (owner instanceof TaskWork || owner instanceof ActionWork) owner.known ??= new Map();
+    const identity = this.identify(request.kind, request.name, label, request.span);
+    if (identity instanceof Work) return identity;
+    if (request.kind === "service") return scheduler.agents.launch(identity, request, dependencies);
+    const work =
+      request.kind === "task"
+        ? new TaskWork(identity, request, dependencies)
+        : new ActionWork(identity, request, dependencies);
+    work.depth = request.kind === "task" ? owner.depth + 1 : Infinity;
+    this.adopt(work);
+    work.begin();
+    return work;
+  }
+
+  async launch(request: ServiceRequest, dependencies: Ticket[]): Promise<string> {
+    const service = this.submit(request, dependencies);
+    const doomed = !(service instanceof Work) || service.ended;
+    if (!doomed) return service.uid;
+    const outcome = await new Promise<Outcome>((resolve) => this.watch(service, resolve));
+    throw unpack(outcome, service.uid, this.run.dir).value;
+  }
+
+  block(name: string, shown: unknown[], body: () => unknown, frame: Frame): Ticket {
+    const heir = this.heir();
+    if (heir) return heir.block(name, shown, body, frame);
+    if (this.over) return this.tooLate(name);
+    const identity = this.identify("block", name, name, frame.trace?.span) as Identity;
+    const work = new BlockWork("block", identity, describe(shown, this.run.dir));
+    this.adopt(work);
+    if (this.owner.known) work.known ??= new Map();
+    const scope = new LocalScope(work, { ...this.options, outer: this });
+    work.begin(() => frames.run({ scope, task: frame.task }, body));
+    return work;
+  }
+
+  /** `body` makes the scopes that it runs in, one for each time that it enters the graph. */
+  cycle(name: string, input: Encoded, body: (cycle: BlockWork) => unknown): Ticket {
+    const heir = this.heir();
+    if (heir) return heir.cycle(name, input, body);
+    if (this.over) return this.tooLate(name);
+    const identity = this.identify("cycle", name, name, frames.getStore()?.trace?.span);
+    if (identity instanceof Work) return identity;
+    const place = { cycle: parseUid(identity.uid).number - 1 };
+    const work = new BlockWork("cycle", { ...identity, place }, input);
+    this.adopt(work);
+    work.known ??= new Map();
+    work.begin(() => body(work));
+    return work;
+  }
+
+  watch(ticket: Ticket, listener: (outcome: Outcome) => void): void {
+    if (ticket instanceof Refused) return listener(ticket.outcome);
+    const work = ticket as Work;
+    const { lease } = this.options;
+    // A block is this very code going on, so waiting for one frees nothing.
+    if (!lease || work.outcome || work.kind === "block") return work.watch(listener);
+    lease.wait();
+    work.watch((outcome) => lease.resume(() => listener(outcome)));
+  }
+
+  metric(name: string, value: Encoded, step: number | undefined): void {
+    const place = this.place();
+    // What a failed attempt measured is a point of its own; what a cut-short one measured is measured again.
+    const attempt = this.owner instanceof Work ? this.owner.failures : 0;
+    this.scheduler.metrics.add(this.keyFor(`metric ${attempt} ${name}`, place), name, value, step, place);
+  }
+
+  note(note: Note): void {
+    this.scheduler.recorder.note(note, this.uid, this.place());
+  }
+
+  stableId(label: string): string | undefined {
+    const replayed = !(this.owner instanceof Work) || this.owner instanceof BlockWork;
+    return replayed ? this.keyFor(label, this.place()) : undefined;
+  }
+
+  private get over(): boolean {
+    return this.closed || this.owner.ended || this.scheduler.closed;
+  }
+
+  private heir(): LocalScope | undefined {
+    return this.owner.ended && !this.owner.cancelled ? this.options.outer : undefined;
+  }
+
+  private place(): Place | undefined {
+    return this.options.locate?.() ?? this.owner.place;
+  }
+
+  private keyFor(label: string, place: Place | undefined): string {
+    const base = digest(`${this.owner.key}\n${place?.path ?? ""}\n${label}`);
+    const earlier = (this.counts ??= new Map()).get(base) ?? 0;
+    this.counts.set(base, earlier + 1);
+    return earlier === 0 ? base : `${base}#${earlier}`;
+  }
+
+  /** Gives the work itself when an earlier run through this code started it, and it stands. */
+  private identify(kind: WorkKind, name: string, label: string, span: string | undefined): Identity | Work {
+    const { owner, scheduler } = this;
+    const place = this.place();
+    const key = this.keyFor(`${kind} ${label}`, place);
+    const earlier = owner.known?.get(key);
+    if (earlier?.stands) return earlier;
+    const past = earlier
+      ? { uid: earlier.uid, executions: earlier.executions, failures: earlier.failures, spent: 0 }
+      : scheduler.past?.claim(key);
+    return { uid: past?.uid ?? scheduler.nextUid(kind), key, name, owner, place, span, past };
+  }
+
+  private adopt(work: Work): void {
+    work.known = this.owner.known?.get(work.key)?.known;
+    this.owner.adopt(work);
+  }
+
+  private tooLate(name: string): Ticket {
+    if (this.owner.cancelled && !this.scheduler.closed)
+      return new Refused("cancelled", this.owner.abortError());
+    const ended = this.scheduler.closed ? "its run had shut down" : "the code that called it had ended";
+    const message = `${name} was called after ${ended}. Await it before then.`;
+    return new Refused("failed", this.scheduler.closed ? new Error(message) : new AbortError(message));
+  }
+}
+
+/** A call that came when there was no owner left to take it. It leaves no record. */
+export class Refused implements Ticket {
+  readonly uid = "";
+  readonly outcome: Outcome;
+
+  constructor(
+    readonly state: "failed" | "cancelled",
+    error: Error,
+  ) {
+    this.outcome = { state, value: describe(error) };
+  }
+
+  cancel(): void {}
+}

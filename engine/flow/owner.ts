@@ -1,0 +1,110 @@
+import { GRACE_MS } from "./backend.ts";
+import { AbortError } from "./errors.ts";
+import type { Place } from "./events.ts";
+import { unpack } from "./future.ts";
+import type { Scheduler } from "./scheduler.ts";
+import type { Held } from "./scope.ts";
+import type { Work } from "./work.ts";
+
+/** Anything that work can be started in. It ends when its children have, and cancelling it cancels them. */
+export class Owner {
+  readonly uid: string | null = null;
+  readonly owner: Owner | undefined = undefined;
+  place: Place | undefined = undefined;
+  depth = 0;
+  cancelled = false;
+  ended = false;
+  /** The children that have not ended. */
+  children: Set<Work> | undefined;
+  /** Every child by key, kept only where the same code may run again and must find them. */
+  known: Map<string, Work> | undefined;
+  private unseen: Set<Work> | undefined;
+  private onIdle: (() => void) | undefined;
+  private giveUp: ((held: Held) => void) | undefined;
+  private graceTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    readonly scheduler: Scheduler,
+    readonly key: string,
+  ) {}
+
+  adopt(child: Work): void {
+    (this.children ??= new Set()).add(child);
+    this.known?.set(child.key, child);
+  }
+
+  childEnded(child: Work): void {
+    if (!this.children?.delete(child)) return;
+    if (child.state === "failed" && !child.observed) (this.unseen ??= new Set()).add(child);
+    // A turn later, so that what was waiting for the child can start more.
+    if (this.onIdle && this.children.size === 0) setImmediate(() => this.checkIdle());
+  }
+
+  childSeen(child: Work): void {
+    this.unseen?.delete(child);
+  }
+
+  cancel(): void {
+    if (this.cancelled || this.ended) return;
+    this.cancelled = true;
+    this.cancelChildren();
+    if (this.giveUp) this.graceTimer = setTimeout(() => this.abandon(this.abortError()), GRACE_MS);
+  }
+
+  cancelChildren(): void {
+    // The latest first, so that no slot freed here starts one that is about to be cancelled.
+    for (const child of [...(this.children ?? [])].reverse()) child.cancel();
+  }
+
+  abortError(): AbortError {
+    return new AbortError("The run was cancelled.");
+  }
+
+  /** Stops waiting for the body, which cannot be stopped. What it has started is still waited for. */
+  abandon(error: unknown): void {
+    this.giveUp?.({ thrown: true, value: error });
+  }
+
+  /** Runs code on this thread as the owner's body, and waits for all that it started. */
+  async supervise(body: () => unknown): Promise<Held> {
+    const held = await new Promise<Held>((resolve) => {
+      this.giveUp = resolve;
+      new Promise((settle) => settle(body())).then(
+        (value) => resolve({ thrown: false, value }),
+        (value: unknown) => resolve({ thrown: true, value }),
+      );
+    });
+    this.giveUp = undefined;
+    clearTimeout(this.graceTimer);
+    if (this.children?.size) await new Promise<void>((resolve) => this.whenIdle(resolve));
+    this.ended = true;
+    if (this.cancelled) return { thrown: true, value: this.abortError() };
+    const unseen = held.thrown ? undefined : this.unseenFailure();
+    return unseen?.outcome ? unpack(unseen.outcome, unseen.uid, this.scheduler.run.dir) : held;
+  }
+
+  /** For a body that is about to run its failed part again. */
+  async drain(): Promise<void> {
+    await new Promise<void>((resolve) => this.whenIdle(resolve));
+    this.unseenFailure();
+  }
+
+  protected whenIdle(then: () => void): void {
+    this.onIdle = then;
+    this.checkIdle();
+  }
+
+  /** The first child that failed with nobody looking. Asking clears the list. */
+  protected unseenFailure(): Work | undefined {
+    const [first] = this.unseen ?? [];
+    this.unseen = undefined;
+    return first;
+  }
+
+  private checkIdle(): void {
+    const { onIdle } = this;
+    if (!onIdle || this.children?.size) return;
+    this.onIdle = undefined;
+    onIdle();
+  }
+}

@@ -1,0 +1,173 @@
+import { now } from "../clock.ts";
+import { AbortError } from "./errors.ts";
+import type { EndEvent, Place, SubmitEvent, WorkKind, WorkState } from "./events.ts";
+import { describe } from "./future.ts";
+import { Owner } from "./owner.ts";
+import type { PastEnding, PastWork, Progress } from "./past.ts";
+import type { Outcome, Ticket } from "./scope.ts";
+
+/** Who a piece of work is, and what is known of it already. */
+export interface Identity {
+  uid: string;
+  key: string;
+  name: string;
+  owner: Owner;
+  place: Place | undefined;
+  span: string | undefined;
+  past: PastWork | undefined;
+}
+
+export type Submission = Omit<
+  SubmitEvent,
+  "t" | "at" | "uid" | "kind" | "name" | "key" | "owner" | "span" | "place"
+>;
+export type Ending = Partial<Pick<EndEvent, "at" | "agentState" | "causes" | "inputs">>;
+
+/** Submitted work, from its submission to the release of its outcome. */
+export abstract class Work extends Owner implements Ticket, Progress {
+  abstract readonly kind: WorkKind;
+  override readonly uid: string;
+  override readonly owner: Owner;
+  readonly name: string;
+  state: WorkState = "pending";
+  /** Set when it is released, which is after it is recorded. */
+  outcome: Outcome | undefined;
+  observed = false;
+  reused = false;
+  executions: number;
+  failures: number;
+  spent: number;
+  /** For a worker's copy of the future. */
+  onChange: (() => void) | undefined;
+  protected readonly recorded: PastEnding | undefined;
+  private readonly span: string | undefined;
+  private announced = false;
+  private finished = false;
+  private listeners: ((outcome: Outcome) => void)[] | undefined;
+
+  constructor({ uid, key, name, owner, place, span, past }: Identity) {
+    super(owner.scheduler, key);
+    this.uid = uid;
+    this.name = name;
+    this.owner = owner;
+    this.place = place;
+    this.span = span;
+    this.depth = owner.depth;
+    this.recorded = past?.ending;
+    this.executions = past?.executions ?? 0;
+    this.failures = past?.failures ?? 0;
+    this.spent = past?.spent ?? 0;
+  }
+
+  /** `task simulate (task.000003)` */
+  get title(): string {
+    return `${this.kind} ${this.name} (${this.uid})`;
+  }
+
+  /** Whether a new attempt of its owner gets this outcome again, and does not run it anew. */
+  get stands(): boolean {
+    return !this.cancelled && this.state !== "failed";
+  }
+
+  /** The work that must end before this can. */
+  blockers(): Iterable<Work> {
+    return this.children ?? [];
+  }
+
+  watch(listener: (outcome: Outcome) => void): void {
+    this.observed = true;
+    this.owner.childSeen(this);
+    if (this.outcome) listener(this.outcome);
+    else (this.listeners ??= []).push(listener);
+  }
+
+  override cancel(): void {
+    if (this.cancelled || this.finished || this.ended) return;
+    super.cancel();
+    this.stop();
+  }
+
+  override abortError(): AbortError {
+    return new AbortError(`The ${this.title} was cancelled.`);
+  }
+
+  /** What cancelling does beyond cancelling the children. */
+  protected abstract stop(): void;
+
+  protected abstract submission(): Submission;
+
+  protected get over(): boolean {
+    return this.finished;
+  }
+
+  /** Not done for work whose outcome is replayed: its record stands. */
+  protected announce(): void {
+    if (this.announced) return;
+    this.announced = true;
+    const { uid, kind, name, key, span, place } = this;
+    const owner = this.owner.uid;
+    this.scheduler.record({
+      t: "submit",
+      at: now(),
+      uid,
+      kind,
+      name,
+      key,
+      owner,
+      span,
+      place,
+      ...this.submission(),
+    });
+  }
+
+  protected markStarted(execution: number, worker?: string, slot?: number): void {
+    const attempt = this.failures + 1;
+    this.scheduler.record({ t: "start", at: now(), uid: this.uid, attempt, execution, slot, worker });
+    this.become("running");
+  }
+
+  protected become(state: WorkState): void {
+    this.state = state;
+    this.onChange?.();
+  }
+
+  protected fail(error: unknown, ending?: Ending): void {
+    this.finish({ state: "failed", value: describe(error, this.scheduler.run.dir) }, ending);
+  }
+
+  protected finishCancelled(ending?: Ending): void {
+    this.finish({ state: "cancelled", value: describe(this.abortError()) }, ending);
+  }
+
+  /** Records the outcome, and releases it once the record is written. */
+  protected finish(outcome: Outcome, ending: Ending = {}): void {
+    if (this.finished) return;
+    const { scheduler } = this;
+    this.recordEnd(outcome, ending, scheduler.settlement.group);
+    scheduler.settlement.add(() => this.release(scheduler.breakage ?? outcome));
+  }
+
+  protected recordEnd({ state, value }: Outcome, ending: Ending, group?: number): void {
+    this.finished = this.ended = true;
+    // Cancelled while replay was still deciding about it: the earlier result is worth more than this ending.
+    if (!this.announced && this.recorded && state === "cancelled") return;
+    this.announce();
+    const { at = now(), agentState, causes, inputs } = ending;
+    this.scheduler.record({ t: "end", at, uid: this.uid, state, value, group, agentState, causes, inputs });
+  }
+
+  protected replay(ending: PastEnding): void {
+    this.finished = this.ended = this.reused = true;
+    this.scheduler.settlement.replay(ending, () => this.release(ending.outcome()));
+  }
+
+  protected release(outcome: Outcome): void {
+    if (this.outcome) return;
+    const { listeners } = this;
+    this.outcome = outcome;
+    this.listeners = undefined;
+    this.become(outcome.state);
+    this.owner.childEnded(this);
+    if (listeners) for (const listener of listeners) listener(outcome);
+  }
+}

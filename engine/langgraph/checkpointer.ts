@@ -1,0 +1,235 @@
+import type { RunnableConfig } from "@langchain/core/runnables";
+import {
+  BaseCheckpointSaver,
+  type Checkpoint,
+  type CheckpointMetadata,
+  type CheckpointTuple,
+} from "@langchain/langgraph";
+import { decode } from "../values/decode.ts";
+import { encode } from "../values/encode.ts";
+import type { Encoded } from "../values/encoded.ts";
+import "./value-types.ts";
+
+type Versions = Checkpoint["channel_versions"];
+type ListOptions = Parameters<BaseCheckpointSaver["list"]>[1];
+export type Write = [channel: string, value: unknown];
+
+/** A checkpoint as it is recorded: with only the channels that changed. */
+export type SavedCheckpoint = {
+  thread: string;
+  ns: string;
+  id: string;
+  parent: string | null;
+  /** The checkpoint without its values. */
+  frame: Encoded;
+  metadata: Encoded;
+  changed: [channel: string, version: string | number, value: Encoded][];
+};
+
+export type SavedWrites = {
+  thread: string;
+  ns: string;
+  id: string;
+  task: string;
+  path: string;
+  writes: [index: number, channel: string, value: Encoded][];
+};
+
+export interface SaverEvents {
+  checkpoint?(saved: SavedCheckpoint): void;
+  writes?(saved: SavedWrites, writes: Write[]): void;
+}
+
+interface Namespace {
+  checkpoints: Map<string, SavedCheckpoint>;
+  latest: string;
+  /** By channel and version. */
+  values: Map<string, Encoded>;
+  /** By checkpoint, then by task and index. */
+  writes: Map<string, Map<string, { task: string; path: string; write: SavedWrites["writes"][number] }>>;
+}
+
+/** LangGraph keeps one of each of these for a task, and a later one replaces it. */
+const SPECIAL_WRITES = ["__error__", "__scheduled__", "__interrupt__", "__resume__"];
+
+/** Keeps checkpoints exactly, in our codec, and tells of each so that the journal can give them back. */
+export class Checkpointer extends BaseCheckpointSaver {
+  readonly #threads = new Map<string, Map<string, Namespace>>();
+  readonly #dir: string | undefined;
+  readonly #events: SaverEvents;
+
+  constructor(dir?: string, events: SaverEvents = {}) {
+    super();
+    this.#dir = dir;
+    this.#events = events;
+  }
+
+  async getTuple({ configurable = {} }: RunnableConfig): Promise<CheckpointTuple | undefined> {
+    const space = this.#threads
+      .get(configurable.thread_id as string)
+      ?.get((configurable.checkpoint_ns as string) ?? "");
+    const saved = space?.checkpoints.get((configurable.checkpoint_id as string) || space.latest);
+    return saved && this.#tuple(saved);
+  }
+
+  async *list(
+    { configurable = {} }: RunnableConfig,
+    options: ListOptions = {},
+  ): AsyncGenerator<CheckpointTuple> {
+    const { filter = {}, before } = options;
+    const wanted = (asked: unknown, actual: string): boolean => asked === undefined || asked === actual;
+    const beforeId = before?.configurable?.checkpoint_id as string | undefined;
+    const found = [...this.#threads.values()]
+      .flatMap((spaces) => [...spaces.values()].flatMap((space) => [...space.checkpoints.values()]))
+      .filter(
+        ({ thread, ns }) => wanted(configurable.thread_id, thread) && wanted(configurable.checkpoint_ns, ns),
+      )
+      .filter(({ id }) => wanted(configurable.checkpoint_id, id) && (beforeId === undefined || id < beforeId))
+      .sort((a, b) => (a.id < b.id ? 1 : -1));
+    let left = options.limit ?? Infinity;
+    for (const saved of found) {
+      const metadata = decode(saved.metadata) as Record<string, unknown>;
+      if (!Object.entries(filter).every(([key, value]) => metadata[key] === value)) continue;
+      if (left-- <= 0) return;
+      yield this.#tuple(saved);
+    }
+  }
+
+  async put(
+    config: RunnableConfig,
+    checkpoint: Checkpoint,
+    metadata: CheckpointMetadata,
+    versions: Versions,
+  ): Promise<RunnableConfig> {
+    const { thread, ns, id: parent = null } = addressOf(config);
+    const { channel_values: values, ...frame } = checkpoint;
+    const changed = Object.entries(versions).flatMap(([channel, version]): SavedCheckpoint["changed"] =>
+      Object.hasOwn(values, channel) ? [[channel, version, this.#encode(channel, values[channel])]] : [],
+    );
+    const saved = {
+      thread,
+      ns,
+      id: checkpoint.id,
+      parent,
+      frame: encode(frame),
+      metadata: encode(metadata, { lenient: true }),
+      changed,
+    };
+    this.restoreCheckpoint(saved);
+    this.#events.checkpoint?.(saved);
+    return configOf(saved, saved.id);
+  }
+
+  async putWrites(config: RunnableConfig, writes: Write[], task: string, path = ""): Promise<void> {
+    const { thread, ns, id } = addressOf(config);
+    if (id === undefined) throw new TypeError("Writes need a checkpoint_id.");
+    const encoded = writes.map(([channel, value], position): SavedWrites["writes"][number] => [
+      -1 - SPECIAL_WRITES.indexOf(channel) || position,
+      channel,
+      this.#encode(channel, value),
+    ]);
+    const saved = { thread, ns, id, task, path, writes: encoded };
+    this.restoreWrites(saved);
+    this.#events.writes?.(saved, writes);
+  }
+
+  async deleteThread(thread: string): Promise<void> {
+    this.#threads.delete(thread);
+  }
+
+  restoreCheckpoint(saved: SavedCheckpoint): void {
+    const space = this.#space(saved);
+    space.checkpoints.set(saved.id, saved);
+    if (saved.id > space.latest) space.latest = saved.id;
+    for (const [channel, version, value] of saved.changed) space.values.set(`${version} ${channel}`, value);
+  }
+
+  restoreWrites({ id, task, path, writes, ...address }: SavedWrites): void {
+    const space = this.#space(address);
+    const kept = space.writes.get(id) ?? new Map();
+    space.writes.set(id, kept);
+    for (const write of writes) {
+      const key = `${task} ${write[0]}`;
+      if (write[0] < 0 || !kept.has(key)) kept.set(key, { task, path, write });
+    }
+  }
+
+  /** The top-level graph's latest checkpoint. */
+  latest(thread: string): SavedCheckpoint | undefined {
+    const space = this.#threads.get(thread)?.get("");
+    return space?.checkpoints.get(space.latest);
+  }
+
+  /** These channels' values at a checkpoint. Those with no value are left out. */
+  valuesAt(saved: SavedCheckpoint, channels?: string[]): [string, Encoded][] {
+    const { values } = this.#space(saved);
+    const versions = (saved.frame as unknown as Checkpoint).channel_versions;
+    return (channels ?? Object.keys(versions)).flatMap((channel): [string, Encoded][] => {
+      const value = values.get(`${versions[channel]} ${channel}`);
+      return value === undefined ? [] : [[channel, value]];
+    });
+  }
+
+  /** Replaces values under the same checkpoint: LangGraph's own `updateState` would also change what runs next. */
+  replace(saved: SavedCheckpoint, values: Record<string, unknown>): void {
+    const frame = decode(saved.frame) as Checkpoint;
+    const changed = Object.entries(values).map(([channel, value]): SavedCheckpoint["changed"][number] => [
+      channel,
+      (frame.channel_versions[channel] ??= 1),
+      this.#encode(channel, value),
+    ]);
+    const edited = { ...saved, frame: encode(frame), changed };
+    this.restoreCheckpoint(edited);
+    this.#events.checkpoint?.(edited);
+  }
+
+  #encode(channel: string, value: unknown): Encoded {
+    return encode(value, { dir: this.#dir, label: channel === "__start__" ? "input" : `state.${channel}` });
+  }
+
+  #space({ thread, ns }: { thread: string; ns: string }): Namespace {
+    const spaces = this.#threads.get(thread) ?? new Map<string, Namespace>();
+    const space = spaces.get(ns) ?? {
+      checkpoints: new Map(),
+      latest: "",
+      values: new Map(),
+      writes: new Map(),
+    };
+    this.#threads.set(thread, spaces.set(ns, space));
+    return space;
+  }
+
+  #tuple(saved: SavedCheckpoint): CheckpointTuple {
+    const read = (value: Encoded): unknown => decode(value, { dir: this.#dir });
+    const values = Object.fromEntries(this.valuesAt(saved).map(([channel, value]) => [channel, read(value)]));
+    const order = (a: string, b: string): number => Number(a > b) - Number(a < b);
+    const pendingWrites = [...(this.#space(saved).writes.get(saved.id)?.values() ?? [])]
+      .sort((a, b) => order(a.path, b.path) || order(a.task, b.task) || a.write[0] - b.write[0])
+      .map(({ task, write: [, channel, value] }): [string, string, unknown] => [task, channel, read(value)]);
+    return {
+      config: configOf(saved, saved.id),
+      checkpoint: { ...(read(saved.frame) as Checkpoint), channel_values: values },
+      metadata: read(saved.metadata) as CheckpointMetadata,
+      pendingWrites,
+      ...(saved.parent === null ? {} : { parentConfig: configOf(saved, saved.parent) }),
+    };
+  }
+}
+
+function addressOf({ configurable = {} }: RunnableConfig): {
+  thread: string;
+  ns: string;
+  id: string | undefined;
+} {
+  const {
+    thread_id: thread,
+    checkpoint_ns: ns = "",
+    checkpoint_id: id,
+  } = configurable as Record<string, string | undefined>;
+  if (thread === undefined) throw new TypeError("A checkpoint needs a thread_id.");
+  return { thread, ns, id };
+}
+
+function configOf({ thread, ns }: SavedCheckpoint, id: string): RunnableConfig {
+  return { configurable: { thread_id: thread, checkpoint_ns: ns, checkpoint_id: id } };
+}

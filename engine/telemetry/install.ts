@@ -1,0 +1,60 @@
+import {
+  context,
+  ROOT_CONTEXT,
+  trace,
+  TraceFlags,
+  type Context,
+  type ContextManager,
+} from "@opentelemetry/api";
+import { logs } from "@opentelemetry/api-logs";
+import { frames } from "../flow/frame.ts";
+import { spanIdOf } from "../flow/uid.ts";
+import { requireEntry } from "../installation.ts";
+import type * as Sdk from "./sdk.ts";
+import { AsyncLocalStorage } from "node:async_hooks";
+
+const outsideRuns = new AsyncLocalStorage<Context>();
+
+/** Until code enters a span of its own, the active span is that of the work it runs in. */
+const contexts: ContextManager = {
+  active() {
+    const frame = frames.getStore();
+    if (!frame) return outsideRuns.getStore() ?? ROOT_CONTEXT;
+    if (frame.trace) return frame.trace.context as Context;
+    const { run, uid } = frame.scope;
+    const spanId = spanIdOf(run.spanPrefix, uid);
+    return trace.setSpanContext(ROOT_CONTEXT, {
+      traceId: run.traceId,
+      spanId,
+      traceFlags: TraceFlags.SAMPLED,
+    });
+  },
+  with(entered, fn, self, ...args) {
+    const frame = frames.getStore();
+    const call = (): ReturnType<typeof fn> => fn.apply(self, args);
+    if (!frame) return outsideRuns.run(entered, call);
+    const span = trace.getSpanContext(entered);
+    const ours = span?.traceId === frame.scope.run.traceId ? span.spanId : undefined;
+    return frames.run({ ...frame, trace: { context: entered, span: ours } }, call);
+  },
+  bind<T>(bound: Context, target: T): T {
+    if (typeof target !== "function") return target;
+    return AsyncLocalStorage.bind(function (this: unknown, ...args: unknown[]) {
+      return contexts.with(bound, target as (...args: unknown[]) => unknown, this, ...args);
+    }) as T;
+  },
+  enable: () => contexts,
+  disable: () => contexts,
+};
+
+let installed = false;
+
+/** The SDK itself loads when code first asks for a tracer or a logger: most workers never do. */
+export function installTelemetry(): void {
+  if (installed) return;
+  installed = true;
+  const sdk = (): typeof Sdk => requireEntry("telemetry-sdk") as typeof Sdk;
+  context.setGlobalContextManager(contexts);
+  trace.setGlobalTracerProvider({ getTracer: (...args) => sdk().tracerProvider.getTracer(...args) });
+  logs.setGlobalLoggerProvider({ getLogger: (...args) => sdk().loggerProvider.getLogger(...args) });
+}

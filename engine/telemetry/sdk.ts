@@ -1,0 +1,97 @@
+// OpenTelemetry's SDK, writing to the journal of whichever run the calling code is in.
+import { hash, randomBytes } from "node:crypto";
+import type { HrTime } from "@opentelemetry/api";
+import { LoggerProvider, type ReadableLogRecord } from "@opentelemetry/sdk-logs";
+import { AlwaysOnSampler, TracerProvider, type ReadableSpan } from "@opentelemetry/sdk-trace";
+import { now } from "../clock.ts";
+import { frames } from "../flow/frame.ts";
+import { describe } from "../flow/future.ts";
+import type { Scope } from "../flow/scope.ts";
+import { spanIdOf } from "../flow/uid.ts";
+import type { Attributes, LogRecord, SpanRecord } from "../journal/records.ts";
+import { unshare, type Encoded } from "../values/encoded.ts";
+import { toJson } from "../values/inspect.ts";
+
+const open = new WeakMap<ReadableSpan, { scope: Scope; at: number }>();
+const nothingToDo = { forceFlush: async (): Promise<void> => {}, shutdown: async (): Promise<void> => {} };
+
+/** Replay gives the same ids again, so what it records a second time replaces the first. */
+function nextId(label: string): string {
+  const stable = frames.getStore()?.scope.stableId(label);
+  return stable === undefined ? randomBytes(8).toString("hex") : hash("sha256", stable).slice(0, 16);
+}
+
+/** The SDK's clock is coarser than ours, which would let a span stick out of its task. A given time is kept. */
+function timeOf([seconds, nanoseconds]: HrTime): number {
+  const ms = seconds * 1000 + nanoseconds / 1e6;
+  return Math.abs(ms - Date.now()) < 3 ? now() : ms;
+}
+
+function attributesOf(attributes: object | undefined): Attributes {
+  return toJson(unshare(describe({ ...attributes }))) as Attributes;
+}
+
+function recordSpan(span: ReadableSpan): void {
+  const { scope, at = 0 } = open.get(span) ?? {};
+  if (!scope) return;
+  const parent = span.parentSpanContext;
+  const record: Omit<SpanRecord, "owner"> = {
+    t: "span",
+    at,
+    id: span.spanContext().spanId,
+    parent: parent?.traceId === scope.run.traceId ? parent.spanId : spanIdOf(scope.run.spanPrefix, scope.uid),
+    name: span.name,
+    kind: span.kind,
+    scope: span.instrumentationScope.name,
+    attributes: attributesOf(span.attributes),
+  };
+  if (span.ended) {
+    record.end = Math.max(at, timeOf(span.endTime));
+    record.status = span.status;
+    record.events = span.events.map((event) => ({
+      at: timeOf(event.time),
+      name: event.name,
+      attributes: attributesOf(event.attributes),
+    }));
+    record.links = span.links.map(({ context: { traceId, spanId } }) => ({ traceId, spanId }));
+  }
+  scope.note(record);
+}
+
+function recordLog(log: ReadableLogRecord): void {
+  const scope = frames.getStore()?.scope;
+  if (!scope) return;
+  const record: LogRecord<Encoded> = {
+    t: "log",
+    at: timeOf(log.hrTime),
+    id: nextId("log"),
+    span: log.spanContext?.spanId ?? null,
+    name: log.eventName ?? null,
+    scope: log.instrumentationScope.name,
+    severity: log.severityNumber,
+    attributes: attributesOf(log.attributes),
+    body: log.body === undefined ? undefined : describe(log.body, scope.run.dir),
+  };
+  scope.note(record);
+}
+
+export const tracerProvider = new TracerProvider({
+  sampler: new AlwaysOnSampler(),
+  idGenerator: {
+    generateSpanId: () => nextId("span"),
+    generateTraceId: () => frames.getStore()?.scope.run.traceId ?? randomBytes(16).toString("hex"),
+  },
+  spanProcessors: [
+    {
+      ...nothingToDo,
+      onStart(span) {
+        const scope = frames.getStore()?.scope;
+        if (scope) open.set(span, { scope, at: timeOf(span.startTime) });
+        recordSpan(span);
+      },
+      onEnd: recordSpan,
+    },
+  ],
+});
+
+export const loggerProvider = new LoggerProvider({ processors: [{ ...nothingToDo, onEmit: recordLog }] });
