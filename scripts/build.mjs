@@ -15,6 +15,14 @@ const forNode = {
   target: "node20",
 };
 
+// engine/**/NAME.entry.ts becomes dist/NAME.js.
+const namedEntries = Object.fromEntries(
+  fs
+    .readdirSync(path.join(root, "engine"), { recursive: true })
+    .filter((file) => file.endsWith(".entry.ts"))
+    .map((file) => [path.basename(file, ".entry.ts"), path.join("engine", file)]),
+);
+
 const parts = {
   // One build with shared chunks, so that all entry points in a thread share one copy of each module.
   engine: () =>
@@ -30,6 +38,7 @@ const parts = {
         compiler: "engine/campaign/compiler.ts",
         worker: "engine/backends/worker.ts",
         "telemetry-sdk": "engine/telemetry/sdk.ts",
+        ...namedEntries,
       },
       outdir: dist,
       chunkNames: "chunks/[name]-[hash]",

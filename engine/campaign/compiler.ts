@@ -98,7 +98,7 @@ export class Compiler {
 
   /** Points each import at the compiled file or the package that it means. */
   private async rewrite(code: string, file: string, original: string): Promise<string> {
-    await init;
+    await init();
     const bannerEnd = code.indexOf("\n");
     const edits = parse(code)[0].map(async (found): Promise<[number, number, string] | undefined> => {
       if (found.type === "import-meta" || found.importStart < bannerEnd) return undefined;

@@ -91,7 +91,8 @@ async function launch(base: Plan, settings: GivenSettings[], options: LaunchOpti
   const prepared: PreparedRun[] = [];
   const discardAll = (): Promise<unknown> => Promise.all(prepared.map((run) => run.discard()));
   try {
-    for (const _ of settings) prepared.push(new PreparedRun(plan, detach ? undefined : printed));
+    while (prepared.length < settings.length)
+      prepared.push(new PreparedRun(plan, detach ? undefined : printed));
     await Promise.all(prepared.map((run, index) => run.check(settings[index] ?? {})));
   } catch (error) {
     await discardAll();

@@ -46,7 +46,7 @@ async function open(): NonNullable<Resolver["opened"]> {
     // Node's own choices, so that a package is the same copy whether a user's file or another package imports it.
     conditions: ["module-sync"],
     mainFields: ["main"],
-    plugins: [{ name: "resolver", setup: (build) => void (resolve = build.resolve) }],
+    plugins: [{ name: "resolver", setup: (build) => void (resolve = build.resolve.bind(build)) }],
   });
   return { context, resolve };
 }

@@ -178,7 +178,7 @@ export class Stepper {
   private current(verb: string): { cycle: number | null } {
     const first = this.first();
     if (!first) throw new InputError(`The run is not paused, so it cannot ${verb}. Pause it first.`);
-    return { cycle: "release" in first ? first.cycle : (first.place?.cycle ?? null) };
+    return { cycle: "reason" in first ? first.cycle : (first.place?.cycle ?? null) };
   }
 
   private first(): Hold | Work | undefined {
@@ -194,7 +194,7 @@ export class Stepper {
     if (!first) return this.append({ t: "continue", at: now() });
     this.controls = { ...this.controls, pausing: false };
     const common = { t: "pause", at: now() } as const;
-    if ("release" in first) {
+    if ("reason" in first) {
       const { reason, cycle, step, nodes = [], detail = null, value, edit } = first;
       return this.append({
         ...common,

@@ -19,7 +19,8 @@ export function asNode<State, Update>(
 ): (state: State, config: LangGraphRunnableConfig) => Promise<Awaited<Update>> {
   if (typeof name !== "string" || typeof fn !== "function")
     throw new TypeError("asNode() needs a name and a function.");
-  return async (state, config) => await startBlock<Awaited<Update>>(name, [state], () => fn(state, config));
+  return async (state, config): Promise<Awaited<Update>> =>
+    (await startBlock(name, [state], () => fn(state, config))) as Awaited<Update>;
 }
 
 export interface ToolOptions<Input> {

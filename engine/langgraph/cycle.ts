@@ -97,11 +97,11 @@ export class Cycle {
 
   private enter(): Pass {
     if (this.work.cancelled) throw this.work.abortError();
-    const watcher = new NodeWatcher({
+    const watcher: NodeWatcher = new NodeWatcher({
       starting: (node) => this.starting(pass, node),
       ended: (node, thrown) => this.log.ended(node, thrown, this.work.cancelled),
     });
-    const pass = { abort: new AbortController(), watcher, gates: new Map() };
+    const pass: Pass = { abort: new AbortController(), watcher, gates: new Map() };
     this.log.entered();
     return (this.pass = pass);
   }

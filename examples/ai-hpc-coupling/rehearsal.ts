@@ -1,0 +1,43 @@
+import type { Model, Plan, PlanQuestion } from "./model.ts";
+import { evenlySpaced, round6 } from "./science.ts";
+import type { Settings } from "./settings.ts";
+
+/** Rules in place of a model, so that the campaign runs offline and always the same way. */
+export function rehearsal(mode: Settings["agentMode"]): Model {
+  return {
+    name: "rehearsal-agents",
+    plan(question) {
+      const plan = soundPlan(question);
+      const asked = question.feedback.length;
+      if (mode === "rehearsal" || (mode === "corrects" && asked > 0)) return plan;
+      return {
+        candidates: plan.candidates.with(-1, round6(question.bounds.upper + 1 + asked)),
+        rationale: "The minimum may lie past the upper bound.",
+      };
+    },
+    assess({ uncertainty, threshold }) {
+      return uncertainty <= threshold
+        ? { recommendation: "stop", rationale: "The uncertainty has come down to the goal." }
+        : { recommendation: "continue", rationale: "The uncertainty is still above the goal." };
+    },
+    direct({ uncertainty, threshold, budgetSpent }) {
+      const over = uncertainty <= threshold || budgetSpent;
+      return {
+        next_strategy: uncertainty > 1 ? "explore" : uncertainty > 0.4 ? "balanced" : "exploit",
+        recommendation: over ? "stop" : "continue",
+        rationale: over ? "The goal is met or the budget is spent." : "Another batch will narrow the search.",
+      };
+    },
+  };
+}
+
+function soundPlan({ strategy, bounds, expected, offered, bestX }: PlanQuestion): Plan {
+  if (strategy !== "exploit" || bestX === null)
+    return { candidates: offered.slice(0, expected), rationale: "Cover the range as the surrogate offers." };
+  const reach = (0.35 * (bounds.upper - bounds.lower)) / 2;
+  const inside = (x: number): number => Math.min(bounds.upper, Math.max(bounds.lower, x));
+  return {
+    candidates: evenlySpaced({ lower: inside(bestX - reach), upper: inside(bestX + reach) }, expected),
+    rationale: "Sample closely around the best point so far.",
+  };
+}
