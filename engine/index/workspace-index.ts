@@ -35,6 +35,7 @@ export class WorkspaceIndex {
   private readonly opened = new Map<string, Follower<IndexedTables>>();
   private changes = { list: false, runs: new Set<string>() };
   private numbers = 0;
+  private closed = false;
   private scanned = -Infinity;
   private timer: NodeJS.Timeout | undefined;
 
@@ -66,6 +67,7 @@ export class WorkspaceIndex {
   }
 
   close(): void {
+    this.closed = true;
     clearTimeout(this.timer);
     this.database.close();
   }
@@ -82,6 +84,7 @@ export class WorkspaceIndex {
   }
 
   private poll(): void {
+    if (this.closed) return;
     const scanning = performance.now() - this.scanned >= SCAN_MS;
     if (scanning) this.scan();
     const due = (follower: Follower<Tables>): boolean => scanning || follower.behind || follower.live;

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 import { Empty } from "../kit/empty.tsx";
-import type { Column } from "../runs/column.ts";
+import { isUnfinished, type Column } from "../runs/column.ts";
 import { ErrorView } from "../values/error-view.tsx";
 import { ValueTree } from "../values/value-tree.tsx";
 import { Field, WorkLink } from "./field.tsx";
 
-export function Outcome({ column: { run, side, live } }: { column: Column }): ReactNode {
-  if (live) return <Empty title="No result yet">It is shown here when the run has ended.</Empty>;
+export function Outcome({ column: { run, side } }: { column: Column }): ReactNode {
+  if (isUnfinished(run)) return <Empty title="No result yet">It is shown here when the run has ended.</Empty>;
   if (run.status === "cancelled")
     return <Empty title="The run was cancelled">Its finished work is kept.</Empty>;
   if (run.status === "interrupted") {

@@ -8,13 +8,18 @@ import { Empty } from "../kit/empty.tsx";
 import { formatCount, formatMoment } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
 import { StateIcon } from "../kit/state.tsx";
+import { useListWindow, WindowedList } from "../kit/windowed-list.tsx";
 import { openRuns, useView } from "../view/store.ts";
 import { distinctions } from "./distinctions.ts";
 
 export function RunList(): ReactNode {
   const { data: runs, error } = useQuery("runs", []);
   const open = useView((view) => view.runs);
-  const notes = useMemo(() => distinctions(runs ?? []), [runs]);
+  const window = useListWindow(false);
+  const rows = useMemo(() => {
+    const notes = distinctions(runs ?? []);
+    return runs?.map((run, position) => ({ run, note: notes[position] ?? "" })) ?? [];
+  }, [runs]);
   useReopening(runs, open);
   return (
     <nav className="fill" aria-label="Runs">
@@ -23,11 +28,16 @@ export function RunList(): ReactNode {
       </header>
       <Problem>{error}</Problem>
       {runs?.length === 0 && <Empty title="No runs yet">They are kept in this workspace.</Empty>}
-      <ul className="run-list scroll">
-        {runs?.map((run, position) => (
-          <RunItem key={run.id} run={run} note={notes[position] ?? ""} open={open} />
-        ))}
-      </ul>
+      {rows.length > 0 && (
+        <WindowedList
+          label="Runs"
+          page={{ total: rows.length, offset: 0, rows }}
+          window={window}
+          rowHeight={43}
+        >
+          {({ run, note }) => <RunItem key={run.id} {...{ run, note, open }} />}
+        </WindowedList>
+      )}
     </nav>
   );
 }
@@ -36,7 +46,7 @@ function RunItem({ run, note, open }: { run: RunEntry; note: string; open: strin
   const side = open.indexOf(run.id);
   const [first] = open;
   return (
-    <li data-side={side}>
+    <div className="run-entry" data-side={side}>
       <button className="run-item" aria-current={side >= 0} onClick={() => openRuns([run.id])}>
         <StateIcon state={run.status} />
         <strong className="clip">{run.campaign ?? run.id}</strong>
@@ -56,7 +66,7 @@ function RunItem({ run, note, open }: { run: RunEntry; note: string; open: strin
           <Columns2 />
         </button>
       )}
-    </li>
+    </div>
   );
 }
 

@@ -5,10 +5,16 @@ export interface Column {
   side: number;
   run: RunOverview;
   label: string;
+  /** What is shown is the present, and more will come. Not so while the journal is still being read. */
   live: boolean;
   metrics: MetricSeries[];
   /** The uid of the selected work, or of the counterpart of the other column's. */
   selected: string | null;
+}
+
+/** As far as its journal has been read. */
+export function isUnfinished({ status }: RunOverview): boolean {
+  return status === "running" || status === "paused";
 }
 
 type Named = Pick<RunOverview, "id" | "campaign" | "settings">;

@@ -3,7 +3,7 @@ import { formatCount, formatDuration } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
 import { State } from "../kit/state.tsx";
 import { useNow } from "../kit/use-now.ts";
-import type { Column } from "./column.ts";
+import { isUnfinished, type Column } from "./column.ts";
 import { RunActions } from "./run-actions.tsx";
 
 export function RunHeader({ column: { run, label, live } }: { column: Column }): ReactNode {
@@ -11,18 +11,19 @@ export function RunHeader({ column: { run, label, live } }: { column: Column }):
   const { done, failed } = run.tasks;
   const total = Object.values(run.tasks).reduce((sum, count) => sum + count);
   const names = [run.campaign, run.settings.integration, run.id].filter((name) => name && name !== label);
-  const reading = run.progress < 1;
+  const reading = isUnfinished(run) && !live && run.problem === null;
+  const end = live ? now : run.finished;
   return (
     <>
       <header className="run-header">
         <h2 className="clip">{label}</h2>
         <span className="muted clip">{names.join(" · ")}</span>
-        <RunActions id={run.id} live={live && run.problem === null} />
+        <RunActions id={run.id} live={isUnfinished(run) && run.problem === null} />
         <p className="run-facts">
           <span role="status">
-            <State state={run.problem ? "unreadable" : reading && live ? "reading" : run.status} />
+            <State state={run.problem ? "unreadable" : reading ? "reading" : run.status} />
           </span>
-          <span>{formatDuration((run.finished ?? now) - run.started)}</span>
+          <span>{formatDuration(end === null ? null : end - run.started)}</span>
           <span>
             {formatCount(done)} of {formatCount(total, "task")} done
           </span>
@@ -30,7 +31,7 @@ export function RunHeader({ column: { run, label, live } }: { column: Column }):
           {run.cycle !== null && (
             <span>{live ? `cycle ${run.cycle}` : formatCount(run.cycle + 1, "cycle")}</span>
           )}
-          {reading && live && <progress aria-label="Reading the journal" value={run.progress} />}
+          {reading && <progress aria-label="Reading the journal" value={run.progress} />}
         </p>
       </header>
       <Problem>{run.problem}</Problem>

@@ -11,7 +11,7 @@ import { FilterBar } from "../tasks/filter-bar.tsx";
 import { TasksPane } from "../tasks/tasks-pane.tsx";
 import { Verdict } from "../verdict/verdict.tsx";
 import { useView } from "../view/store.ts";
-import { columnLabel, type Column } from "./column.ts";
+import { columnLabel, isUnfinished, type Column } from "./column.ts";
 import { RunActions } from "./run-actions.tsx";
 import { RunHeader } from "./run-header.tsx";
 
@@ -108,7 +108,7 @@ function useSide(ids: string[], side: number): Side {
     "counterpart",
     id && other && theirs && !ours ? [other, theirs, id] : null,
   );
-  const live = run?.status === "running" || run?.status === "paused";
+  const live = run !== undefined && isUnfinished(run) && run.progress === 1 && run.problem === null;
   return {
     id,
     error,
