@@ -1,0 +1,99 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { createInterface } from "node:readline";
+import { AxeBuilder } from "@axe-core/playwright";
+import { _electron, test as base, expect, type Page } from "@playwright/test";
+import { desktopArguments, electronBinary, hasDisplay } from "../engine/host/desktop.ts";
+import { entryPath, packageRoot } from "../engine/installation.ts";
+import { CHROMIUM_FLAGS, findChromium } from "../scripts/chromium.mjs";
+
+export const electron = hasDisplay(process.platform, process.env) ? electronBinary() : undefined;
+
+export interface App {
+  page: Page;
+  quit: () => Promise<void>;
+}
+
+export function flowscope(workspace: string, ...args: string[]) {
+  const child = spawn(process.execPath, [entryPath("cli"), ...args, "--workspace", workspace], {
+    cwd: workspace,
+  });
+  child.stderr.resume();
+  return { child, exited: once(child, "exit") };
+}
+
+async function serve(workspace: string, page: Page): Promise<App> {
+  const { child, exited } = flowscope(workspace, "open", "--no-open");
+  const [url] = await once(createInterface(child.stdout), "line");
+  await page.goto(url);
+  return {
+    page,
+    async quit() {
+      child.kill("SIGTERM");
+      await exited;
+    },
+  };
+}
+
+async function launchDesktop(workspace: string, profile: string): Promise<App> {
+  const args = [...desktopArguments(workspace), `--user-data-dir=${profile}`];
+  const desktop = await _electron.launch({ executablePath: electron, args });
+  // The question before quitting is a native dialog, which no page can answer.
+  await desktop.evaluate(({ dialog }) => void (dialog.showMessageBoxSync = () => 0));
+  return { page: await desktop.firstWindow(), quit: () => desktop.close() };
+}
+
+interface Fixtures {
+  /** A copy of the examples and of the campaigns in `fixtures`. */
+  workspace: string;
+  /** Starts the app: in Electron where its binary exists, and otherwise in Chromium. */
+  launch: (workspace?: string) => Promise<App>;
+}
+
+export const test = base.extend<Fixtures>({
+  launchOptions: [{ executablePath: findChromium(), args: CHROMIUM_FLAGS }, { scope: "worker" }],
+
+  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+  async workspace({}, provide) {
+    const folder = fs.mkdtempSync(path.join(os.tmpdir(), "flowscope é "));
+    for (const source of ["examples", "e2e/fixtures"]) {
+      const filter = (file: string) => path.basename(file) !== ".flowscope";
+      fs.cpSync(path.join(packageRoot, source), folder, { recursive: true, filter });
+    }
+    await provide(folder);
+    fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  },
+
+  async launch({ workspace, context }, provide) {
+    const apps: App[] = [];
+    const complaints: string[] = [];
+    await provide(async (folder = workspace) => {
+      const app = electron
+        ? await launchDesktop(folder, path.join(workspace, ".profile"))
+        : await serve(folder, await context.newPage());
+      app.page.on("pageerror", (error) => complaints.push(String(error)));
+      app.page.on("console", (message) => {
+        // A page whose host has quit keeps trying to reach it.
+        if (message.type() === "error" && !message.text().includes("WebSocket"))
+          complaints.push(message.text());
+      });
+      apps.push(app);
+      return app;
+    });
+    for (const app of apps) await app.quit();
+    expect(complaints).toEqual([]);
+  },
+});
+
+export async function expectAccessible(page: Page) {
+  for (const colorScheme of ["dark", "light"] as const) {
+    await page.emulateMedia({ colorScheme });
+    // Legacy mode opens no second page, which Electron could not give it.
+    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+    const grave = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    expect(grave.map(({ id, nodes }) => [colorScheme, id, nodes.map(({ html }) => html)])).toEqual([]);
+  }
+}

@@ -1,0 +1,42 @@
+import type { Page } from "@playwright/test";
+
+export const DEMO = "ai-hpc-coupling/campaign.ts";
+
+/** The panes of the column that has this label. */
+export function column(page: Page, label: string) {
+  const pane = (name: string) => page.getByRole("region", { name: `${name} of ${label}`, exact: true });
+  const details = pane("Details");
+  return {
+    header: pane("Status"),
+    status: pane("Status").getByRole("status"),
+    progress: pane("Progress"),
+    backend: (name: string) => pane("Tasks").getByRole("group", { name, exact: true }),
+    details,
+    field: (name: string) => details.getByRole("group", { name, exact: true }),
+  };
+}
+
+export function verdict(page: Page) {
+  return page.getByRole("region", { name: "Verdict" });
+}
+
+export function listedRuns(page: Page) {
+  return page.getByRole("navigation", { name: "Runs" }).getByRole("listitem");
+}
+
+export function button(page: Page, name: string) {
+  return page.getByRole("button", { name, exact: true });
+}
+
+export async function choose(page: Page, file: string, settings: Record<string, string> = {}) {
+  await page.getByRole("combobox", { name: "Campaign", exact: true }).selectOption(file);
+  await fillIn(page, settings);
+}
+
+export async function fillIn(page: Page, settings: Record<string, string>) {
+  for (const [name, value] of Object.entries(settings)) {
+    const control = page.getByLabel(name, { exact: true });
+    if (await control.evaluate(({ tagName }) => tagName === "SELECT")) await control.selectOption(value);
+    else await control.fill(value);
+  }
+}
