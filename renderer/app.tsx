@@ -1,15 +1,19 @@
 import "./app.css";
 import { useEffect, type ReactNode } from "react";
+import { Commands } from "./commands/commands.tsx";
+import { useCommands } from "./commands/registry.ts";
 import { useConnection } from "./host/connection.ts";
 import { useQuery } from "./host/use-query.ts";
 import { useWorkspace, WorkspaceContext } from "./host/workspace.ts";
 import { Empty } from "./kit/empty.tsx";
+import { FaultBoundary } from "./kit/problem.tsx";
 import { Pane, Split } from "./kit/split.tsx";
 import { Launcher } from "./launcher/launcher.tsx";
 import logo from "./logo.svg";
+import { PAGES } from "./pages.ts";
 import { RunList } from "./run-list/run-list.tsx";
 import { RunsView } from "./runs/runs-view.tsx";
-import { clearSelection, useView } from "./view/store.ts";
+import { goTo, openPage, useView } from "./view/store.ts";
 
 export function App(): ReactNode {
   const { data: workspace } = useQuery("workspace", []);
@@ -34,13 +38,12 @@ export function App(): ReactNode {
 function Workbench(): ReactNode {
   const workspace = useWorkspace();
   const runs = useView((view) => view.runs);
+  const page = useView((view) => PAGES.find(({ id }) => id === view.page));
+  useCommands(
+    PAGES.map(({ id, label }) => ({ group: "Window", title: `Go to ${label}`, run: () => openPage(id) })),
+  );
   useEffect(() => {
     document.title = `${workspace.name} – Flowscope`;
-    const onKey = (event: KeyboardEvent): void => {
-      if (event.key === "Escape" && !document.querySelector("dialog[open], :popover-open")) clearSelection();
-    };
-    addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
   }, [workspace.name]);
 
   return (
@@ -54,26 +57,46 @@ function Workbench(): ReactNode {
               {workspace.name}
             </span>
           </header>
+          <nav className="page-links" aria-label="Pages">
+            {PAGES.map(({ id, label, icon: Icon }) => (
+              <button
+                key={id}
+                aria-pressed={id === page?.id}
+                onClick={() => (id === page?.id ? goTo({ page: null }) : openPage(id))}
+              >
+                <Icon /> {label}
+              </button>
+            ))}
+          </nav>
           <Split name="sidebar" orientation="vertical">
             <Pane id="launcher" defaultSize={440} minSize={130} groupResizeBehavior="preserve-pixel-size">
-              <Launcher />
+              <FaultBoundary>
+                <Launcher />
+              </FaultBoundary>
             </Pane>
             <Pane id="runs" minSize={80}>
-              <RunList />
+              <FaultBoundary>
+                <RunList />
+              </FaultBoundary>
             </Pane>
           </Split>
+          <Commands />
         </aside>
       </Pane>
       <Pane id="main" minSize="40%">
         <main className="fill">
-          {runs.length > 0 ? (
-            <RunsView key={runs.join("/")} ids={runs} />
-          ) : (
-            <Empty title="No run is open">
-              Start a campaign on the left, or open a run from the list. A run that you start in a terminal
-              with <code>flowscope run</code> appears there as it goes.
-            </Empty>
-          )}
+          <FaultBoundary key={page?.id ?? runs.join("/")}>
+            {page ? (
+              <page.Component />
+            ) : runs.length > 0 ? (
+              <RunsView ids={runs} />
+            ) : (
+              <Empty title="No run is open">
+                Start a campaign on the left, or open a run from the list. A run that you start in a terminal
+                with <code>flowscope run</code> appears there as it goes.
+              </Empty>
+            )}
+          </FaultBoundary>
         </main>
       </Pane>
     </Split>

@@ -12,7 +12,7 @@ import { Preferences } from "./preferences.ts";
 import type { HostFunctions } from "./protocol.ts";
 import { decisionEntry } from "./views/decisions.ts";
 import { graphView } from "./views/graph.ts";
-import { metricSeries } from "./views/metrics.ts";
+import { metricsOf } from "./views/metrics.ts";
 import { outputTail } from "./views/output.ts";
 import { overview } from "./views/overview.ts";
 import { pacedComparison } from "./views/paced-comparison.ts";
@@ -38,7 +38,7 @@ export function hostFunctions(workspace: string, index: WorkspaceIndex, launcher
     runs: () => runList(index),
     overview: (run) => overview(index.open(run)),
     graph: (run, id) => graphView(index.open(run), id),
-    metrics: (run) => metricSeries(index.open(run).tables.all("metrics")),
+    metrics: (run) => metricsOf(index.open(run)),
     work(run, lane, filter, offset, limit) {
       const page = workPage(index.open(run).tables, lane, filter, offset, Math.min(limit, MOST_ROWS));
       return { ...page, rows: page.rows.map(workEntry) };

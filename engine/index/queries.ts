@@ -14,6 +14,10 @@ export interface WorkFilter {
   /** A node of the graph, with whatever lies inside it. */
   node: string | null;
   only: "retried" | "failed" | null;
+  /** Leaves out what came before this step's number or this uid, such as the past that a fork shares. */
+  from: string | null;
+  /** Milliseconds from the run's start. Keeps what was waiting or running at some time within them. */
+  range: [number, number] | null;
 }
 
 export interface NodeTally {

@@ -16,7 +16,7 @@ export function Details({ column }: { column: Column }): ReactNode {
   const { tab, node, work } = useView();
   const decides = run.status !== "failed" && run.graphs.length + run.decisions > 0;
   const current = tab ?? (decides ? "decisions" : "outcome");
-  const panes: Record<Tab, ReactNode> = {
+  const panes: Partial<Record<Tab, ReactNode>> = {
     decisions: <DecisionsPane key={node} column={column} node={node} />,
     selection: selected ? (
       <WorkDetails key={selected} column={column} uid={selected} />

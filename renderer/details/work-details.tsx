@@ -11,6 +11,7 @@ import { timing } from "../tasks/timing.ts";
 import { WorkList } from "../tasks/work-list.tsx";
 import { ErrorView } from "../values/error-view.tsx";
 import { ValueTree } from "../values/value-tree.tsx";
+import { NO_FILTER } from "../view/view.ts";
 import { Field, WorkLink } from "./field.tsx";
 import { Output } from "./output.tsx";
 
@@ -58,12 +59,7 @@ export function WorkDetails({ column, uid }: { column: Column; uid: string }): R
       {work.error && <ErrorView error={work.error} />}
       {work.stateVersion !== null &&
         value(service ? "State" : "State after", "agentState", work.stateVersion)}
-      {service && (
-        <WorkList
-          name="Actions"
-          {...{ column, lane: { service: uid }, filter: { node: null, only: null } }}
-        />
-      )}
+      {service && <WorkList name="Actions" {...{ column, lane: { service: uid }, filter: NO_FILTER }} />}
       {value("Arguments", "args", work.state)}
       {work.state === "done" && !service && value("Result", "result", work.state)}
       {work.history.map((attempt) => (

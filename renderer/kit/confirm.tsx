@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { Dialog } from "./dialog.tsx";
 
 interface Props {
   question: string;
@@ -10,7 +11,7 @@ interface Props {
 
 export function Confirm({ question, action, onAnswer, children }: Props): ReactNode {
   return (
-    <dialog className="confirm" aria-label={question} ref={showModal} onClose={() => onAnswer(false)}>
+    <Dialog label={question} onClose={() => onAnswer(false)}>
       <h2>{question}</h2>
       <p>{children}</p>
       <footer>
@@ -21,10 +22,6 @@ export function Confirm({ question, action, onAnswer, children }: Props): ReactN
           {action}
         </button>
       </footer>
-    </dialog>
+    </Dialog>
   );
-}
-
-function showModal(dialog: HTMLDialogElement | null): void {
-  dialog?.showModal();
 }

@@ -5,11 +5,17 @@ interface Props<Id extends string> {
   tabs: { id: Id; label: string; count?: number }[];
   current: Id;
   onChange: (id: Id) => void;
+  className?: string;
+  /** Shares the row with the tabs. */
+  beside?: ReactNode;
+  /** The content has parts that outlive a change of tab, and does its own scrolling. */
+  keepContent?: boolean;
   /** The current tab's content. */
   children: ReactNode;
 }
 
-export function Tabs<Id extends string>({ tabs, current, onChange, children }: Props<Id>): ReactNode {
+export function Tabs<Id extends string>(props: Props<Id>): ReactNode {
+  const { tabs, current, onChange, className = "", beside, keepContent, children } = props;
   const prefix = useId();
   const onKeyDown = ({ key }: KeyboardEvent): void => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
@@ -20,26 +26,29 @@ export function Tabs<Id extends string>({ tabs, current, onChange, children }: P
   };
   return (
     <div className="fill">
-      <div className="tabs" role="tablist" onKeyDown={onKeyDown}>
-        {tabs.map(({ id, label, count }) => (
-          <button
-            key={id}
-            id={prefix + id}
-            role="tab"
-            aria-selected={id === current}
-            tabIndex={id === current ? 0 : -1}
-            onClick={() => onChange(id)}
-          >
-            {label} {count !== undefined && <span className="count">{formatCount(count)}</span>}
-          </button>
-        ))}
+      <div className={`tabs ${className}`}>
+        <div role="tablist" onKeyDown={onKeyDown}>
+          {tabs.map(({ id, label, count }) => (
+            <button
+              key={id}
+              id={prefix + id}
+              role="tab"
+              aria-selected={id === current}
+              tabIndex={id === current ? 0 : -1}
+              onClick={() => onChange(id)}
+            >
+              {label} {count !== undefined && <span className="count">{formatCount(count)}</span>}
+            </button>
+          ))}
+        </div>
+        {beside}
       </div>
       <div
-        key={current}
-        className="fill scroll"
+        key={keepContent ? null : current}
+        className={keepContent ? "fill" : "fill scroll"}
         role="tabpanel"
         aria-labelledby={prefix + current}
-        tabIndex={0}
+        tabIndex={keepContent ? undefined : 0}
       >
         {children}
       </div>

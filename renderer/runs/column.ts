@@ -1,9 +1,12 @@
-import type { MetricSeries, RunOverview } from "../../engine/host/protocol.ts";
+import type { Criterion, MetricSeries, RunOverview } from "../../engine/host/protocol.ts";
 
 /** One run, as every pane in its column sees it. */
 export interface Column {
   side: number;
+  /** The run at the moment that is shown. Queries that are given `run.id` answer for that moment. */
   run: RunOverview;
+  /** The run as it is now, whatever the scrubber says. Commands take `present.id`. */
+  present: RunOverview;
   label: string;
   /** What is shown is the present, and more will come. Not so while the journal is still being read. */
   live: boolean;
@@ -15,6 +18,10 @@ export interface Column {
 /** As far as its journal has been read. */
 export function isUnfinished({ status }: RunOverview): boolean {
   return status === "running" || status === "paused";
+}
+
+export function reportOf([left, right]: Column[]): Criterion[] | null {
+  return right ? null : (left?.run.criteria ?? null);
 }
 
 type Named = Pick<RunOverview, "id" | "campaign" | "settings">;

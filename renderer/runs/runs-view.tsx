@@ -1,93 +1,76 @@
 import "./runs.css";
 import type { ReactNode } from "react";
-import { CriteriaTable } from "../criteria/criteria-table.tsx";
+import { useCommands } from "../commands/registry.ts";
 import { Details } from "../details/details.tsx";
-import { GraphPane } from "../graph/graph-pane.tsx";
 import { useQuery } from "../host/use-query.ts";
 import { FaultBoundary, Problem } from "../kit/problem.tsx";
 import { Pane, Split } from "../kit/split.tsx";
-import { MetricsPane } from "../metrics/metrics-pane.tsx";
-import { FilterBar } from "../tasks/filter-bar.tsx";
-import { TasksPane } from "../tasks/tasks-pane.tsx";
+import { Tabs } from "../kit/tabs.tsx";
 import { Verdict } from "../verdict/verdict.tsx";
-import { useView } from "../view/store.ts";
-import { columnLabel, isUnfinished, type Column } from "./column.ts";
+import { clearSelection, goTo, useView } from "../view/store.ts";
+import { columnLabel, isUnfinished, reportOf, type Column } from "./column.ts";
+import { Row } from "./row.tsx";
 import { RunActions } from "./run-actions.tsx";
 import { RunHeader } from "./run-header.tsx";
+import { RUN_VIEWS } from "./run-views.ts";
 
-/** One run, or two side by side. Each row of panes spans both columns, so like stays level with like. */
+/** One run, or two side by side. */
 export function RunsView({ ids }: { ids: string[] }): ReactNode {
   const sides = [useSide(ids, 0), useSide(ids, 1)].slice(0, ids.length);
   const columns = sides.flatMap(({ column }, side) =>
-    column ? [{ ...column, label: columnLabel(column.run, sides[1 - side]?.column?.run) }] : [],
+    column ? [{ ...column, label: columnLabel(column.present, sides[1 - side]?.column?.present) }] : [],
   );
-  const [left, right] = columns;
-  if (!left || columns.length < ids.length) {
-    return sides.map(
-      ({ id, error }) =>
-        error && (
-          <div key={id} className="run-unreadable">
-            <Problem>{error}</Problem>
-            <RunActions id={id} live={false} />
-          </div>
-        ),
-    );
-  }
+  if (columns.length === ids.length) return <Inspector columns={columns} />;
+  return sides.map(
+    ({ id, error }) =>
+      error && (
+        <div key={id} className="run-unreadable">
+          <Problem>{error}</Problem>
+          <RunActions id={id} live={false} />
+        </div>
+      ),
+  );
+}
 
-  const row = (name: string, pane: (column: Column) => ReactNode): ReactNode => (
-    <div className={`columns ${name.toLowerCase()}-row`}>
-      {columns.map((column) => (
-        <section
-          key={column.side}
-          className="fill"
-          data-side={column.side}
-          aria-label={`${name} of ${column.label}`}
-        >
-          <FaultBoundary>{pane(column)}</FaultBoundary>
-        </section>
-      ))}
-    </div>
-  );
-  const report = right ? null : left.run.criteria;
-  const pictured = columns.some(({ run, metrics, live }) => live || run.graphs.length + metrics.length > 0);
+function Inspector({ columns }: { columns: Column[] }): ReactNode {
+  const [left, right] = columns;
+  const wanted = useView(({ view }) => view);
+  const views = RUN_VIEWS.filter(({ offered }) => offered?.(columns) ?? true);
+  const { id, Component } = views.find((view) => view.id === wanted) ?? RUN_VIEWS[0];
+  const show = (view: string): void => goTo({ view });
+  useCommands([
+    ...views.map(({ id, label }, position) => ({
+      group: "Views",
+      title: `Go to ${label}`,
+      keys: String(position + 1),
+      run: () => show(id),
+    })),
+    { group: "Views", title: "Clear the selection and the filters", keys: "Escape", run: clearSelection },
+  ]);
+  // One run leaves room for its details at the side.
+  const beside = !right && !reportOf(columns);
   return (
     <>
-      {right && <Verdict left={left} right={right} />}
-      {row("Status", (column) => (
-        <RunHeader column={column} />
-      ))}
-      <Split key={String(report === null)} name="runs" orientation="vertical">
-        {report && (
-          <Pane id="criteria" defaultSize="72%" minSize={80}>
-            <CriteriaTable criteria={report} />
-          </Pane>
-        )}
-        {!report && pictured && (
-          <Pane id="progress" defaultSize="31%" minSize={80} collapsible>
-            {row("Progress", (column) => (
-              <div className="progress">
-                <GraphPane column={column} />
-                <MetricsPane column={column} other={columns[1 - column.side]} />
-              </div>
-            ))}
-          </Pane>
-        )}
-        {!(report && Object.values(left.run.tasks).every((count) => count === 0)) && (
-          <Pane id="tasks" minSize={80}>
+      <FaultBoundary>{left && right && <Verdict left={left} right={right} />}</FaultBoundary>
+      <Row name="Status" columns={columns}>
+        {(column) => <RunHeader column={column} />}
+      </Row>
+      <Tabs className="view-tabs" tabs={views} current={id} onChange={show} keepContent>
+        <Split key={String(beside)} name={`runs ${beside}`} orientation={beside ? "horizontal" : "vertical"}>
+          <Pane id="view" minSize={160}>
             <div className="fill">
-              <FilterBar columns={columns} />
-              {row("Tasks", (column) => (
-                <TasksPane column={column} />
-              ))}
+              <FaultBoundary key={id}>
+                <Component columns={columns} />
+              </FaultBoundary>
             </div>
           </Pane>
-        )}
-        <Pane id="details" defaultSize={report || pictured ? "28%" : "50%"} minSize={80}>
-          {row("Details", (column) => (
-            <Details column={column} />
-          ))}
-        </Pane>
-      </Split>
+          <Pane id="details" defaultSize={beside ? "42%" : "30%"} minSize={80} collapsible>
+            <Row name="Details" columns={columns}>
+              {(column) => <Details column={column} />}
+            </Row>
+          </Pane>
+        </Split>
+      </Tabs>
     </>
   );
 }
@@ -101,17 +84,17 @@ interface Side {
 function useSide(ids: string[], side: number): Side {
   const [id = "", other] = [ids[side], ids[1 - side]];
   const work = useView((view) => view.work);
+  const at = useView((view) => view.at);
   const [ours, theirs] = [work[side], work[1 - side]];
-  const { data: run, error } = useQuery("overview", id ? [id] : null);
-  const { data: metrics } = useQuery("metrics", id ? [id] : null);
+  const { data: present, error } = useQuery("overview", id ? [id] : null);
+  const { data: past } = useQuery("overview", id && at !== null ? [`${id}/${at}`] : null);
+  const run = past ?? present;
+  const { data: metrics } = useQuery("metrics", run ? [run.id] : null);
   const { data: counterpart } = useQuery(
     "counterpart",
     id && other && theirs && !ours ? [other, theirs, id] : null,
   );
-  const live = run !== undefined && isUnfinished(run) && run.progress === 1 && run.problem === null;
-  return {
-    id,
-    error,
-    column: run && metrics && { side, run, live, metrics, selected: ours ?? counterpart ?? null },
-  };
+  const live = !past && run !== undefined && isUnfinished(run) && run.progress === 1 && run.problem === null;
+  const selected = ours ?? counterpart ?? null;
+  return { id, error, column: run && present && metrics && { side, run, present, live, metrics, selected } };
 }

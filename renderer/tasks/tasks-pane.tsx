@@ -4,14 +4,13 @@ import type { BackendLoad } from "../../engine/host/protocol.ts";
 import { Empty } from "../kit/empty.tsx";
 import { formatCount } from "../kit/format.ts";
 import type { Column } from "../runs/column.ts";
-import { useView } from "../view/store.ts";
+import { useFilter } from "../view/store.ts";
 import { WorkList } from "./work-list.tsx";
 
 const MOST_SLOT_LIGHTS = 12;
 
 export function TasksPane({ column }: { column: Column }): ReactNode {
-  const node = useView((view) => view.node);
-  const only = useView((view) => view.only);
+  const filter = useFilter();
   if (column.run.backends.length === 0) {
     return <Empty title={column.live ? "Starting…" : "The run ended before it had any backend"} />;
   }
@@ -19,9 +18,9 @@ export function TasksPane({ column }: { column: Column }): ReactNode {
     <div className="backends scroll">
       {column.run.backends.map((backend) => (
         <WorkList
-          key={JSON.stringify([backend.name, node, only])}
+          key={JSON.stringify([backend.name, filter])}
           name={backend.name}
-          {...{ column, lane: { backend: backend.name }, filter: { node, only } }}
+          {...{ column, lane: { backend: backend.name }, filter }}
         >
           <Load backend={backend} />
         </WorkList>

@@ -65,8 +65,8 @@ function WorkRow({ work, column }: { work: WorkEntry; column: Column }): ReactNo
       className="work-row"
       aria-current={column.selected === uid}
       onClick={() => selectWork(column.side, uid)}
-      onPointerEnter={() => useHover.setState({ node: work.node })}
-      onPointerLeave={() => useHover.setState({ node: null })}
+      onPointerEnter={() => useHover.setState({ node: work.node, uid })}
+      onPointerLeave={() => useHover.setState({ node: null, uid: null })}
     >
       <code className="muted">{uid}</code>
       <span className="clip" title={name}>

@@ -1,22 +1,34 @@
 import { create } from "zustand";
+import { useShallow } from "zustand/shallow";
+import type { WorkFilter } from "../../engine/host/protocol.ts";
 import { formatView, NOTHING_SELECTED, parseView, type View } from "./view.ts";
 
 export const useView = create<View>(() => parseView(location.hash));
 
-/** The node of the work under the pointer. It previews a selection, and is no part of the view. */
-export const useHover = create<{ node: string | null }>(() => ({ node: null }));
+/** The work under the pointer. It previews a selection, and is no part of the view. */
+export const useHover = create<{ node: string | null; uid: string | null }>(() => ({
+  node: null,
+  uid: null,
+}));
 
 addEventListener("popstate", () => useView.setState(parseView(location.hash)));
 
-/** Only a change of runs is a step for Back; selecting would bury it under every click. */
-export function openRuns(runs: string[], how: "pushState" | "replaceState" = "pushState"): void {
-  useView.setState({ ...NOTHING_SELECTED, runs });
+/** A step for Back: another run, page or view. Selecting is none, or it would bury these under every click. */
+export function goTo(change: Partial<View>, how: "pushState" | "replaceState" = "pushState"): void {
+  useView.setState(change);
   history[how](null, "", formatView(useView.getState()));
 }
 
 export function changeView(change: Partial<Omit<View, "runs">>): void {
-  useView.setState(change);
-  history.replaceState(null, "", formatView(useView.getState()));
+  goTo(change, "replaceState");
+}
+
+export function openRuns(runs: string[], how?: "pushState" | "replaceState"): void {
+  goTo({ ...NOTHING_SELECTED, runs, page: null, at: null, params: {} }, how);
+}
+
+export function openPage(page: string, params: View["params"] = {}): void {
+  goTo({ page, params });
 }
 
 export function selectWork(side: number, uid: string): void {
@@ -30,4 +42,18 @@ export function closeRun(id: string): void {
 export function clearSelection(): void {
   const { tab } = useView.getState();
   changeView({ ...NOTHING_SELECTED, tab: tab === "selection" ? null : tab });
+}
+
+export function useFilter(): WorkFilter {
+  return useView(useShallow(({ node, only, from, range }) => ({ node, only, from, range })));
+}
+
+/** One value of a view's own, kept in the address. Null or "" takes it out. */
+export function useParam(name: string): [string | null, (value: string | null) => void] {
+  return [useView(({ params }) => params[name] ?? null), (value) => setParam(name, value)];
+}
+
+export function setParam(name: string, value: string | null): void {
+  const { [name]: _old, ...others } = useView.getState().params;
+  changeView({ params: value ? { ...others, [name]: value } : others });
 }

@@ -1,15 +1,27 @@
+import { uidOf } from "../../flow/uid.ts";
 import type { MetricRow } from "../../journal/rows.ts";
+import type { RunData } from "../../runs/run-record.ts";
 import type { MetricSeries } from "../protocol.ts";
 
 /** About one for each pixel of a wide plot. */
 const BUCKETS = 400;
 
-export function metricSeries(rows: MetricRow[]): MetricSeries[] {
+export function metricsOf({ tables }: RunData): MetricSeries[] {
+  const began = (cycle: number): number =>
+    tables.get("work", uidOf("cycle", cycle + 1))?.submitted ?? Infinity;
+  return metricSeries(tables.all("metrics"), ({ step, at }) => began(step) <= at && at <= began(step + 1));
+}
+
+/** `followsCycle` says whether a point that was recorded outside any cycle came right after that of its step. */
+export function metricSeries(
+  rows: MetricRow[],
+  followsCycle: (row: MetricRow) => boolean = () => false,
+): MetricSeries[] {
   const byName = new Map<string, MetricRow[]>();
   for (const row of rows) if (!byName.get(row.name)?.push(row)) byName.set(row.name, [row]);
   return [...byName].map(([name, points]) => ({
     name,
-    byCycle: points.every(({ step, cycle }) => step === cycle),
+    byCycle: points.every((row) => (row.cycle === null ? followsCycle(row) : row.step === row.cycle)),
     points: thin(points.sort((a, b) => a.step - b.step)).map(({ step, value }) => [step, value]),
   }));
 }

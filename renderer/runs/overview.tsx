@@ -1,0 +1,39 @@
+import type { ReactNode } from "react";
+import { CriteriaTable } from "../criteria/criteria-table.tsx";
+import { GraphPane } from "../graph/graph-pane.tsx";
+import { FaultBoundary } from "../kit/problem.tsx";
+import { Pane, Split } from "../kit/split.tsx";
+import { MetricsPane } from "../metrics/metrics-pane.tsx";
+import { FilterBar } from "../tasks/filter-bar.tsx";
+import { TasksPane } from "../tasks/tasks-pane.tsx";
+import { reportOf, type Column } from "./column.ts";
+import { Row } from "./row.tsx";
+
+export function Overview({ columns }: { columns: Column[] }): ReactNode {
+  const report = reportOf(columns);
+  if (report) return <CriteriaTable criteria={report} />;
+  return (
+    <Split name="overview" orientation="vertical">
+      <Pane id="progress" defaultSize="44%" minSize={80} collapsible>
+        <Row name="Progress" columns={columns}>
+          {(column) => (
+            <div className="progress">
+              <FaultBoundary>
+                <GraphPane column={column} />
+              </FaultBoundary>
+              <MetricsPane column={column} other={columns[1 - column.side]} />
+            </div>
+          )}
+        </Row>
+      </Pane>
+      <Pane id="tasks" minSize={80}>
+        <div className="fill">
+          <FilterBar columns={columns} />
+          <Row name="Tasks" columns={columns}>
+            {(column) => <TasksPane column={column} />}
+          </Row>
+        </div>
+      </Pane>
+    </Split>
+  );
+}

@@ -1,0 +1,16 @@
+import type { ComponentType } from "react";
+import type { Column } from "./column.ts";
+import { Overview } from "./overview.tsx";
+
+/** One way to look at the open runs. It fills the room between their headers and the selection's details. */
+export interface RunView {
+  id: string;
+  label: string;
+  /** By default it is always offered. */
+  offered?: (columns: Column[]) => boolean;
+  Component: ComponentType<{ columns: Column[] }>;
+}
+
+export const RUN_VIEWS: [RunView, ...RunView[]] = [
+  { id: "overview", label: "Overview", Component: Overview },
+];
