@@ -20,13 +20,15 @@ const LOADERS: Record<string, esbuild.Loader> = {
   ".json": "json",
 };
 
+/** One for all compilers: they share esbuild's process, and each ends it when its turn is over. */
+let queue: Promise<unknown> = Promise.resolve();
+
 /** Compiles users' files one by one into a run's folder, so that every worker of the run gets the same code. */
 export class Compiler {
   /** The SHA-256 of each file's text, by path. */
   readonly sources = new Map<string, string>();
   private readonly resolver = new Resolver();
   private readonly seen = new Set<string>();
-  private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly outDir: string) {}
 
@@ -45,8 +47,8 @@ export class Compiler {
   }
 
   private inTurn(work: () => Promise<string>): Promise<string> {
-    const done = this.queue.then(work).finally(() => this.resolver.close());
-    this.queue = done.catch(() => {});
+    const done = queue.then(work).finally(() => this.resolver.close());
+    queue = done.catch(() => {});
     return done;
   }
 
