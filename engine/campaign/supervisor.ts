@@ -4,7 +4,7 @@ import { now } from "../clock.ts";
 import { GRACE_MS } from "../flow/backend.ts";
 import { describe } from "../flow/future.ts";
 import type { FinishRecord } from "../journal/records.ts";
-import { JournalWriter } from "../journal/writer.ts";
+import { writeEnding } from "../runs/ending.ts";
 import { receiveCommands } from "../runs/mailbox.ts";
 import type { Claim } from "../runs/owner.ts";
 import type { CampaignThread } from "./campaign-thread.ts";
@@ -49,25 +49,18 @@ export function supervise(
   );
   const ended = thread.exited.then((problem) => {
     stopListening();
-    const unwritten = problem && writeEnding(dir, verdict ?? "failed", problem);
-    claim.release();
-    return unwritten;
+    try {
+      if (problem) writeEnding(dir, verdict ?? "failed", verdict ? null : describe(problem));
+      return undefined;
+    } catch {
+      return problem;
+    } finally {
+      claim.release();
+    }
   });
   const abandon = async (): Promise<void> => {
     await force("interrupted");
     await ended;
   };
   return { run: { id: path.basename(dir), dir, ended, abandon }, cancel: () => void cancel() };
-}
-
-function writeEnding(dir: string, status: FinishRecord["status"], problem: Error): Error | undefined {
-  let unwritten: Error | undefined;
-  try {
-    const writer = new JournalWriter(dir, () => (unwritten = problem));
-    writer.append({ t: "finish", at: now(), status, value: status === "failed" ? describe(problem) : null });
-    writer.close();
-  } catch {
-    unwritten = problem;
-  }
-  return unwritten;
 }

@@ -26,7 +26,7 @@ export class Follower {
     if (data.length > 0) this.midLine = !["\n", 10].includes(data.at(-1) ?? "");
   }
 
-  async follow(launching: Promise<LaunchedRun[]>): Promise<void> {
+  async follow(launching: Promise<LaunchedRun[]>, resumed = false): Promise<void> {
     const runs = await launching;
     const gauges = runs.map(({ dir }) => new RunGauge(dir));
     if (this.flags.detach) return this.report(gauges);
@@ -45,9 +45,8 @@ export class Follower {
     };
     process.on("SIGINT", interrupt).on("SIGTERM", terminate).on("SIGHUP", terminate);
     for (const { run } of gauges) {
-      say(
-        `Run ${run.id} of ${run.campaign} has ${run.fork ? `been forked from ${run.fork.parent}` : "begun"}.`,
-      );
+      const begun = run.fork ? `been forked from ${run.fork.parent}` : "begun";
+      say(`Run ${run.id} of ${run.campaign} has ${resumed ? "resumed" : begun}.`);
       if (run.changedSources.length > 0) say(`Changed since it last ran: ${run.changedSources.join(", ")}`);
     }
     const problems = await this.showing(gauges, Promise.all(runs.map(({ ended }) => ended)));

@@ -2,10 +2,9 @@ import path from "node:path";
 import { componentWork, summarize } from "../campaign/run-rows.ts";
 import { compareRuns } from "../compare/compare-runs.ts";
 import type { Comparison, Difference } from "../compare/comparison.ts";
-import type { RunRow } from "../journal/rows.ts";
+import { isLive, type RunRow } from "../journal/rows.ts";
 import { ValueStore } from "../journal/value-store.ts";
 import { cancelRun, deleteRun, findRun, listRuns } from "../runs/catalogue.ts";
-import { liveOwner } from "../runs/owner.ts";
 import { readRunRow, RunRecord } from "../runs/run-record.ts";
 import { readable } from "../runs/work-values.ts";
 import { runDir } from "../runs/workspace.ts";
@@ -124,7 +123,7 @@ function verdictText({ verdict, agreeing }: Comparison): string {
 
 export async function cancel(workspace: string, name: string): Promise<void> {
   const dir = findRun(workspace, name);
-  const running = liveOwner(dir) !== undefined;
+  const running = isLive(readRunRow(dir).status);
   await cancelRun(dir);
   const { id, status } = readRunRow(dir);
   say(running ? `Run ${id} is ${status}.` : `Run ${id} was not running: it is ${status}.`);

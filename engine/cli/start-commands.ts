@@ -74,7 +74,10 @@ export async function resume(workspace: string, words: string[], flags: ResumeFl
     retryFailed: flags.retryFailed,
     answers,
   });
-  await follower.follow(launched.then((one) => [one]));
+  await follower.follow(
+    launched.then((one) => [one]),
+    true,
+  );
 }
 
 export async function fork(workspace: string, words: string[], flags: ForkFlags): Promise<void> {

@@ -52,6 +52,8 @@ interface Namespace {
 /** LangGraph keeps one of each of these for a task, and a later one replaces it. */
 const SPECIAL_WRITES = ["__error__", "__scheduled__", "__interrupt__", "__resume__"];
 
+const SENDS = "__pregel_tasks";
+
 /** Keeps checkpoints exactly, in our codec, and tells of each so that the journal can give them back. */
 export class Checkpointer extends BaseCheckpointSaver {
   readonly #threads = new Map<string, Map<string, Namespace>>();
@@ -202,17 +204,27 @@ export class Checkpointer extends BaseCheckpointSaver {
   #tuple(saved: SavedCheckpoint): CheckpointTuple {
     const read = (value: Encoded): unknown => decode(value, { dir: this.#dir });
     const values = Object.fromEntries(this.valuesAt(saved).map(([channel, value]) => [channel, read(value)]));
-    const order = (a: string, b: string): number => Number(a > b) - Number(a < b);
-    const pendingWrites = [...(this.#space(saved).writes.get(saved.id)?.values() ?? [])]
-      .sort((a, b) => order(a.path, b.path) || order(a.task, b.task) || a.write[0] - b.write[0])
-      .map(({ task, write: [, channel, value] }): [string, string, unknown] => [task, channel, read(value)]);
+    const checkpoint = { ...(read(saved.frame) as Checkpoint), channel_values: values };
+    // LangGraph's older checkpoints left their `Send`s among the writes of the one before.
+    if (checkpoint.v < 4 && saved.parent !== null) {
+      const sends = this.#pending(saved, saved.parent).filter(([, channel]) => channel === SENDS);
+      values[SENDS] = sends.map(([, , send]) => send);
+      checkpoint.channel_versions[SENDS] ??= 1;
+    }
     return {
       config: configOf(saved, saved.id),
-      checkpoint: { ...(read(saved.frame) as Checkpoint), channel_values: values },
+      checkpoint,
       metadata: read(saved.metadata) as CheckpointMetadata,
-      pendingWrites,
+      pendingWrites: this.#pending(saved, saved.id),
       ...(saved.parent === null ? {} : { parentConfig: configOf(saved, saved.parent) }),
     };
+  }
+
+  #pending(saved: SavedCheckpoint, id: string): [task: string, ...Write][] {
+    const order = (a: string, b: string): number => Number(a > b) - Number(a < b);
+    return [...(this.#space(saved).writes.get(id)?.values() ?? [])]
+      .sort((a, b) => order(a.path, b.path) || order(a.task, b.task) || a.write[0] - b.write[0])
+      .map(({ task, write: [, channel, value] }) => [task, channel, decode(value, { dir: this.#dir })]);
   }
 }
 

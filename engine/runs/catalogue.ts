@@ -3,6 +3,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../input-error.ts";
 import type { RunRow } from "../journal/rows.ts";
+import { writeEnding } from "./ending.ts";
 import { POLL_MS, sendCommand } from "./mailbox.ts";
 import { claimRun, liveOwner } from "./owner.ts";
 import { readRunRow } from "./run-record.ts";
@@ -57,6 +58,14 @@ export async function cancelRun(dir: string): Promise<void> {
     if (liveOwner(dir)) throw error;
   }
   await runEnded(dir);
+  if (readRunRow(dir).status !== "paused") return;
+  // It waits for an answer with no process, so nobody else can say that it is over.
+  const claim = claimRun(dir);
+  try {
+    writeEnding(dir, "cancelled", null);
+  } finally {
+    claim.release();
+  }
 }
 
 /** Refused while the run has an owner. */

@@ -1,0 +1,51 @@
+// Kills a run at seeded moments and resumes it, for the tests and the soak.
+import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect } from "vitest";
+import type { Workspace } from "./workspace.ts";
+
+/** A small seeded generator (xorshift), giving numbers from 0 to below 1. */
+export function seeded(seed: number) {
+  let state = Math.imul(seed + 1, 0x9e3779b1) || 1;
+  return () => {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    return (state >>> 0) / 2 ** 32;
+  };
+}
+
+export interface Blow {
+  /** How much the journal must have grown first. */
+  bytes: number;
+  signal: NodeJS.Signals;
+}
+
+/**
+ * Deals each blow to the run or to its next resume, then lets it finish. The campaign's tasks append their uid
+ * to the file `log`, which shows, apart from the journal, whether one ran after its result was recorded.
+ */
+export async function survive(home: Workspace, start: string[], blows: Blow[]) {
+  const recorded = new Map<string, number>();
+  let id: string | undefined;
+  let dealt = 0;
+  const size = () => {
+    id ??= fs.existsSync(home.runDir("")) ? fs.readdirSync(home.runDir(""))[0] : undefined;
+    return id ? (fs.statSync(`${home.runDir(id)}/journal.jsonl`, { throwIfNoEntry: false })?.size ?? 0) : 0;
+  };
+  for (const blow of [...blows, undefined]) {
+    const from = size();
+    const { child, ended } = home.start([...(id ? ["resume", id] : start), "--json"]);
+    const alive = () => child.exitCode === null && child.signalCode === null;
+    while (blow && alive() && size() <= from + blow.bytes) await sleep(1);
+    if (blow) child.kill(blow.signal);
+    const { stdout, stderr } = await ended;
+    const executions = home.lines("log");
+    expect(executions.filter((uid, line) => line >= (recorded.get(uid) ?? Infinity))).toEqual([]);
+    const outcome = stdout === "" ? undefined : JSON.parse(stdout);
+    if (!blow || /done|failed/.test(outcome?.status)) return { ...outcome, stderr, dealt, executions };
+    dealt++;
+    for (const { t, uid, state } of home.journal(id!))
+      if (t === "end" && state !== "cancelled" && !recorded.has(uid)) recorded.set(uid, executions.length);
+  }
+}
