@@ -20,8 +20,8 @@ export function processes(options: PoolOptions = {}): Backend {
   };
 }
 
-function spawnProcess(events: ChannelEvents): Channel {
-  const child = fork(entryPath("worker"), {
+export function spawnProcess(events: ChannelEvents, entry = "worker"): Channel {
+  const child = fork(entryPath(entry), {
     execArgv: [],
     env: { ...process.env, ELECTRON_RUN_AS_NODE: "1" },
     serialization: "advanced",

@@ -1,6 +1,6 @@
 import type { Encoded } from "../values/encoded.ts";
-import type { CodeRef } from "./events.ts";
-import type { Resources, RunInfo, Scope } from "./scope.ts";
+import type { CodeRef, Placement } from "./events.ts";
+import type { Resources, RunInfo, Scope, ServiceRequest, TaskRequest } from "./scope.ts";
 
 /** How long work has to obey its signal before it is ended by force. */
 export const GRACE_MS = 2000;
@@ -10,6 +10,10 @@ export interface Backend {
   readonly kind: string;
   /** @internal Null when there is no limit. */
   readonly slots: number | null;
+  /** @internal How many slots a task takes. Default: its cpus. */
+  slotsFor?(resources: Resources): number;
+  /** @internal Why it cannot run this, as the rest of a sentence that starts with the task's name. */
+  objection?(request: TaskRequest | ServiceRequest): string | undefined;
   /** @internal */
   open(run: RunInfo): Executor;
 }
@@ -29,6 +33,8 @@ export interface Job {
   /** The function or class itself, for a backend that stays on this thread. */
   local?: unknown;
   resources?: Resources | undefined;
+  /** For an executor that `keepsTime`. */
+  timeoutMs?: number | undefined;
   /** For a start-up, the state to restore first. */
   agentState?: Encoded | undefined;
 }
@@ -48,8 +54,10 @@ export interface JobResult {
 export interface JobListener {
   /** Takes what the job's code submits and records. */
   readonly scope: Scope;
-  /** Not called for a job that could not start. */
-  started(worker: string): void;
+  /** Where it stands in a cluster. With a reason it is waiting, even if it had started. */
+  placed?(placement: Placement): void;
+  /** Not called for a job that could not start. `at` is for a start that is heard of late. */
+  started(worker: string, at?: number): void;
   /** Called exactly once, never from within `run`, and only when the job's code has stopped or is given up. */
   ended(result: JobResult): void;
 }
@@ -61,6 +69,8 @@ export interface RunningJob {
 }
 
 export interface Runner {
+  /** False once its worker is gone. */
+  readonly alive?: boolean;
   run(job: Job, listener: JobListener): RunningJob;
   /** Resolves when nothing of it is left running. */
   close(): Promise<void>;
@@ -70,6 +80,10 @@ export interface Runner {
 export interface Executor extends Runner {
   /** Whether it runs closures. */
   readonly local: boolean;
+  /** Whether it enforces `timeoutMs` itself, as it must when it hears of starts and ends late. */
+  readonly keepsTime?: boolean;
+  /** The execution as which an earlier process left this very job running. `run` then takes that one over. */
+  inherited?(job: Job): number | undefined;
   /** A hint that tasks from this module are to come. */
   prepare(module: string): void;
   /** A worker of its own, for an agent. */

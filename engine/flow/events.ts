@@ -29,7 +29,14 @@ export interface CodeRef {
  * Times (`at`) are milliseconds since the epoch.
  */
 export type FlowEvent<V = Encoded> =
-  SubmitEvent<V> | StartEvent | RetryEvent<V> | EndEvent<V> | ReadyEvent<V> | UnclaimedEvent | MetricEvent<V>;
+  | SubmitEvent<V>
+  | PlacedEvent
+  | StartEvent
+  | RetryEvent<V>
+  | EndEvent<V>
+  | ReadyEvent<V>
+  | UnclaimedEvent
+  | MetricEvent<V>;
 
 export interface SubmitEvent<V = Encoded> {
   t: "submit";
@@ -56,6 +63,25 @@ export interface SubmitEvent<V = Encoded> {
   command?: true | undefined;
 }
 
+/** Where an execution stands with a cluster's scheduler. */
+export interface Placement {
+  /** The scheduler's id, such as `4121_7`; null until it has given one. */
+  job: string | null;
+  node: string | null;
+  /** Why it waits, in the scheduler's words; null when it does not. */
+  reason: string | null;
+  /** How often the scheduler has put it back in the queue. */
+  requeues: number;
+}
+
+export interface PlacedEvent extends Placement {
+  t: "placed";
+  at: number;
+  uid: string;
+  execution: number;
+}
+
+/** It comes again for the same execution when a cluster's job is requeued, or taken over by a resume. */
 export interface StartEvent {
   t: "start";
   at: number;

@@ -3,7 +3,7 @@ import { UNDEFINED, type Encoded } from "../values/encoded.ts";
 import type { ActionWork } from "./action-work.ts";
 import type { Job, JobResult, Runner } from "./backend.ts";
 import { CallWork } from "./call-work.ts";
-import { AbortError } from "./errors.ts";
+import { AbortError, TaskFailed } from "./errors.ts";
 import { describe } from "./future.ts";
 import { LocalScope } from "./local-scope.ts";
 import { Queue } from "./queue.ts";
@@ -113,6 +113,7 @@ export class ServiceWork extends CallWork<ServiceRequest> {
     // The scope stays open: a timer that start-up sets goes on working in it.
     this.job = this.runner.run(job, {
       scope: new LocalScope(this),
+      placed: (placement) => this.markPlaced(execution, placement),
       started: (worker) => this.markStarted(execution, worker),
       ended: (result) => {
         this.jobEnded();
@@ -129,9 +130,17 @@ export class ServiceWork extends CallWork<ServiceRequest> {
     const { runner } = this;
     if (this.phase !== "serving" || this.current || !runner) return;
     while (this.queue.peek()?.cancelled) this.queue.shift();
+    if (runner.alive === false) return this.lostWhileIdle();
     this.current = this.queue.shift();
     if (this.current) this.current.perform(runner, (result) => this.actionEnded(result));
     else if (this.closing) this.stopAgent(runner);
+  }
+
+  /** No action was cut short, so none fails. It starts again only if one is waiting. */
+  private lostWhileIdle(): void {
+    const error = new TaskFailed("lost_worker", `The worker of the ${this.title} ended between two actions.`);
+    if (this.queue.peek()) this.actionEnded({ at: now(), thrown: true, value: describe(error), lost: true });
+    else if (this.closing) this.end({ at: now(), thrown: false, value: UNDEFINED });
   }
 
   private actionEnded({ agentState, lost, value }: JobResult): void {

@@ -17,7 +17,7 @@ export class Station {
   }
 
   slotsFor({ resources }: TaskRequest): number {
-    return resources?.cpus ?? 1;
+    return this.backend.slotsFor?.(resources ?? {}) ?? resources?.cpus ?? 1;
   }
 }
 
@@ -68,6 +68,8 @@ export class Stations {
     if (!request.code && !(executor.local && request.local)) {
       return `is defined inside a function, so the ${backend.kind} backend "${name}" cannot load it. Define it at the top level of a module and pass what it needs as arguments, or run it on an inline() backend from the campaign's own thread.`;
     }
+    const refusal = backend.objection?.(request);
+    if (refusal !== undefined) return refusal;
     const slots = request.kind === "task" ? station.slotsFor(request) : 0;
     if (slots <= (backend.slots ?? Infinity)) return undefined;
     return `needs ${slots} cpus, and the backend "${name}" has ${backend.slots} slots. Give it more workers, or ask for fewer cpus.`;

@@ -32,11 +32,16 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
     const { args, local, resources, timeoutMs } = request;
     const attempt = this.failures + 1;
     const job: Job = { type: "task", uid, name, attempt, execution, args, arrivals, code, local, resources };
-    this.job = this.station?.executor.run(job, {
+    const executor = this.station?.executor;
+    if (executor?.keepsTime) job.timeoutMs = timeoutMs;
+    job.execution = this.executions = executor?.inherited?.(job) ?? execution;
+    this.job = executor?.run(job, {
       scope,
-      started: (worker) => {
-        this.markStarted(execution, worker, lease.lane);
-        if (timeoutMs !== undefined) this.clearTimer = longTimeout(() => this.timeOut(), timeoutMs);
+      placed: (placement) => this.markPlaced(job.execution, placement),
+      started: (worker, at) => {
+        this.markStarted(job.execution, worker, lease.lane, at);
+        if (timeoutMs !== undefined && !executor.keepsTime)
+          this.clearTimer = longTimeout(() => this.timeOut(), timeoutMs);
       },
       ended: (result) => {
         scope.close();

@@ -1,6 +1,6 @@
 import { now } from "../clock.ts";
 import { AbortError } from "./errors.ts";
-import type { EndEvent, Place, SubmitEvent, WorkKind, WorkState } from "./events.ts";
+import type { EndEvent, Place, Placement, SubmitEvent, WorkKind, WorkState } from "./events.ts";
 import { describe } from "./future.ts";
 import { Owner } from "./owner.ts";
 import type { PastEnding, PastWork, Progress } from "./past.ts";
@@ -120,9 +120,14 @@ export abstract class Work extends Owner implements Ticket, Progress {
     });
   }
 
-  protected markStarted(execution: number, worker?: string, slot?: number): void {
+  protected markPlaced(execution: number, placement: Placement): void {
+    this.scheduler.record({ t: "placed", at: now(), uid: this.uid, execution, ...placement });
+    if (placement.reason !== null) this.become("pending");
+  }
+
+  protected markStarted(execution: number, worker?: string, slot?: number, at = now()): void {
     const attempt = this.failures + 1;
-    this.scheduler.record({ t: "start", at: now(), uid: this.uid, attempt, execution, slot, worker });
+    this.scheduler.record({ t: "start", at, uid: this.uid, attempt, execution, slot, worker });
     this.become("running");
   }
 

@@ -119,6 +119,7 @@ export class History implements Past {
         return record.status === "failed" ? this.blame(record.causes ?? []) : undefined;
       case "submit":
         return this.submitted(record);
+      case "placed":
       case "start":
       case "retry":
       case "end":
@@ -165,11 +166,11 @@ export class History implements Past {
     this.highest[submit.kind] = Math.max(this.highest[submit.kind], parseUid(submit.uid).number);
   }
 
-  private progressed(record: Extract<JournalRecord, { t: "start" | "retry" | "end" }>): void {
+  private progressed(record: Extract<JournalRecord, { t: "placed" | "start" | "retry" | "end" }>): void {
     const entry = this.byUid.get(record.uid);
     if (!entry) return;
     const { kind, service } = entry.submit;
-    if (record.t === "start") {
+    if (record.t === "placed" || record.t === "start") {
       entry.executions = record.execution;
     } else if (record.t === "retry") {
       entry.failures++;
