@@ -90,6 +90,8 @@ export interface StartEvent {
   /** Counts every start, also those that a crash cut short. It names the folder and the output files. */
   execution: number;
   slot?: number | undefined;
+  /** How many slots it holds, when that is more than one. */
+  slots?: number | undefined;
   /** Who really ran it: `thread 3`, `process 4121`. */
   worker?: string | undefined;
 }
@@ -100,6 +102,8 @@ export interface RetryEvent<V = Encoded> {
   at: number;
   uid: string;
   error: V;
+  /** How long it waits before it asks for a slot again. */
+  delayMs?: number | undefined;
 }
 
 export interface EndEvent<V = Encoded> {

@@ -39,7 +39,7 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
       scope,
       placed: (placement) => this.markPlaced(job.execution, placement),
       started: (worker, at) => {
-        this.markStarted(job.execution, worker, lease.lane, at);
+        this.markStarted(job.execution, worker, lease, at);
         if (timeoutMs !== undefined && !executor.keepsTime)
           this.clearTimer = longTimeout(() => this.timeOut(), timeoutMs);
       },
@@ -108,11 +108,11 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
 
   private retry({ at, value }: JobResult): void {
     const { delayMs = 0, factor = 1, jitter = 0 } = this.request.retry ?? {};
-    this.scheduler.record({ t: "retry", at, uid: this.uid, error: value });
+    const delay = delayMs * factor ** (this.spent - 1) * (1 + jitter * Math.random());
+    this.scheduler.record({ t: "retry", at, uid: this.uid, error: value, delayMs: delay });
     this.become("pending");
     // The next attempt makes those calls again, and may look at them.
     this.unseenFailure();
-    const delay = delayMs * factor ** (this.spent - 1) * (1 + jitter * Math.random());
     this.clearTimer = longTimeout(() => this.station?.slots.request(this), delay);
   }
 }

@@ -5,6 +5,7 @@ import { describe } from "./future.ts";
 import { Owner } from "./owner.ts";
 import type { PastEnding, PastWork, Progress } from "./past.ts";
 import type { Outcome, Ticket } from "./scope.ts";
+import type { Lease } from "./slots.ts";
 
 /** Who a piece of work is, and what is known of it already. */
 export interface Identity {
@@ -125,9 +126,11 @@ export abstract class Work extends Owner implements Ticket, Progress {
     if (placement.reason !== null) this.become("pending");
   }
 
-  protected markStarted(execution: number, worker?: string, slot?: number, at = now()): void {
+  protected markStarted(execution: number, worker?: string, lease?: Lease, at = now()): void {
+    const slot = lease?.lane;
+    const slots = lease && lease.cpus > 1 ? lease.cpus : undefined;
     const attempt = this.failures + 1;
-    this.scheduler.record({ t: "start", at, uid: this.uid, attempt, execution, slot, worker });
+    this.scheduler.record({ t: "start", at, uid: this.uid, attempt, execution, slot, slots, worker });
     this.become("running");
   }
 
