@@ -27,6 +27,7 @@ export interface Rows {
   spans: SpanRow;
   logs: LogRow;
   edits: EditRow;
+  halts: HaltRow;
 }
 
 export type TableName = keyof Rows;
@@ -83,6 +84,12 @@ export interface EditRow {
   value: Stored;
 }
 
+/** From this moment the run was paused or had no process, or from this moment it went on again. */
+export interface HaltRow {
+  at: number;
+  halted: boolean;
+}
+
 export interface Placed {
   cycle: number | null;
   step: number | null;
@@ -96,8 +103,12 @@ export interface AttemptRow {
   started: number;
   finished: number | null;
   slot: number | null;
+  /** How many it held, when that is more than one. */
+  slots?: number | undefined;
   worker: string | null;
   error: ErrorSummary | null;
+  /** For one that was retried, the delay that followed it. */
+  delayMs?: number | undefined;
 }
 
 /** A component, an action or a cycle. */

@@ -33,6 +33,11 @@ export function projectInterruption(tables: Tables, values: ValueStore): void {
 function apply(projection: Projection, record: Exclude<JournalRecord, HeaderRecord>): void {
   const { run, tables } = projection;
   if (record.t === "begin") closeOpenRows(projection, run.updated);
+  if (record.t === "begin" && run.provenance) {
+    markHalt(tables, run.updated, true);
+    markHalt(tables, record.at, false);
+  }
+  if (record.t === "pause" || record.t === "continue") markHalt(tables, record.at, record.t === "pause");
   if (record.t === "begin" || run.status === "interrupted") {
     Object.assign(run, { status: "running", finished: null, result: null, error: null, causes: [] });
   }
@@ -107,6 +112,10 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
     case "writes":
       return;
   }
+}
+
+function markHalt(tables: Tables, at: number, halted: boolean): void {
+  tables.put("halts", `${at} ${halted}`, { at, halted });
 }
 
 /** Nothing is running in a run that has no process. */

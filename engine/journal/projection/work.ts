@@ -21,12 +21,13 @@ export function projectWork(projection: Projection, event: WorkEvent): void {
     case "submit":
       break;
     case "start": {
-      const { attempt, execution, slot = null, worker = null, at } = event;
+      const { attempt, execution, slot = null, slots, worker = null, at } = event;
       endAttempt(row, "cancelled", at, null);
       row.history.push({
         attempt,
         execution,
         slot,
+        slots,
         worker,
         state: "running",
         started: at,
@@ -40,6 +41,7 @@ export function projectWork(projection: Projection, event: WorkEvent): void {
     }
     case "retry":
       endAttempt(row, "failed", event.at, errorOf(projection, event.error));
+      Object.assign(row.history.at(-1) ?? {}, { delayMs: event.delayMs });
       move(projection, row, "pending");
       break;
     case "ready":
