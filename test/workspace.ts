@@ -1,5 +1,5 @@
 // A throwaway workspace, and the built command line run in it as a user would.
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -18,6 +18,12 @@ export function until<T>(probe: () => T): Promise<NonNullable<Awaited<T>>> {
     return value;
   };
   return vi.waitFor(attempt, { timeout: 90_000, interval: 20 }) as never;
+}
+
+/** False also for a process that has died and waits to be reaped. */
+export function isRunning(pid: number | string) {
+  const { stdout } = spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" });
+  return /^\s*[^Z\s]/.test(stdout);
 }
 
 export class Workspace {
@@ -53,8 +59,10 @@ export class Workspace {
     return lines.slice(0, -1).map((line) => JSON.parse(line));
   }
 
-  start(args: string[], env: Record<string, string> = {}) {
-    const child = spawn(process.execPath, [CLI, ...args], { cwd: this.dir, env: { ...process.env, ...env } });
+  /** `under` is a program, with its arguments, that is to start ours. */
+  start(args: string[], env: Record<string, string> = {}, under: string[] = []) {
+    const [program, ...words] = [...under, process.execPath, CLI, ...args];
+    const child = spawn(program, words, { cwd: this.dir, env: { ...process.env, ...env } });
     const output = { stdout: "", stderr: "" };
     child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
     child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text));

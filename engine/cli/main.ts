@@ -4,6 +4,8 @@ import { isInputError } from "../input-error.ts";
 import { createProgram } from "./program.ts";
 import { EXIT, say } from "./terminal.ts";
 
+const DISK_FAULTS = /^(EACCES|EPERM|EROFS|ENOSPC|EDQUOT|EFBIG)$/;
+
 // A reader that has seen enough, as `head` has, is no reason to stop a run.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {
@@ -18,6 +20,9 @@ try {
     process.exitCode = error.exitCode === 0 ? EXIT.success : EXIT.badInput;
   } else if (isInputError(error)) {
     say(`flowscope: ${error.message}`);
+    process.exitCode = EXIT.badInput;
+  } else if (DISK_FAULTS.test((error as NodeJS.ErrnoException).code ?? "")) {
+    say(`flowscope: ${(error as Error).message}. Make room there, or use a folder that you can write to.`);
     process.exitCode = EXIT.badInput;
   } else {
     throw error;
