@@ -45,9 +45,17 @@ export class Flow {
       name: TEXT,
       workspace: TEXT,
     });
+    return Flow.open(options, await gitCommit(workspaceOf(options)));
+  }
+
+  /**
+   * For a notebook's kernel, which needs one in the middle of a task's call.
+   * @internal
+   */
+  static open(options: FlowOptions, commit: string | null): Flow {
     const backends = checkBackends(options.backends);
     const workspace = workspaceOf(options);
-    const made = provenance(workspace, new Map(), await gitCommit(workspace));
+    const made = provenance(workspace, new Map(), commit);
     const dir = createRunDir(workspace);
     const claim = claimRun(dir);
     const run = new LiveRun({

@@ -6,8 +6,9 @@ import { findRun, listRuns } from "../runs/catalogue.ts";
 import { resolveWorkspace, runDir } from "../runs/workspace.ts";
 import { sourceFileOf } from "../values/classes.ts";
 import { campaigns, type Campaign } from "./campaign.ts";
+import { originOf } from "./code-source.ts";
 import { Run } from "./run.ts";
-import { refuseAtTopLevel } from "./thread-state.ts";
+import { refuseAtTopLevel, threadState } from "./thread-state.ts";
 
 export interface WorkspaceOption {
   /** The folder whose `.flowscope` keeps the runs. Default: that of the calling run, or else the current folder. */
@@ -33,7 +34,9 @@ const starting = new Map<string, Promise<string>>();
 
 export function workspaceOf({ workspace }: WorkspaceOption): string {
   const dir = frames.getStore()?.scope.run.dir;
-  return resolveWorkspace(workspace ?? (dir === undefined ? "." : path.resolve(dir, "../../..")));
+  return resolveWorkspace(
+    workspace ?? (dir === undefined ? (threadState.workspace ?? ".") : path.resolve(dir, "../../..")),
+  );
 }
 
 /** Starts a campaign, or the one in a file, on a thread of its own. */
@@ -49,7 +52,9 @@ export async function startRun<Input = Record<string, unknown>, Settings = unkno
   const start = async (): Promise<string> => {
     const keyed = key === undefined ? [] : listRuns(workspace).filter((run) => run.key === key);
     const earlier = keyed.find(
-      (run) => path.resolve(workspace, run.file ?? "") === file && run.campaign === (name ?? run.campaign),
+      (run) =>
+        originOf(path.resolve(workspace, run.file ?? "")) === originOf(file) &&
+        run.campaign === (name ?? run.campaign),
     );
     if (earlier) return runDir(workspace, earlier.id);
     const { launchRuns } = await import("./launch.ts");

@@ -4,6 +4,8 @@ import { frames } from "../flow/frame.ts";
 export const threadState = {
   /** A run's thread is importing the campaign's file. */
   loading: false,
+  /** In a notebook's kernel, whose current folder is the notebook's. */
+  workspace: undefined as string | undefined,
   /** The runs that this thread's campaign has started, which end with it. */
   nested: undefined as Set<{ ended: Promise<void>; cancel(): void }> | undefined,
 };
