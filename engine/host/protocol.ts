@@ -58,6 +58,8 @@ export interface WorkspaceInfo {
   name: string;
   /** Whether a campaign may be loaded without asking. Only Flowscope's own examples are. */
   trusted: boolean;
+  /** The page is an exported file, with no host to take commands. */
+  exported?: boolean;
   /** What `remember` was given. */
   preferences: Record<string, string>;
 }

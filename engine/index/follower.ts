@@ -5,9 +5,10 @@ import { journalPath, readBatch } from "../journal/reader.ts";
 import { isLive, RUN_KEY, type RunRow, type Tables } from "../journal/rows.ts";
 import { ValueStore } from "../journal/value-store.ts";
 import { liveOwner } from "../runs/owner.ts";
+import type { Moment } from "./moment.ts";
 
 /** Follows one journal into tables, a batch at a time, so that a long one holds up nothing else. */
-export class Follower<T extends Tables> {
+export class Follower<T extends Tables & { flush?(): void }> {
   readonly values: ValueStore;
   tables: T;
   run: RunRow | undefined;
@@ -18,13 +19,17 @@ export class Follower<T extends Tables> {
   /** Whether there is more to read right now. */
   behind = true;
   private offset = 0;
+  private arrived = false;
   private seen: fs.Stats | undefined;
 
-  /** `emptyTables` is called again when the journal has been replaced. `only` is as for `readBatch`. */
+  /**
+   * `emptyTables` is called again when the journal has been replaced. `only` is as for `readBatch`, and
+   * reading ends for good at `until`.
+   */
   constructor(
     readonly dir: string,
     private readonly emptyTables: () => T,
-    private readonly only?: RegExp,
+    private readonly part: { only?: RegExp; until?: Moment | undefined } = {},
   ) {
     this.values = new ValueStore(dir);
     this.tables = emptyTables();
@@ -36,9 +41,11 @@ export class Follower<T extends Tables> {
 
   /** Takes the next batch, and says whether anything changed. It never throws: see `problem`. */
   advance(): boolean {
+    if (this.arrived) return false;
     const { run, problem, progress } = this;
     try {
       this.read();
+      this.tables.flush?.();
     } catch (error) {
       this.problem = (error as Error).message;
       this.behind = false;
@@ -56,13 +63,15 @@ export class Follower<T extends Tables> {
 
     // The owner first and the journal second, or a run that has just finished would be taken for dead.
     const owned = liveOwner(this.dir) !== undefined;
-    const { records, offset } = readBatch(this.dir, this.offset, this.only);
+    const { records, offset } = readBatch(this.dir, this.offset, this.part.only);
     const atEnd = offset === this.offset;
     this.offset = offset;
     this.behind = !atEnd && (offset < file.size || !owned);
     if (this.progress < 1) this.progress = this.behind ? Math.min(0.99, offset / file.size) : 1;
+    const wanted = this.part.until?.(records);
+    if (wanted !== undefined) Object.assign(this, { arrived: true, behind: false, progress: 1 });
     if (records.length > 0) {
-      project(records, this.tables, this.values);
+      project(records.slice(0, wanted), this.tables, this.values);
     } else if (atEnd && this.live && !owned && !liveOwner(this.dir)) {
       projectInterruption(this.tables, this.values);
     } else {

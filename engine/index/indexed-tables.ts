@@ -4,10 +4,13 @@ import type { Database } from "./database.ts";
 const PUT_ROW = `INSERT INTO rows (run, name, key, json) VALUES (?, ?, ?, ?)
   ON CONFLICT (run, name, key) DO UPDATE SET json = excluded.json`;
 
-const PUT_WORK = `INSERT INTO work (run, uid, key, owner, lane, node, kind, state, retried, json)
-  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-  ON CONFLICT (run, uid) DO UPDATE
-  SET lane = excluded.lane, state = excluded.state, retried = excluded.retried, json = excluded.json`;
+const WORK_COLUMNS =
+  "key owner lane node kind state attempts name backend cycle step submitted finished ran span needs words json".split(
+    " ",
+  );
+
+const PUT_WORK = `INSERT INTO work (run, uid, ${WORK_COLUMNS.join()}) VALUES (?, ?${", ?".repeat(WORK_COLUMNS.length)})
+  ON CONFLICT (run, uid) DO UPDATE SET ${WORK_COLUMNS.map((name) => `${name} = excluded.${name}`).join()}`;
 
 /** One run's rows in the index. Writes gather until `flush`, since a batch puts most rows several times. */
 export class IndexedTables implements Tables {
@@ -59,9 +62,26 @@ export class IndexedTables implements Tables {
   }
 
   private writeWork(row: WorkRow): void {
-    const { uid, key, owner, node, kind, state, history } = row;
-    const columns = [uid, key, owner, laneOf(row), node, kind, state, Number(history.length > 1)];
-    this.database.run(PUT_WORK, this.number, ...columns, JSON.stringify(row));
+    const { uid, key, owner, node, kind, state, history, name, backend, cycle, step, submitted, finished } =
+      row;
+    const ran = history.reduce(
+      (sum, attempt) => sum + (attempt.finished ?? attempt.started) - attempt.started,
+      0,
+    );
+    const needs = row.dependencies.length > 0 ? JSON.stringify(row.dependencies) : null;
+    const columns = [key, owner, laneOf(row), node, kind, state, history.length, name, backend, cycle, step];
+    const times = [submitted, finished, history.length > 0 ? ran : null];
+    this.database.run(
+      PUT_WORK,
+      this.number,
+      uid,
+      ...columns,
+      ...times,
+      row.span,
+      needs,
+      wordsOf(row),
+      JSON.stringify(row),
+    );
   }
 }
 
@@ -75,6 +95,15 @@ export function laneName(lane: Lane): string {
 function laneOf({ kind, backend, service }: WorkRow): string | null {
   if (kind === "action") return service === null ? null : laneName({ service });
   return (kind === "task" || kind === "service") && backend !== null ? laneName({ backend }) : null;
+}
+
+/** What a search looks through. Lowered here, since SQLite knows the case of ASCII letters only. */
+function wordsOf({ uid, name, error, history }: WorkRow): string {
+  const words = new Set([uid, name]);
+  for (const thrown of [error, ...history.map((attempt) => attempt.error)]) {
+    for (let link = thrown; link; link = link.cause) words.add(`${link.name}: ${link.message}`);
+  }
+  return [...words].join("\n").toLowerCase();
 }
 
 function source(table: TableName): string {

@@ -1,5 +1,5 @@
 import type { WorkState } from "../flow/events.ts";
-import type { DecisionRow, NodeRow, WorkRow } from "../journal/rows.ts";
+import { RUN_KEY, type DecisionRow, type NodeRow, type WorkRow } from "../journal/rows.ts";
 import type { Parameter } from "./database.ts";
 import { laneName, type IndexedTables, type Lane } from "./indexed-tables.ts";
 
@@ -24,24 +24,56 @@ export interface NodeTally {
   node: string;
   runs: number;
   running: number;
+  /** Summed over the runs that have ended. */
+  ms: number;
   /** Of the run that started last. */
   state: NodeRow["state"];
 }
 
-/** `sub` takes in `sub:inner`. The node is always the second parameter. */
-const inNode = (column: string): string => `(?2 IS NULL OR instr(${column} || ':', ?2 || ':') = 1)`;
+/** A piece of SQL, and the values for its question marks. Users' text goes only into the values. */
+export type Condition = [sql: string, ...values: Parameter[]];
 
-const ONLY = { retried: "AND retried", failed: "AND state = 'failed'" };
+/** `sub` takes in `sub:inner`. */
+function inNode(column: string, node: string | null): Condition[] {
+  return node === null ? [] : [[`instr(${column} || ':', ?) = 1`, `${node}:`]];
+}
+
+export function filterConditions(
+  tables: IndexedTables,
+  { node, only, from, range }: WorkFilter,
+): Condition[] {
+  const conditions = inNode("node", node);
+  if (only) conditions.push([only === "retried" ? "attempts > 1" : "state = 'failed'"]);
+  if (from?.includes(".")) {
+    conditions.push(["seq >= (SELECT seq FROM work WHERE run = ? AND uid = ?)", tables.number, from]);
+  } else if (from) {
+    conditions.push(["step >= ?", Number(from)]);
+  }
+  if (range) {
+    const started = tables.get("run", RUN_KEY)?.started ?? 0;
+    conditions.push([
+      "submitted <= ? AND coalesce(finished >= ?, 1)",
+      started + range[1],
+      started + range[0],
+    ]);
+  }
+  return conditions;
+}
 
 export function workPage(
   tables: IndexedTables,
   lane: Lane,
-  { node, only }: WorkFilter,
+  filter: WorkFilter,
   offset: number,
   limit: number,
 ): Page<WorkRow> {
-  const where = `run = ?1 AND lane = ?3 AND ${inNode("node")} ${only ? ONLY[only] : ""}`;
-  return page(tables, "work", where, [node, laneName(lane)], offset, limit);
+  return page(
+    tables,
+    "work",
+    [["lane = ?", laneName(lane)], ...filterConditions(tables, filter)],
+    offset,
+    limit,
+  );
 }
 
 export function decisionPage(
@@ -50,8 +82,8 @@ export function decisionPage(
   offset: number,
   limit: number,
 ): Page<DecisionRow> {
-  const where = `run = ?1 AND name = 'decisions' AND ${inNode("(json ->> 'node')")}`;
-  return page(tables, "rows", where, [node], offset, limit);
+  const conditions: Condition[] = [["name = 'decisions'"], ...inNode("(json ->> 'node')", node)];
+  return page(tables, "rows", conditions, offset, limit);
 }
 
 /** Of a backend's tasks. Services are left out, since they take no slot. */
@@ -60,7 +92,7 @@ export function backendTally(
   backend: string,
 ): Record<Extract<WorkState, "pending" | "running"> | "retried", number> {
   const [tally = { pending: 0, running: 0, retried: 0 }] = database.select<ReturnType<typeof backendTally>>(
-    `SELECT total(state = 'pending') AS pending, total(state = 'running') AS running, total(retried) AS retried
+    `SELECT total(state = 'pending') AS pending, total(state = 'running') AS running, total(attempts > 1) AS retried
      FROM work WHERE run = ? AND lane = ? AND kind = 'task'`,
     number,
     laneName({ backend }),
@@ -72,7 +104,7 @@ export function nodeTallies({ database, number }: IndexedTables, graph: string):
   // Beside max(), SQLite takes a bare column from the row that holds the maximum.
   return database.select(
     `SELECT json ->> 'node' AS node, count(*) AS runs, sum(json ->> 'state' = 'running') AS running,
-       json ->> 'state' AS state, max(seq) AS latest
+       total((json ->> 'finished') - (json ->> 'started')) AS ms, json ->> 'state' AS state, max(seq) AS latest
      FROM rows WHERE run = ? AND name = 'nodes' AND json ->> 'graph' = ? GROUP BY 1`,
     number,
     graph,
@@ -95,27 +127,25 @@ export function counterpart(ours: IndexedTables, uid: string, theirs: IndexedTab
   return match?.uid ?? null;
 }
 
-function page<Row>(
+/** `order` is SQL, and never the user's text. */
+export function page<Row>(
   { database, number }: IndexedTables,
   table: "work" | "rows",
-  where: string,
-  parameters: Parameter[],
+  conditions: Condition[],
   offset: number,
   limit: number,
+  order = "seq",
 ): Page<Row> {
-  const from = `FROM ${table} WHERE ${where}`;
-  const [count] = database.select<{ total: number }>(
-    `SELECT count(*) AS total ${from}`,
-    number,
-    ...parameters,
-  );
-  const total = count?.total ?? 0;
+  const from = `FROM ${table} WHERE ${["run = ?", ...conditions.map(([sql]) => `(${sql})`)].join(" AND ")}`;
+  const values = [number, ...conditions.flatMap(([, ...rest]) => rest)];
+  const total =
+    database.select<{ total: number }>(`SELECT count(*) AS total ${from}`, ...values)[0]?.total ?? 0;
   const start = offset < 0 ? Math.max(0, total - limit) : offset;
-  // The inner query skips along the index alone, and never touches the rows before the page.
+  if (limit === 0 || total === 0) return { total, offset: start, rows: [] };
+  // The inner query sorts and skips numbers alone, and never carries the rows before the page.
   const rows = database.selectJson<Row>(
-    `SELECT json FROM ${table} WHERE seq IN (SELECT seq ${from} ORDER BY seq LIMIT ? OFFSET ?) ORDER BY seq`,
-    number,
-    ...parameters,
+    `SELECT json FROM ${table} WHERE seq IN (SELECT seq ${from} ORDER BY ${order} LIMIT ? OFFSET ?) ORDER BY ${order}`,
+    ...values,
     limit,
     start,
   );

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../input-error.ts";
 import { MemoryTables } from "../journal/memory-tables.ts";
 import type { Tables } from "../journal/rows.ts";
@@ -6,6 +7,7 @@ import { runDir, runIds } from "../runs/workspace.ts";
 import { Database } from "./database.ts";
 import { Follower } from "./follower.ts";
 import { IndexedTables } from "./indexed-tables.ts";
+import { parseRunName } from "./moment.ts";
 
 /** Journals are polled, because a write on another host raises no event on this one. */
 const LIVE_POLL_MS = 30;
@@ -14,7 +16,9 @@ const SCAN_MS = 400;
 const SLICE_MS = 25;
 
 /** The records that the list of runs needs. */
-const HEADLINES = /^\{"t":"(run|begin|finish)"/;
+const HEADLINES = /^\{"t":"(run|begin|finish|pause|continue)"/;
+/** The scrubber leaves a trail of moments, and only the latest are kept. */
+const MOST_MOMENTS = 8;
 
 export interface Changes {
   list: boolean;
@@ -50,14 +54,18 @@ export class WorkspaceIndex {
     return this.listed;
   }
 
-  /** The run as far as it has been read. The first call starts its indexing. */
-  open(id: string): IndexedRun {
-    if (!this.listed.has(id)) this.refresh();
-    if (!this.listed.has(id)) throw new InputError(`There is no run ${id} in this workspace.`);
-    const { dir, run, tables, values, progress, problem } = this.opened.get(id) ?? this.follow(id);
-    if (!run) throw new InputError(problem ?? `Run ${id} has not begun yet.`);
-    tables.flush();
+  /** The run as far as it has been read. The first call starts its indexing. `name` is as for `parseRunName`. */
+  open(name: string): IndexedRun {
+    const { dir, run, tables, values, progress, problem } = this.followerOf(name);
+    if (!run) throw new InputError(problem ?? `Run ${name} has not begun yet.`);
     return { dir, run, tables, values, progress, problem };
+  }
+
+  /** The run with all that its journal holds by now. */
+  async read(name: string): Promise<IndexedRun> {
+    if (this.followerOf(name).advance()) this.changes.runs.add(name);
+    while (this.followerOf(name).behind) await sleep(1);
+    return this.open(name);
   }
 
   /** Looks at the workspace now, for a caller who has just changed it. */
@@ -72,15 +80,30 @@ export class WorkspaceIndex {
     this.database.close();
   }
 
-  private follow(id: string): Follower<IndexedTables> {
+  private followerOf(name: string): Follower<IndexedTables> {
+    if (this.closed) throw new InputError("Flowscope is shutting down.");
+    const { id, moment } = parseRunName(name);
+    if (!this.listed.has(id)) this.refresh();
+    if (!this.listed.has(id)) throw new InputError(`There is no run ${id} in this workspace.`);
+    const known = this.opened.get(name);
+    if (known) return known;
+
+    const moments = [...this.opened.keys()].filter((other) => !this.listed.has(other));
+    for (const old of moments.slice(0, -MOST_MOMENTS)) this.forget(old);
     const tables = new IndexedTables(this.database, ++this.numbers);
-    const follower = new Follower(runDir(this.workspace, id), () => {
+    const emptyTables = (): IndexedTables => {
       tables.clear();
       return tables;
-    });
-    this.opened.set(id, follower);
+    };
+    const follower = new Follower(runDir(this.workspace, id), emptyTables, { until: moment });
+    this.opened.set(name, follower);
     follower.advance();
     return follower;
+  }
+
+  private forget(name: string): void {
+    this.opened.get(name)?.tables.clear();
+    this.opened.delete(name);
   }
 
   private poll(): void {
@@ -89,9 +112,7 @@ export class WorkspaceIndex {
     if (scanning) this.scan();
     const due = (follower: Follower<Tables>): boolean => scanning || follower.behind || follower.live;
     for (const [id, follower] of this.opened) {
-      if (!due(follower) || !catchUp(follower, performance.now() + SLICE_MS)) continue;
-      follower.tables.flush();
-      this.changes.runs.add(id);
+      if (due(follower) && catchUp(follower, performance.now() + SLICE_MS)) this.changes.runs.add(id);
     }
     // The list shares one slice, however many runs it has.
     const deadline = performance.now() + SLICE_MS;
@@ -119,15 +140,17 @@ export class WorkspaceIndex {
     }
     for (const id of ids) {
       if (this.listed.has(id)) continue;
-      this.listed.set(id, new Follower(runDir(this.workspace, id), () => new MemoryTables(), HEADLINES));
+      this.listed.set(
+        id,
+        new Follower(runDir(this.workspace, id), () => new MemoryTables(), { only: HEADLINES }),
+      );
       this.changes.list = true;
       this.changes.runs.add(id);
     }
     for (const id of this.listed.keys()) {
       if (ids.has(id)) continue;
       this.listed.delete(id);
-      this.opened.get(id)?.tables.clear();
-      this.opened.delete(id);
+      for (const name of this.opened.keys()) if (parseRunName(name).id === id) this.forget(name);
       this.changes.list = true;
       this.changes.runs.add(id);
     }

@@ -7,9 +7,10 @@ import { workEntry } from "./work.ts";
 
 const MOST_CAUSES = 20;
 
-export function overview(data: IndexedRun): RunOverview {
+/** `id` is the name that the run was asked for by, which may hold a moment. */
+export function overview(id: string, data: IndexedRun): RunOverview {
   const { run, tables, values, progress, problem } = data;
-  const { id, campaign, file, status, started, finished, error, tasks, cycle, provenance } = run;
+  const { campaign, file, status, started, finished, error, tasks, cycle, provenance } = run;
   return {
     id,
     campaign,
