@@ -1,4 +1,4 @@
-import type { WorkKind, WorkState } from "../flow/events.ts";
+import type { Placement, WorkKind, WorkState } from "../flow/events.ts";
 import type { ErrorSummary } from "../values/error-summary.ts";
 import type {
   Attributes,
@@ -111,6 +111,13 @@ export interface AttemptRow {
   delayMs?: number | undefined;
 }
 
+/** One execution's latest place with a cluster's scheduler. It need not have started. */
+export interface JobRow extends Placement {
+  execution: number;
+  /** When it was first handed to the scheduler. */
+  queued: number;
+}
+
 /** A component, an action or a cycle. */
 export interface WorkRow extends Placed {
   uid: string;
@@ -136,6 +143,8 @@ export interface WorkRow extends Placed {
   attempts: number;
   /** Every start. After a resume it can be longer than `attempts`: one that was cut short does not count. */
   history: AttemptRow[];
+  /** Only for work on a cluster. */
+  jobs?: JobRow[] | undefined;
   args: Stored;
   dependencies: string[];
   /** Meaningful when the state is `done`. */

@@ -73,6 +73,7 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
       });
     }
     case "submit":
+    case "placed":
     case "start":
     case "retry":
     case "ready":

@@ -2,6 +2,7 @@ import type {
   EndEvent,
   FlowEvent,
   MetricEvent,
+  PlacedEvent,
   SubmitEvent,
   UnclaimedEvent,
   WorkState,
@@ -20,8 +21,13 @@ export function projectWork(projection: Projection, event: WorkEvent): void {
   switch (event.t) {
     case "submit":
       break;
+    case "placed":
+      jobPlaced(projection, row, event);
+      break;
     case "start": {
       const { attempt, execution, slot = null, slots, worker = null, at } = event;
+      // A cluster's job that was requeued, or that a resume has taken over, is still one execution.
+      if (row.history.at(-1)?.execution === execution) row.history.pop();
       endAttempt(row, "cancelled", at, null);
       row.history.push({
         attempt,
@@ -106,6 +112,7 @@ function submitted(projection: Projection, event: SubmitEvent<Stored>): WorkRow 
     finished: null,
     attempts: earlier?.attempts ?? 0,
     history: earlier?.history ?? [],
+    jobs: earlier?.jobs,
     args: event.args,
     dependencies: event.dependencies ?? [],
     result: null,
@@ -113,6 +120,16 @@ function submitted(projection: Projection, event: SubmitEvent<Stored>): WorkRow 
     causes: [],
     agentState: earlier?.agentState,
   };
+}
+
+function jobPlaced(projection: Projection, row: WorkRow, event: PlacedEvent): void {
+  const { execution, job, node, reason, requeues, at } = event;
+  const jobs = (row.jobs ??= []);
+  const earlier = jobs.at(-1)?.execution === execution ? jobs.pop() : undefined;
+  jobs.push({ execution, job, node, reason, requeues, queued: earlier?.queued ?? at });
+  if (reason === null) return;
+  endAttempt(row, "cancelled", at, null);
+  move(projection, row, "pending");
 }
 
 function ended(projection: Projection, row: WorkRow, event: EndEvent<Stored>): void {
