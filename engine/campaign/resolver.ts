@@ -4,7 +4,12 @@ import { fileURLToPath } from "node:url";
 import * as esbuild from "esbuild";
 import { entryPath, packageRoot } from "../installation.ts";
 
-const OURS: Record<string, string> = { flowscope: "api", "flowscope/langgraph": "langgraph" };
+const OURS: Record<string, string> = {
+  flowscope: "api",
+  "flowscope/langgraph": "langgraph",
+  "flowscope/notebook": "notebook",
+  "@observablehq/plot": "plot",
+};
 /** Users need not install these: ours serve when they have none. */
 const LENT = /^(zod|@langchain\/[^/]+|@opentelemetry\/api(-logs)?)(\/|$)/;
 
