@@ -1,3 +1,4 @@
+import path from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { packageVersion } from "../installation.ts";
 import { resolveWorkspace } from "../runs/workspace.ts";
@@ -99,5 +100,8 @@ export function createProgram(): Command {
     .action(async (run: string, { output }: { output?: string }) =>
       (await import("./export-command.ts")).exportRun(workspace, run, output),
     );
+  command("init [dir]", "make a starter workspace with a campaign.ts").action(async (dir?: string) =>
+    (await import("./init.ts")).init(path.resolve(workspace, dir ?? ".")),
+  );
   return program;
 }

@@ -1,0 +1,32 @@
+import fs from "node:fs";
+import path from "node:path";
+import { InputError } from "../input-error.ts";
+import { packageRoot } from "../installation.ts";
+import { say } from "./terminal.ts";
+
+/** For the user's editor alone: Flowscope compiles campaigns without it. */
+const TSCONFIG = {
+  compilerOptions: {
+    target: "es2023",
+    module: "preserve",
+    types: ["node"],
+    strict: true,
+    allowImportingTsExtensions: true,
+    skipLibCheck: true,
+    noEmit: true,
+  },
+};
+
+/** Overwrites nothing. */
+export function init(folder: string): void {
+  if (fs.statSync(folder, { throwIfNoEntry: false })?.isFile())
+    throw new InputError(`${folder} is a file. Name a folder for the workspace.`);
+  const campaign = path.join(folder, "campaign.ts");
+  if (fs.existsSync(campaign))
+    throw new InputError(`${campaign} is already there, and was left as it is. Name another folder.`);
+  fs.mkdirSync(folder, { recursive: true });
+  fs.copyFileSync(path.join(packageRoot, "examples", "starter", "campaign.ts"), campaign);
+  const tsconfig = path.join(folder, "tsconfig.json");
+  if (!fs.existsSync(tsconfig)) fs.writeFileSync(tsconfig, `${JSON.stringify(TSCONFIG, null, 2)}\n`);
+  say(`Wrote ${campaign}. In that folder:\n  npx flowscope run campaign.ts\n  npx flowscope open`);
+}
