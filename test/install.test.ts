@@ -68,11 +68,7 @@ test.each([
     app.stdout.on("data", (text) => (printed += text));
     try {
       const url = await until(() => /^http\S+(?=\n)/.exec(printed)?.[0]);
-      const door = await fetch(url, { redirect: "manual" });
-      const cookie = door.headers.getSetCookie()[0].split(";")[0];
-      expect(await (await fetch(new URL("/", url), { headers: { cookie } })).text()).toContain(
-        "<title>Flowscope",
-      );
+      expect(await (await fetch(url)).text()).toContain("<title>Flowscope");
     } finally {
       app.kill();
       await once(app, "exit");
