@@ -1,4 +1,4 @@
-import { frames, outsideRun } from "./frame.ts";
+import { outsideRun, startingFrame } from "./frame.ts";
 import { Future } from "./future.ts";
 import { LocalScope } from "./local-scope.ts";
 
@@ -18,7 +18,7 @@ export function block<Args extends unknown[], Result>(
 
 /** `shown` is what the record gives as its arguments. */
 export function startBlock<Result>(name: string, shown: unknown[], body: () => unknown): Future<Result> {
-  const frame = frames.getStore();
+  const frame = startingFrame();
   if (!frame) return Future.rejected(outsideRun(`Block "${name}"`));
   const { scope } = frame;
   if (!(scope instanceof LocalScope)) {

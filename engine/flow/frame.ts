@@ -22,6 +22,14 @@ export interface Frame {
 
 export const frames = new AsyncLocalStorage<Frame | undefined>();
 
+/** A notebook's kernel sets `frame`, so that work which a cell starts outside any run gets one. */
+export const standIn: { frame?: () => Frame | undefined } = {};
+
+/** The frame in which new work is started. */
+export function startingFrame(): Frame | undefined {
+  return frames.getStore() ?? standIn.frame?.();
+}
+
 export function outsideRun(what: string): Error {
   return new Error(
     `${what} was called outside a run. Call it from a campaign's run function, or inside flow.run().`,
@@ -29,7 +37,7 @@ export function outsideRun(what: string): Error {
 }
 
 export function requireFrame(what: string): Frame {
-  const frame = frames.getStore();
+  const frame = startingFrame();
   if (!frame) throw outsideRun(what);
   return frame;
 }

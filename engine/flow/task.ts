@@ -1,7 +1,7 @@
 import { stackAbove, topLevelModule } from "./call-site.ts";
 import { define, type TaskBody } from "./definitions.ts";
 import type { CodeRef } from "./events.ts";
-import { frames, outsideRun, type TaskContext } from "./frame.ts";
+import { frames, outsideRun, startingFrame, type TaskContext } from "./frame.ts";
 import { Future, packArguments, type DeferredArguments } from "./future.ts";
 import { checkTaskOptions, retryPlan, retryTest, type TaskOptions } from "./task-options.ts";
 
@@ -45,7 +45,7 @@ export function callable<Args extends unknown[], Result>(
   const retry = options.retry && retryPlan(options.retry);
   const on = options.retry?.on;
   const submit = (...given: unknown[]): Future<Result> => {
-    const frame = frames.getStore();
+    const frame = startingFrame();
     if (!frame) return Future.rejected(outsideRun(`Task "${name}"`));
     const { scope } = frame;
     const { args, dependencies, refusal } = packArguments(given, scope);
