@@ -36,7 +36,7 @@ export async function accept<T>(
   if (stray) throw wrong(`there is no option "${stray}". Its options are checks, maxAttempts and fallback.`);
   if (!Number.isInteger(maxAttempts) || maxAttempts < 1)
     throw wrong("maxAttempts must be a whole number from 1.");
-  if (Array.isArray(checks) || typeof checks !== "object")
+  if (!checks || Array.isArray(checks) || typeof checks !== "object")
     throw wrong("checks must be an object of named functions.");
   for (const [label, given] of Object.entries({
     ...checks,

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { frames } from "../flow/frame.ts";
-import { outputPath, type OutputStream } from "../flow/output-files.ts";
+import { OUTPUT_LIMIT, outputPath, type OutputStream } from "../flow/output-files.ts";
 
 type Stray = (stream: OutputStream, data: string | Uint8Array) => void;
 
@@ -11,8 +11,15 @@ let onStray: Stray | undefined;
 /** Written at once, so that the last words of a task that then crashes are kept. */
 export function appendOutput(file: string, data: string | Uint8Array): void {
   try {
-    fs.mkdirSync(path.dirname(file), { recursive: true });
+    const size = fs.statSync(file, { throwIfNoEntry: false })?.size;
+    if (size === undefined) fs.mkdirSync(path.dirname(file), { recursive: true });
+    else if (size > OUTPUT_LIMIT.bytes) return;
     fs.appendFileSync(file, data);
+    if ((size ?? 0) + Buffer.byteLength(data) > OUTPUT_LIMIT.bytes)
+      fs.appendFileSync(
+        file,
+        `\n[The output has passed its limit of ${OUTPUT_LIMIT.text}. The rest is dropped.]\n`,
+      );
   } catch {
     // A full disk must not turn a print into the failure of an hour's work.
   }

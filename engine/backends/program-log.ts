@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { OUTPUT_LIMIT } from "../flow/output-files.ts";
 
 const HEAD_BYTES = 64 * 1024;
 const END_BYTES = 192 * 1024;
@@ -15,6 +16,10 @@ export class ProgramLog {
     fs.mkdirSync(path.dirname(file), { recursive: true });
     this.descriptor = fs.openSync(file, "a");
     this.start = fs.fstatSync(this.descriptor).size;
+  }
+
+  get overflowing(): boolean {
+    return (fs.statSync(this.file, { throwIfNoEntry: false })?.size ?? 0) > OUTPUT_LIMIT.bytes;
   }
 
   text(): string {

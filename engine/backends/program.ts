@@ -5,7 +5,7 @@ import path from "node:path";
 import { GRACE_MS } from "../flow/backend.ts";
 import { TaskFailed } from "../flow/errors.ts";
 import type { Frame } from "../flow/frame.ts";
-import { outputPath } from "../flow/output-files.ts";
+import { OUTPUT_LIMIT, outputPath } from "../flow/output-files.ts";
 import { spanIdOf } from "../flow/uid.ts";
 import { FileValue } from "../values/file.ts";
 import type { CommandResult, CommandSpec } from "./command.ts";
@@ -15,6 +15,7 @@ import { ProgramLog } from "./program-log.ts";
 
 /** Shorter than the task's own grace, so that the program is gone before its worker would be ended. */
 const PATIENCE_MS = GRACE_MS * 0.6;
+const MEASURE_EVERY_MS = 500;
 
 export async function runProgram(spec: CommandSpec, { scope, task }: Frame): Promise<CommandResult> {
   if (!task) throw new Error("A command runs only as a task.");
@@ -48,7 +49,13 @@ export async function runProgram(spec: CommandSpec, { scope, task }: Frame): Pro
   }
   // A program need not read all that it is given.
   child.stdin?.on("error", () => {}).end(spec.stdin ?? "");
-  const [exitCode, signalName] = await exitOf(child, executable, signal);
+  const flood = new AbortController();
+  const gauge = setInterval(() => {
+    if (stdout.overflowing || stderr.overflowing) flood.abort(flooded(executable));
+  }, MEASURE_EVERY_MS);
+  const [exitCode, signalName] = await exitOf(child, executable, [signal, flood.signal]).finally(() =>
+    clearInterval(gauge),
+  );
 
   if (exitCode !== 0) {
     const tail = stderr.tail();
@@ -66,27 +73,33 @@ export async function runProgram(spec: CommandSpec, { scope, task }: Frame): Pro
 async function exitOf(
   child: ChildProcess,
   executable: string,
-  signal: AbortSignal,
+  signals: AbortSignal[],
 ): Promise<[number | null, string | null]> {
   const exited = once(child, "exit") as Promise<[number | null, string | null]>;
   const { pid } = child;
   if (pid === undefined) return exited.catch((cause: NodeJS.ErrnoException) => notStarted(executable, cause));
   const killGroup = guardGroup(pid);
   let ending: Promise<void> | undefined;
-  signal.addEventListener("abort", () => {
-    if (child.exitCode === null && child.signalCode === null) ending = endTree(pid, exited, PATIENCE_MS);
-  });
+  const end = (): void => {
+    if (child.exitCode === null && child.signalCode === null) ending ??= endTree(pid, exited, PATIENCE_MS);
+  };
+  for (const signal of signals) signal.addEventListener("abort", end);
   const exit = await exited;
   await ending;
   killGroup();
-  signal.throwIfAborted();
+  for (const signal of signals) signal.throwIfAborted();
   return exit;
+}
+
+function flooded(executable: string): TaskFailed {
+  const message = `${path.basename(executable)} was ended because it printed more than ${OUTPUT_LIMIT.text}. Have it write to a file, and name that in outputs.`;
+  return new TaskFailed("exit", message);
 }
 
 function notStarted(executable: string, cause: NodeJS.ErrnoException): never {
   const advice: Record<string, string> = {
     ENOENT: executable.includes("/")
-      ? "was not found, or its #! line names an interpreter that is not there. A relative path starts from the task's own folder."
+      ? "was not found, or its #! line names an interpreter that is not there or ends in CRLF. A relative path starts from the task's own folder."
       : "was not found on PATH. Install it, or give its full path. argv[0] is the executable alone, with no arguments.",
     EACCES: "may not be executed. Give it permission with chmod +x, or name its interpreter first.",
   };

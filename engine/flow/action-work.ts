@@ -49,7 +49,7 @@ export class ActionWork extends CallWork<ActionRequest> {
 
   /** The agent has ended, or is ending. */
   refuse(service: ServiceWork): void {
-    if (service.outcome?.state !== "failed") return this.fail(this.afterShutdown(service));
+    if (service.retired || service.outcome?.state !== "failed") return this.fail(this.afterShutdown(service));
     service.observed = true;
     this.failOn(service, service.outcome);
   }

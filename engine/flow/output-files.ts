@@ -2,6 +2,9 @@ import path from "node:path";
 
 export type OutputStream = "stdout" | "stderr";
 
+/** For each stream of each execution, so that one runaway loop cannot fill the disk under the journal. */
+export const OUTPUT_LIMIT = { bytes: 2 ** 30, text: "1 GiB" } as const;
+
 /**
  * The file that holds what one execution of a task, an action or an agent's start-up printed.
  * It exists only once something was printed. A null uid is the campaign's own code.

@@ -84,6 +84,7 @@ export class Scheduler {
     if (this.cancelled) root.cancel();
     const held = await ended;
     this.roots.delete(root);
+    this.recorder.flush();
     return held;
   }
 

@@ -19,6 +19,8 @@ export class ServiceWork extends CallWork<ServiceRequest> {
   agentState: Encoded | undefined;
   /** For one that is revived from the record, which has its arguments' futures only as values. */
   recordedArrivals: Encoded[] | undefined;
+  /** Its `onShutdown` has been called. */
+  retired = false;
   private phase: Phase = "waiting";
   private runner: Runner | undefined;
   private module: string | undefined;
@@ -156,6 +158,7 @@ export class ServiceWork extends CallWork<ServiceRequest> {
 
   private stopAgent(runner: Runner): void {
     this.phase = "stopping";
+    this.retired = true;
     this.job = runner.run(this.call("shutdown"), {
       scope: new LocalScope(this),
       started: () => {},

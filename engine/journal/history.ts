@@ -1,6 +1,7 @@
 import type { EndEvent, SubmitEvent, WorkKind } from "../flow/events.ts";
 import type { Past, PastService, PastWork } from "../flow/past.ts";
 import { parseUid } from "../flow/uid.ts";
+import { InputError } from "../input-error.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { NO_CONTROLS, type Controls } from "./control-records.ts";
 import { readJournal } from "./reader.ts";
@@ -56,14 +57,16 @@ export class History implements Past {
     const entry = this.byKey.get(key);
     if (!entry) return undefined;
     const { submit, end, executions, failures, spent, order } = entry;
-    const replayed = end && !entry.again && submit.kind !== "block" && submit.kind !== "service";
+    const kept = end && !entry.again && submit.kind !== "block" && submit.kind !== "service";
+    const value = kept ? this.outcomeOf(submit, end) : undefined;
+    const replayed = end && value !== undefined;
     entry.claim = replayed ? "reused" : "run";
     const ending = replayed
       ? {
           group: end.group ?? 0,
           order,
           inputs: end.inputs,
-          outcome: () => ({ state: end.state, value: this.values.get(end.value) }),
+          outcome: () => ({ state: end.state, value }),
         }
       : undefined;
     return { uid: submit.uid, executions, failures, spent, ending };
@@ -108,6 +111,16 @@ export class History implements Past {
     return [...this.byUid.values()]
       .filter((entry) => !entry.claim && entry.submit.kind !== "service" && !kept(entry))
       .map((entry) => entry.submit.uid);
+  }
+
+  /** Nothing for a task whose stored result is lost: running it again is the one way to go on. */
+  private outcomeOf({ kind }: SubmitEvent<Stored>, end: EndEvent<Stored>): Encoded | undefined {
+    try {
+      return this.values.get(end.value);
+    } catch (error) {
+      if (kind === "task" && error instanceof InputError) return undefined;
+      throw error;
+    }
   }
 
   private read(record: JournalRecord): void {

@@ -80,10 +80,12 @@ function parse(line: string, file: string, position: number): JournalRecord {
   } catch {
     // Reported below, with lines that parse but are no record.
   }
-  if (typeof record?.t !== "string" || (position === 0) !== (record.t === "run")) {
-    throw new InputError(
-      `${file} is damaged at byte ${position}. Restore it from a copy, or cut it there to keep what came before.`,
-    );
+  if (
+    typeof record?.t !== "string" ||
+    typeof record.at !== "number" ||
+    (position === 0) !== (record.t === "run")
+  ) {
+    throw damaged(file, position);
   }
   if (record.t === "run" && record.format > JOURNAL_FORMAT) {
     throw new InputError(
@@ -91,4 +93,16 @@ function parse(line: string, file: string, position: number): JournalRecord {
     );
   }
   return record;
+}
+
+function damaged(file: string, position: number): InputError {
+  let whole = 0;
+  for (let from = 0; from < position; from += BATCH_BYTES) {
+    const bytes = readRange(file, from, Math.min(BATCH_BYTES, position - from));
+    for (let at = -1; (at = bytes.indexOf(NEWLINE, at + 1)) !== -1;) whole++;
+  }
+  const salvage = ` Or keep what came before: in its folder, run mv journal.jsonl damaged.jsonl && head -n ${whole} damaged.jsonl > journal.jsonl`;
+  return new InputError(
+    `${file} is damaged at byte ${position}, on line ${whole + 1}. Restore it from a copy.${whole > 0 ? salvage : ""}`,
+  );
 }

@@ -1,7 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
-import { createHash } from "node:crypto";
+import { hash as hashOf } from "node:crypto";
+import fs from "node:fs";
 import path from "node:path";
+import { InputError } from "../input-error.ts";
 import { isEncodedObject, mapChildren, type Encoded, type EncodedObject } from "../values/encoded.ts";
+import { hashOfBytes } from "../values/hash.ts";
 import type { Json } from "../values/inspect.ts";
 import { publish } from "../values/publish.ts";
 
@@ -25,7 +27,11 @@ export class ValueStore {
   /** The size of what `shrink` last gave; a field, to spare the hot path a pair per node. */
   private size = 0;
 
-  constructor(runDir: string) {
+  /** `onWritten` hears of each new file. */
+  constructor(
+    runDir: string,
+    private readonly onWritten?: (file: string) => void,
+  ) {
     this.folder = path.join(runDir, "values");
   }
 
@@ -111,14 +117,21 @@ export class ValueStore {
   }
 
   private write(data: string | Uint8Array): string {
-    const hash = createHash("sha256").update(data).digest("hex");
+    const hash = typeof data === "string" ? hashOf("sha256", data) : hashOfBytes(data);
     const file = path.join(this.folder, hash);
-    if (!existsSync(file)) publish(file, data);
+    if (fs.statSync(file, { throwIfNoEntry: false })?.size === Buffer.byteLength(data)) return hash;
+    publish(file, data);
+    this.onWritten?.(file);
     return hash;
   }
 
   private read(hash: string): Buffer {
-    return readFileSync(path.join(this.folder, path.basename(hash)));
+    const file = path.join(this.folder, path.basename(hash));
+    const bytes = fs.existsSync(file) ? fs.readFileSync(file) : undefined;
+    // A power cut can leave a file that has its name and not its content.
+    if (bytes && hashOfBytes(bytes) === hash) return bytes;
+    const fault = bytes ? "damaged" : "missing";
+    throw new InputError(`The stored value ${file} is ${fault}. Restore it from a copy of the run's folder.`);
   }
 
   private readJson(hash: string): unknown {

@@ -9,12 +9,14 @@ const SYNC_EVERY_MS = 1000;
 
 /** The journal's one writer. Records gather for a turn of the event loop and go out in one write. */
 export class JournalWriter {
+  private readonly file: string;
   private readonly descriptor: number;
   private readonly values: ValueStore;
   private readonly syncTimer: NodeJS.Timeout;
   private lines = "";
   private scheduled = false;
   private unsynced = false;
+  private readonly unsyncedValues: string[] = [];
   private open = true;
 
   /** `onFailure` hears of a write that failed. Nothing is written after that, and `flush` gives false. */
@@ -22,11 +24,11 @@ export class JournalWriter {
     runDir: string,
     private readonly onFailure: (error: Error) => void,
   ) {
-    const file = journalPath(runDir);
+    const file = (this.file = journalPath(runDir));
     this.descriptor = fs.openSync(file, "a", 0o600);
     // A line that a crash cut short would otherwise run into the next one.
     fs.ftruncateSync(this.descriptor, wholeLength(file));
-    this.values = new ValueStore(runDir);
+    this.values = new ValueStore(runDir, (written) => this.unsyncedValues.push(written));
     this.syncTimer = setInterval(() => this.sync(), SYNC_EVERY_MS).unref();
   }
 
@@ -68,6 +70,11 @@ export class JournalWriter {
     if (!this.flush()) return;
     this.open = false;
     clearInterval(this.syncTimer);
+    for (const file of this.unsyncedValues) {
+      const descriptor = fs.openSync(file, "r");
+      fs.fdatasyncSync(descriptor);
+      fs.closeSync(descriptor);
+    }
     fs.fdatasyncSync(this.descriptor);
     fs.closeSync(this.descriptor);
   }
@@ -75,7 +82,7 @@ export class JournalWriter {
   private sync(): void {
     if (!this.unsynced) return;
     this.unsynced = false;
-    fs.fdatasync(this.descriptor, (error) => error && this.fail(error));
+    syncFiles([...this.unsyncedValues.splice(0), this.file]).catch((error: unknown) => this.fail(error));
   }
 
   private fail(cause: unknown): void {
@@ -87,5 +94,13 @@ export class JournalWriter {
     this.onFailure(
       new Error(`The run's journal could not be written (${reason}). Make room, then resume.`, { cause }),
     );
+  }
+}
+
+/** In order, so that the journal comes after the values that it names. */
+async function syncFiles(files: string[]): Promise<void> {
+  for (const file of files) {
+    const handle = await fs.promises.open(file, "r");
+    await handle.datasync().finally(() => handle.close());
   }
 }

@@ -36,6 +36,8 @@ export function asTool<Input extends object, Result>(
   task: Task<[Input], Result>,
   options: ToolOptions<Input>,
 ): StructuredToolInterface {
+  if (typeof task?.with !== "function")
+    throw new TypeError("asTool() needs a task: what task() or command() gave.");
   const object: Rule = ["an object", (value) => typeof value === "object" && value !== null];
   checkOptions("asTool()", options, { description: TEXT, schema: object, bind: object }, [
     "description",
@@ -50,6 +52,8 @@ export function asTool<Input extends object, Result>(
 
 /** A tool that hands a task description to a node of the parent graph, as that node's only message. */
 export function handoffTool(agentName: string, description: string): StructuredToolInterface {
+  if (typeof agentName !== "string" || typeof description !== "string")
+    throw new TypeError("handoffTool() needs the name of a node and a description of what it is good for.");
   const name = `transfer_to_${agentName}`;
   const handOver = callable<[string], string>(
     { name },

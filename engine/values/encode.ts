@@ -1,10 +1,9 @@
 import { types } from "node:util";
 import { lineageOf, registerClass } from "./classes.ts";
 import { UNDEFINED, type Encoded, type EncodedObject, type Entries, type ErrorNode } from "./encoded.ts";
+import { EXCESS, VALUE_LIMITS, type Measure } from "./limits.ts";
 import { formatPath, type PathPart } from "./path.ts";
 import { valueTypes, type ValueContext } from "./value-types.ts";
-
-export const MAX_DEPTH = 500;
 
 export class UnsupportedValue extends TypeError {
   override readonly name = "UnsupportedValue";
@@ -21,21 +20,23 @@ export interface EncodeOptions extends ValueContext {
 }
 
 export function encode(value: unknown, options: EncodeOptions = {}): Encoded {
-  const first = new Encoder(options, new Map());
+  if (Number.isSafeInteger(value) && value !== 0) return value as number;
+  const first = new Encoder(options, undefined);
   const encoded = first.visit(value);
   // Which objects occur twice is known only after a whole pass, and few values have any.
-  return first.repeated.size === 0 ? encoded : new Encoder(options, first.repeated).visit(value);
+  return first.repeated ? new Encoder(options, first.repeated).visit(value) : encoded;
 }
 
 class Encoder {
-  readonly repeated = new Map<object, number>();
+  repeated: Map<object, number> | undefined;
   private readonly seen = new Set<object>();
   private readonly path: PathPart[] = [];
+  private readonly used: Record<Measure, number> = { elements: 0, characters: 0, bytes: 0 };
   private lenient: boolean;
 
   constructor(
     private readonly options: EncodeOptions,
-    private readonly sharedIds: Map<object, number>,
+    private readonly sharedIds: Map<object, number> | undefined,
   ) {
     this.lenient = options.lenient ?? false;
   }
@@ -43,6 +44,7 @@ class Encoder {
   visit(value: unknown): Encoded {
     switch (typeof value) {
       case "string":
+        return this.excess("characters", value.length) ?? value;
       case "boolean":
         return value;
       case "number":
@@ -62,29 +64,34 @@ class Encoder {
   private reference(value: object): Encoded {
     const index = this.options.placeholder?.(value);
     if (index !== undefined) return { $: "future", index };
-    const id = this.sharedIds.get(value);
+    const id = this.sharedIds?.get(value);
     if (this.seen.has(value)) {
+      this.repeated ??= new Map();
       if (!this.repeated.has(value)) this.repeated.set(value, this.repeated.size);
       return { $: "ref", id: id ?? -1 };
     }
-    if (this.path.length >= MAX_DEPTH) return this.refuse(`nested more than ${MAX_DEPTH} levels deep`);
+    if (this.path.length >= VALUE_LIMITS.depth)
+      return this.refuse(`nested more than ${VALUE_LIMITS.depth} levels deep`, "Flatten it.");
     this.seen.add(value);
     const encoded = this.object(value);
     return id === undefined ? encoded : { $: "shared", id, value: encoded };
   }
 
   private object(value: object): Encoded {
-    if (Array.isArray(value)) return this.array(value);
+    if (Array.isArray(value)) return this.excess("elements", value.length) ?? this.array(value);
     const prototype = Object.getPrototypeOf(value) as object | null;
     if (prototype === Object.prototype) return this.plain(value as Record<string, unknown>);
     for (const type of valueTypes.values()) {
       if (!type.test(value)) continue;
       return { $: "custom", type: type.name, data: this.visit(type.write(value, this.options)) };
     }
-    if (ArrayBuffer.isView(value) || types.isArrayBuffer(value)) return binary(value);
+    if (ArrayBuffer.isView(value) || types.isArrayBuffer(value))
+      return this.excess("bytes", value.byteLength) ?? binary(value);
     if (value instanceof Error || types.isNativeError(value)) return this.error(value);
     if (types.isDate(value)) return { $: "date", ms: this.visit(value.getTime()) };
     if (types.isRegExp(value)) return { $: "regexp", source: value.source, flags: value.flags };
+    const excess = (types.isSet(value) || types.isMap(value)) && this.excess("elements", value.size);
+    if (excess) return excess;
     if (types.isSet(value)) return { $: "set", items: [...value].map((item, i) => this.child(i, item)) };
     if (types.isMap(value)) {
       const entries = [...value].map(([key, item], i) => [
@@ -97,13 +104,16 @@ class Encoder {
 
     // A tag means hidden parts, as in a promise or a URL: its fields alone would be an empty shell.
     const tag = (value as { [Symbol.toStringTag]?: string })[Symbol.toStringTag];
-    if (tag !== undefined) return this.refuse(`a ${tag}`);
+    if (tag !== undefined)
+      return this.refuse(`a ${tag}`, /^(Promise|Future)$/.test(tag) ? "Await it first." : undefined);
     const name = prototype && (lineageOf(value)[0] ?? "");
     return { $: "object", class: name, entries: this.entries(value, Object.keys(value)) };
   }
 
   private plain(value: Record<string, unknown>): Encoded {
     const keys = Object.keys(value);
+    const excess = this.excess("elements", keys.length);
+    if (excess) return excess;
     if (Object.hasOwn(value, "$") || Object.hasOwn(value, "__proto__")) {
       return { $: "object", class: "", entries: this.entries(value, keys) };
     }
@@ -161,11 +171,17 @@ class Encoder {
     return encoded;
   }
 
-  private refuse(what: string): Encoded {
+  /** Asked before a part is copied, so that a huge one is refused at once. */
+  private excess(measure: Measure, amount: number): Encoded | undefined {
+    if (this.used[measure] + amount > VALUE_LIMITS[measure]) return this.refuse(...EXCESS[measure]);
+    this.used[measure] += amount;
+    return undefined;
+  }
+
+  private refuse(what: string, fix = "Pass plain data in its place."): Encoded {
     if (this.lenient) return { $: "opaque", text: `[${what}]` };
     const shown = this.path.slice(0, 12);
     const place = formatPath(this.options.label ?? "value", shown) + (this.path.length > 12 ? "…" : "");
-    const fix = /Promise|Future/.test(what) ? "Await it first." : "Pass plain data in its place.";
     throw new UnsupportedValue(`${place} is ${what}, which cannot be recorded or sent to a worker. ${fix}`);
   }
 }

@@ -1,17 +1,22 @@
 import { hash } from "node:crypto";
-import {
-  isEncodedObject,
-  tagged,
-  unshare,
-  type Encoded,
-  type EncodedObject,
-  type Entries,
-} from "./encoded.ts";
+import { tagged, type Encoded, type EncodedObject, type Entries } from "./encoded.ts";
 import { valueTypes } from "./value-types.ts";
 
+/** A part whose text is longer stands as its digest, so text stays short however often the part is shared. */
+const LONGEST_PART = 4096;
+
+const byteHashes = new WeakMap<Uint8Array, string>();
+
 /** 132 bits of SHA-256: short enough to write on every record, long enough never to collide. */
-export function digest(data: string | Uint8Array): string {
+export function digest(data: string): string {
   return hash("sha256", data, "base64url").slice(0, 22);
+}
+
+/** The SHA-256 of an encoded value's bytes, which never change. A task's key and the journal both need it. */
+export function hashOfBytes(bytes: Uint8Array): string {
+  const known = byteHashes.get(bytes) ?? hash("sha256", bytes);
+  byteHashes.set(bytes, known);
+  return known;
 }
 
 /**
@@ -19,22 +24,55 @@ export function digest(data: string | Uint8Array): string {
  * `futures` names what each placeholder stands for.
  */
 export function canonical(root: Encoded, futures: readonly string[] = []): string {
-  const sorted = (entries: Entries): string =>
-    entries
-      .toSorted(([a], [b]) => (a < b ? -1 : 1))
-      .map(([key, child]) => `${JSON.stringify(key)}:${text(child)}`)
-      .join();
-  const text = (node: Encoded): string => {
-    if (Array.isArray(node)) return `[${node.map(text).join()}]`;
-    if (node instanceof Uint8Array) return `<${digest(node)}>`;
-    if (!isEncodedObject(node)) return JSON.stringify(node);
+  return new Canon(futures).text(root);
+}
+
+class Canon {
+  private shared: Map<number, string> | undefined;
+
+  constructor(private readonly futures: readonly string[]) {}
+
+  text(node: Encoded): string {
+    const text = typeof node === "object" && node !== null ? this.whole(node) : JSON.stringify(node);
+    return text.length > LONGEST_PART ? `#${digest(text)}` : text;
+  }
+
+  private whole(node: Uint8Array | Encoded[] | EncodedObject): string {
+    if (Array.isArray(node)) return `[${node.map((item) => this.text(item)).join()}]`;
+    if (node instanceof Uint8Array) return `<${hashOfBytes(node)}>`;
     const tag = tagged(node);
-    if (tag?.$ === "future") return `future(${futures[tag.index]})`;
-    if (tag?.$ === "object") return `{${sorted(tag.entries)}}`;
-    const identity = tag?.$ === "custom" && valueTypes.get(tag.type)?.identity;
-    if (identity) return `${tag.type}(${text((tag.data as EncodedObject)[identity] ?? null)})`;
-    if (tag?.$ === "error") return `error(${text([tag.name, tag.message])},${sorted(tag.entries)})`;
-    return `{${sorted(Object.entries(node))}}`;
-  };
-  return text(unshare(root));
+    switch (tag?.$) {
+      case "future":
+        return `future(${this.futures[tag.index]})`;
+      case "ref":
+        return this.shared?.get(tag.id) ?? "circular";
+      case "shared": {
+        const text = this.text(tag.value);
+        (this.shared ??= new Map()).set(tag.id, text);
+        return text;
+      }
+      case "object":
+        // A user's own `$` must not read as one of our tags.
+        return `${tag.entries.some(([key]) => key === "$") ? "own" : ""}{${this.fields(tag.entries)}}`;
+      case "error": {
+        const text = `error(${this.text([tag.name, tag.message])},${this.fields(tag.entries)})`;
+        // No part of the text, but what is shared may first occur there.
+        this.fields(tag.hidden);
+        return text;
+      }
+      case "custom": {
+        const identity = valueTypes.get(tag.type)?.identity;
+        if (identity) return `${tag.type}(${this.text((tag.data as EncodedObject)[identity] ?? null)})`;
+      }
+    }
+    return `{${this.fields(Object.entries(node))}}`;
+  }
+
+  /** Visited in the order of encoding, in which a shared object comes before the references to it. */
+  private fields(entries: Entries): string {
+    return entries
+      .map(([key, child]) => `${JSON.stringify(key)}:${this.text(child)}`)
+      .sort()
+      .join();
+  }
 }
