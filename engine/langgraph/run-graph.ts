@@ -1,7 +1,7 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { liveRunOf } from "../campaign/live-run.ts";
 import { controlFlow } from "../flow/errors.ts";
-import { frames, outsideRun } from "../flow/frame.ts";
+import { outsideRun, startingFrame } from "../flow/frame.ts";
 import { describe, Future } from "../flow/future.ts";
 import { LocalScope } from "../flow/local-scope.ts";
 import { Cycle } from "./cycle.ts";
@@ -21,7 +21,7 @@ export function runGraph<Input, Output, Config>(
   config?: NoInfer<Config>,
 ): Future<Output> {
   const pregel = asPregel(graph);
-  const scope = frames.getStore()?.scope;
+  const scope = startingFrame()?.scope;
   if (!scope) return Future.rejected(outsideRun("runGraph()"));
   if (!(scope instanceof LocalScope)) {
     const message =
