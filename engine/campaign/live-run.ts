@@ -135,24 +135,10 @@ export class LiveRun implements Recorder {
     const at = now();
     if (command.type === "cancel") this.scheduler.cancel();
     else await this.stepper.obey(command);
-    const parent = spanIdOf(this.info.spanPrefix, null);
-    const span = {
-      id: randomBytes(8).toString("hex"),
-      parent,
-      name: `command ${command.type}`,
-      kind: 0,
-      scope: "flowscope",
-    };
-    if (command.origin)
-      this.append({
-        t: "span",
-        at,
-        end: now(),
-        owner: null,
-        attributes: {},
-        links: [command.origin],
-        ...span,
-      });
+    if (command.origin) {
+      const parent = spanIdOf(this.info.spanPrefix, null);
+      this.append({ t: "span", at, end: now(), ...command.origin, parent, kind: 0, owner: null });
+    }
     this.flush();
   }
 

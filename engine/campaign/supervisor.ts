@@ -5,7 +5,7 @@ import { GRACE_MS } from "../flow/backend.ts";
 import { describe } from "../flow/future.ts";
 import type { FinishRecord } from "../journal/records.ts";
 import { writeEnding } from "../runs/ending.ts";
-import { receiveCommands } from "../runs/mailbox.ts";
+import { receiveCommands, type RunCommand } from "../runs/mailbox.ts";
 import type { Claim } from "../runs/owner.ts";
 import type { CampaignThread } from "./campaign-thread.ts";
 
@@ -33,7 +33,7 @@ export function supervise(
     verdict ??= status;
     await thread.terminate();
   };
-  const cancel = async (origin?: { traceId: string; spanId: string }): Promise<void> => {
+  const cancel = async (origin?: RunCommand["origin"]): Promise<void> => {
     if (cancelling) return;
     cancelling = true;
     const deadline = now() + LAST_RESORT_MS;

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { now } from "../clock.ts";
 import { InputError } from "../input-error.ts";
 import type { Controls } from "../journal/control-records.ts";
+import type { SpanRecord } from "../journal/records.ts";
 import type { Json } from "../values/inspect.ts";
 import { publish } from "../values/publish.ts";
 import { liveOwner } from "./owner.ts";
@@ -18,8 +19,8 @@ export type RunCommand = (
   | { type: "edit"; state: Record<string, Json> }
   | { type: "answer"; answer: Json }
 ) & {
-  /** The sender's own span for the command, which the run's trace then links to. */
-  origin?: { traceId: string; spanId: string } | undefined;
+  /** The sender's own span for the command. The run records it under its root, by the run's clock. */
+  origin?: Pick<SpanRecord, "id" | "name" | "scope" | "attributes" | "links"> | undefined;
 };
 
 interface Reply {
