@@ -1,8 +1,10 @@
 import { ensureChromium } from "./chromium.mjs";
+import { ensurePython } from "./python.mjs";
 import { installIfStale, node, npm } from "./steps.mjs";
 
 installIfStale();
 ensureChromium();
+ensurePython();
 const tool = (...args) => npm("exec", "--no", "--", ...args);
 tool("prettier", "--check", "--log-level", "warn", ".");
 tool("oxlint");
