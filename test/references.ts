@@ -1,0 +1,84 @@
+// Writes the reference pages from the shipped types and the command line's own definitions.
+import path from "node:path";
+import * as prettier from "prettier";
+import ts from "typescript";
+import manifest from "../package.json" with { type: "json" };
+import { createProgram } from "../engine/cli/program.ts";
+import { ROOT } from "./workspace.ts";
+
+const TYPES = path.join(ROOT, "dist", "types");
+const MADE = "`npm run references` writes this page from the source.";
+
+const formatted = async (parts: string[]) =>
+  prettier.format(parts.join("\n\n"), { parser: "markdown", ...(await prettier.resolveConfig(TYPES)) });
+
+export function cliReference() {
+  const cell = (text: string) => text.replaceAll("|", "\\|");
+  const sections = createProgram().commands.flatMap((command) => {
+    const options = command.options.filter(({ long }) => long !== "--workspace" && long !== "--help");
+    const rows = options.map(({ flags, description }) => `| \`${cell(flags)}\` | ${cell(description)} |`);
+    return [
+      `## ${command.name()}`,
+      `\`flowscope ${command.name()} ${command.usage()}\`: ${command.description()}.`,
+      rows.length > 0 ? ["| Option | |", "| --- | --- |", ...rows].join("\n") : [],
+    ].flat();
+  });
+  return formatted([
+    "# Command line",
+    `Every command takes \`--workspace DIR\`, by default the current folder, and \`--help\`. A run is named by its id, a unique prefix of it, or \`last\`. Results go to stdout and progress to stderr. ${MADE}`,
+    "| Exit code | |\n| --- | --- |\n| 0 | Success, or a run that waits for an answer |\n| 1 | A run that did not succeed, or a difference |\n| 2 | A wrong call or bad input |\n| 130, 143 | Ctrl-C, SIGTERM |",
+    ...sections,
+  ]);
+}
+
+export function apiReference() {
+  const entries = Object.entries(manifest.exports).flatMap(([name, target]) =>
+    typeof target === "string"
+      ? []
+      : [{ name: path.posix.join("flowscope", name), file: path.join(ROOT, target.types) }],
+  );
+  const options = { module: ts.ModuleKind.Preserve, allowImportingTsExtensions: true, types: [] };
+  const program = ts.createProgram(
+    entries.map(({ file }) => file),
+    options,
+  );
+  const checker = program.getTypeChecker();
+  const target = (symbol: ts.Symbol) =>
+    symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
+  const ours = (symbol: ts.Symbol) =>
+    (symbol.declarations ?? []).filter(
+      (node) => node.parent && ts.isSourceFile(node.parent) && node.parent.fileName.startsWith(TYPES),
+    );
+
+  const exported = entries.map(({ name, file }) => ({
+    name,
+    symbols: checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file))).map(target),
+  }));
+  const shown = new Set(exported.flatMap(({ symbols }) => symbols));
+  const count = shown.size;
+  const mention = (node: ts.Node) => {
+    const symbol = ts.isIdentifier(node) && checker.getSymbolAtLocation(node);
+    if (symbol && ours(target(symbol)).length > 0) shown.add(target(symbol));
+    node.forEachChild(mention);
+  };
+  for (const symbol of shown) ours(symbol).forEach(mention);
+
+  const text = (symbol: ts.Symbol) =>
+    ours(symbol)
+      .map((node) =>
+        node
+          .getFullText()
+          .trim()
+          .replace(/^(export )?(declare )?| *(#private|private .*);\n/gm, ""),
+      )
+      .join("\n");
+  const block = (symbols: ts.Symbol[]) => `\`\`\`ts\n${symbols.map(text).join("\n\n")}\n\`\`\``;
+  return formatted([
+    "# API",
+    `These are the declarations that ship with the package. ${MADE}`,
+    ...exported.flatMap(({ name, symbols }) => [`## \`${name}\``, block(symbols)]),
+    "## Types that these mention",
+    "They cannot be imported by name.",
+    block([...shown].slice(count)),
+  ]);
+}
