@@ -1,0 +1,67 @@
+import type { Backend } from "../../flow/backend.ts";
+import type { ServiceRequest, TaskRequest } from "../../flow/scope.ts";
+import { enclosingJob, type Size } from "./allocation.ts";
+import { Jobs } from "./jobs.ts";
+import { checkSlurmOptions, type JobsOptions, type PilotOptions, type SlurmOptions } from "./options.ts";
+import { Pilot, type PilotPlan } from "./pilot.ts";
+
+/** Runs tasks on a Slurm cluster whose nodes share the workspace's file system. */
+export function slurm(options: SlurmOptions): Backend {
+  checkSlurmOptions(options);
+  return options.mode === "jobs" ? batchJobs(options) : pilot(options);
+}
+
+function batchJobs(options: JobsOptions): Backend {
+  return {
+    kind: "slurm",
+    slots: options.maxJobs ?? 1000,
+    slotsFor: () => 1,
+    objection: ({ kind }) =>
+      kind === "service"
+        ? 'cannot live on slurm({ mode: "jobs" }), where a job runs one task and ends. Launch it on a local backend, or use mode "pilot".'
+        : undefined,
+    open: (run) => new Jobs(options, run),
+  };
+}
+
+function pilot(options: PilotOptions): Backend {
+  const plan = planPilot(options);
+  return {
+    kind: "slurm",
+    slots: plan.nodes * plan.cpus,
+    objection: (request) => tooLarge(request, options, plan),
+    open: (run) => new Pilot(options, plan, run),
+  };
+}
+
+function planPilot({ allocation, nodes, cpus }: PilotOptions): PilotPlan {
+  const job = allocation === "new" ? undefined : enclosingJob();
+  if (job && (nodes ?? 1) <= job.nodes && (cpus ?? 1) <= job.cpus)
+    return { current: job.id, nodes: nodes ?? job.nodes, cpus: cpus ?? job.cpus };
+  if (allocation !== "current") return { current: undefined, nodes: nodes ?? 1, cpus: cpus ?? 1 };
+  const lack = job
+    ? `job ${job.id} has only ${job.nodes} × ${job.cpus} CPUs. Ask for fewer nodes or cpus`
+    : "this process is in no Slurm job. Start the campaign with sbatch or salloc";
+  throw new TypeError(`slurm({ allocation: "current" }): ${lack}, or leave out allocation.`);
+}
+
+function tooLarge(
+  request: TaskRequest | ServiceRequest,
+  options: PilotOptions,
+  size: Size,
+): string | undefined {
+  if (request.kind !== "task") return undefined;
+  const limits = {
+    // A command can spread over the nodes with srun.
+    cpus: request.command ? size.nodes * size.cpus : size.cpus,
+    gpus: options.gpus,
+    memoryMb: options.memoryMb,
+    timeMinutes: options.timeMinutes,
+  };
+  for (const [key, limit = Infinity] of Object.entries(limits)) {
+    const asked = request.resources?.[key as keyof typeof limits] ?? 0;
+    if (asked > limit)
+      return `asks for ${key}: ${asked}, and its pilot can give it ${limit}. Raise the pilot's ${key}, or run the task on slurm({ mode: "jobs" }).`;
+  }
+  return undefined;
+}
