@@ -32,6 +32,14 @@ export function jobsLeft(runDir: string): string[] {
   return isHome(runDir) ? unfinished(runDir).map(({ name }) => name) : [];
 }
 
+/** For whoever has just stopped the run's process. */
+export function jobsLeftNotice(runDir: string): string | undefined {
+  const { length } = jobsLeft(runDir);
+  if (length === 0) return undefined;
+  const [jobs, them] = length === 1 ? ["1 job is", "it"] : [`${length} jobs are`, "them"];
+  return `${jobs} left with Slurm. A resume takes ${them} over; to end ${them}: flowscope cancel ${path.basename(runDir)}`;
+}
+
 /** By uid, the latest attempt that a resume can take over. */
 export function takeStock(runDir: string): Map<string, AttemptFiles> {
   if (!isHome(runDir)) for (const files of unfinished(runDir)) files.remove();
