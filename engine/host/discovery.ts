@@ -9,7 +9,14 @@ const SKIPPED = /^(\.|node_modules$|dist$|__pycache__$|venv$)/;
 const SOURCE = /(?<!\.(test|spec|d))\.m?[jt]s$/;
 
 /** The files that look like campaigns, from the workspace. They are read and never run; links are not followed. */
-export async function findCampaignFiles(workspace: string): Promise<string[]> {
+export function findCampaignFiles(workspace: string): Promise<string[]> {
+  return findFiles(workspace, looksLikeCampaign);
+}
+
+export async function findFiles(
+  workspace: string,
+  wanted: (file: string) => Promise<boolean>,
+): Promise<string[]> {
   const found: string[] = [];
   const folders = [""];
   for (const folder of folders) {
@@ -20,14 +27,14 @@ export async function findCampaignFiles(workspace: string): Promise<string[]> {
       const name = path.posix.join(folder, entry.name);
       if (SKIPPED.test(entry.name)) continue;
       if (entry.isDirectory() && folders.length < MOST_FOLDERS) folders.push(name);
-      if (!entry.isFile() || !SOURCE.test(name)) continue;
-      if (await looksLikeCampaign(path.join(workspace, name)).catch(() => false)) found.push(name);
+      if (entry.isFile() && (await wanted(path.join(workspace, name)).catch(() => false))) found.push(name);
     }
   }
   return found.sort();
 }
 
 async function looksLikeCampaign(file: string): Promise<boolean> {
+  if (!SOURCE.test(file)) return false;
   if (path.parse(file).name === "campaign") return true;
   if ((await fs.stat(file)).size > MOST_BYTES) return false;
   const text = await fs.readFile(file, "utf8");
