@@ -6,6 +6,8 @@ export { NotAccepted, Rejected, type Attempt } from "./accept/rejection.ts";
 export { command, type CommandResult, type CommandSpec } from "./backends/command.ts";
 export { inline } from "./backends/inline.ts";
 export { processes } from "./backends/processes.ts";
+export type { SlurmOptions } from "./backends/slurm/options.ts";
+export { slurm } from "./backends/slurm/slurm.ts";
 export { threads } from "./backends/threads.ts";
 export { campaign, type Campaign } from "./campaign/campaign.ts";
 export type { ComponentRow, RunSpan } from "./campaign/run-rows.ts";
