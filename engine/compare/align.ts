@@ -37,9 +37,14 @@ export function alignWork(left: RunData, right: RunData): Pair[] {
 }
 
 function childrenByOwner({ tables }: RunData): Map<string | null, WorkRow[]> {
+  const rows = tables.all("work");
+  const callers = new Map(rows.filter(({ kind }) => kind === "action").map(({ uid, owner }) => [uid, owner]));
+  // An action is no component, so what it starts counts as its caller's.
+  const above = (uid: string | null): string | null =>
+    uid !== null && callers.has(uid) ? above(callers.get(uid) ?? null) : uid;
   return group(
-    tables.all("work").filter((row) => row.kind !== "action" && !row.superseded),
-    (row) => row.owner,
+    rows.filter((row) => row.kind !== "action" && !row.superseded),
+    (row) => above(row.owner),
   );
 }
 

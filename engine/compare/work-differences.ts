@@ -2,12 +2,13 @@ import { isComponent, type WorkRow } from "../journal/rows.ts";
 import type { Stored } from "../journal/value-store.ts";
 import type { RunData } from "../runs/run-record.ts";
 import { readable } from "../runs/work-values.ts";
-import { diff } from "../values/diff.ts";
+import { diff, type ValueDifference } from "../values/diff.ts";
 import { formatPath, type PathPart } from "../values/path.ts";
 import { alignWork, type Pair } from "./align.ts";
 import type { Difference } from "./comparison.ts";
 
-type Ignored = (path: readonly PathPart[]) => boolean;
+/** Whether a difference between two values does not count. */
+export type Excused = (difference: ValueDifference) => boolean;
 type Finding = [what: string, left: string | null, right: string | null];
 
 export interface WorkComparison {
@@ -16,32 +17,40 @@ export interface WorkComparison {
   agreeing: number;
 }
 
-/** At most one difference for each component: the first thing about it that differs. */
-export function compareWork(left: RunData, right: RunData, ignored: Ignored): WorkComparison {
+/** For each component: where it ran, how often, and the first of its arguments and outcome that differs. */
+export function compareWork(left: RunData, right: RunData, excused: Excused): WorkComparison {
   const found: { at: number; difference: Difference }[] = [];
   let paired = 0;
   let agreeing = 0;
   for (const pair of alignWork(left, right)) {
     const [a, b] = pair;
     const row = pair[0] ? pair[0] : pair[1];
-    const early = a && b ? inputFinding(left, right, a, b, ignored) : absence(pair);
+    const early = a && b ? inputFinding(left, right, a, b, excused) : absence(pair);
     const ended = a?.finished != null && b?.finished != null;
-    const finding = early ?? (a && b && ended ? outcomeFinding(left, right, a, b, ignored) : undefined);
+    const late = !early && a && b && ended ? outcomeFinding(left, right, a, b, excused) : undefined;
+    const placement: Finding | undefined =
+      a && b && a.backend !== b.backend ? ["backend", a.backend, b.backend] : undefined;
+    const attempts: Finding | undefined =
+      ended && a.kind === "task" && a.attempts !== b.attempts
+        ? ["attempts", String(a.attempts), String(b.attempts)]
+        : undefined;
+    const findings = [early, placement, late, attempts].filter((finding) => finding !== undefined);
     if (a && b && isComponent(row)) paired++;
-    if (!finding && ended && isComponent(row)) agreeing++;
-    if (!finding) continue;
-    const [what, leftText, rightText] = finding;
-    found.push({
-      at: moment(left, a, b, early !== undefined),
-      difference: {
-        area: "work",
-        where: what ? `${describe(row)}: ${what}` : describe(row),
-        left: leftText,
-        right: rightText,
-        uids: [a?.uid ?? null, b?.uid ?? null],
-        cycle: row.cycle,
-      },
-    });
+    if (findings.length === 0 && ended && isComponent(row)) agreeing++;
+    for (const finding of findings) {
+      const [what, leftText, rightText] = finding;
+      found.push({
+        at: moment(left, a, b, finding === early || finding === placement),
+        difference: {
+          area: "work",
+          where: what ? `${describe(row)}: ${what}` : describe(row),
+          left: leftText,
+          right: rightText,
+          uids: [a?.uid ?? null, b?.uid ?? null],
+          cycle: row.cycle,
+        },
+      });
+    }
   }
   return {
     differences: found.sort((x, y) => x.at - y.at).map((entry) => entry.difference),
@@ -76,12 +85,13 @@ function inputFinding(
   right: RunData,
   a: WorkRow,
   b: WorkRow,
-  ignored: Ignored,
+  excused: Excused,
 ): Finding | undefined {
   if (a.kind === "block" || a.kind === "cycle") return undefined;
-  if (a.backend !== b.backend) return ["backend", a.backend, b.backend];
   if (a.key === b.key) return undefined;
-  return valueFinding("arguments", [left, a.args], [right, b.args], (path) => ignored(path.slice(1)));
+  return valueFinding("arguments", [left, a.args], [right, b.args], (found) =>
+    excused({ ...found, path: found.path.slice(1) }),
+  );
 }
 
 function outcomeFinding(
@@ -89,19 +99,18 @@ function outcomeFinding(
   right: RunData,
   a: WorkRow,
   b: WorkRow,
-  ignored: Ignored,
+  excused: Excused,
 ): Finding | undefined {
   const outcome = ({ state, error }: WorkRow): string => (error ? `${state} (${error.name})` : state);
   if (outcome(a) !== outcome(b)) return ["state", outcome(a), outcome(b)];
   if (a.kind !== "task") return undefined;
-  if (a.attempts !== b.attempts) return ["attempts", String(a.attempts), String(b.attempts)];
   // Programs print their own timings, so no two runs of one would ever agree.
   const printed = (path: readonly PathPart[]): boolean => a.command && /^std(out|err)$/.test(String(path[0]));
   return valueFinding(
     "result",
     [left, a.result],
     [right, b.result],
-    (path) => printed(path) || ignored(path),
+    (found) => printed(found.path) || excused(found),
   );
 }
 
@@ -109,11 +118,11 @@ function valueFinding(
   root: string,
   a: [RunData, Stored],
   b: [RunData, Stored],
-  skip: Ignored,
+  excused: Excused,
 ): Finding | undefined {
   if (JSON.stringify(a[1]) === JSON.stringify(b[1])) return undefined;
-  for (const { path, left, right } of diff(readable(...a), readable(...b))) {
-    if (!skip(path)) return [formatPath(root, path), left, right];
+  for (const found of diff(readable(...a), readable(...b))) {
+    if (!excused(found)) return [formatPath(root, found.path), found.left, found.right];
   }
   return undefined;
 }

@@ -1,0 +1,252 @@
+import type { WorkKind } from "../flow/events.ts";
+import { parseUid, spanIdOf } from "../flow/uid.ts";
+import type { LogRow, NodeRow, RunRow, SpanRow, TableName, WorkRow } from "../journal/rows.ts";
+import type { Attributes } from "../journal/records.ts";
+import { Item } from "./item.ts";
+import { Track, type Bar } from "./track.ts";
+import { workBars } from "./work-bars.ts";
+
+/** Stands for the run's own span. */
+export const ROOT_ID = "run";
+
+const ERROR_STATUS = 2;
+const USAGE_ATTRIBUTE = /^gen_ai\.(operation\.name|\w+\.model)$|_tokens$|^flowgentic\.accept\./;
+const WORK_KINDS: WorkKind[] = ["task", "block", "service", "action", "cycle"];
+
+export interface BackendTracks {
+  slots: Track;
+  waiting: Track;
+  /** By the service's uid. */
+  agents: Map<string, Track>;
+}
+
+/** The shape of a run in time: its tree of spans, and its bars by lane. It is fed the rows as they change. */
+export class Trace {
+  readonly root = new Item(ROOT_ID, "run", "");
+  readonly campaign = { cycle: new Track(8), node: new Track(8), block: new Track(8), span: new Track(12) };
+  readonly backends = new Map<string, BackendTracks>();
+  /** The spans of OpenTelemetry's SDK, by id. */
+  readonly spans = new Map<string, Item>();
+  /** The spans that speak of models, tools or decisions, with the attributes that usage is summed from. */
+  readonly usage = new Map<Item, Attributes>();
+  /** The keys of each span's log records, by the span's id. */
+  readonly logs = new Map<string, Set<string>>();
+  /** Changes with every batch. */
+  version = 0;
+  private spanPrefix = "";
+  private readonly work: Record<string, Item[]> = {};
+  private readonly nodes = new Map<string, Item>();
+  private readonly names = new Map<string, string>();
+  /** Where the bars are that may yet change. */
+  private readonly open = {
+    delay: new Map<Item, number>(),
+    waiting: new Map<Item, number>(),
+    attempt: new Map<Item, number>(),
+  };
+  private readonly blocked = new Map<Item, WorkRow>();
+  /** With the id of a parent that has not come. They are the root's until it does. */
+  private readonly orphans = new Map<Item, string>();
+  private readonly unsorted = new Set<Item>();
+  private settled = 0;
+
+  /** Takes a batch of changed rows, by table and key. Owners come before what they own. */
+  take(batch: ReadonlyMap<TableName, ReadonlyMap<string, unknown>>): void {
+    this.version++;
+    batch.get("run")?.forEach((row) => this.putRun(row as RunRow));
+    batch.get("work")?.forEach((row) => this.putWork(row as WorkRow));
+    batch.get("spans")?.forEach((row) => this.putSpan(row as SpanRow));
+    batch.get("nodes")?.forEach((row, key) => this.putNode(key, row as NodeRow));
+    batch.get("logs")?.forEach((row, key) => this.putLog(key, row as LogRow));
+  }
+
+  /** Does what was put off while rows streamed in. Call it before reading. */
+  settle(): this {
+    if (this.settled === this.version) return this;
+    this.settled = this.version;
+    for (const [item, row] of this.blocked) this.drawWork(item, row, true);
+    this.adoptOrphans();
+    for (const item of this.unsorted) item.children?.sort((a, b) => a.start - b.start);
+    this.unsorted.clear();
+    for (const track of Object.values(this.campaign)) track.pack();
+    for (const { slots, waiting } of this.backends.values())
+      for (const track of [slots, waiting]) track.pack();
+    return this;
+  }
+
+  /** By uid, or by the id of its span. */
+  find(id: string): Item | undefined {
+    if (id === ROOT_ID) return this.root;
+    if (id.includes(".")) {
+      const { kind, number } = parseUid(id);
+      return Object.hasOwn(this.work, kind) ? this.work[kind]?.[number] : undefined;
+    }
+    const { spanPrefix, spans, root, work } = this;
+    if (spans.has(id) || !id.startsWith(spanPrefix)) return spans.get(id);
+    if (id === spanIdOf(spanPrefix, null)) return root;
+    return work[WORK_KINDS[Number(id.at(-9))] ?? ""]?.[parseInt(id.slice(-8), 16)];
+  }
+
+  /** The dependency that ended last, or one that has not ended. */
+  lastDependency({ dependencies }: Item): Item | undefined {
+    let last: Item | undefined;
+    for (const uid of dependencies ?? []) {
+      const item = this.find(uid);
+      if (item?.end === Infinity) return item;
+      if (item && item.end > (last?.end ?? -Infinity)) last = item;
+    }
+    return last;
+  }
+
+  tracksOf(backend: string): BackendTracks {
+    let tracks = this.backends.get(backend);
+    if (!tracks) {
+      tracks = { slots: new Track(256), waiting: new Track(4), agents: new Map() };
+      this.backends.set(backend, tracks);
+    }
+    return tracks;
+  }
+
+  private putRun({ campaign, spanPrefix, started, finished, status }: RunRow): void {
+    this.spanPrefix = spanPrefix;
+    const over = status === "done" || status === "failed" ? status : "cancelled";
+    const state = finished === null ? "running" : over;
+    Object.assign(this.root, { name: campaign, start: started, end: finished ?? Infinity, state });
+  }
+
+  private putWork(row: WorkRow): void {
+    const { kind, number } = parseUid(row.uid);
+    const known = (this.work[kind] ??= [])[number];
+    const item = known ?? (this.work[kind][number] = new Item(row.uid, row.kind, this.intern(row.name)));
+    const [first, second] = row.history;
+    item.state = row.state;
+    item.start = row.submitted;
+    item.end = row.finished ?? Infinity;
+    item.begun = first?.started ?? Infinity;
+    item.attempts = second || (first && first.finished !== row.finished) ? row.history : undefined;
+    item.dependencies = row.dependencies.length > 0 ? row.dependencies : undefined;
+    item.backend = row.backend === null ? null : this.intern(row.backend);
+    item.cycle = row.cycle;
+    item.node = row.node === null ? null : this.intern(row.node);
+    if (!known) this.attach(item, row.span ?? row.owner);
+    this.drawWork(item, row, false);
+  }
+
+  private drawWork(item: Item, row: WorkRow, lastChance: boolean): void {
+    const needed = this.lastDependency(item)?.end ?? -Infinity;
+    // A batch's rows come in any order, so one that has started may be ahead of its dependency.
+    if (needed === Infinity && !(lastChance && Math.min(item.begun, item.end) < Infinity)) {
+      this.blocked.set(item, row);
+      return;
+    }
+    if (item.dependencies) this.blocked.delete(item);
+    const bars = workBars(row, Math.min(Math.max(item.start, needed), item.begun, item.end));
+    const onCampaign = row.kind === "block" || row.kind === "cycle" ? this.campaign[row.kind] : undefined;
+    for (let position = item.drawn; position < bars.length; position++) {
+      const bar = bars[position] as Bar;
+      const waits = bar.look === "waiting" || bar.look === "delay";
+      // A resume takes up a wait that a cancel ended.
+      const final = waits ? position < 3 * row.history.length : bar.end < Infinity;
+      if (!waits) this.draw(onCampaign ?? this.runningTrack(row), item, bar, final);
+      else if (!onCampaign) this.draw(this.tracksOf(row.backend ?? "").waiting, item, bar, final);
+      if (final) item.drawn = position + 1;
+    }
+  }
+
+  private runningTrack({ kind, uid, backend, service }: WorkRow): Track {
+    const { slots, agents } = this.tracksOf(backend ?? "");
+    if (kind === "task") return slots;
+    const agent = service ?? uid;
+    if (!agents.has(agent)) agents.set(agent, new Track(1));
+    return agents.get(agent) as Track;
+  }
+
+  private putSpan({ id, parent, name, at, end = Infinity, status, place, attributes }: SpanRow): void {
+    const known = this.spans.get(id);
+    const item = known ?? new Item(id, "span", "");
+    const state = end === Infinity ? "running" : status?.code === ERROR_STATUS ? "failed" : "done";
+    item.name = this.intern(name);
+    item.state = state;
+    item.start = item.begun = at;
+    item.end = end;
+    item.cycle = place?.cycle ?? null;
+    item.node = place?.node === undefined ? null : this.intern(place.node);
+    if (!known) {
+      this.attach(item, parent);
+      this.spans.set(id, item);
+    }
+    this.drawWhole(this.campaign.span, item);
+    const noted = Object.entries(attributes).filter(([name]) => USAGE_ATTRIBUTE.test(name));
+    if (noted.length > 0) this.usage.set(item, Object.fromEntries(noted));
+  }
+
+  private putLog(key: string, { span }: LogRow): void {
+    if (span !== null && !this.logs.get(span)?.add(key)) this.logs.set(span, new Set([key]));
+  }
+
+  private putNode(key: string, { node, state, started, finished }: NodeRow): void {
+    const item = this.nodes.get(key) ?? new Item(node, "node", this.intern(node));
+    // One that runs again, after a question or a resume, gets a new bar.
+    if (item.start !== started) item.drawn = 0;
+    item.state = state === "waiting" ? "done" : state;
+    item.start = started;
+    item.end = finished ?? Infinity;
+    this.nodes.set(key, item);
+    this.drawWhole(this.campaign.node, item);
+  }
+
+  private drawWhole(track: Track, item: Item): void {
+    if (item.drawn > 0) return;
+    const { start, end, state } = item;
+    const look = state === "pending" ? "running" : state;
+    this.draw(track, item, { start, end, look, lane: null, weight: 1 }, end < Infinity);
+    if (end < Infinity) item.drawn = 1;
+  }
+
+  private draw(track: Track, item: Item, bar: Bar, final: boolean): void {
+    const kind = bar.look === "delay" || bar.look === "waiting" ? bar.look : "attempt";
+    const open = this.open[kind];
+    const index = open.get(item);
+    if (index !== undefined) {
+      track.update(index, bar);
+      if (final) open.delete(item);
+    } else if (kind === "attempt" || bar.end > bar.start) {
+      const added = track.add(item, bar);
+      if (!final) open.set(item, added);
+    }
+  }
+
+  private attach(item: Item, parentId: string | null): void {
+    const parent = parentId === null ? this.root : this.find(parentId);
+    if (!parent && parentId !== null) this.orphans.set(item, parentId);
+    this.adopt(parent ?? this.root, item);
+  }
+
+  private adopt(parent: Item, item: Item): void {
+    const siblings = (parent.children ??= []);
+    if (item.start < (siblings.at(-1)?.start ?? -Infinity)) this.unsorted.add(parent);
+    siblings.push(item);
+    item.parent = parent;
+  }
+
+  private adoptOrphans(): void {
+    const { root, orphans } = this;
+    const before = orphans.size;
+    for (const [item, parentId] of orphans) {
+      const parent = this.find(parentId);
+      if (!parent) continue;
+      orphans.delete(item);
+      // Spans from elsewhere can name each other as parents, and would then drop out of the tree.
+      let above: Item | undefined = parent;
+      while (above && above !== item) above = above.parent;
+      if (!above && parent !== root) this.adopt(parent, item);
+    }
+    if (orphans.size < before) root.children = root.children?.filter(({ parent }) => parent === root);
+  }
+
+  /** Every parsed row has its own copy of each name. */
+  private intern(name: string): string {
+    const known = this.names.get(name);
+    if (known === undefined) this.names.set(name, name);
+    return known ?? name;
+  }
+}
