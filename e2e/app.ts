@@ -15,6 +15,8 @@ export const electron = hasDisplay(process.platform, process.env) ? electronBina
 export interface App {
   page: Page;
   quit: () => Promise<void>;
+  /** With no chance to tidy up. */
+  kill: () => Promise<void>;
 }
 
 export function flowscope(workspace: string, ...args: string[]) {
@@ -29,13 +31,11 @@ async function serve(workspace: string, page: Page): Promise<App> {
   const { child, exited } = flowscope(workspace, "open", "--no-open");
   const [url] = await once(createInterface(child.stdout), "line");
   await page.goto(url);
-  return {
-    page,
-    async quit() {
-      child.kill("SIGTERM");
-      await exited;
-    },
+  const end = async (signal: NodeJS.Signals) => {
+    child.kill(signal);
+    await exited;
   };
+  return { page, quit: () => end("SIGTERM"), kill: () => end("SIGKILL") };
 }
 
 async function launchDesktop(workspace: string, profile: string): Promise<App> {
@@ -43,7 +43,11 @@ async function launchDesktop(workspace: string, profile: string): Promise<App> {
   const desktop = await _electron.launch({ executablePath: electron, args });
   // The question before quitting is a native dialog, which no page can answer.
   await desktop.evaluate(({ dialog }) => void (dialog.showMessageBoxSync = () => 0));
-  return { page: await desktop.firstWindow(), quit: () => desktop.close() };
+  const kill = async () => {
+    desktop.process().kill("SIGKILL");
+    await once(desktop.process(), "exit");
+  };
+  return { page: await desktop.firstWindow(), quit: () => desktop.close(), kill };
 }
 
 interface Fixtures {
@@ -88,11 +92,22 @@ export const test = base.extend<Fixtures>({
   },
 });
 
+let shots = 0;
+
+/** Where FLOWSCOPE_SHOTS names a folder, each page that is checked is also saved there, to be looked at. */
 export async function expectAccessible(page: Page) {
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme });
+    if (process.env.FLOWSCOPE_SHOTS) {
+      const { file, line } = base.info();
+      const name = `${path.basename(file, ".spec.ts")}-${line}-${shots++}-${colorScheme}.png`;
+      await page.screenshot({ path: path.join(process.env.FLOWSCOPE_SHOTS, name) });
+    }
+    // The theme changes only the colours.
+    const runOnly = colorScheme === "dark" ? ["color-contrast"] : undefined;
+    const axe = new AxeBuilder({ page }).options({ resultTypes: ["violations"], ...(runOnly && { runOnly }) });
     // Legacy mode opens no second page, which Electron could not give it.
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+    const { violations } = await axe.setLegacyMode().analyze();
     const grave = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     expect(grave.map(({ id, nodes }) => [colorScheme, id, nodes.map(({ html }) => html)])).toEqual([]);
   }

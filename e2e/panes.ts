@@ -1,4 +1,4 @@
-import type { Page } from "@playwright/test";
+import type { Locator, Page } from "@playwright/test";
 
 export const DEMO = "ai-hpc-coupling/campaign.ts";
 
@@ -16,6 +16,17 @@ export function column(page: Page, label: string) {
   };
 }
 
+export function tab(within: Page | Locator, name: string) {
+  return within.getByRole("tab", { name: new RegExp(`^${name}`) });
+}
+
+/** Starts a run from the form, and gives its column. */
+export async function start(page: Page, file: string, label: string, settings: Record<string, string> = {}) {
+  await choose(page, file, settings);
+  await button(page, "Run").click();
+  return column(page, label);
+}
+
 export function verdict(page: Page) {
   return page.getByRole("region", { name: "Verdict" });
 }
@@ -24,7 +35,7 @@ export function listedRuns(page: Page) {
   return page.getByRole("navigation", { name: "Runs" }).getByRole("listitem");
 }
 
-export function button(page: Page, name: string) {
+export function button(page: Page | Locator, name: string) {
   return page.getByRole("button", { name, exact: true });
 }
 

@@ -3,7 +3,7 @@ import { app, BrowserWindow, dialog, Menu, screen } from "electron";
 import { startHost, type Host } from "../engine/host/host.ts";
 import { publish } from "../engine/values/publish.ts";
 import { menuTemplate } from "./menu.ts";
-import { leavingQuestion, mayNavigate, placeWindow } from "./policy.ts";
+import { leavingQuestion, mayNavigate, mayUse, placeWindow } from "./policy.ts";
 import { readShellState, withRecent } from "./shell-state.ts";
 
 app.setName("Flowscope");
@@ -57,7 +57,9 @@ function createWindow(): void {
   if (state.maximized) window.maximize();
   const { webContents } = window;
   webContents.setWindowOpenHandler(() => ({ action: "deny" }));
-  webContents.session.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
+  webContents.session.setPermissionRequestHandler((_contents, permission, answer) =>
+    answer(mayUse(permission)),
+  );
   webContents.on("will-navigate", (event) => {
     if (!mayNavigate(host.url, event.url)) event.preventDefault();
   });

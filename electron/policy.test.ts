@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { leavingQuestion, mayNavigate, placeWindow } from "./policy.ts";
+import { leavingQuestion, mayNavigate, mayUse, placeWindow } from "./policy.ts";
 
 test("the window navigates only within its host", () => {
   const allowed = (target: string) => mayNavigate("http://127.0.0.1:4000/?token=t", target);
@@ -11,6 +11,11 @@ test("the window navigates only within its host", () => {
     "no url",
   ];
   expect(others.filter(allowed)).toEqual([]);
+});
+
+test("the page may write to the clipboard, and not read it or use a device", () => {
+  const asked = ["clipboard-sanitized-write", "clipboard-read", "media", "openExternal"];
+  expect(asked.filter(mayUse)).toEqual(["clipboard-sanitized-write"]);
 });
 
 test("a window comes back where it was, unless that screen has gone", () => {

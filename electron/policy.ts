@@ -5,6 +5,11 @@ export function mayNavigate(hostUrl: string, target: string): boolean {
   return URL.canParse(target) && new URL(target).origin === new URL(hostUrl).origin;
 }
 
+/** The page copies values to the clipboard, and needs nothing else of the machine. */
+export function mayUse(permission: string): boolean {
+  return permission === "clipboard-sanitized-write";
+}
+
 /** The remembered place, unless its title bar would be on no screen. */
 export function placeWindow(remembered: Rectangle | null, screens: Rectangle[]): Partial<Rectangle> {
   if (!remembered) return { width: 1440, height: 900 };

@@ -1,10 +1,11 @@
 import type { WorkspaceIndex } from "../index/workspace-index.ts";
-import { cancelRun, deleteRun } from "../runs/catalogue.ts";
+import { deleteRun } from "../runs/catalogue.ts";
 import { runDir } from "../runs/workspace.ts";
 import type { Launcher } from "./launcher.ts";
 import { Preferences } from "./preferences.ts";
 import type { HostFunctions } from "./protocol.ts";
 import { hostQueries } from "./queries.ts";
+import { steering } from "./steering.ts";
 
 /** The protocol's functions for one workspace. */
 export function hostFunctions(workspace: string, index: WorkspaceIndex, launcher: Launcher): HostFunctions {
@@ -17,7 +18,12 @@ export function hostFunctions(workspace: string, index: WorkspaceIndex, launcher
       index.refresh();
       return ids;
     },
-    cancel: (run) => cancelRun(runDir(workspace, run)),
+    ...steering(workspace, index, launcher),
+    async resume(run, request) {
+      await launcher.resume(run, request);
+      await index.read(run);
+    },
+    fork: (run, request) => launcher.fork(run, request).finally(() => index.refresh()),
     delete(run) {
       deleteRun(runDir(workspace, run));
       index.refresh();

@@ -1,8 +1,10 @@
-import { describeCampaign, launchRuns, type LaunchedRun } from "../campaign/launch.ts";
+import { describeCampaign, forkRun, launchRuns, resumeRun, type LaunchedRun } from "../campaign/launch.ts";
 import { parseSetting, type CampaignInfo } from "../campaign/setting-fields.ts";
 import { InputError } from "../input-error.ts";
+import { readRunRow } from "../runs/run-record.ts";
+import { runDir } from "../runs/workspace.ts";
 import { confine } from "./confine.ts";
-import type { StartRequest } from "./protocol.ts";
+import type { ForkRequest, ResumeRequest, StartRequest, TypedSettings } from "./protocol.ts";
 
 /** Starts the window's runs, and keeps those that end with the host. */
 export class Launcher {
@@ -22,10 +24,30 @@ export class Launcher {
     return info;
   }
 
-  start(request: StartRequest): Promise<string[]> {
-    const started = this.launch(request).finally(() => this.starting.delete(started));
-    this.starting.add(started);
-    return started;
+  start({ file, runs, detach, paused }: StartRequest): Promise<string[]> {
+    return this.keep(detach, async () => {
+      const settings = await this.parse(file, runs);
+      return launchRuns(this.workspace, confine(this.workspace, file), settings, { detach, paused });
+    });
+  }
+
+  async resume(run: string, { settings, ...options }: ResumeRequest, answers?: unknown[]): Promise<void> {
+    const { detach, paused, retryFailed } = options;
+    await this.keep(detach, async () => {
+      const changes = await this.changesTo(run, settings);
+      return [
+        await resumeRun(runDir(this.workspace, run), changes, { detach, paused, retryFailed, answers }),
+      ];
+    });
+  }
+
+  async fork(run: string, { at, state, settings, detach, paused }: ForkRequest): Promise<string> {
+    const [id = ""] = await this.keep(detach, async () => {
+      const changes = await this.changesTo(run, settings);
+      const point = /^\d+$/.test(at) ? Number(at) : at;
+      return [await forkRun(runDir(this.workspace, run), point, state, changes, { detach, paused })];
+    });
+    return id;
   }
 
   /** Leaves the runs in progress `interrupted`. Detached ones go on. */
@@ -34,19 +56,34 @@ export class Launcher {
     await Promise.all([...this.attached].map((run) => run.abandon()));
   }
 
-  private async launch({ file, runs, detach }: StartRequest): Promise<string[]> {
+  private async keep(detach: boolean, launch: () => Promise<LaunchedRun[]>): Promise<string[]> {
+    const started = launch().then((launched) => {
+      for (const run of detach ? [] : launched) {
+        this.attached.add(run);
+        void run.ended.then(() => this.attached.delete(run));
+      }
+      return launched.map((run) => run.id);
+    });
+    this.starting.add(started);
+    return started.finally(() => this.starting.delete(started));
+  }
+
+  /** A run's folder can come from anyone, so the file that it names is held to the workspace too. */
+  private async changesTo(run: string, typed: TypedSettings): Promise<Record<string, unknown>> {
+    const { file } = readRunRow(runDir(this.workspace, run));
+    if (file === null) return {};
+    confine(this.workspace, file);
+    return (await this.parse(file, [typed]))[0] ?? {};
+  }
+
+  private async parse(file: string, runs: TypedSettings[]): Promise<Record<string, unknown>[]> {
+    if (runs.every((typed) => Object.keys(typed).length === 0)) return runs;
     const info = this.loaded.get(file) ?? (await this.load(file));
-    const settings = runs.map((typed) => parseSettings(info, typed));
-    const launched = await launchRuns(this.workspace, confine(this.workspace, file), settings, { detach });
-    for (const run of detach ? [] : launched) {
-      this.attached.add(run);
-      void run.ended.then(() => this.attached.delete(run));
-    }
-    return launched.map((run) => run.id);
+    return runs.map((typed) => parseSettings(info, typed));
   }
 }
 
-function parseSettings(info: CampaignInfo, typed: Record<string, string>): Record<string, unknown> {
+function parseSettings(info: CampaignInfo, typed: TypedSettings): Record<string, unknown> {
   return Object.fromEntries(
     Object.entries(typed).map(([key, text]) => {
       const field = info.settings.find((candidate) => candidate.key === key);

@@ -5,17 +5,39 @@ import type { WorkKind, WorkState } from "../flow/events.ts";
 import type { OutputStream } from "../flow/output-files.ts";
 import type { Lane } from "../index/indexed-tables.ts";
 import type { NodeTally, Page, WorkFilter } from "../index/queries.ts";
+import type { TaskColumn, TaskSearch } from "../index/task-search.ts";
 import type { Changes } from "../index/workspace-index.ts";
+import type { Breakpoint, Controls, ForkOrigin, PausePoint } from "../journal/control-records.ts";
 import type { BackendInfo, GraphDrawing, NodeState, RunStatus } from "../journal/records.ts";
 import type { AttemptRow, DecisionRow, ProposalRow, RunRow, WorkRow } from "../journal/rows.ts";
+import type { RunCommand } from "../runs/mailbox.ts";
 import type { ErrorSummary } from "../values/error-summary.ts";
 import type { Json, ValueNode, ValuePage } from "../values/inspect.ts";
+import type { Dependencies } from "./views/dependencies.ts";
+import type { DecisionRates, Lineage } from "./views/decisions.ts";
+import type { Excerpt, Failure } from "./views/failure.ts";
+import type { Change, StateField, StateView } from "./views/state.ts";
 
 export type { AttemptRow, CampaignInfo, Changes, Comparison, Difference, ErrorSummary, GraphDrawing, Lane };
 export type { NodeState, NodeTally, OutputStream, Page, RunStatus, SettingField, ValueNode, ValuePage };
-export type { Json, WorkFilter, WorkKind, WorkState };
+export type {
+  Breakpoint,
+  Controls,
+  ForkOrigin,
+  Json,
+  RunCommand,
+  TaskColumn,
+  TaskSearch,
+  WorkFilter,
+  WorkKind,
+  WorkState,
+};
+export type { Change, DecisionRates, Dependencies, Excerpt, Failure, Lineage, StateField, StateView };
 
-/** Questions, which change nothing. The window asks again when it hears that their runs have changed. */
+/**
+ * Questions, which change nothing. The window asks again when it hears that their runs have changed.
+ * A run is named by its id, or by `ID/MOMENT` for the run as it was before a step's number or a uid.
+ */
 export interface Queries {
   workspace(): WorkspaceInfo;
   /** Found by reading, so none of them has been run. */
@@ -25,13 +47,32 @@ export interface Queries {
   overview(run: string): RunOverview;
   /** With a null id, the graph of the latest cycle. Null when the run has invoked none. */
   graph(run: string, id: string | null): GraphView | null;
+  /** More work than `mostSingle` is gathered by name. */
+  dependencies(run: string, mostSingle: number): Dependencies;
   metrics(run: string): MetricSeries[];
   work(run: string, lane: Lane, filter: WorkFilter, offset: number, limit: number): Page<WorkEntry>;
+  tasks(run: string, search: TaskSearch, offset: number, limit: number): Page<TaskEntry>;
+  tasksCsv(run: string, search: TaskSearch): string;
   workDetail(run: string, uid: string): WorkDetail | null;
+  lineage(run: string, uid: string): Lineage;
+  /** Null unless the run has failed. */
+  failure(run: string): Failure | null;
+  /** From the copy that the run keeps, so a later edit does not move the line. */
+  excerpt(run: string, file: string, line: number): Excerpt | null;
+  /** Null before the first step. */
+  state(run: string): StateView | null;
+  stateFields(run: string): StateField[];
+  agents(run: string): AgentEntry[];
+  actions(run: string, service: string, offset: number, limit: number): Page<ActionEntry>;
   counterpart(run: string, uid: string, other: string): string | null;
   decisions(run: string, node: string | null, offset: number, limit: number): Page<DecisionEntry>;
+  decisionRates(run: string, node: string | null): DecisionRates;
   /** `path` is made of positions, not keys. */
   value(run: string, ref: ValueRef, path: number[], offset: number, limit: number): ValuePage;
+  /** A string as it is, and anything else as JSON. */
+  valueText(run: string, ref: ValueRef, path: number[]): string;
+  /** Null unless the value is a list of numbers. */
+  valueCurve(run: string, ref: ValueRef, path: number[]): MetricSeries["points"] | null;
   /** A null uid is the campaign's own code. Output makes no change notice, so it is polled. */
   output(run: string, uid: string | null, execution: number): Record<OutputStream, OutputTail>;
   compare(left: string, right: string): Promise<Comparison>;
@@ -42,7 +83,16 @@ export interface Commands {
   loadCampaign(file: string): Promise<CampaignInfo>;
   /** Gives the ids of the new runs. */
   start(request: StartRequest): Promise<string[]>;
-  cancel(run: string): Promise<void>;
+  /** Resolves once the command has been obeyed, and for a cancel once the work has stopped. */
+  control(run: string, command: RunCommand): Promise<void>;
+  /** Steps both runs together, up to their next difference in work or state. Gives why it ended. */
+  runUntilDifferent(
+    runs: [string, string],
+    origins: RunCommand["origin"][],
+  ): Promise<"different" | "ended" | "stopped">;
+  resume(run: string, request: ResumeRequest): Promise<void>;
+  /** Gives the fork's id. */
+  fork(run: string, request: ForkRequest): Promise<string>;
   delete(run: string): void;
   remember(key: string, value: string): void;
 }
@@ -64,11 +114,31 @@ export interface WorkspaceInfo {
   preferences: Record<string, string>;
 }
 
-export interface StartRequest {
-  file: string;
-  /** One entry for each run: its settings as the user typed them. */
-  runs: Record<string, string>[];
+/** As the user typed them. */
+export type TypedSettings = Record<string, string>;
+
+export interface Launching {
   detach: boolean;
+  paused?: boolean;
+}
+
+export interface StartRequest extends Launching {
+  file: string;
+  /** One entry for each run. */
+  runs: TypedSettings[];
+}
+
+export interface ResumeRequest extends Launching {
+  /** Changes to those that the run had. */
+  settings: TypedSettings;
+  retryFailed?: boolean;
+}
+
+export interface ForkRequest extends Launching {
+  /** A step's number or a component's uid. */
+  at: string;
+  state: Record<string, Json>;
+  settings: TypedSettings;
 }
 
 export interface RunEntry {
@@ -79,16 +149,34 @@ export interface RunEntry {
   finished: number | null;
   /** One line for each. */
   settings: Record<string, string>;
+  fork: ForkOrigin | null;
 }
 
 export interface RunOverview extends Pick<
   RunRow,
-  "id" | "campaign" | "file" | "status" | "started" | "finished" | "error" | "tasks" | "cycle" | "provenance"
+  | "id"
+  | "campaign"
+  | "file"
+  | "status"
+  | "started"
+  | "finished"
+  | "error"
+  | "tasks"
+  | "cycle"
+  | "provenance"
+  | "updated"
+  | "step"
+  | "controls"
+  | "fork"
+  | "changedSources"
 > {
+  /** `questions` counts those that wait for an answer, and `error` is a failed step's. */
+  pause: (PausePoint & { since: number; questions: number; error: ErrorSummary | null }) | null;
+  /** The run's root span, and that of the work at which it stands. */
+  trace: { traceId: string; root: string; current: string };
+  agents: number;
   settings: Record<string, string>;
   backends: BackendLoad[];
-  /** The work whose failure ended the run. */
-  causes: WorkEntry[];
   graphs: { id: string; name: string }[];
   decisions: number;
   /** Set when the result is a report that compares two versions. */
@@ -125,20 +213,37 @@ export type WorkEntry = Pick<
   "uid" | "kind" | "name" | "state" | "node" | "reused" | "submitted" | "finished" | "history"
 >;
 
+export type TaskEntry = WorkEntry & Pick<WorkRow, "backend" | "cycle"> & { error: string | null };
+
+export type AgentEntry = Pick<WorkDetail, "uid" | "name" | "backend" | "state" | "stateVersion">;
+
+/** `after` previews the agent's state, and `changes` are null for its first action. */
+export type ActionEntry = WorkEntry & { after: string | null; changes: Change[] | null };
+
 export type WorkDetail = WorkEntry &
-  Pick<WorkRow, "backend" | "cycle" | "owner" | "service" | "dependencies" | "causes" | "error"> & {
+  Pick<
+    WorkRow,
+    "backend" | "cycle" | "step" | "superseded" | "owner" | "service" | "dependencies" | "causes" | "error"
+  > & {
     /** Changes whenever the agent's state does; null when there is none. */
     stateVersion: string | null;
   };
 
 export interface DecisionEntry extends Omit<DecisionRow, "attempts" | "fallback"> {
   /** Values are previews; null where there is none. */
-  attempts: (Omit<ProposalRow, "value"> & { value: string | null })[];
+  attempts: (Omit<ProposalRow, "value"> & {
+    value: string | null;
+    /** From the proposal before. */
+    changes: Change[];
+    /** The tasks that made the proposal. A re-ask's feedback is among their arguments. */
+    tasks: string[];
+  })[];
   fallback: string | null;
 }
 
 export type ValueRef =
-  | { of: "run"; part: "settings" | "result" }
+  | { of: "run"; part: "settings" | "result" | "pause" }
+  | { of: "step"; step: number; part: "before" | "after" }
   | { of: "work"; uid: string; part: "args" | "result" | "agentState" }
   /** A null attempt is the fallback. */
   | { of: "decision"; id: string; attempt: number | null };

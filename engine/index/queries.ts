@@ -86,6 +86,11 @@ export function decisionPage(
   return page(tables, "rows", conditions, offset, limit);
 }
 
+export function servicesOf(tables: IndexedTables, limit: number): Page<WorkRow> {
+  // By uid, so that the index finds them among any number of tasks.
+  return page(tables, "work", [["uid BETWEEN 'service.' AND 'service/'"]], 0, limit);
+}
+
 /** Of a backend's tasks. Services are left out, since they take no slot. */
 export function backendTally(
   { database, number }: IndexedTables,

@@ -1,14 +1,12 @@
 import "./decisions.css";
 import type { ReactNode } from "react";
-import type { DecisionEntry } from "../../engine/host/protocol.ts";
 import { useQuery } from "../host/use-query.ts";
 import { Empty } from "../kit/empty.tsx";
-import { formatCount } from "../kit/format.ts";
+import { formatCount, MISSING } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
-import { State, type AnyState } from "../kit/state.tsx";
 import { PAGE_ROWS, useListWindow, WindowedList } from "../kit/windowed-list.tsx";
 import type { Column } from "../runs/column.ts";
-import { ValueTree } from "../values/value-tree.tsx";
+import { Decision } from "./decision.tsx";
 
 export function DecisionsPane({ column, node }: { column: Column; node: string | null }): ReactNode {
   const { run, live } = column;
@@ -25,64 +23,39 @@ export function DecisionsPane({ column, node }: { column: Column; node: string |
   }
   if (page.total === 0) return <Empty title={`No decision was made in ${node ?? "this run"}`} />;
   return (
-    <WindowedList label="Decisions" {...{ page, window }} rowHeight={76}>
-      {(decision) => <Decision key={decision.id} run={run.id} decision={decision} />}
-    </WindowedList>
+    <>
+      <Rates run={run.id} node={node} />
+      <WindowedList label="Decisions" {...{ page, window }} rowHeight={76}>
+        {(decision) => <Decision key={decision.id} {...{ column, decision }} />}
+      </WindowedList>
+    </>
   );
 }
 
-function Decision({ run, decision }: { run: string; decision: DecisionEntry }): ReactNode {
-  const { id, name, cycle, attempts, maxAttempts, fallback, failure } = decision;
-  const [state, disposition] = dispositionOf(decision);
-  const value = (attempt: number | null, preview: string): ReactNode => (
-    <ValueTree {...{ run, preview }} source={{ of: "decision", id, attempt }} />
+function Rates({ run, node }: { run: string; node: string | null }): ReactNode {
+  const { data: rates } = useQuery("decisionRates", [run, node]);
+  const rate = (name: string, count = 0): ReactNode => (
+    <span title={`${formatCount(count)} of ${formatCount(rates?.decided ?? 0, "decision")}`}>
+      {name} <strong>{rates?.decided ? formatShare(count / rates.decided) : MISSING}</strong>{" "}
+    </span>
   );
   return (
-    <article className="decision" aria-label={cycle === null ? name : `${name}, cycle ${cycle}`}>
-      <header>
-        <strong>accept {name}</strong>
-        <span className="muted">
-          {cycle !== null && `cycle ${cycle} · `}
-          {attempts.length} of {formatCount(maxAttempts, "attempt")}
+    <p className="rates" role="group" aria-label="Rates">
+      {rate("first try", rates?.firstTry)}
+      {rate("re-asked", rates?.reasked)}
+      {rate("fallback", rates?.fallback)}
+      {Boolean(rates?.notAccepted) && rate("not accepted", rates?.notAccepted)}
+      {rates?.rejections.map(({ check, count }) => (
+        <span key={check}>
+          rejected by {check} <strong>{formatCount(count)}×</strong>{" "}
         </span>
-        <State state={state}>{disposition}</State>
-      </header>
-      {attempts.map((attempt) => (
-        <div key={attempt.span} className="proposal">
-          <span className="muted">attempt {attempt.attempt}</span>
-          {attempt.value === null ? (
-            <em className="muted">no proposal</em>
-          ) : (
-            value(attempt.attempt, attempt.value)
-          )}
-          <p className="checks">
-            {attempt.checks.map((check, position) => (
-              <span key={position}>
-                <State state={check.passed ? "done" : "failed"}>
-                  {check.name} {check.passed ? "pass" : "fail"}
-                  {check.reason && ":"}
-                </State>{" "}
-                {check.reason}
-              </span>
-            ))}
-          </p>
-        </div>
       ))}
-      {fallback !== null && (
-        <div className="proposal">
-          <span className="muted">fallback</span>
-          {value(null, fallback)}
-        </div>
-      )}
-      {failure !== null && <p className="bad">{failure}</p>}
-    </article>
+    </p>
   );
 }
 
-function dispositionOf({ disposition, failure, finished }: DecisionEntry): [AnyState, string] {
-  if (disposition === "accepted") return ["done", "accepted"];
-  if (disposition === "fallback") return ["fallback", "fallback"];
-  if (disposition === "not_accepted") return ["failed", "not accepted"];
-  if (failure !== null) return ["failed", "failed"];
-  return finished === null ? ["running", "deciding"] : ["cancelled", "cut short"];
+/** Never rounded to all or none. */
+function formatShare(share: number): string {
+  if (share > 0 && share < 0.01) return "<1%";
+  return share > 0.99 && share < 1 ? ">99%" : `${Math.round(100 * share)}%`;
 }

@@ -2,8 +2,11 @@ import "./details.css";
 import type { ReactNode } from "react";
 import { DecisionsPane } from "../decisions/decisions-pane.tsx";
 import { Empty } from "../kit/empty.tsx";
+import { FaultBoundary } from "../kit/problem.tsx";
 import { Tabs } from "../kit/tabs.tsx";
 import type { Column } from "../runs/column.ts";
+import { AgentsPane } from "../state/agents-pane.tsx";
+import { StatePane } from "../state/state-pane.tsx";
 import { changeView, useView } from "../view/store.ts";
 import type { Tab } from "../view/view.ts";
 import { Outcome } from "./outcome.tsx";
@@ -12,11 +15,24 @@ import { RunSettings } from "./run-settings.tsx";
 import { WorkDetails } from "./work-details.tsx";
 
 export function Details({ column }: { column: Column }): ReactNode {
-  const { run, live, selected } = column;
-  const { tab, node, work } = useView();
-  const decides = run.status !== "failed" && run.graphs.length + run.decisions > 0;
-  const current = tab ?? (decides ? "decisions" : "outcome");
-  const panes: Partial<Record<Tab, ReactNode>> = {
+  const { run, present, live, selected } = column;
+  const { tab, node, work, at } = useView();
+  const graphed = present.graphs.length > 0;
+  const decides = run.status !== "failed" && (graphed || run.decisions > 0);
+  const usual = graphed && (run.pause || at !== null) ? "state" : decides ? "decisions" : "outcome";
+  const tabs: { id: Tab; label: string; count?: number }[] = [
+    { id: "decisions", label: "Decisions", count: run.decisions },
+    { id: "selection", label: "Selection" },
+    ...(graphed ? [{ id: "state" as const, label: "State" }] : []),
+    ...(present.agents > 0 ? [{ id: "agents" as const, label: "Agents", count: run.agents }] : []),
+    { id: "outcome", label: run.status === "failed" ? "Error" : "Result" },
+    { id: "output", label: "Output" },
+    { id: "settings", label: "Settings" },
+  ];
+  const current = tabs.find(({ id }) => id === tab)?.id ?? usual;
+  const panes: Record<Tab, ReactNode> = {
+    state: <StatePane column={column} />,
+    agents: <AgentsPane column={column} />,
     decisions: <DecisionsPane key={node} column={column} node={node} />,
     selection: selected ? (
       <WorkDetails key={selected} column={column} uid={selected} />
@@ -41,17 +57,12 @@ export function Details({ column }: { column: Column }): ReactNode {
   };
   return (
     <Tabs<Tab>
-      tabs={[
-        { id: "decisions", label: "Decisions", count: run.decisions },
-        { id: "selection", label: "Selection" },
-        { id: "outcome", label: run.status === "failed" ? "Error" : "Result" },
-        { id: "output", label: "Output" },
-        { id: "settings", label: "Settings" },
-      ]}
+      tabs={tabs}
+      className="detail-tabs"
       current={current}
       onChange={(next) => changeView({ tab: next })}
     >
-      {panes[current]}
+      <FaultBoundary>{panes[current]}</FaultBoundary>
     </Tabs>
   );
 }

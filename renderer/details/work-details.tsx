@@ -5,14 +5,13 @@ import { Empty } from "../kit/empty.tsx";
 import { formatDuration } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
 import { State } from "../kit/state.tsx";
-import { useNow } from "../kit/use-now.ts";
-import type { Column } from "../runs/column.ts";
+import { useRunClock, type Column } from "../runs/column.ts";
+import { AgentHistory } from "../state/agents-pane.tsx";
 import { timing } from "../tasks/timing.ts";
-import { WorkList } from "../tasks/work-list.tsx";
 import { ErrorView } from "../values/error-view.tsx";
 import { ValueTree } from "../values/value-tree.tsx";
-import { NO_FILTER } from "../view/view.ts";
 import { Field, WorkLink } from "./field.tsx";
+import { Origin } from "./origin.tsx";
 import { Output } from "./output.tsx";
 
 const MOST_LINKS = 50;
@@ -21,7 +20,7 @@ export function WorkDetails({ column, uid }: { column: Column; uid: string }): R
   const { side } = column;
   const run = column.run.id;
   const { data: work, error } = useQuery("workDetail", [run, uid]);
-  const now = useNow(work?.finished === null);
+  const now = useRunClock(column, work?.finished === null);
   if (work === undefined) return <Problem>{error}</Problem>;
   if (work === null) return <Empty title={`This run has no ${uid}`} />;
 
@@ -33,6 +32,7 @@ export function WorkDetails({ column, uid }: { column: Column; uid: string }): R
     `waited ${formatDuration(waited)}`,
     ran !== null && `ran ${formatDuration(ran)}`,
     work.reused && "reused from the record",
+    work.superseded && "not asked for since the last resume",
   ];
   const value = (name: string, part: "args" | "result" | "agentState", version: string): ReactNode => (
     <Field name={name}>
@@ -56,10 +56,9 @@ export function WorkDetails({ column, uid }: { column: Column; uid: string }): R
         <State state={work.state} />
         <span className="muted">{facts.filter(Boolean).join(" · ")}</span>
       </header>
-      {work.error && <ErrorView error={work.error} />}
-      {work.stateVersion !== null &&
-        value(service ? "State" : "State after", "agentState", work.stateVersion)}
-      {service && <WorkList name="Actions" {...{ column, lane: { service: uid }, filter: NO_FILTER }} />}
+      {work.error && <ErrorView error={work.error} run={work.reused ? undefined : run} />}
+      {service && <AgentHistory column={column} agent={work} />}
+      {!service && work.stateVersion !== null && value("State after", "agentState", work.stateVersion)}
       {value("Arguments", "args", work.state)}
       {work.state === "done" && !service && value("Result", "result", work.state)}
       {work.history.map((attempt) => (
@@ -68,7 +67,7 @@ export function WorkDetails({ column, uid }: { column: Column; uid: string }): R
       {links("Caused by", work.causes)}
       {links("Needs", work.dependencies)}
       {links("Agent", [work.service])}
-      {links("Owner", [work.owner])}
+      <Origin {...{ column, work }} />
     </div>
   );
 }

@@ -1,32 +1,25 @@
-import "@xyflow/react/dist/base.css";
-import "./graph.css";
-import { getViewportForBounds, ReactFlow, ReactFlowProvider, useReactFlow } from "@xyflow/react";
-import { Maximize } from "lucide-react";
-import { useCallback, useEffect, useMemo, useRef, useState, type ReactNode } from "react";
-import type { GraphDrawing, GraphView } from "../../engine/host/protocol.ts";
+import { useState, type ReactNode } from "react";
+import type { GraphView } from "../../engine/host/protocol.ts";
 import { useQuery } from "../host/use-query.ts";
-import { Empty } from "../kit/empty.tsx";
-import { useSize } from "../kit/use-size.ts";
+import { formatCount } from "../kit/format.ts";
+import { Problem } from "../kit/problem.tsx";
 import type { Column } from "../runs/column.ts";
-import { GraphEdge, type RoutedEdge } from "./graph-edge.tsx";
-import { GraphNode, type TalliedNode } from "./graph-node.tsx";
-import { layOut, sameEnds, withJumps } from "./layout.ts";
+import { useParam } from "../view/store.ts";
+import { DependencyPane } from "./dependency-pane.tsx";
+import { fold, isTerminal, subgraphsAround } from "./folding.ts";
+import { GraphCanvas, nodeSize, type Picture } from "./graph-canvas.tsx";
+import { GraphNode, nodeName, Subgraph } from "./graph-node.tsx";
 
-const NODE_TYPES = { tallied: GraphNode };
-const EDGE_TYPES = { routed: GraphEdge };
-const MIN_ZOOM = 0.1;
+const LINES = { plain: "solid", conditional: "dashed", jump: "dotted" } as const;
+/** LangGraph allows no bar in a node's name. */
+const BETWEEN = "|";
 
-export function GraphPane({ column: { run, live, metrics } }: { column: Column }): ReactNode {
+/** `roomy` is the graph as a view of its own, with times on the nodes and counts on the edges. */
+export function GraphPane({ column, roomy = false }: { column: Column; roomy?: boolean }): ReactNode {
+  const { run } = column;
   const [chosen, setChosen] = useState<string | null>(null);
-  const { data: view } = useQuery("graph", [run.id, chosen]);
-  if (run.graphs.length === 0) {
-    if (metrics.length > 0) return null;
-    return (
-      <Empty title={live ? "No graph so far" : "No graph"}>
-        A graph is drawn when the campaign passes it to <code>runGraph</code>.
-      </Empty>
-    );
-  }
+  const { data: view, error } = useQuery("graph", [run.id, chosen]);
+  if (run.graphs.length === 0) return <DependencyPane {...{ column, roomy }} />;
   return (
     <div className="graph fill">
       {run.graphs.length > 1 && (
@@ -43,74 +36,45 @@ export function GraphPane({ column: { run, live, metrics } }: { column: Column }
           ))}
         </select>
       )}
-      <ReactFlowProvider>{view && <Canvas view={view} id={run.id} />}</ReactFlowProvider>
+      <Problem>{error}</Problem>
+      {view && <Drawing {...{ column, view, roomy }} />}
     </div>
   );
 }
 
-function Canvas({ view, id }: { view: GraphView; id: string }): ReactNode {
-  const frame = useRef<HTMLDivElement>(null);
-  const { width, height } = useSize(frame);
-  const { setViewport } = useReactFlow();
-  const [moved, setMoved] = useState(false);
-  // By content, so that the layout stands still while the counts change.
-  const drawing = JSON.stringify(withJumps(view));
-  const layout = useMemo(() => layOut(JSON.parse(drawing) as GraphDrawing), [drawing]);
-  const fit = useCallback(() => {
-    if (width > 0) void setViewport(getViewportForBounds(layout.bounds, width, height, MIN_ZOOM, 1.2, "8px"));
-  }, [layout, width, height, setViewport]);
-  useEffect(() => {
-    if (!moved) fit();
-  }, [moved, fit]);
+function Drawing({ column, view, roomy }: { column: Column; view: GraphView; roomy: boolean }): ReactNode {
+  const [param, setParam] = useParam("folded");
+  const folded = param?.split(BETWEEN) ?? [];
+  const toggle = (id: string) => () =>
+    setParam((folded.includes(id) ? folded.filter((other) => other !== id) : [...folded, id]).join(BETWEEN));
+  const { nodes: ids, edges } = fold(view, folded);
+  const size = nodeSize(ids.filter((id) => !isTerminal(id)).map(nodeName), roomy);
+  const parentOf = (id: string): string | undefined => subgraphsAround(id).at(-1);
 
-  const nodes = layout.nodes.map(({ id, x, y, width, height }): TalliedNode => ({
+  const groups = [...new Set(ids.flatMap(subgraphsAround))].map((id) => ({
     id,
-    width,
-    height,
-    type: "tallied",
-    position: { x, y },
-    measured: { width, height },
-    data: { tally: view.nodes.find(({ node }) => node === id) },
+    ...size,
+    parent: parentOf(id),
+    group: true,
+    content: <Subgraph id={id} onFold={toggle(id)} />,
   }));
-  const edges = layout.edges.map(({ source, target, ...route }): RoutedEdge => {
-    const taken = view.taken.find((edge) => sameEnds(edge, { source, target }));
-    const ariaLabel = `${source} to ${target}, ${taken ? `taken ${taken.count}×` : "not taken"}`;
-    return {
-      id: JSON.stringify([source, target]),
-      type: "routed",
-      source,
-      target,
-      ariaLabel,
-      data: { ...route, taken },
-    };
+  const nodes = ids.map((id) => {
+    const place = { id, parent: parentOf(id) };
+    if (isTerminal(id)) {
+      const content = <span className="graph-terminal">{id.endsWith("start__") ? "start" : "end"}</span>;
+      return { ...place, width: 44, height: 16, content };
+    }
+    const tally = view.nodes.find(({ node }) => node === id);
+    const onUnfold = folded.includes(id) ? toggle(id) : undefined;
+    return { ...place, ...size, content: <GraphNode {...{ column, id, tally, roomy, onUnfold }} /> };
   });
-  return (
-    <div ref={frame} className="graph-canvas">
-      <ReactFlow
-        {...{ id, nodes, edges }}
-        nodeTypes={NODE_TYPES}
-        edgeTypes={EDGE_TYPES}
-        minZoom={MIN_ZOOM}
-        nodesDraggable={false}
-        nodesConnectable={false}
-        nodesFocusable={false}
-        edgesFocusable={false}
-        elementsSelectable={false}
-        zoomOnDoubleClick={false}
-        deleteKeyCode={null}
-        proOptions={{ hideAttribution: true }}
-        onMove={(event) => event && setMoved(true)}
-      />
-      {moved && (
-        <button
-          className="icon-button"
-          aria-label="Fit the graph"
-          title="Fit the graph"
-          onClick={() => setMoved(false)}
-        >
-          <Maximize />
-        </button>
-      )}
-    </div>
-  );
+  const lines = edges.map(({ source, target, kind, count, current }): Picture["edges"][number] => ({
+    source,
+    target,
+    line: LINES[kind],
+    taken: count === 0 ? "never" : current ? "now" : "earlier",
+    label: roomy && count > 0 ? `${formatCount(count)}×` : null,
+    description: `${source} to ${target}, ${count > 0 ? `taken ${count}×` : "not taken"}${kind === "jump" ? ", a jump" : ""}`,
+  }));
+  return <GraphCanvas nodes={[...groups, ...nodes]} edges={lines} roomy={roomy} />;
 }

@@ -1,32 +1,27 @@
 import { expect, test } from "vitest";
-import { layOut, withJumps } from "./layout.ts";
+import { layOut } from "./layout.ts";
 
-function drawing(...edges: [string, string][]) {
-  return {
-    id: "g",
-    name: "g",
-    nodes: [...new Set(edges.flat())].map((id) => ({ id, name: id })),
-    edges: edges.map(([source, target]) => ({ source, target, conditional: false })),
-  };
-}
+const SIZE = { width: 100, height: 26 };
 
 test("a back edge and a node's own loop go round every node, and stay in bounds", () => {
-  const { nodes, edges, bounds } = layOut(
-    drawing(
-      ["__start__", "a"],
-      ["a", "constructor"],
-      ["constructor", "c"],
-      ["c", "a"],
-      ["c", "c"],
-      ["c", "__end__"],
-    ),
+  const hops = ["start a", "a constructor", "constructor c", "c a", "c c", "c end"].map((hop) =>
+    hop.split(" "),
   );
+  const {
+    boxes: nodes,
+    routes,
+    bounds,
+  } = layOut({
+    nodes: [...new Set(hops.flat())].map((id) => ({ id, ...SIZE })),
+    edges: hops.map(([source, target]) => ({ source, target })),
+    roomy: false,
+  });
   const inside = (x: number, y: number, box: typeof bounds, margin: number) =>
     x > box.x + margin &&
     x < box.x + box.width - margin &&
     y > box.y + margin &&
     y < box.y + box.height - margin;
-  for (const { points } of edges) {
+  for (const points of routes) {
     expect(points.length).toBeGreaterThan(2);
     for (const [position, to] of points.slice(1).entries()) {
       const from = points[position]!;
@@ -39,14 +34,16 @@ test("a back edge and a node's own loop go round every node, and stay in bounds"
   }
 });
 
-test("a jump that the drawing lacks is added once it has been taken", () => {
-  const taken = [
-    ["a", "b"],
-    ["b", "a"],
-    ["a", "elsewhere"],
-  ].map(([source, target]) => ({ source, target, count: 1, current: true }));
-  expect(withJumps({ drawing: drawing(["a", "b"]), taken }).edges).toEqual([
-    { source: "a", target: "b", conditional: false },
-    { source: "b", target: "a", conditional: true },
-  ]);
+test("a group's box holds its nodes and no other", () => {
+  const { boxes } = layOut({
+    nodes: [
+      { id: "sub", group: true, ...SIZE },
+      { id: "inner", parent: "sub", ...SIZE },
+      { id: "outer", ...SIZE },
+    ],
+    edges: [{ source: "inner", target: "outer" }],
+    roomy: true,
+  });
+  const [group, ...others] = boxes;
+  expect(others.map(({ y }) => y > group.y && y < group.y + group.height)).toEqual([true, false]);
 });

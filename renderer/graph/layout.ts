@@ -1,5 +1,4 @@
 import { Graph, layout } from "@dagrejs/dagre";
-import type { GraphDrawing, GraphView } from "../../engine/host/protocol.ts";
 
 export interface Point {
   x: number;
@@ -11,62 +10,58 @@ export interface Box extends Point {
   height: number;
 }
 
+/** What there is to place. A `group` is a box around the nodes that name it as their parent. */
+export interface Outline {
+  nodes: { id: string; width: number; height: number; parent?: string | undefined; group?: boolean }[];
+  edges: { source: string; target: string }[];
+  /** Leaves room for labels on the edges. */
+  roomy: boolean;
+}
+
+/** In the order of the outline. */
 export interface Layout {
-  nodes: (Box & GraphDrawing["nodes"][number])[];
-  edges: (GraphDrawing["edges"][number] & { points: Point[] })[];
+  boxes: Box[];
+  routes: Point[][];
   bounds: Box;
 }
 
 const LOOP_REACH = 22;
-
-export function isTerminal(id: string): boolean {
-  return /(^|:)__(start|end)__$/.test(id);
-}
-
-/** The drawing, and the jumps that were taken although it does not have them. */
-export function withJumps({ drawing, taken }: Pick<GraphView, "drawing" | "taken">): GraphDrawing {
-  const drawn = new Set(drawing.nodes.map(({ id }) => id));
-  const jumps = taken
-    .filter(({ source, target }) => drawn.has(source) && drawn.has(target))
-    .filter((jump) => !drawing.edges.some((edge) => sameEnds(edge, jump)))
-    .map(({ source, target }) => ({ source, target, conditional: true }));
-  return { ...drawing, edges: [...drawing.edges, ...jumps] };
-}
-
-export function sameEnds(a: Record<"source" | "target", string>, b: typeof a): boolean {
-  return a.source === b.source && a.target === b.target;
-}
+/** For a breakpoint's dot, beside its node. */
+const GUTTER = 10;
 
 /** Top to bottom. Every edge, a loop's back edge included, gets a route that goes round the nodes. */
-export function layOut(drawing: GraphDrawing): Layout {
-  const graph = new Graph().setGraph({ ranksep: 17, nodesep: 30, edgesep: 22 });
-  const longest = Math.max(8, ...drawing.nodes.map(({ id }) => (isTerminal(id) ? 0 : id.length)));
-  const width = 60 + 6.4 * Math.min(longest, 30);
+export function layOut({ nodes, edges, roomy }: Outline): Layout {
+  const compound = nodes.some(({ group }) => group);
+  const graph = new Graph({ compound }).setGraph({
+    ranksep: roomy && !compound ? 38 : 17,
+    nodesep: 44,
+    edgesep: 24,
+  });
   // Numbers for names, which graphlib would mix up with the properties of an object.
-  const number = (id: string): string => String(drawing.nodes.findIndex((node) => node.id === id));
-  for (const { id } of drawing.nodes) {
-    graph.setNode(number(id), isTerminal(id) ? { width: 44, height: 16 } : { width, height: 26 });
-  }
-  for (const { source, target } of drawing.edges) {
+  const numbers = new Map(nodes.map(({ id }, position) => [id, String(position)]));
+  const number = (id: string): string => numbers.get(id) ?? "";
+  for (const { id, width, height, group } of nodes) graph.setNode(number(id), group ? {} : { width, height });
+  for (const { id, parent } of nodes) if (parent !== undefined) graph.setParent(number(id), number(parent));
+  for (const { source, target } of edges) {
     if (source !== target) graph.setEdge(number(source), number(target), {});
   }
   layout(graph);
 
   const box = (id: string): Box => {
-    const centred = graph.node(number(id)) as Box;
-    const { width, height } = centred;
-    return { x: centred.x - width / 2, y: centred.y - height / 2, width, height };
+    const { x, y, width, height } = graph.node(number(id)) as Box;
+    return { x: x - width / 2, y: y - height / 2, width, height };
   };
-  const nodes = drawing.nodes.map((node) => ({ ...node, ...box(node.id) }));
-  const edges = drawing.edges.map((edge) => {
-    if (edge.source === edge.target) return { ...edge, points: selfLoop(box(edge.source)) };
-    return {
-      ...edge,
-      points: (graph.edge(number(edge.source), number(edge.target)) as { points: Point[] }).points,
-    };
-  });
-  const corners = nodes.flatMap((node) => [node, { x: node.x + node.width, y: node.y + node.height }]);
-  return { nodes, edges, bounds: around([...corners, ...edges.flatMap((edge) => edge.points)]) };
+  const boxes = nodes.map(({ id }) => box(id));
+  const routes = edges.map(({ source, target }) =>
+    source === target
+      ? selfLoop(box(source))
+      : (graph.edge(number(source), number(target)) as { points: Point[] }).points,
+  );
+  const corners = boxes.flatMap(({ x, y, width, height }) => [
+    { x: x - GUTTER, y },
+    { x: x + width + GUTTER, y: y + height },
+  ]);
+  return { boxes, routes, bounds: around([...corners, ...routes.flat()]) };
 }
 
 /** An SVG path through the ends of a route, rounded at each bend. */

@@ -2,6 +2,10 @@ import { useEffect, useState } from "react";
 import type { Queries } from "../../engine/host/protocol.ts";
 import { host, onChanges, useConnection } from "./connection.ts";
 
+/** After each answer a question rests for as long as it took, so that the host has time to read the journal. */
+const SHORTEST_REST_MS = 40;
+const LONGEST_REST_MS = 1000;
+
 export interface Answer<T> {
   data?: T | undefined;
   error?: string | undefined;
@@ -42,6 +46,7 @@ export function useQuery<M extends keyof Queries>(
       if (busy) return;
       for (busy = true; stale && wanted;) {
         stale = false;
+        const began = performance.now();
         const next = await host.$callRaw({ method, args: asked }).then(
           (data) => ({ data: data as Result<M> }),
           (error: Error) => ({ error: error.message }),
@@ -50,6 +55,8 @@ export function useQuery<M extends keyof Queries>(
         const text = JSON.stringify(next);
         if (wanted && text !== last && useConnection.getState().state === "open") setAnswer(next);
         last = text;
+        const rest = Math.min(LONGEST_REST_MS, Math.max(SHORTEST_REST_MS, performance.now() - began));
+        await new Promise((resolve) => setTimeout(resolve, rest));
       }
       busy = false;
     };

@@ -14,10 +14,18 @@ export class FaultBoundary extends Component<{ children: ReactNode }, { fault: s
   override state = { fault: null };
 
   static getDerivedStateFromError(error: unknown): { fault: string } {
-    return { fault: `This pane could not be drawn (${String(error)}). Reload the window to try again.` };
+    return { fault: `This pane could not be drawn (${String(error)}).` };
   }
 
   override render(): ReactNode {
-    return this.state.fault === null ? this.props.children : <Problem>{this.state.fault}</Problem>;
+    if (this.state.fault === null) return this.props.children;
+    return (
+      <p className="problem" role="alert">
+        {this.state.fault}{" "}
+        <button className="link" onClick={() => this.setState({ fault: null })}>
+          Try again
+        </button>
+      </p>
+    );
   }
 }

@@ -4,6 +4,7 @@ import {
   CircleDashed,
   CirclePause,
   CornerDownRight,
+  History,
   LoaderCircle,
   TriangleAlert,
   Unplug,
@@ -13,7 +14,7 @@ import {
 import type { ReactNode } from "react";
 import type { NodeState, RunEntry, WorkState } from "../../engine/host/protocol.ts";
 
-export type AnyState = WorkState | NodeState | RunEntry["status"] | "fallback";
+export type AnyState = WorkState | NodeState | RunEntry["status"] | "fallback" | "reused";
 
 const LOOKS: Record<AnyState, [LucideIcon, "good" | "bad" | "warn" | "active" | "muted"]> = {
   pending: [CircleDashed, "muted"],
@@ -22,6 +23,7 @@ const LOOKS: Record<AnyState, [LucideIcon, "good" | "bad" | "warn" | "active" | 
   paused: [CirclePause, "warn"],
   waiting: [CirclePause, "warn"],
   done: [Check, "good"],
+  reused: [History, "good"],
   failed: [X, "bad"],
   cancelled: [Ban, "muted"],
   interrupted: [Unplug, "warn"],

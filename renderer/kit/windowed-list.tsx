@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useEffect, useLayoutEffect, useRef, useState, type ReactNode } from "react";
+import { useEffect, useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
 import type { Page } from "../../engine/host/protocol.ts";
 
 /** A page starts at a multiple of this, so scrolling asks the host only now and then. */
@@ -61,11 +61,23 @@ export function WindowedList<Row>({ label, page, window, rowHeight, children }: 
     lastTop.current = scrollTop;
   };
 
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const row = (event.target as HTMLElement).closest("li");
+    const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[event.key];
+    const button = next?.querySelector("button");
+    if (!button) return;
+    event.preventDefault();
+    // The row comes into sight, and that brings the rows beyond it into the page.
+    button.focus({ preventScroll: true });
+    next?.scrollIntoView({ block: "nearest" });
+  };
+
   return (
     <div
       ref={scroller}
       className="windowed-list"
       onScroll={onScroll}
+      onKeyDown={onKeyDown}
       onPointerEnter={() => setHeld(true)}
       onPointerLeave={() => setHeld(false)}
     >

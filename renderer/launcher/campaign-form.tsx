@@ -1,11 +1,13 @@
 import { Columns2, Play } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
-import type { CampaignInfo } from "../../engine/host/protocol.ts";
+import type { CampaignInfo, Launching } from "../../engine/host/protocol.ts";
+import { useCommands } from "../commands/registry.ts";
 import { host } from "../host/connection.ts";
 import { useCommand } from "../host/use-command.ts";
 import { Problem } from "../kit/problem.tsx";
 import { State } from "../kit/state.tsx";
 import { openRuns } from "../view/store.ts";
+import { LaunchOptions } from "./launch-options.tsx";
 import { SettingInput } from "./setting-input.tsx";
 import { bothVersions, changedSettings, type Edits } from "./start-request.ts";
 
@@ -19,11 +21,24 @@ interface Props {
 export function CampaignForm({ file, version, onLoad }: Props): ReactNode {
   const [campaign, setCampaign] = useState<CampaignInfo | null>(null);
   const [edits, setEdits] = useState<Edits>({});
-  const [detach, setDetach] = useState(false);
+  const [options, setOptions] = useState<Launching>({ detach: false });
   const { busy, error, perform } = useCommand();
   useEffect(() => {
     if (version !== null) perform(() => host.loadCampaign(file).then(setCampaign));
   }, [file, version, perform]);
+
+  const settings = changedSettings(campaign?.settings ?? [], edits);
+  const both = bothVersions(campaign?.settings ?? [], settings);
+  const start = (runs: Edits[], paused = options.paused): void =>
+    perform(async () =>
+      openRuns(await host.start({ file: campaign?.file ?? file, runs, ...options, paused })),
+    );
+  const offer = { group: "Campaign", disabled: !campaign || busy };
+  useCommands([
+    { ...offer, title: `Run ${file}`, run: () => start([settings]) },
+    { ...offer, title: `Run ${file}, paused`, run: () => start([settings], true) },
+    ...(both ? [{ ...offer, title: `Run both versions of ${file}`, run: () => start(both) }] : []),
+  ]);
 
   if (version === null) {
     return (
@@ -44,10 +59,6 @@ export function CampaignForm({ file, version, onLoad }: Props): ReactNode {
     );
   }
 
-  const settings = changedSettings(campaign.settings, edits);
-  const both = bothVersions(campaign.settings, settings);
-  const start = (runs: Edits[]): void =>
-    perform(async () => openRuns(await host.start({ file: campaign.file, runs, detach })));
   return (
     <div className="fill" aria-busy={busy}>
       <div className="launcher-row">
@@ -65,15 +76,12 @@ export function CampaignForm({ file, version, onLoad }: Props): ReactNode {
         </button>
       </div>
       <div className="launcher-row">
-        <label className="check" title="In a process of its own, which goes on after the window has closed">
-          <input type="checkbox" checked={detach} onChange={(event) => setDetach(event.target.checked)} />
-          Start detached
-        </label>
-        {busy && <State state="running">Working…</State>}
+        <LaunchOptions options={options} onChange={setOptions} />
       </div>
       <Problem>{error}</Problem>
       <header className="heading">
         <h2>Settings</h2>
+        {busy && <State state="running">Working…</State>}
         {Object.keys(settings).length > 0 && (
           <button className="link" onClick={() => setEdits({})}>
             Reset

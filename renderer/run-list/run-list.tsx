@@ -2,6 +2,7 @@ import "./run-list.css";
 import { Columns2 } from "lucide-react";
 import { useEffect, useMemo, useRef, type ReactNode } from "react";
 import type { RunEntry } from "../../engine/host/protocol.ts";
+import { useCommands } from "../commands/registry.ts";
 import { useQuery } from "../host/use-query.ts";
 import { usePreferences } from "../host/workspace.ts";
 import { Empty } from "../kit/empty.tsx";
@@ -9,8 +10,13 @@ import { formatCount, formatMoment } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
 import { StateIcon } from "../kit/state.tsx";
 import { useListWindow, WindowedList } from "../kit/windowed-list.tsx";
+import { momentName } from "../stepping/position.ts";
 import { openRuns, useView } from "../view/store.ts";
 import { distinctions } from "./distinctions.ts";
+import { byFamily } from "./families.ts";
+
+const MOST_INDENTS = 4;
+const MOST_IN_PALETTE = 50;
 
 export function RunList(): ReactNode {
   const { data: runs, error } = useQuery("runs", []);
@@ -18,9 +24,16 @@ export function RunList(): ReactNode {
   const window = useListWindow(false);
   const rows = useMemo(() => {
     const notes = distinctions(runs ?? []);
-    return runs?.map((run, position) => ({ run, note: notes[position] ?? "" })) ?? [];
+    return byFamily(runs?.map((run, position) => ({ ...run, note: notes[position] ?? "" })) ?? []);
   }, [runs]);
   useReopening(runs, open);
+  useCommands(
+    rows.slice(0, MOST_IN_PALETTE).map(({ run: { id, campaign, note } }) => ({
+      group: "Runs",
+      title: `Open ${[campaign, note, id].filter(Boolean).join(" · ")}`,
+      run: () => openRuns([id]),
+    })),
+  );
   return (
     <nav className="fill" aria-label="Runs">
       <header className="heading">
@@ -35,21 +48,38 @@ export function RunList(): ReactNode {
           window={window}
           rowHeight={43}
         >
-          {({ run, note }) => <RunItem key={run.id} {...{ run, note, open }} />}
+          {({ run, depth }) => <RunItem key={run.id} {...{ run, depth, open }} />}
         </WindowedList>
       )}
     </nav>
   );
 }
 
-function RunItem({ run, note, open }: { run: RunEntry; note: string; open: string[] }): ReactNode {
+interface ItemProps {
+  run: RunEntry & { note: string };
+  /** How many forks down its family it is. */
+  depth: number;
+  open: string[];
+}
+
+function RunItem({ run, depth, open }: ItemProps): ReactNode {
+  const { note, fork } = run;
+  const name =
+    fork && depth > 0 ? `fork at ${momentName(fork.uid ?? String(fork.step))}` : (run.campaign ?? run.id);
+  const indent = 12 + 16 * Math.min(depth, MOST_INDENTS);
   const side = open.indexOf(run.id);
   const [first] = open;
   return (
-    <div className="run-entry" data-side={side}>
-      <button className="run-item" aria-current={side >= 0} onClick={() => openRuns([run.id])}>
+    <div className="run-entry" data-side={side} data-depth={depth}>
+      {depth > 0 && <i className="run-branch" style={{ left: indent - 10 }} />}
+      <button
+        className="run-item"
+        style={{ paddingLeft: indent }}
+        aria-current={side >= 0}
+        onClick={() => openRuns([run.id])}
+      >
         <StateIcon state={run.status} />
-        <strong className="clip">{run.campaign ?? run.id}</strong>
+        <strong className="clip">{name}</strong>
         <span className="muted">{run.started !== null && formatMoment(run.started)}</span>
         <span className="run-note muted clip" title={note}>
           {note || run.id}

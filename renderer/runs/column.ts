@@ -1,4 +1,5 @@
 import type { Criterion, MetricSeries, RunOverview } from "../../engine/host/protocol.ts";
+import { useNow } from "../kit/use-now.ts";
 
 /** One run, as every pane in its column sees it. */
 export interface Column {
@@ -20,15 +21,23 @@ export function isUnfinished({ status }: RunOverview): boolean {
   return status === "running" || status === "paused";
 }
 
+/** The time up to which unfinished work has gone on: now, or the moment that is shown. */
+export function useRunClock({ live, run }: Column, ticking: boolean): number {
+  const now = useNow(live && ticking);
+  return live ? Math.max(now, run.updated) : run.updated;
+}
+
 export function reportOf([left, right]: Column[]): Criterion[] | null {
   return right ? null : (left?.run.criteria ?? null);
 }
 
-type Named = Pick<RunOverview, "id" | "campaign" | "settings">;
+type Named = Pick<RunOverview, "id" | "campaign" | "settings"> & Partial<Pick<RunOverview, "fork">>;
 
 /** The shortest name that tells a run from the one beside it. */
 export function columnLabel(run: Named, other: Named | undefined): string {
   if (run.campaign !== other?.campaign) return run.campaign;
+  if (run.fork?.parent === other.id) return "fork";
+  if (other.fork?.parent === run.id) return "parent";
   const { integration } = run.settings;
   if (integration !== undefined && integration !== other.settings.integration) return integration;
   const keys = Object.keys({ ...run.settings, ...other.settings }).sort();

@@ -4,6 +4,7 @@ import { GraphPane } from "../graph/graph-pane.tsx";
 import { FaultBoundary } from "../kit/problem.tsx";
 import { Pane, Split } from "../kit/split.tsx";
 import { MetricsPane } from "../metrics/metrics-pane.tsx";
+import { NodeBreakpoints } from "../stepping/breakpoints.tsx";
 import { FilterBar } from "../tasks/filter-bar.tsx";
 import { TasksPane } from "../tasks/tasks-pane.tsx";
 import { reportOf, type Column } from "./column.ts";
@@ -15,20 +16,25 @@ export function Overview({ columns }: { columns: Column[] }): ReactNode {
   return (
     <Split name="overview" orientation="vertical">
       <Pane id="progress" defaultSize="44%" minSize={80} collapsible>
-        <Row name="Progress" columns={columns}>
-          {(column) => (
-            <div className="progress">
-              <FaultBoundary>
-                <GraphPane column={column} />
-              </FaultBoundary>
-              <MetricsPane column={column} other={columns[1 - column.side]} />
-            </div>
-          )}
-        </Row>
+        <div className="fill">
+          <Row name="Progress" columns={columns}>
+            {(column) => (
+              <div className="progress">
+                <FaultBoundary>
+                  <GraphPane column={column} />
+                </FaultBoundary>
+                <MetricsPane column={column} other={columns[1 - column.side]} />
+              </div>
+            )}
+          </Row>
+          <NodeBreakpoints columns={columns} />
+        </div>
       </Pane>
       <Pane id="tasks" minSize={80}>
         <div className="fill">
-          <FilterBar columns={columns} />
+          <FilterBar columns={columns}>
+            <h2>Tasks by backend</h2>
+          </FilterBar>
           <Row name="Tasks" columns={columns}>
             {(column) => <TasksPane column={column} />}
           </Row>

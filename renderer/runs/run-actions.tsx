@@ -1,32 +1,79 @@
-import { Square, Trash2, X } from "lucide-react";
+import { GitFork, Play, Square, Trash2, X } from "lucide-react";
 import { useState, type ReactNode } from "react";
+import { useCommands } from "../commands/registry.ts";
 import { host } from "../host/connection.ts";
 import { useCommand } from "../host/use-command.ts";
+import { useWorkspace } from "../host/workspace.ts";
 import { Confirm } from "../kit/confirm.tsx";
 import { Problem } from "../kit/problem.tsx";
-import { closeRun } from "../view/store.ts";
+import { ForkDialog } from "../relaunch/fork-dialog.tsx";
+import { ResumeDialog } from "../relaunch/resume-dialog.tsx";
+import { control } from "../stepping/command-span.ts";
+import { isAttached } from "../stepping/position.ts";
+import { closeRun, useView } from "../view/store.ts";
+import type { Column } from "./column.ts";
 
-export function RunActions({ id, live }: { id: string; live: boolean }): ReactNode {
-  const [asking, setAsking] = useState(false);
+/** With no `column` the run cannot be read, and can only be deleted or closed. */
+export function RunActions({ id, column }: { id: string; column?: Column }): ReactNode {
+  const { exported } = useWorkspace();
+  const [dialog, setDialog] = useState<"delete" | "resume" | "fork" | null>(null);
   const { busy, error, perform } = useCommand();
+  const at = useView((view) => view.at);
+  const run = column?.present.problem === null ? column.present : undefined;
+  const attached = run !== undefined && isAttached(run);
+  const replayable = run !== undefined && run.file !== null && run.progress === 1;
+  const close = (): void => setDialog(null);
+  const offer = (verb: string, name: typeof dialog, possible: boolean): Parameters<typeof useCommands>[0] =>
+    possible && !exported
+      ? [{ group: "Open runs", title: `${verb} ${column?.label ?? id}…`, run: () => setDialog(name) }]
+      : [];
+  useCommands([
+    ...offer("Resume", "resume", replayable && !attached),
+    ...offer("Fork", "fork", replayable),
+    ...offer("Delete", "delete", !attached),
+  ]);
+  if (exported) return null;
+
   const onAnswer = (confirmed: boolean): void => {
-    setAsking(false);
+    close();
     if (confirmed) perform(() => host.delete(id).then(() => closeRun(id)));
   };
+  const forkPoint = (): string =>
+    at ?? run?.pause?.task ?? (run?.step === null ? "task.000001" : String(run?.pause?.step ?? run?.step));
   return (
     <>
       <div className="run-actions">
-        {live ? (
+        {attached && (
           <button
-            key="cancel"
             className="button"
             disabled={busy}
-            onClick={() => perform(() => host.cancel(id))}
+            onClick={() => perform(() => control(run, { type: "cancel" }))}
           >
             <Square /> {busy ? "Cancelling…" : "Cancel"}
           </button>
-        ) : (
-          <button className="icon-button" aria-label="Delete" title="Delete" onClick={() => setAsking(true)}>
+        )}
+        {replayable && !attached && (
+          <button
+            className={run.status === "done" ? "icon-button" : "button"}
+            aria-label="Resume"
+            title={run.status === "done" ? "Resume with other settings, such as a larger budget" : undefined}
+            onClick={() => setDialog("resume")}
+          >
+            <Play /> {run.status !== "done" && "Resume"}
+          </button>
+        )}
+        {replayable && (
+          <button className="icon-button" aria-label="Fork" title="Fork" onClick={() => setDialog("fork")}>
+            <GitFork />
+          </button>
+        )}
+        {!attached && (
+          <button
+            className="icon-button"
+            aria-label="Delete"
+            title="Delete"
+            onClick={() => setDialog("delete")}
+          >
             <Trash2 />
           </button>
         )}
@@ -35,11 +82,13 @@ export function RunActions({ id, live }: { id: string; live: boolean }): ReactNo
         </button>
       </div>
       <Problem>{error}</Problem>
-      {asking && (
+      {dialog === "delete" && (
         <Confirm question={`Delete run ${id}?`} action="Delete run" onAnswer={onAnswer}>
           Its journal, values and output files go with it. This cannot be undone.
         </Confirm>
       )}
+      {dialog === "resume" && run && <ResumeDialog run={run} onClose={close} />}
+      {dialog === "fork" && run && <ForkDialog run={run} at={forkPoint()} onClose={close} />}
     </>
   );
 }

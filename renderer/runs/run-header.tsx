@@ -2,39 +2,72 @@ import type { ReactNode } from "react";
 import { formatCount, formatDuration } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
 import { State } from "../kit/state.tsx";
-import { useNow } from "../kit/use-now.ts";
-import { isUnfinished, type Column } from "./column.ts";
+import { Notices } from "../stepping/notices.tsx";
+import { momentName, pausePlace } from "../stepping/position.ts";
+import { changeView, openRuns, useView } from "../view/store.ts";
+import { isUnfinished, useRunClock, type Column } from "./column.ts";
 import { RunActions } from "./run-actions.tsx";
 
-export function RunHeader({ column: { run, label, live } }: { column: Column }): ReactNode {
-  const now = useNow(live);
+export function RunHeader({ column }: { column: Column }): ReactNode {
+  const { run, present, label } = column;
+  const at = useView((view) => view.at);
+  const now = useRunClock(column, run.finished === null);
   const { done, failed } = run.tasks;
   const total = Object.values(run.tasks).reduce((sum, count) => sum + count);
-  const names = [run.campaign, run.settings.integration, run.id].filter((name) => name && name !== label);
-  const reading = isUnfinished(run) && !live && run.problem === null;
-  const end = live ? now : run.finished;
+  const names = [run.campaign, run.settings.integration, present.id].filter((name) => name && name !== label);
+  const reading = run.progress < 1 && run.problem === null;
+  const past = at !== null && run.id !== present.id;
+  // A fork's past lies before its start.
+  const elapsed = (run.finished ?? now) - run.started;
   return (
     <>
       <header className="run-header">
         <h2 className="clip">{label}</h2>
-        <span className="muted clip">{names.join(" · ")}</span>
-        <RunActions id={run.id} live={isUnfinished(run) && run.problem === null} />
+        <span className="muted clip">
+          {names.join(" · ")}
+          <ForkLink column={column} />
+        </span>
+        <RunActions id={present.id} column={column} />
         <p className="run-facts">
           <span role="status">
-            <State state={run.problem ? "unreadable" : reading ? "reading" : run.status} />
+            <State
+              state={present.problem ? "unreadable" : present.progress < 1 ? "reading" : present.status}
+            />
           </span>
-          <span>{formatDuration(end === null ? null : end - run.started)}</span>
+          {past && <strong className="warn">shown before {momentName(at)}</strong>}
+          {!past && run.pause && <strong className="warn clip">{pausePlace(run.pause)}</strong>}
+          {!past && run.controls.pausing && isUnfinished(run) && <strong className="warn">pausing…</strong>}
+          <span className="run-elapsed">{formatDuration(elapsed < 0 ? null : elapsed)}</span>
           <span>
             {formatCount(done)} of {formatCount(total, "task")} done
           </span>
           {failed > 0 && <span className="bad">{formatCount(failed)} failed</span>}
           {run.cycle !== null && (
-            <span>{live ? `cycle ${run.cycle}` : formatCount(run.cycle + 1, "cycle")}</span>
+            <span>{isUnfinished(run) ? `cycle ${run.cycle}` : formatCount(run.cycle + 1, "cycle")}</span>
           )}
           {reading && <progress aria-label="Reading the journal" value={run.progress} />}
         </p>
       </header>
-      <Problem>{run.problem}</Problem>
+      <Problem>{present.problem}</Problem>
+      <Notices run={present} />
+    </>
+  );
+}
+
+function ForkLink({ column: { present } }: { column: Column }): ReactNode {
+  if (!present.fork) return null;
+  const { parent, uid, step } = present.fork;
+  const from = uid ?? String(step);
+  const open = (): void => {
+    openRuns([parent, present.id]);
+    changeView({ from });
+  };
+  return (
+    <>
+      {" · "}
+      <button className="link" title={`Open it beside its parent, ${parent}`} onClick={open}>
+        forked at {momentName(from)}
+      </button>
     </>
   );
 }

@@ -1,4 +1,6 @@
 import type { ComponentType } from "react";
+import { GraphView } from "../graph/graph-view.tsx";
+import { TasksView } from "../task-table/tasks-view.tsx";
 import type { Column } from "./column.ts";
 import { Overview } from "./overview.tsx";
 
@@ -13,4 +15,6 @@ export interface RunView {
 
 export const RUN_VIEWS: [RunView, ...RunView[]] = [
   { id: "overview", label: "Overview", Component: Overview },
+  { id: "graph", label: "Graph", Component: GraphView },
+  { id: "tasks", label: "Tasks", Component: TasksView },
 ];

@@ -6,6 +6,7 @@ import { useQuery } from "../host/use-query.ts";
 import { FaultBoundary, Problem } from "../kit/problem.tsx";
 import { Pane, Split } from "../kit/split.tsx";
 import { Tabs } from "../kit/tabs.tsx";
+import { StepBar } from "../stepping/step-bar.tsx";
 import { Verdict } from "../verdict/verdict.tsx";
 import { clearSelection, goTo, useView } from "../view/store.ts";
 import { columnLabel, isUnfinished, reportOf, type Column } from "./column.ts";
@@ -26,7 +27,7 @@ export function RunsView({ ids }: { ids: string[] }): ReactNode {
       error && (
         <div key={id} className="run-unreadable">
           <Problem>{error}</Problem>
-          <RunActions id={id} live={false} />
+          <RunActions id={id} />
         </div>
       ),
   );
@@ -64,13 +65,16 @@ function Inspector({ columns }: { columns: Column[] }): ReactNode {
               </FaultBoundary>
             </div>
           </Pane>
-          <Pane id="details" defaultSize={beside ? "42%" : "30%"} minSize={80} collapsible>
+          <Pane id="details" defaultSize={beside ? "45%" : "30%"} minSize={80} collapsible>
             <Row name="Details" columns={columns}>
               {(column) => <Details column={column} />}
             </Row>
           </Pane>
         </Split>
       </Tabs>
+      <FaultBoundary>
+        <StepBar columns={columns} />
+      </FaultBoundary>
     </>
   );
 }

@@ -1,28 +1,39 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
-import { formatCount } from "../kit/format.ts";
+import { formatCount, formatDuration } from "../kit/format.ts";
 import type { Column } from "../runs/column.ts";
-import { changeView, useView } from "../view/store.ts";
+import { momentName } from "../stepping/position.ts";
+import { changeView, useFilter } from "../view/store.ts";
 
-export function FilterBar({ columns }: { columns: Column[] }): ReactNode {
-  const node = useView((view) => view.node);
-  const only = useView((view) => view.only);
+/** The filters that every list of work obeys, each with its way out. `children` come first. */
+export function FilterBar({ columns, children }: { columns: Column[]; children: ReactNode }): ReactNode {
+  const { node, only, from, range } = useFilter();
   const counts = {
     retried: columns.map(({ run }) => run.backends.reduce((sum, { retried }) => sum + retried, 0)),
     failed: columns.map(({ run }) => run.tasks.failed),
   };
+  const offset = (ms: number): string => `${ms < 0 ? "−" : ""}${formatDuration(Math.abs(ms))}`;
+  const set = {
+    node: node !== null && `in ${node}`,
+    from: from !== null && `from ${momentName(from)}`,
+    range: range !== null && range.map(offset).join(" to "),
+  };
   return (
     <header className="heading filter-bar">
-      <h2>Tasks by backend</h2>
-      {node !== null && (
-        <button
-          className="chip"
-          aria-pressed
-          title="Show every node’s tasks"
-          onClick={() => changeView({ node: null })}
-        >
-          in {node} <X />
-        </button>
+      {children}
+      {Object.entries(set).map(
+        ([filter, label]) =>
+          label && (
+            <button
+              key={filter}
+              className="chip"
+              aria-pressed
+              title="Take this filter away"
+              onClick={() => changeView({ [filter]: null })}
+            >
+              {label} <X />
+            </button>
+          ),
       )}
       {(["retried", "failed"] as const).map((filter) => (
         <button

@@ -3,12 +3,12 @@ import type { Lane, WorkEntry, WorkFilter } from "../../engine/host/protocol.ts"
 import { useQuery } from "../host/use-query.ts";
 import { formatCount, formatDuration, MISSING } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
-import { State, StateIcon } from "../kit/state.tsx";
-import { useNow } from "../kit/use-now.ts";
+import { StateIcon } from "../kit/state.tsx";
 import { PAGE_ROWS, useListWindow, WindowedList } from "../kit/windowed-list.tsx";
-import type { Column } from "../runs/column.ts";
+import { useRunClock, type Column } from "../runs/column.ts";
 import { selectWork, useHover } from "../view/store.ts";
 import { timing } from "./timing.ts";
+import { WorkStateLabel } from "./work-state-label.tsx";
 
 interface Props {
   name: string;
@@ -19,11 +19,11 @@ interface Props {
   children?: ReactNode;
 }
 
-/** A backend's tasks and services, or a service's actions. */
+/** A backend's tasks and services. */
 export function WorkList({ name, column, lane, filter, children }: Props): ReactNode {
   const window = useListWindow(column.live);
   const { data: page, error } = useQuery("work", [column.run.id, lane, filter, window.offset, PAGE_ROWS]);
-  const filtered = filter.node !== null || filter.only !== null;
+  const filtered = Object.values(filter).some((part) => part !== null);
   return (
     <div className="work-list fill" role="group" aria-label={name}>
       <header className="work-row">
@@ -57,8 +57,8 @@ export function WorkList({ name, column, lane, filter, children }: Props): React
 }
 
 function WorkRow({ work, column }: { work: WorkEntry; column: Column }): ReactNode {
-  const { uid, name, state, history, reused } = work;
-  const { waited, ran } = timing(work, useNow(work.finished === null));
+  const { uid, name, history } = work;
+  const { waited, ran } = timing(work, useRunClock(column, work.finished === null));
   const failure = history.find(({ error }) => error !== null);
   return (
     <button
@@ -72,7 +72,7 @@ function WorkRow({ work, column }: { work: WorkEntry; column: Column }): ReactNo
       <span className="clip" title={name}>
         {name}
       </span>
-      <State state={state}>{reused ? "reused" : state}</State>
+      <WorkStateLabel work={work} />
       <span className="muted">{formatDuration(waited)}</span>
       <span>{formatDuration(ran)}</span>
       <span className="attempts">

@@ -1,11 +1,20 @@
 import type { ReactNode } from "react";
 import type { ErrorSummary } from "../../engine/host/protocol.ts";
+import { useQuery } from "../host/use-query.ts";
 import { useWorkspace } from "../host/workspace.ts";
 import { formatFile } from "../kit/format.ts";
 
-export function ErrorView({ error, caused = false }: { error: ErrorSummary; caused?: boolean }): ReactNode {
+interface Props {
+  error: ErrorSummary;
+  /** With a run, the lines around the user's own are shown from the source that it keeps. */
+  run?: string | undefined;
+  caused?: boolean;
+}
+
+export function ErrorView({ error, run, caused = false }: Props): ReactNode {
   const workspace = useWorkspace();
   const { name, code, message, source, stack, cause } = error;
+  const samePlace = cause?.source?.file === source?.file && cause?.source?.line === source?.line;
   return (
     <>
       <div className="error-view">
@@ -18,6 +27,7 @@ export function ErrorView({ error, caused = false }: { error: ErrorSummary; caus
             {formatFile(source.file, workspace.path)}:{source.line}
           </code>
         )}
+        {source && run !== undefined && <Excerpt run={run} {...source} />}
         {stack && (
           <details>
             <summary className="muted">Stack</summary>
@@ -25,7 +35,25 @@ export function ErrorView({ error, caused = false }: { error: ErrorSummary; caus
           </details>
         )}
       </div>
-      {cause && <ErrorView error={cause} caused />}
+      {cause && <ErrorView error={cause} run={samePlace ? undefined : run} caused />}
     </>
+  );
+}
+
+function Excerpt({ run, file, line }: { run: string; file: string; line: number }): ReactNode {
+  const { data: excerpt } = useQuery("excerpt", [run, file, line], { version: "" });
+  if (!excerpt) return null;
+  return (
+    <pre className="excerpt">
+      {excerpt.lines.map((text, position) => {
+        const number = excerpt.from + position;
+        const Line = number === line ? "mark" : "span";
+        return (
+          <Line key={number} data-line={number}>
+            {text}
+          </Line>
+        );
+      })}
+    </pre>
   );
 }

@@ -1,18 +1,26 @@
-import { backendTally, decisionPage } from "../../index/queries.ts";
+import { spanIdOf, uidOf } from "../../flow/uid.ts";
+import { backendTally, decisionPage, servicesOf } from "../../index/queries.ts";
 import type { IndexedRun } from "../../index/workspace-index.ts";
+import { readable } from "../../runs/work-values.ts";
+import { summarizeError } from "../../values/error-summary.ts";
+import { shapeOf } from "../../values/shape.ts";
 import type { RunOverview } from "../protocol.ts";
 import { criteriaOf } from "./criteria.ts";
 import { settingLines } from "./run-list.ts";
-import { workEntry } from "./work.ts";
-
-const MOST_CAUSES = 20;
 
 /** `id` is the name that the run was asked for by, which may hold a moment. */
 export function overview(id: string, data: IndexedRun): RunOverview {
   const { run, tables, values, progress, problem } = data;
   const { campaign, file, status, started, finished, error, tasks, cycle, provenance } = run;
+  const { updated, step, controls, fork, changedSources, traceId, spanPrefix } = run;
+  const current = run.pause?.task ?? (cycle === null ? null : uidOf("cycle", cycle + 1));
   return {
     id,
+    updated,
+    step,
+    controls,
+    fork,
+    changedSources,
     campaign,
     file,
     status,
@@ -26,12 +34,22 @@ export function overview(id: string, data: IndexedRun): RunOverview {
     problem,
     settings: settingLines(run, values),
     backends: run.backends.map((backend) => ({ ...backend, ...backendTally(tables, backend.name) })),
-    causes: run.causes
-      .slice(0, MOST_CAUSES)
-      .flatMap((uid) => tables.get("work", uid) ?? [])
-      .map(workEntry),
+    pause: pauseOf(data),
+    trace: { traceId, root: spanIdOf(spanPrefix, null), current: spanIdOf(spanPrefix, current) },
+    agents: servicesOf(tables, 0).total,
     graphs: tables.all("graphs").map((graph) => ({ id: graph.id, name: graph.name })),
     decisions: decisionPage(tables, null, 0, 0).total,
     criteria: criteriaOf(data),
+  };
+}
+
+function pauseOf(data: IndexedRun): RunOverview["pause"] {
+  if (!data.run.pause) return null;
+  const { value = null, ...point } = data.run.pause;
+  const held = readable(data, value);
+  return {
+    ...point,
+    questions: point.reason === "question" ? shapeOf(held).size : 0,
+    error: point.reason === "failure" ? summarizeError(held) : null,
   };
 }

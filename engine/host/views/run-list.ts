@@ -33,6 +33,7 @@ function runEntry(id: string, { run, values, problem, progress }: Follower<Table
     started: run?.started ?? null,
     finished: run?.finished ?? null,
     settings: {},
+    fork: run?.fork ?? null,
   };
   if (problem !== null) return entry;
   if (!run || progress < 1) return { ...entry, status: "reading" };

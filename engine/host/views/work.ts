@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { WorkRow } from "../../journal/rows.ts";
-import type { WorkDetail, WorkEntry } from "../protocol.ts";
+import type { TaskEntry, WorkDetail, WorkEntry } from "../protocol.ts";
 
 /** Stacks are left for the detail, since a page of failures would be mostly stacks. */
 export function workEntry(row: WorkRow): WorkEntry {
@@ -12,8 +12,31 @@ export function workEntry(row: WorkRow): WorkEntry {
   return { uid, kind, name, state, node, reused, submitted, finished, history };
 }
 
+export function taskEntry(row: WorkRow): TaskEntry {
+  const { backend, cycle, history } = row;
+  const error = row.error ?? history.find((attempt) => attempt.error)?.error;
+  return {
+    ...workEntry(row),
+    backend,
+    cycle,
+    error: error ? `${error.name}: ${error.message}`.slice(0, 300) : null,
+  };
+}
+
 export function workDetail(row: WorkRow): WorkDetail {
-  const { history, backend, cycle, owner, service, dependencies, causes, error, agentState } = row;
+  const {
+    history,
+    backend,
+    cycle,
+    step,
+    superseded,
+    owner,
+    service,
+    dependencies,
+    causes,
+    error,
+    agentState,
+  } = row;
   const stateVersion =
     agentState === undefined ? null : createHash("sha256").update(JSON.stringify(agentState)).digest("hex");
   return {
@@ -21,6 +44,8 @@ export function workDetail(row: WorkRow): WorkDetail {
     history,
     backend,
     cycle,
+    step,
+    superseded,
     owner,
     service,
     dependencies,

@@ -1,0 +1,47 @@
+import { useState, type ReactNode } from "react";
+import type { RunOverview } from "../../engine/host/protocol.ts";
+import { host } from "../host/connection.ts";
+import { useQuery } from "../host/use-query.ts";
+import { StateInputs } from "../state/state-inputs.tsx";
+import { stateChanges } from "../state/typed-json.ts";
+import { noteLaunch } from "../stepping/command-span.ts";
+import { changeView, openRuns } from "../view/store.ts";
+import { RelaunchForm } from "./relaunch-form.tsx";
+
+interface Props {
+  run: RunOverview;
+  /** A step's number or a uid, which the user can change. */
+  at: string;
+  onClose: () => void;
+}
+
+export function ForkDialog({ run, at: offered, onClose }: Props): ReactNode {
+  const [point, setPoint] = useState(offered);
+  const [typed, setTyped] = useState<Record<string, string>>({});
+  const at = point.trim();
+  const valid = /^([a-z]+\.)?\d+$/.test(at);
+  const { data: fields = [] } = useQuery("stateFields", valid ? [`${run.id}/${at}`] : null);
+  return (
+    <RelaunchForm
+      {...{ run, onClose }}
+      verb="Fork"
+      about="A new run that shares this one’s past without running it again. This one does not change."
+      onLaunch={async (request) => {
+        const state = stateChanges(fields, typed);
+        const id = await host.fork(run.id, { ...request, at, state });
+        openRuns([run.id, id]);
+        changeView({ from: at });
+        await noteLaunch(id, "fork", Object.keys(state));
+      }}
+    >
+      <label className="setting state-input">
+        Before step or uid
+        <input required value={point} spellCheck={false} onChange={(event) => setPoint(event.target.value)} />
+      </label>
+      {fields.length > 0 && <h3>State</h3>}
+      <div role="group" aria-label="State">
+        <StateInputs {...{ fields, typed }} onChange={setTyped} />
+      </div>
+    </RelaunchForm>
+  );
+}

@@ -1,0 +1,113 @@
+import { ArrowDown, ArrowUp, Download } from "lucide-react";
+import type { ReactNode } from "react";
+import type { TaskColumn, TaskEntry, TaskSearch } from "../../engine/host/protocol.ts";
+import { useCommands } from "../commands/registry.ts";
+import { host } from "../host/connection.ts";
+import { useCommand } from "../host/use-command.ts";
+import { useQuery } from "../host/use-query.ts";
+import { Empty } from "../kit/empty.tsx";
+import { formatCount, formatDuration, MISSING } from "../kit/format.ts";
+import { Problem } from "../kit/problem.tsx";
+import { PAGE_ROWS, useListWindow, WindowedList } from "../kit/windowed-list.tsx";
+import { useRunClock, type Column } from "../runs/column.ts";
+import { saveFile } from "../saving/save-file.ts";
+import { timing } from "../tasks/timing.ts";
+import { WorkStateLabel } from "../tasks/work-state-label.tsx";
+import { selectWork, setParam, useHover } from "../view/store.ts";
+
+const COLUMNS: TaskColumn[] = [
+  "uid",
+  "name",
+  "node",
+  "backend",
+  "state",
+  "cycle",
+  "waited",
+  "ran",
+  "attempts",
+];
+
+interface Props {
+  column: Column;
+  search: TaskSearch;
+}
+
+export function TaskTable({ column, search }: Props): ReactNode {
+  const { sort, descending } = search;
+  const turn = (by: TaskColumn): void => setParam("order", sort !== by ? by : descending ? null : `-${by}`);
+  return (
+    <div className="task-table fill" data-graph={column.present.graphs.length > 0}>
+      <header className="task-row" role="group" aria-label="Sort by">
+        {COLUMNS.map((by) => (
+          <button key={by} data-column={by} aria-pressed={sort === by} onClick={() => turn(by)}>
+            {by}
+            {sort === by &&
+              (descending ? <ArrowDown aria-label="descending" /> : <ArrowUp aria-label="ascending" />)}
+          </button>
+        ))}
+      </header>
+      <Rows {...{ column, search }} />
+    </div>
+  );
+}
+
+function Rows({ column, search }: Props): ReactNode {
+  const { run, present, label } = column;
+  const window = useListWindow(false);
+  const { data: page, error } = useQuery("tasks", [run.id, search, window.offset, PAGE_ROWS]);
+  const { busy, error: unsaved, perform } = useCommand();
+  const save = (): void =>
+    perform(async () => saveFile(`${present.id}-tasks.csv`, "text/csv", await host.tasksCsv(run.id, search)));
+  useCommands([{ group: "Tasks", title: `Save the listed tasks of ${label} as CSV`, run: save }]);
+  return (
+    <>
+      <Problem>{error ?? unsaved}</Problem>
+      {page?.total === 0 && <Empty title="Nothing matches">Try fewer words, or take a filter away.</Empty>}
+      {page && page.total > 0 && (
+        // Keyed, so that another search starts at its top.
+        <WindowedList key={JSON.stringify(search)} label="Tasks" {...{ page, window }} rowHeight={22}>
+          {(task) => <TaskRow key={task.uid} {...{ task, column }} />}
+        </WindowedList>
+      )}
+      <footer>
+        <span className="muted">{page && formatCount(page.total, "row")}</span>
+        <button className="link state" disabled={busy || !page?.total} onClick={save}>
+          <Download /> Save as CSV
+        </button>
+      </footer>
+    </>
+  );
+}
+
+function TaskRow({ task, column }: { task: TaskEntry; column: Column }): ReactNode {
+  const { uid, name, node, backend, cycle, history, error } = task;
+  const { waited, ran } = timing(task, useRunClock(column, task.finished === null));
+  return (
+    <button
+      className="task-row"
+      aria-current={column.selected === uid}
+      onClick={() => selectWork(column.side, uid)}
+      onPointerEnter={() => useHover.setState({ node, uid })}
+      onPointerLeave={() => useHover.setState({ node: null, uid: null })}
+    >
+      <code className="muted">{uid}</code>
+      <span className="clip" title={name}>
+        {name}
+      </span>
+      <span className="clip muted" data-column="node">
+        {node ?? MISSING}
+      </span>
+      <span className="clip" data-column="backend">
+        {backend ?? MISSING}
+      </span>
+      <WorkStateLabel work={task} />
+      <span data-column="cycle">{cycle ?? MISSING}</span>
+      <span className="muted" data-column="waited">
+        {formatDuration(waited)}
+      </span>
+      <span data-column="ran">{formatDuration(ran)}</span>
+      <span data-column="attempts">{history.length || MISSING}</span>
+      {error !== null && <span className="work-failure bad clip">{error}</span>}
+    </button>
+  );
+}
