@@ -11,6 +11,7 @@ export class Launcher {
   private readonly loaded = new Map<string, CampaignInfo>();
   private readonly attached = new Set<LaunchedRun>();
   private readonly starting = new Set<Promise<unknown>>();
+  private closed = false;
 
   constructor(private readonly workspace: string) {}
 
@@ -52,11 +53,13 @@ export class Launcher {
 
   /** Leaves the runs in progress `interrupted`. Detached ones go on. */
   async close(): Promise<void> {
+    this.closed = true;
     await Promise.allSettled(this.starting);
     await Promise.all([...this.attached].map((run) => run.abandon()));
   }
 
   private async keep(detach: boolean, launch: () => Promise<LaunchedRun[]>): Promise<string[]> {
+    if (this.closed) throw new InputError("Flowscope is shutting down.");
     const started = launch().then((launched) => {
       for (const run of detach ? [] : launched) {
         this.attached.add(run);

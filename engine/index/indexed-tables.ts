@@ -1,4 +1,5 @@
 import type { Rows, TableName, Tables, WorkRow } from "../journal/rows.ts";
+import { Trace } from "../trace/trace.ts";
 import type { Database } from "./database.ts";
 
 const PUT_ROW = `INSERT INTO rows (run, name, key, json) VALUES (?, ?, ?, ?)
@@ -14,6 +15,8 @@ const PUT_WORK = `INSERT INTO work (run, uid, ${WORK_COLUMNS.join()}) VALUES (?,
 
 /** One run's rows in the index. Writes gather until `flush`, since a batch puts most rows several times. */
 export class IndexedTables implements Tables {
+  /** The same rows as a tree and as bars, for the views that scan them all. */
+  trace = new Trace();
   private readonly unwritten = new Map<TableName, Map<string, unknown>>();
 
   constructor(
@@ -52,10 +55,12 @@ export class IndexedTables implements Tables {
         }
       }
     });
+    this.trace.take(this.unwritten);
     this.unwritten.clear();
   }
 
   clear(): void {
+    this.trace = new Trace();
     this.unwritten.clear();
     this.database.run("DELETE FROM rows WHERE run = ?", this.number);
     this.database.run("DELETE FROM work WHERE run = ?", this.number);

@@ -10,12 +10,14 @@ export const useConnection = create<{ state: "connecting" | "open" | "lost" }>((
 
 const listeners = new Set<(changes: Changes) => void>();
 let socket: WebSocket | undefined;
+let worker: Worker | undefined;
 let receive: (text: string) => void;
 
 export const host = createBirpc<HostFunctions, WindowFunctions>(
   { changed: (changes) => listeners.forEach((listener) => listener(changes)) },
   {
     post(text: string) {
+      if (worker) return worker.postMessage(text);
       if (socket?.readyState !== WebSocket.OPEN) throw new Error("There is no connection to Flowscope.");
       socket.send(text);
     },
@@ -42,6 +44,13 @@ export function connect(): void {
     void host.$rejectPendingCalls(({ reject }) => reject(new Error("The connection to Flowscope was lost.")));
     setTimeout(connect, RETRY_MS);
   };
+}
+
+/** An exported page has its host in a worker. */
+export function connectWorker(to: Worker): void {
+  worker = to;
+  worker.onmessage = (event: MessageEvent<string>) => receive(event.data);
+  useConnection.setState({ state: "open" });
 }
 
 /** Moves the token from the address bar to storage that only this host and port can read. */

@@ -10,6 +10,8 @@ export interface RunView {
   label: string;
   /** By default it is always offered. */
   offered?: (columns: Column[]) => boolean;
+  /** It needs the whole width, so the details go below it. */
+  wide?: boolean;
   Component: ComponentType<{ columns: Column[] }>;
 }
 

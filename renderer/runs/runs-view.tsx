@@ -37,7 +37,7 @@ function Inspector({ columns }: { columns: Column[] }): ReactNode {
   const [left, right] = columns;
   const wanted = useView(({ view }) => view);
   const views = RUN_VIEWS.filter(({ offered }) => offered?.(columns) ?? true);
-  const { id, Component } = views.find((view) => view.id === wanted) ?? RUN_VIEWS[0];
+  const { id, Component, wide } = views.find((view) => view.id === wanted) ?? RUN_VIEWS[0];
   const show = (view: string): void => goTo({ view });
   useCommands([
     ...views.map(({ id, label }, position) => ({
@@ -49,7 +49,7 @@ function Inspector({ columns }: { columns: Column[] }): ReactNode {
     { group: "Views", title: "Clear the selection and the filters", keys: "Escape", run: clearSelection },
   ]);
   // One run leaves room for its details at the side.
-  const beside = !right && !reportOf(columns);
+  const beside = !right && !reportOf(columns) && !wide;
   return (
     <>
       <FaultBoundary>{left && right && <Verdict left={left} right={right} />}</FaultBoundary>
