@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { fileURLToPath } from "node:url";
 import * as esbuild from "esbuild";
 
 const root = path.join(import.meta.dirname, "..");
@@ -23,6 +24,15 @@ const namedEntries = Object.fromEntries(
     .map((file) => [path.basename(file, ".entry.ts"), path.join("engine", file)]),
 );
 
+// As packages these are hundreds of files, and loading them stalls a run at its first span.
+const bundledSdk = Object.fromEntries(
+  ["core", "resources", "sdk-logs", "sdk-trace", "semantic-conventions"].map((name) => {
+    const entry = fileURLToPath(import.meta.resolve(`@opentelemetry/${name}`));
+    // Their ES modules, where Node would take CommonJS, so that what is unused is dropped.
+    return [`@opentelemetry/${name}`, entry.replace(/src([\\/]index\.js)$/, "esm$1")];
+  }),
+);
+
 const parts = {
   // One build with shared chunks, so that all entry points in a thread share one copy of each module.
   engine: () =>
@@ -40,6 +50,7 @@ const parts = {
         "telemetry-sdk": "engine/telemetry/sdk.ts",
         ...namedEntries,
       },
+      alias: bundledSdk,
       outdir: dist,
       chunkNames: "chunks/[name]-[hash]",
       splitting: true,
