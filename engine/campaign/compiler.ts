@@ -6,6 +6,7 @@ import { init, parse } from "es-module-lexer";
 import * as esbuild from "esbuild";
 import { InputError } from "../input-error.ts";
 import { entryPath } from "../installation.ts";
+import { readUserJson } from "../user-text.ts";
 import { MODULE_BINDINGS, SOURCE_BINDING } from "../values/classes.ts";
 import { publish } from "../values/publish.ts";
 import { Resolver } from "./resolver.ts";
@@ -41,12 +42,17 @@ export class Compiler {
     return this.inTurn(async () => (await this.target(specifier, importer)) ?? specifier);
   }
 
+  /** The file that a path means, as an import of it would: `x.js` may be `x.ts`. */
+  locate(file: string): Promise<string | undefined> {
+    return this.inTurn(async () => (await this.resolver.resolve(file, file)) ?? undefined);
+  }
+
   /** Node's messages name compiled files, which the user has never seen. */
   explain(message: string): string {
     return [...this.seen].reduce((text, file) => text.replaceAll(this.urlOf(file), file), message);
   }
 
-  private inTurn(work: () => Promise<string>): Promise<string> {
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
     const done = queue.then(work).finally(() => this.resolver.close());
     queue = done.catch(() => {});
     return done;
@@ -128,6 +134,7 @@ export class Compiler {
     const file = await this.resolver.resolve(specifier, importer);
     if (file === null) return specifier;
     if (file === undefined) return undefined;
+    if (/^@langchain\/langgraph(\/|$)/.test(specifier)) checkLangGraphVersion(file, importer);
     const own = /^(\.|\/|#|file:)/.test(specifier);
     return needsCompiling(file, own) ? this.visit(file) : pathToFileURL(file).href;
   }
@@ -147,6 +154,16 @@ function needsCompiling(file: string, own: boolean): boolean {
   if (!/^\.m?js$/.test(ending)) return ending in LOADERS;
   if (!own || file.includes(`${path.sep}node_modules${path.sep}`)) return false;
   return ending === ".mjs" || /^\s*(import|export)\b/m.test(fs.readFileSync(file, "utf8"));
+}
+
+function checkLangGraphVersion(entry: string, importer: string): void {
+  const [folder] = /^.*[\\/]@langchain[\\/]langgraph(?=[\\/])/.exec(entry) ?? [];
+  if (folder === undefined) return;
+  const { version } = readUserJson(path.join(folder, "package.json")) as { version?: string };
+  if (version?.startsWith("1.")) return;
+  throw new InputError(
+    `${importer} uses @langchain/langgraph ${version}, and Flowscope runs version 1.x. Install that with: npm install @langchain/langgraph@1 @langchain/core@1`,
+  );
 }
 
 function notFound(specifier: string, file: string, text: string): InputError {

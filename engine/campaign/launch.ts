@@ -24,12 +24,16 @@ export interface LaunchOptions extends Pick<Plan, "paused" | "leaveAtQuestion"> 
 }
 
 /** Loads the file, and so runs its top level, in a thread that is then ended. */
-export async function describeCampaign(workspace: string, file: string): Promise<CampaignInfo> {
+export async function describeCampaign(
+  workspace: string,
+  file: string,
+  name?: string,
+): Promise<CampaignInfo> {
   const absolute = path.resolve(workspace, file);
   const codeDir = fs.mkdtempSync(path.join(os.tmpdir(), "flowscope-code-"));
   const thread = new CampaignThread(absolute);
   try {
-    return await thread.calls.load({ workspace, file: absolute, name: undefined, codeDir });
+    return await thread.calls.load({ workspace, file: absolute, name, codeDir });
   } finally {
     await thread.terminate();
     fs.rmSync(codeDir, { recursive: true, force: true });

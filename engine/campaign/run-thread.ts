@@ -48,7 +48,7 @@ const calls: ThreadCalls = {
     commit = gitCommit(path.dirname(request.file));
     threadState.loading = true;
     try {
-      campaign = await loadCampaign(compilerFor(request.codeDir), request.file, request.name);
+      campaign = await loadCampaign(compilerFor(request.codeDir), request);
       return {
         name: campaign.name,
         file: path.relative(request.workspace, request.file),

@@ -6,8 +6,8 @@ export interface SettingField {
   key: string;
   /** `batch-size` for `batchSize` and for `batch_size`. */
   flag: string;
-  /** `json` is anything that has no simpler way to be typed. */
-  type: "boolean" | "integer" | "number" | "string" | "choice" | "json";
+  /** `json` is anything that has no simpler way to be typed. `any` has no declared type: it is JSON, or else text. */
+  type: "boolean" | "integer" | "number" | "string" | "choice" | "json" | "any";
   choices: Json[];
   /** Absent when the schema has none. */
   default?: Json | undefined;
@@ -41,9 +41,13 @@ export function fieldsOf({ properties = {}, required = [] }: JsonSchema): Settin
     );
     const choices = listed.includes(null) ? [] : listed.flatMap((values) => values ?? []);
     const [type, ...others] = options
-      .flatMap((option) => option.type ?? "any")
+      .flatMap(
+        (option) =>
+          option.type ??
+          (Object.keys(option).some((key) => /^(\$ref|oneOf|allOf)$/.test(key)) ? "json" : "any"),
+      )
       .filter((name) => name !== "null");
-    const simple = (["boolean", "integer", "number", "string"] as const).find((name) => name === type);
+    const simple = (["boolean", "integer", "number", "string", "any"] as const).find((name) => name === type);
     return {
       key,
       flag: key
@@ -79,9 +83,11 @@ export function parseSetting(field: SettingField, text: string): Json {
       if (text.trim() === "" || !Number.isFinite(Number(text))) throw wrong("a number, such as 12 or 0.5");
       return Number(text);
     case "json":
+    case "any":
       try {
         return JSON.parse(text) as Json;
       } catch {
+        if (field.type === "any" && !/^\s*[[{]/.test(text)) return text;
         throw wrong('JSON, such as [1, 2] or "text"');
       }
   }

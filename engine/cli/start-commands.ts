@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { Command } from "commander";
+import { inputSettings } from "../campaign/graph-input.ts";
 import { describeCampaign, forkRun, launchRuns, resumeRun, type LaunchOptions } from "../campaign/launch.ts";
 import type { GivenSettings } from "../campaign/prepared-run.ts";
 import { InputError } from "../input-error.ts";
@@ -21,6 +22,8 @@ interface StartFlags {
 
 export interface RunFlags extends StartFlags {
   each?: string[];
+  graph?: string;
+  input?: string;
   help?: boolean;
 }
 
@@ -44,12 +47,15 @@ export async function run(
   if (flags.help && words.length === 0) return;
   const [target, rest] = splitTarget(words, "the campaign's file");
   const file = path.resolve(target);
-  if (flags.help) return print(settingsHelp(await describeCampaign(workspace, file)));
+  if (flags.help) return print(settingsHelp(await describeCampaign(workspace, file, flags.graph)));
+  const input = flags.input === undefined ? undefined : parseJson(flags.input, "--input");
   const settings = combinations(flags.each ?? []).map((pairs) =>
-    given(rest, [...(flags.set ?? []), ...pairs]),
+    given(rest, [...(flags.set ?? []), ...pairs], input),
   );
   const follower = new Follower(flags);
-  await follower.follow(launchRuns(workspace, file, settings, options(flags, follower)));
+  await follower.follow(
+    launchRuns(workspace, file, settings, { ...options(flags, follower), name: flags.graph }),
+  );
 }
 
 export async function resume(workspace: string, words: string[], flags: ResumeFlags): Promise<void> {
@@ -98,8 +104,8 @@ export async function fork(workspace: string, words: string[], flags: ForkFlags)
   await follower.follow(launched.then((one) => [one]));
 }
 
-function given(words: string[], pairs: string[] = []): GivenSettings {
-  return (info) => readSettings(info, words, pairs);
+function given(words: string[], pairs: string[] = [], input?: Json): GivenSettings {
+  return (info) => ({ ...inputSettings(info, input), ...readSettings(info, words, pairs) });
 }
 
 function options({ paused, detach }: StartFlags, follower: Follower): LaunchOptions {

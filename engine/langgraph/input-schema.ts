@@ -1,0 +1,76 @@
+import { getInputTypeSchema } from "@langchain/langgraph/zod/schema";
+import { WHOLE_INPUT } from "../campaign/graph-input.ts";
+import type { JsonSchema } from "../campaign/setting-fields.ts";
+import { messageOf } from "../flow/errors.ts";
+import { copy } from "../values/decode.ts";
+import type { PathPart } from "../values/path.ts";
+import type { Pregel } from "./pregel.ts";
+
+interface Internals {
+  builder?: { _inputDefinition?: object };
+  _validateInput?(input: unknown): Promise<unknown>;
+}
+
+type Issue = { path: PathPart[]; message: string };
+type Input = Record<string, unknown>;
+
+/** As much of a zod object as a campaign's settings need. */
+export interface InputSchema {
+  toJSONSchema(): JsonSchema;
+  safeParseAsync(given: Input): Promise<{ data?: Input; error?: { issues: Issue[] } }>;
+  inputOf(settings: unknown): unknown;
+}
+
+const MESSAGES: JsonSchema = { description: "The text of a user's message, or a JSON list of messages" };
+
+/** A graph's input as settings. An `Annotation` has no types at run time, so its keys take text or JSON. */
+export function inputSchema(graph: Pregel): InputSchema {
+  const internals = graph as Internals;
+  const channels = internals.builder?._inputDefinition;
+  const declared = declaredSchema(graph);
+  const keys = Object.keys(channels ?? { [WHOLE_INPUT]: null }).filter(
+    // An agent's own bookkeeping.
+    (key) => !key.startsWith("_") && key !== "jumpTo" && key !== "structuredResponse",
+  );
+  const field = (key: string): JsonSchema => {
+    const schema = declared?.properties?.[key] ?? {};
+    return key === "messages" && JSON.stringify(schema.type) !== '"string"' && !isTextList(schema)
+      ? MESSAGES
+      : schema;
+  };
+  const properties = Object.fromEntries(keys.map((key) => [key, field(key)]));
+  const inputOf = (settings: unknown): unknown => {
+    // LangGraph takes the objects for its own, and the settings must stay as they were given.
+    const input = copy(settings) as Input;
+    if (!channels) return WHOLE_INPUT in input ? input[WHOLE_INPUT] : {};
+    const { messages } = input;
+    const typed = properties.messages === MESSAGES && messages !== undefined && typeof messages !== "object";
+    return typed ? { ...input, messages: [{ role: "user", content: `${messages as string}` }] } : input;
+  };
+  return {
+    inputOf,
+    toJSONSchema: () => ({ type: "object", properties }),
+    async safeParseAsync(given) {
+      try {
+        await internals._validateInput?.(inputOf(given));
+        return { data: given };
+      } catch (error) {
+        const { issues = [{ path: [], message: messageOf(error) }] } = error as { issues?: Issue[] };
+        return { error: { issues } };
+      }
+    },
+  };
+}
+
+function isTextList(schema: JsonSchema): boolean {
+  return (schema as { items?: JsonSchema }).items?.type === "string";
+}
+
+function declaredSchema(graph: Pregel): JsonSchema | undefined {
+  try {
+    return getInputTypeSchema(graph) as JsonSchema | undefined;
+  } catch {
+    // A Date or a custom type has no JSON Schema, and the graph runs all the same.
+    return undefined;
+  }
+}
