@@ -26,6 +26,7 @@ import {
 import { JournalWriter } from "../journal/writer.ts";
 import type { RunCommand } from "../runs/mailbox.ts";
 import { installTelemetry } from "../telemetry/install.ts";
+import { sendRun } from "../telemetry/send-run.ts";
 import { decode } from "../values/decode.ts";
 import { UNDEFINED, type Encoded } from "../values/encoded.ts";
 import { Stepper } from "./stepper.ts";
@@ -59,6 +60,7 @@ export class LiveRun implements Recorder {
   private readonly header: HeaderRecord;
   private readonly writer: JournalWriter;
   private readonly drawings = new Set<string>();
+  private readonly sent: () => Promise<void>;
   private steps: number;
   private forkEdits: Encoded | undefined;
 
@@ -82,6 +84,7 @@ export class LiveRun implements Recorder {
     const declared = Object.entries(backends).map(([name, { kind, slots }]) => ({ name, kind, slots }));
     this.append({ t: "begin", at: now(), backends: declared, ...begin });
     this.flush();
+    this.sent = sendRun(dir);
   }
 
   append(record: JournalRecord<Encoded>): void {
@@ -146,9 +149,10 @@ export class LiveRun implements Recorder {
   async finish(ending: Held | "paused"): Promise<void> {
     const { scheduler, history } = this;
     const agentFailure = await scheduler.close();
-    const write = (status: FinishRecord["status"], value: Encoded, causes?: string[]): void => {
+    const write = (status: FinishRecord["status"], value: Encoded, causes?: string[]): Promise<void> => {
       this.append({ t: "finish", at: now(), status, value, causes });
       this.writer.close();
+      return this.sent();
     };
     if (ending === "paused") return write("paused", UNDEFINED);
     if (scheduler.cancelled && ending.thrown) return write("cancelled", UNDEFINED);
@@ -156,7 +160,7 @@ export class LiveRun implements Recorder {
     if (failure) return write("failed", describe(failure.value, this.info.dir), originsOf(failure.value));
     const uids = history?.unclaimed() ?? [];
     if (uids.length > 0) this.append({ t: "unclaimed", at: now(), uids });
-    write("done", ending.value as Encoded);
+    return write("done", ending.value as Encoded);
   }
 
   private missedFork(): Held | undefined {

@@ -11,6 +11,7 @@ import { runDir } from "../runs/workspace.ts";
 import { preview } from "../values/inspect.ts";
 import { jsonOf, outcomeJson, outcomeText } from "./run-text.ts";
 import { duration, EXIT, print, printJson, say, table } from "./terminal.ts";
+import { usageOf, usageText } from "./usage-text.ts";
 
 const MOST_ROWS = 200;
 const MOST_DIFFERENCES = 10;
@@ -47,9 +48,19 @@ export function show(workspace: string, name: string, json = false): void {
   const components = componentWork(record).map((row) => summarize(record, row));
   const unclaimed = record.tables.all("work").flatMap(({ uid, superseded }) => (superseded ? uid : []));
   const settings = jsonOf(record, run.settings);
+  const usage = usageOf(workspace, record);
   if (json) {
     const { campaign, fork, provenance } = run;
-    return printJson({ ...outcomeJson(record), campaign, settings, components, fork, unclaimed, provenance });
+    return printJson({
+      ...outcomeJson(record),
+      campaign,
+      settings,
+      components,
+      fork,
+      unclaimed,
+      provenance,
+      usage,
+    });
   }
   const { story, result } = outcomeText(record);
   print(
@@ -73,6 +84,7 @@ export function show(workspace: string, name: string, json = false): void {
     print(`\n${table([["UID", "NAME", "BACKEND", "STATE", "ATTEMPTS", "CYCLE", "TIME"], ...rows])}`);
   if (components.length > MOST_ROWS)
     print(`… and ${components.length - MOST_ROWS} more, which --json lists.`);
+  if (usage.run.calls > 0) print(`\n${usageText(usage)}`);
   if (result !== undefined) print(`\nResult: ${result}`);
 }
 

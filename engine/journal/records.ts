@@ -61,6 +61,8 @@ export interface HeaderRecord {
   /** The caller's own name for the run, from `startRun`. */
   key?: string | undefined;
   fork?: ForkOrigin | undefined;
+  /** What it was made from, if no campaign ran here. A trace has all its spans recorded, and none derived. */
+  imported?: "trace" | "summary" | undefined;
 }
 
 export interface BackendInfo {
@@ -90,7 +92,8 @@ export interface BeginRecord<V = Stored> {
   backends: BackendInfo[];
   /** Paths in the result that may differ between runs that agree. */
   ignore: string[];
-  provenance: Provenance;
+  /** Null for an imported run. */
+  provenance: Provenance | null;
 }
 
 export interface FinishRecord<V = Stored> {
@@ -192,6 +195,8 @@ export interface SpanRecord {
   kind: number;
   /** The instrumentation scope's name. */
   scope: string;
+  /** For an imported span, its resource's `service.name`. */
+  service?: string | undefined;
   /** The uid of the work whose code made it; null for the run's own. */
   owner: string | null;
   place?: Place | undefined;

@@ -73,6 +73,7 @@ export interface RunRow {
   pause: (PausePoint & { since: number; value?: Stored | undefined }) | null;
   controls: Controls;
   fork: ForkOrigin | null;
+  imported: "trace" | "summary" | null;
   /** The user's files that differ from those of the start before the latest. */
   changedSources: string[];
 }

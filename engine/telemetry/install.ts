@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import {
   context,
   ROOT_CONTEXT,
@@ -10,8 +11,9 @@ import { logs } from "@opentelemetry/api-logs";
 import { frames } from "../flow/frame.ts";
 import { spanIdOf } from "../flow/uid.ts";
 import { requireEntry } from "../installation.ts";
+import { hookLangChain } from "./langchain-hook.ts";
+import { spanHandler } from "./langchain-spans.ts";
 import type * as Sdk from "./sdk.ts";
-import { AsyncLocalStorage } from "node:async_hooks";
 
 const outsideRuns = new AsyncLocalStorage<Context>();
 
@@ -57,4 +59,5 @@ export function installTelemetry(): void {
   context.setGlobalContextManager(contexts);
   trace.setGlobalTracerProvider({ getTracer: (...args) => sdk().tracerProvider.getTracer(...args) });
   logs.setGlobalLoggerProvider({ getLogger: (...args) => sdk().loggerProvider.getLogger(...args) });
+  hookLangChain(spanHandler);
 }

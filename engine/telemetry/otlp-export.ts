@@ -6,7 +6,7 @@ import {
   type SpanContext,
 } from "@opentelemetry/api";
 import { JsonLogsSerializer, JsonTraceSerializer } from "@opentelemetry/otlp-transformer";
-import { resourceFromAttributes } from "@opentelemetry/resources";
+import { resourceFromAttributes, type Resource } from "@opentelemetry/resources";
 import type { ReadableLogRecord } from "@opentelemetry/sdk-logs";
 import type { ReadableSpan } from "@opentelemetry/sdk-trace";
 import { ACCEPT } from "../accept/names.ts";
@@ -15,18 +15,39 @@ import type { LogRow, SpanRow } from "../journal/rows.ts";
 import type { RunData } from "../runs/run-record.ts";
 import { readable } from "../runs/work-values.ts";
 import { toJson } from "../values/inspect.ts";
+import { CONTENT, STREAMED_TEXT } from "./gen-ai.ts";
 import { allSpans } from "./work-spans.ts";
 
-const PER_LINE = 500;
-const CONTENT =
-  /^gen_ai\.(input\.messages|output\.messages|system_instructions|tool\.call\.(arguments|result)|prompt|completion)/;
+export const PER_REQUEST = 500;
 
 /** OTLP JSON Lines: each line is one export request, of spans or of log records. */
 export function* otlpLines(data: RunData): Generator<string> {
-  const { run, tables } = data;
+  const { spans, logs } = otlpForm(data);
+  yield* lines(allSpans(data), (rows) => JsonTraceSerializer.serializeRequest(spans(rows)));
+  const events = data.tables.all("logs").filter(isExported);
+  yield* lines(events, (rows) => JsonLogsSerializer.serializeRequest(logs(rows)));
+}
+
+/** Streamed text is only the answer in pieces, and a proposal is content. */
+export function isExported({ name }: LogRow): boolean {
+  if (name === ACCEPT.proposalEvent || name === ACCEPT.fallbackEvent) return capturesContent();
+  return name !== STREAMED_TEXT;
+}
+
+function capturesContent(): boolean {
   const capture = process.env.OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT ?? "";
-  const withContent = /^(true|span_only|event_only|span_and_event)$/i.test(capture.trim());
-  const resource = resourceFromAttributes({ "service.name": run.campaign, "flowscope.run.id": run.id });
+  return /^(true|span_only|event_only|span_and_event)$/i.test(capture.trim());
+}
+
+/** Turns a run's rows into what OpenTelemetry's serialisers take. `described` adds to the resource. */
+export function otlpForm(
+  data: RunData,
+  described: Resource | null = null,
+): { spans: (rows: SpanRow[]) => ReadableSpan[]; logs: (rows: LogRow[]) => ReadableLogRecord[] } {
+  const { run } = data;
+  const withContent = capturesContent();
+  const own = resourceFromAttributes({ "service.name": run.campaign, "flowscope.run.id": run.id });
+  const resource = own.merge(described);
   const contextOf = (spanId: string, traceId = run.traceId): SpanContext => ({
     traceId,
     spanId,
@@ -80,16 +101,12 @@ export function* otlpLines(data: RunData): Generator<string> {
     droppedAttributesCount: 0,
   });
 
-  const carriesValue = ({ name }: LogRow): boolean =>
-    name === ACCEPT.proposalEvent || name === ACCEPT.fallbackEvent;
-  const logs = tables.all("logs").filter((row) => withContent || !carriesValue(row));
-  yield* lines(allSpans(data), (rows) => JsonTraceSerializer.serializeRequest(rows.map(span)));
-  yield* lines(logs, (rows) => JsonLogsSerializer.serializeRequest(rows.map(log)));
+  return { spans: (rows) => rows.map(span), logs: (rows) => rows.map(log) };
 }
 
 function* lines<Row>(rows: Row[], serialize: (rows: Row[]) => Uint8Array | undefined): Generator<string> {
-  for (let from = 0; from < rows.length; from += PER_LINE) {
-    yield `${new TextDecoder().decode(serialize(rows.slice(from, from + PER_LINE)))}\n`;
+  for (let from = 0; from < rows.length; from += PER_REQUEST) {
+    yield `${new TextDecoder().decode(serialize(rows.slice(from, from + PER_REQUEST)))}\n`;
   }
 }
 

@@ -126,13 +126,13 @@ function closeOpenRows(projection: Projection, at: number): void {
   closeDecisions(projection, at);
 }
 
-function changedSources(before: Provenance | null, after: Provenance): string[] {
-  if (!before) return [];
+function changedSources(before: Provenance | null, after: Provenance | null): string[] {
+  if (!before || !after) return [];
   const files = new Set([...Object.keys(before.sources), ...Object.keys(after.sources)]);
   return [...files].filter((file) => before.sources[file] !== after.sources[file]);
 }
 
-function newRun({ id, campaign, file, key, traceId, spanPrefix, at, fork }: HeaderRecord): RunRow {
+function newRun({ id, campaign, file, key, traceId, spanPrefix, at, fork, imported }: HeaderRecord): RunRow {
   return {
     id,
     campaign,
@@ -158,6 +158,7 @@ function newRun({ id, campaign, file, key, traceId, spanPrefix, at, fork }: Head
     pause: null,
     controls: NO_CONTROLS,
     fork: fork ?? null,
+    imported: imported ?? null,
     changedSources: [],
   };
 }

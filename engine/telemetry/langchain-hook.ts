@@ -1,0 +1,50 @@
+// LangChain's `registerConfigureHook`, for every copy of LangChain in the thread and with none of them loaded.
+// All copies share one AsyncLocalStorage, and look their hooks up among the context variables of its store.
+import { AsyncLocalStorage } from "node:async_hooks";
+import { frames } from "../flow/frame.ts";
+
+const STORAGE = Symbol.for("ls:tracing_async_local_storage");
+const VARIABLES = Symbol.for("lc:context_variables");
+const CONFIG = Symbol.for("lc:child_config");
+const HOOK = { contextVar: "flowscope:spans", inheritable: false };
+
+type Variables = Record<PropertyKey, unknown>;
+type Store = { [VARIABLES]?: Variables; extra?: { [CONFIG]: { metadata: unknown } } };
+
+const hooked = new WeakSet<Variables>();
+
+/** A proxy, because each copy keeps its hooks under a symbol of its own, which only its description gives away. */
+function withHook(handler: object, variables: Variables = {}): Variables {
+  if (hooked.has(variables)) return variables;
+  const proxy = new Proxy(variables, {
+    get(target, key) {
+      if (key === HOOK.contextVar) return handler;
+      if (typeof key !== "symbol" || key.description !== "lc:configure_hooks") return target[key];
+      return [...new Set([...((target[key] ?? []) as unknown[]), HOOK])];
+    },
+  });
+  hooked.add(proxy);
+  return proxy;
+}
+
+function sharedStorage(): AsyncLocalStorage<Store | undefined> {
+  return ((globalThis as { [STORAGE]?: AsyncLocalStorage<Store | undefined> })[STORAGE] ??=
+    new AsyncLocalStorage());
+}
+
+/** Gives the callback handler to every call that a run's code makes. */
+export function hookLangChain(handler: object): void {
+  const storage = sharedStorage();
+  const getStore = storage.getStore.bind(storage);
+  storage.getStore = () => {
+    if (!frames.getStore()) return getStore();
+    const store = getStore() ?? {};
+    store[VARIABLES] = withHook(handler, store[VARIABLES]);
+    return store;
+  };
+}
+
+/** LangChain calls handlers outside the node's config, which is what tells a scope where in the graph it is. */
+export function inNodeOf<T>(metadata: unknown, fn: () => T): T {
+  return sharedStorage().run({ extra: { [CONFIG]: { metadata } } }, fn);
+}
