@@ -54,12 +54,18 @@ export function createProgram(): Command {
     .option("--browser", "use the web browser and not the desktop window")
     .option("--no-open", "only print the URL, and serve")
     .option("--port <number>", "the port on the loopback interface (default: any free one)", port)
-    .action(async (flags: { browser?: boolean; open: boolean; port?: number }) => {
+    .option("--otlp-port <number>", "also receive OTLP/HTTP traces and logs on this loopback port", port)
+    .action(async (flags: { browser?: boolean; open: boolean; port?: number; otlpPort?: number }) => {
       const { openApp } = await import("./open.ts");
-      await openApp({ workspace, browser: flags.browser ?? false, open: flags.open, port: flags.port });
+      const { whileReceiving } = await import("./receiving.ts");
+      await whileReceiving(workspace, flags.otlpPort, () =>
+        openApp({ workspace, browser: flags.browser ?? false, open: flags.open, port: flags.port }),
+      );
     });
-  starter("run", "FILE", "run a campaign; with FILE and --help, list its settings")
+  starter("run", "FILE", "run a campaign or a LangGraph graph; with FILE and --help, list its settings")
     .option("--each <setting=a,b>", "make one run for each value, and for each combination", collect)
+    .option("--graph <name>", "which graph of a langgraph.json, or which export of a file")
+    .option("--input <json>", "a graph's input")
     .helpOption(false)
     .option("-h, --help", "display help, with the settings of FILE")
     .action(async (words: string[], flags: RunFlags, self: Command) =>
@@ -99,6 +105,11 @@ export function createProgram(): Command {
     .option("--output <file>", "where to write (default: stdout)")
     .action(async (run: string, { output }: { output?: string }) =>
       (await import("./export-command.ts")).exportRun(workspace, run, output),
+    );
+  command("import <file>", "make runs of OTLP JSON, Python's span JSON, or a campaign_summary.json")
+    .option("--json", "print one line of JSON for each run")
+    .action(async (file: string, { json }: Common) =>
+      (await import("./import-command.ts")).importRuns(workspace, file, json),
     );
   command("init [dir]", "make a starter workspace with a campaign.ts").action(async (dir?: string) =>
     (await import("./init.ts")).init(path.resolve(workspace, dir ?? ".")),

@@ -32,8 +32,8 @@ export function runIds(workspace: string): string[] {
   });
 }
 
-export function createRunDir(workspace: string): string {
-  const dir = runDir(workspace, randomBytes(5).toString("hex"));
+export function createRunDir(workspace: string, id = randomBytes(5).toString("hex")): string {
+  const dir = runDir(workspace, id);
   try {
     fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
     fs.writeFileSync(path.join(workspace, ".flowscope", ".gitignore"), "*\n");

@@ -1,4 +1,5 @@
 import { ACCEPT, EVALUATION } from "../../accept/names.ts";
+import type { Json } from "../../values/inspect.ts";
 import type { LogRecord, SpanRecord } from "../records.ts";
 import type { DecisionRow, ProposalRow, SpanRow } from "../rows.ts";
 import { placed, type Projection } from "./projection.ts";
@@ -14,6 +15,7 @@ export function projectTelemetry(projection: Projection, record: SpanRecord | Lo
     projection.tables.put("spans", record.id, span);
     if (ACCEPT.attempt in record.attributes) updateProposal(projection, record.id, () => {});
     else if (ACCEPT.name in record.attributes) projectDecision(projection, span, record.end === undefined);
+    projectAttached(projection, record);
   } else {
     const { t: _type, id, ...row } = record;
     projection.tables.put("logs", id, { ...row, at: projection.tables.get("logs", id)?.at ?? row.at });
@@ -33,7 +35,7 @@ function projectDecision({ tables }: Projection, span: SpanRow, starting: boolea
   const disposition = (attributes[ACCEPT.disposition] ?? null) as DecisionRow["disposition"];
   tables.put("decisions", span.id, {
     id: span.id,
-    name: attributes[ACCEPT.name] as string,
+    name: textOf(attributes[ACCEPT.name]),
     owner: span.owner,
     ...placed(span.place),
     maxAttempts: Number(attributes[ACCEPT.maxAttempts] ?? 1),
@@ -46,16 +48,40 @@ function projectDecision({ tables }: Projection, span: SpanRow, starting: boolea
   });
 }
 
-function projectEvent(projection: Projection, { name, attributes, body }: LogRecord, span: string): void {
+/** Python's traces may have a proposal as an attribute, and its checks as events of its span. */
+function projectAttached(projection: Projection, { id, attributes, events = [] }: SpanRecord): void {
+  const value = attributes["flowgentic.accept.value"];
+  const name = ACCEPT.attempt in attributes ? ACCEPT.proposalEvent : ACCEPT.fallbackEvent;
+  if (
+    typeof value === "string" &&
+    (name === ACCEPT.proposalEvent || attributes[ACCEPT.disposition] === "fallback")
+  )
+    projectEvent(projection, { name, attributes, body: value }, id);
+  for (const event of events) projectEvent(projection, event, id);
+}
+
+function textOf(value: Json | undefined): string {
+  return typeof value === "string" ? value : JSON.stringify(value ?? null);
+}
+
+function projectEvent(
+  projection: Projection,
+  { name, attributes, body }: Pick<LogRecord, "name" | "attributes" | "body">,
+  span: string,
+): void {
   if (name === ACCEPT.proposalEvent) {
     updateProposal(projection, span, (proposal) => (proposal.value = body));
   } else if (name === EVALUATION.event) {
     const check = {
-      name: attributes[EVALUATION.name] as string,
+      name: textOf(attributes[EVALUATION.name]),
       passed: attributes[EVALUATION.label] === "pass",
-      reason: (attributes[EVALUATION.explanation] ?? null) as string | null,
+      reason: attributes[EVALUATION.explanation] == null ? null : textOf(attributes[EVALUATION.explanation]),
     };
-    updateProposal(projection, span, (proposal) => proposal.checks.push(check));
+    updateProposal(projection, span, (proposal) => {
+      // A trace may have one check both as a log record and as a span's event.
+      if (!proposal.checks.some((one) => one.name === check.name && one.passed === check.passed))
+        proposal.checks.push(check);
+    });
   } else if (name === ACCEPT.fallbackEvent) {
     const decision = projection.tables.get("decisions", span);
     if (decision) projection.tables.put("decisions", span, { ...decision, fallback: body });
