@@ -1,5 +1,6 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { cancelJobsLeft, jobsLeft } from "../backends/slurm/left-jobs.ts";
 import { now } from "../clock.ts";
 import { GRACE_MS } from "../flow/backend.ts";
 import { describe } from "../flow/future.ts";
@@ -7,6 +8,7 @@ import type { FinishRecord } from "../journal/records.ts";
 import { writeEnding } from "../runs/ending.ts";
 import { receiveCommands, type RunCommand } from "../runs/mailbox.ts";
 import type { Claim } from "../runs/owner.ts";
+import { readRunRow } from "../runs/run-record.ts";
 import type { CampaignThread } from "./campaign-thread.ts";
 
 /** For a cancelled run whose thread answers but never ends. */
@@ -15,7 +17,7 @@ const LAST_RESORT_MS = 30_000;
 export interface LaunchedRun {
   id: string;
   dir: string;
-  /** Never rejects. It gives what went wrong only when the journal itself could not be written. */
+  /** Never rejects. It gives what went wrong only when the journal could not be written, or jobs not cancelled. */
   ended: Promise<Error | undefined>;
   /** Stops it now and leaves it `interrupted`, to be resumed. A detached run goes on. */
   abandon(): Promise<void>;
@@ -47,11 +49,14 @@ export function supervise(
   const stopListening = receiveCommands(dir, (command) =>
     command.type === "cancel" ? void cancel(command.origin) : thread.calls.obey(command),
   );
-  const ended = thread.exited.then((problem) => {
+  const ended = thread.exited.then(async (problem) => {
     stopListening();
+    const uncancelled = await cancelUnwanted(dir, problem && (verdict ?? "failed")).catch(
+      (error: Error) => error,
+    );
     try {
       if (problem) writeEnding(dir, verdict ?? "failed", verdict ? null : describe(problem));
-      return undefined;
+      return uncancelled ?? undefined;
     } catch {
       return problem;
     } finally {
@@ -63,4 +68,10 @@ export function supervise(
     await ended;
   };
   return { run: { id: path.basename(dir), dir, ended, abandon }, cancel: () => void cancel() };
+}
+
+/** Batch jobs that replay never asked for, or that a forced end cut off. They stay only where a resume is to come. */
+async function cancelUnwanted(dir: string, status: FinishRecord["status"] | undefined): Promise<void> {
+  if (jobsLeft(dir).length > 0 && /done|cancelled/.test(status ?? readRunRow(dir).status))
+    await cancelJobsLeft(dir);
 }

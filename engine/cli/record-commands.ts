@@ -4,7 +4,7 @@ import { compareRuns } from "../compare/compare-runs.ts";
 import type { Comparison, Difference } from "../compare/comparison.ts";
 import { isLive, type RunRow } from "../journal/rows.ts";
 import { ValueStore } from "../journal/value-store.ts";
-import { cancelRun, deleteRun, findRun, listRuns } from "../runs/catalogue.ts";
+import { cancelLeftJobs, cancelRun, deleteRun, findRun, listRuns } from "../runs/catalogue.ts";
 import { readRunRow, RunRecord } from "../runs/run-record.ts";
 import { readable } from "../runs/work-values.ts";
 import { runDir } from "../runs/workspace.ts";
@@ -136,13 +136,23 @@ function verdictText({ verdict, agreeing }: Comparison): string {
 export async function cancel(workspace: string, name: string): Promise<void> {
   const dir = findRun(workspace, name);
   const running = isLive(readRunRow(dir).status);
+  if (!running && (await cancelJobs(dir)))
+    return say(`Run ${path.basename(dir)} is ${readRunRow(dir).status}.`);
   await cancelRun(dir);
   const { id, status } = readRunRow(dir);
   say(running ? `Run ${id} is ${status}.` : `Run ${id} was not running: it is ${status}.`);
 }
 
-export function remove(workspace: string, name: string): void {
+async function cancelJobs(dir: string): Promise<boolean> {
+  const count = await cancelLeftJobs(dir);
+  if (count > 0)
+    say(`Cancelled ${count === 1 ? "the job" : `the ${count} jobs`} that it had left with Slurm.`);
+  return count > 0;
+}
+
+export async function remove(workspace: string, name: string): Promise<void> {
   const dir = findRun(workspace, name);
+  await cancelJobs(dir);
   deleteRun(dir);
   say(`Run ${path.basename(dir)} is deleted.`);
 }

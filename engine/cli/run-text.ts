@@ -1,3 +1,4 @@
+import { jobsLeftNotice } from "../backends/slurm/left-jobs.ts";
 import { isLive, type RunRow } from "../journal/rows.ts";
 import type { Stored } from "../journal/value-store.ts";
 import type { RunData } from "../runs/run-record.ts";
@@ -33,7 +34,7 @@ export function errorText({ name, message, source, cause }: ErrorSummary): strin
 }
 
 /** `story` says how the run stands, and what to do next. */
-export function outcomeText(source: Source): { story: string; result: string | undefined } {
+export function outcomeText(source: Source & { dir: string }): { story: string; result: string | undefined } {
   const { run } = source;
   const { id, status, error, pause } = run;
   const took =
@@ -46,6 +47,8 @@ export function outcomeText(source: Source): { story: string; result: string | u
   } else if (/cancelled|interrupted/.test(status) && run.file !== null) {
     lines.push(`Its finished work is kept. Go on with: flowscope resume ${id}`);
   }
+  const jobs = run.finished === null ? undefined : jobsLeftNotice(source.dir);
+  if (jobs) lines.push(jobs);
   return {
     story: lines.join("\n"),
     result: status === "done" ? JSON.stringify(jsonOf(source, run.result), null, 2) : undefined,

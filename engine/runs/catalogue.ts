@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { cancelJobsLeft, jobsLeft } from "../backends/slurm/left-jobs.ts";
 import { InputError } from "../input-error.ts";
 import type { RunRow } from "../journal/rows.ts";
 import { writeEnding } from "./ending.ts";
@@ -58,6 +59,7 @@ export async function cancelRun(dir: string): Promise<void> {
     if (liveOwner(dir)) throw error;
   }
   await runEnded(dir);
+  await cancelLeftJobs(dir);
   if (readRunRow(dir).status !== "paused") return;
   // It waits for an answer with no process, so nobody else can say that it is over.
   const claim = claimRun(dir);
@@ -68,8 +70,25 @@ export async function cancelRun(dir: string): Promise<void> {
   }
 }
 
-/** Refused while the run has an owner. */
+/** Cancels the batch jobs that a run with no process has left with Slurm. Gives how many there were. */
+export async function cancelLeftJobs(dir: string): Promise<number> {
+  const { length } = jobsLeft(dir);
+  if (length === 0) return 0;
+  const interrupted = readRunRow(dir).status === "interrupted";
+  const claim = claimRun(dir);
+  try {
+    await cancelJobsLeft(dir);
+    if (interrupted) writeEnding(dir, "cancelled", null);
+  } finally {
+    claim.release();
+  }
+  return length;
+}
+
+/** Refused while the run has an owner, or jobs with Slurm. */
 export function deleteRun(dir: string): void {
+  if (!liveOwner(dir) && jobsLeft(dir).length > 0)
+    throw new InputError(`Run ${path.basename(dir)} has left jobs with Slurm. Cancel it first.`);
   const claim = claimRun(dir);
   // Renamed first, so that no reader meets half a run.
   const doomed = path.join(path.dirname(dir), `.deleted-${path.basename(dir)}`);

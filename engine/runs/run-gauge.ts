@@ -23,7 +23,7 @@ export class RunGauge {
   private cycle: number | null = null;
   private offset = 0;
 
-  constructor(private readonly dir: string) {
+  constructor(readonly dir: string) {
     this.values = new ValueStore(dir);
     this.refresh();
   }
