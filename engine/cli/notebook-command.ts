@@ -1,0 +1,71 @@
+import fs from "node:fs";
+import path from "node:path";
+import { InputError } from "../input-error.ts";
+import { foreignLanguage, type Output } from "../notebook/document.ts";
+import {
+  formatNotebook,
+  formatOf,
+  parseNotebook,
+  readNotebookText,
+} from "../notebook/files/notebook-file.ts";
+import { writeText } from "../notebook/files/text-file.ts";
+import { Runner } from "../notebook/runner.ts";
+import { EXIT, plain, print, say } from "./terminal.ts";
+
+/** Runs a notebook from top to bottom. The file itself is written only if `output` names it. */
+export async function runNotebook(
+  workspace: string,
+  name: string,
+  output: string | undefined,
+): Promise<void> {
+  const text = readNotebookText(name, name);
+  const notebook = parseNotebook(text, name);
+  const foreign = foreignLanguage(notebook);
+  if (foreign) throw new InputError(`${name}: ${foreign}`);
+  if (output !== undefined) checkOutput(output);
+  const before = output === undefined ? undefined : modified(output);
+
+  const { cells } = notebook;
+  const runner = new Runner(workspace, fs.realpathSync(name), () => cells, { changed() {}, output: show });
+  // Outputs from an earlier time would pass for this run's.
+  for (const cell of cells) runner.clearOutputs(cell);
+  const stop = (signal: NodeJS.Signals): void => {
+    process.exitCode = signal === "SIGINT" ? EXIT.interrupt : EXIT.terminated;
+    void runner.stop();
+  };
+  process.once("SIGINT", stop).once("SIGTERM", stop);
+  const failed = await runner.runToEnd(cells.filter(({ source }) => source.trim() !== ""));
+  await runner.stop(process.exitCode === undefined);
+  runner.settle();
+  const problem = failed ? `cell ${cells.indexOf(failed) + 1} failed.` : runner.loss;
+  if (problem && process.exitCode === undefined) {
+    say(`flowscope: ${name}: ${problem}`);
+    process.exitCode = EXIT.failure;
+  }
+  if (output === undefined) return;
+  const target = modified(output) === before ? output : output.replace(/\.\w+$/, `.${process.pid}$&`);
+  writeText(target, target, formatNotebook(notebook, target));
+  if (target !== output) say(`${output} changed while the notebook ran, so the result is in ${target}.`);
+}
+
+/** Before the cells, which may take hours. */
+function checkOutput(output: string): void {
+  formatOf(output);
+  try {
+    fs.accessSync(path.dirname(output), fs.constants.W_OK);
+    if (fs.existsSync(output)) fs.closeSync(fs.openSync(output, "r+"));
+  } catch (error) {
+    throw new InputError(`--output ${output} cannot be written (${(error as Error).message}).`);
+  }
+}
+
+function modified(file: string): number | undefined {
+  return fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs;
+}
+
+function show(output: Output): void {
+  if (output.output_type === "error") say(output.traceback.join("\n"));
+  else if (output.output_type !== "stream") print(String(output.data["text/plain"]));
+  else
+    process[output.name === "stderr" ? "stderr" : "stdout"].write(plain(output.text.replace(/\r\n?/g, "\n")));
+}

@@ -1,0 +1,36 @@
+import { InputError } from "../../input-error.ts";
+import type { Notebook } from "../document.ts";
+import { readIpynb, writeIpynb } from "./ipynb.ts";
+import { readPercent, writePercent } from "./percent.ts";
+import { readText } from "./text-file.ts";
+
+const MOST_MEGABYTES = 256;
+
+export function formatOf(name: string): "ipynb" | "percent" {
+  if (/\.ipynb$/i.test(name)) return "ipynb";
+  if (/\.m?[jt]s$/i.test(name)) return "percent";
+  throw new InputError(`${name} is not a notebook's name. It must end in .ipynb or .ts.`);
+}
+
+export function readNotebookText(file: string, name: string): string {
+  return readText(file, name, MOST_MEGABYTES);
+}
+
+export function parseNotebook(text: string, name: string): Notebook {
+  const format = formatOf(name);
+  const conflict = /^<{7} [^]*?^>{7} /m.exec(text);
+  if (conflict) {
+    const line = text.slice(0, conflict.index).split("\n").length;
+    throw new InputError(`${name}:${line}: a merge conflict starts here. Resolve it in a text editor.`);
+  }
+  // Such text is also valid UTF-8, with a NUL after each letter.
+  if (text.includes("\0")) {
+    throw new InputError(`${name} is not UTF-8 text. Save it again with the encoding UTF-8.`);
+  }
+  // `touch notes.ipynb` is a way to start one.
+  return format === "percent" || text.trim() === "" ? readPercent(text) : readIpynb(text, name);
+}
+
+export function formatNotebook(notebook: Notebook, name: string): string {
+  return formatOf(name) === "ipynb" ? writeIpynb(notebook) : writePercent(notebook);
+}

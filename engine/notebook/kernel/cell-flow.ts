@@ -1,0 +1,50 @@
+import path from "node:path";
+import { Flow, type FlowOptions } from "../../campaign/script-flow.ts";
+import { frames, type Frame } from "../../flow/frame.ts";
+import type { LocalScope } from "../../flow/local-scope.ts";
+import type { Bindings } from "./bindings.ts";
+
+/** A cell's part of the notebook's run. It owns the tasks that the cell starts. */
+export interface Share {
+  run: string;
+  frame: Frame;
+  cancel(): void;
+  /** Waits for the cell's tasks. Rejects with a failure that the cell never looked at. */
+  close(): Promise<unknown>;
+}
+
+/** The run that records the tasks called straight from cells. It starts with the first of them. */
+export class CellFlow {
+  private current: { flow: Flow; backends: unknown } | undefined;
+  private readonly ending: Promise<void>[] = [];
+
+  constructor(
+    private readonly notebook: string,
+    private readonly bindings: Bindings,
+    private readonly commit: string | null,
+  ) {}
+
+  share(): Share {
+    const backends = this.bindings.has("backends") ? this.bindings.get("backends")?.get() : undefined;
+    if (this.current?.backends !== backends) void this.shutdown();
+    const options = { name: path.basename(this.notebook), backends } as FlowOptions;
+    const { flow } = (this.current ??= { flow: Flow.open(options, this.commit), backends });
+    let frame: Frame | undefined;
+    let release = (): void => {};
+    const ended = flow.run(() => {
+      frame = frames.getStore();
+      return new Promise<void>((resolve) => (release = resolve));
+    });
+    ended.catch(() => {});
+    // It was cancelled from the inspector.
+    if (!frame) return (void this.shutdown(), this.share());
+    const { owner } = frame.scope as LocalScope;
+    return { run: flow.id, frame, cancel: () => owner.cancel(), close: () => (release(), ended) };
+  }
+
+  async shutdown(): Promise<void> {
+    if (this.current) this.ending.push(this.current.flow.shutdown());
+    this.current = undefined;
+    await Promise.allSettled(this.ending);
+  }
+}

@@ -1,0 +1,134 @@
+// The process that runs one notebook's cells.
+import { StringDecoder } from "node:string_decoder";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { inspect } from "node:util";
+import { Worker } from "node:worker_threads";
+import "../../api.ts";
+import { captureOutput } from "../../backends/output-capture.ts";
+import { gitCommit } from "../../campaign/provenance.ts";
+import { Run } from "../../campaign/run.ts";
+import { threadState } from "../../campaign/thread-state.ts";
+import { standIn } from "../../flow/frame.ts";
+import { entryPath } from "../../installation.ts";
+import { listRuns } from "../../runs/catalogue.ts";
+import { POLL_MS } from "../../runs/mailbox.ts";
+import { runDir } from "../../runs/workspace.ts";
+import { RUNS } from "../outputs/formats.ts";
+import { stream } from "../outputs/output-log.ts";
+import { present } from "../outputs/present.ts";
+import { screen } from "../outputs/screen.ts";
+import { CellErrors } from "./cell-error.ts";
+import { CellFlow, type Share } from "./cell-flow.ts";
+import { Evaluator } from "./evaluator.ts";
+import { Execution, executions, Interrupted, send } from "./execution.ts";
+import { Importer } from "./importer.ts";
+import type { CellRequest, KernelCommand } from "./messages.ts";
+
+const PIECE = 1 << 16;
+
+const [workspace = "", notebook = "", codeDir = ""] = process.argv.splice(2);
+const flag = new Int32Array(new SharedArrayBuffer(4));
+const listener = new Worker(entryPath("kernel-listener"), { workerData: flag, stdout: true, stderr: true });
+const errors = new CellErrors(workspace);
+const evaluator = new Evaluator(notebook, new Importer(notebook, codeDir), errors, flag);
+const flow = new CellFlow(notebook, evaluator.bindings, await gitCommit(workspace));
+const shares = new WeakMap<Execution, Share>();
+let latest: Execution | undefined;
+let running: Execution | undefined;
+let runsInProgress = 0;
+
+const speaker = (): Execution | undefined => executions.getStore() ?? latest;
+
+async function run(request: CellRequest): Promise<void> {
+  const execution = (latest = running = new Execution(request));
+  let ending: { value: unknown } | { error: unknown };
+  try {
+    ending = { value: await executions.run(execution, () => execution.race(evaluator.evaluate(request))) };
+  } catch (error) {
+    if (error instanceof Interrupted) interrupt();
+    ending = { error };
+  }
+  // A turn for `finally` blocks, and for a rejection that nobody handles to be told before the cell ends.
+  await nextTurn();
+  const share = shares.get(execution);
+  await share?.close().catch((error: unknown) => {
+    if ("value" in ending) ending = { error: execution.interrupted ? new Interrupted() : error };
+  });
+  running = undefined;
+  try {
+    if ("value" in ending && ending.value !== undefined)
+      execution.emit({ output_type: "execute_result", data: present(ending.value), metadata: {} });
+  } catch (error) {
+    ending = { error };
+  }
+  if ("error" in ending) execution.emit(errors.output(ending.error));
+  if (share) {
+    const link = `Recorded in run ${share.run}`;
+    const data = { [RUNS]: { ids: [share.run], link }, "text/plain": link };
+    execution.emit({ output_type: "display_data", data, metadata: {} });
+  }
+  send({ t: "done", failed: "error" in ending, variables: evaluator.bindings.variables(request) });
+}
+
+function interrupt(): void {
+  running?.interrupt();
+  if (running) shares.get(running)?.cancel();
+}
+
+async function quit(patient: boolean): Promise<void> {
+  if (patient && runsInProgress > 0) {
+    const ours = listRuns(workspace).filter(
+      ({ provenance, file }) => file !== null && provenance?.pid === process.pid,
+    );
+    const runs = ours.map(({ id }) => new Run(runDir(workspace, id)));
+    while (runs.some((started) => started.status() === "running")) await sleep(POLL_MS);
+  }
+  await flow.shutdown();
+  process.exit(0);
+}
+
+function reportStray(error: unknown): void {
+  if (error instanceof Interrupted || (speaker()?.interrupted && (error as Error)?.name === "AbortError"))
+    return;
+  speaker()?.emit(errors.output(error));
+}
+
+standIn.frame = () => {
+  const execution = executions.getStore();
+  if (!execution || execution !== running || threadState.loading) return undefined;
+  const share = shares.get(execution) ?? flow.share();
+  shares.set(execution, share);
+  if (execution.interrupted) share.cancel();
+  return share.frame;
+};
+threadState.workspace = workspace;
+threadState.nested = new (class extends Set<{ ended: Promise<void>; cancel(): void }> {
+  override add(started: { ended: Promise<void> }): this {
+    send({ t: "runs", inProgress: ++runsInProgress });
+    void started.ended.then(() => send({ t: "runs", inProgress: --runsInProgress }));
+    return this;
+  }
+})();
+screen.show = (value) => speaker()?.emit({ output_type: "display_data", data: present(value), metadata: {} });
+Object.assign(Run.prototype, {
+  [inspect.custom](this: Run) {
+    return `Run ${this.id}`;
+  },
+});
+const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
+captureOutput((name, data) => {
+  const text = decoders[name].write(data);
+  for (let from = 0; from < text.length; from += PIECE)
+    speaker()?.emit(stream(name, text.slice(from, from + PIECE)));
+});
+process.setSourceMapsEnabled(true);
+Error.stackTraceLimit = 30;
+process.on("uncaughtException", reportStray);
+process.on("unhandledRejection", reportStray);
+listener.on("message", (command: KernelCommand) => {
+  if (command.t === "run") return void run(command);
+  Atomics.store(flag, 0, 0);
+  interrupt();
+  send({ t: "stopping" });
+  if (command.t === "quit") void quit(command.patient);
+});

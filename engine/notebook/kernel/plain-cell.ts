@@ -1,0 +1,78 @@
+// A cell with no `export` runs as the body of a function. Its declarations stay as written, so it can be run again.
+import { SourceMap } from "node:module";
+import vm from "node:vm";
+import type TS from "typescript";
+import { declaredNames, lineOf } from "../language/cell-names.ts";
+import { ts } from "../language/typescript.ts";
+import { TextEdits } from "./text-edits.ts";
+
+/** What the compiled code calls. */
+export interface CellRuntime {
+  scope: object;
+  /** Not zero while an interrupt is pending. */
+  flag: Int32Array;
+  halt(): never;
+  wait(value: unknown, line: number): unknown;
+  keep(name: string, get: () => unknown, set?: (value: unknown) => void): void;
+  load(specifier: unknown): Promise<unknown>;
+  meta: object;
+}
+
+export interface CompiledCell {
+  run(runtime: CellRuntime): Promise<unknown>;
+  /** The cell's own line for a place in the compiled code. */
+  lineAt: (line: number, column: number) => number;
+}
+
+export const SCOPE = "__scope";
+const PARAMETERS = `{ scope: ${SCOPE}, flag: __flag, halt: __halt, wait: __wait, keep: __keep, load: __load, meta: __meta }`;
+
+/** `shared` are the uses of names that live in the notebook's scope. */
+export function compilePlainCell(
+  file: TS.SourceFile,
+  shared: TS.Identifier[],
+  filename: string,
+): CompiledCell {
+  const { outputText, sourceMapText = "" } = ts.transpileModule(
+    `"use strict";(async function (${PARAMETERS}) {${instrument(file, shared)}\n})`,
+    { compilerOptions: { target: ts.ScriptTarget.ES2023, sourceMap: true, module: ts.ModuleKind.Preserve } },
+  );
+  const map = new SourceMap(JSON.parse(sourceMapText) as SourceMap["payload"]);
+  const code = outputText.replace(/^\/\/# sourceMappingURL=.*$/m, "");
+  return {
+    run: (runtime) => (vm.runInThisContext(code, { filename }) as CompiledCell["run"])(runtime),
+    lineAt: (line, column) =>
+      ((map.findEntry(line - 1, column - 1) as { originalLine?: number }).originalLine ?? 0) + 1,
+  };
+}
+
+function instrument(file: TS.SourceFile, shared: TS.Identifier[]): string {
+  const edits = new TextEdits(file);
+  for (const { name, statement, kind } of declaredNames(file)) {
+    const setter = kind === "assignable" ? `, (__new) => { ${name} = __new; }` : "";
+    // After each statement, so that a cell that fails halfway keeps what it has computed.
+    if (kind !== "type") edits.wrap(statement, "", `;__keep("${name}", () => ${name}${setter});`);
+  }
+  edits.captureValue("return");
+  const visit = (node: TS.Node): void => {
+    if (ts.isImportDeclaration(node)) return edits.replace(node, ";");
+    if (ts.isMetaProperty(node) && node.keywordToken === ts.SyntaxKind.ImportKeyword)
+      edits.replace(node, "__meta");
+    if (node.kind === ts.SyntaxKind.ImportKeyword && ts.isCallExpression(node.parent))
+      edits.replace(node, "__load");
+    if (ts.isAwaitExpression(node)) edits.wrap(node.expression, " __wait(", `, ${lineOf(node)})`);
+    if (ts.isIterationStatement(node, false)) {
+      const check =
+        ts.isForOfStatement(node) && node.awaitModifier ? `await __wait(0, ${lineOf(node)});` : "";
+      edits.wrap(node.statement, `{ if (__flag[0]) __halt(); ${check}`, "}");
+    }
+    ts.forEachChild(node, visit);
+  };
+  visit(file);
+  for (const use of shared) {
+    const key =
+      ts.isShorthandPropertyAssignment(use.parent) && use.parent.name === use ? `${use.text}: ` : "";
+    edits.replace(use, `${key}${SCOPE}.${use.text}`);
+  }
+  return edits.toString();
+}

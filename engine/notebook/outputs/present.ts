@@ -1,0 +1,40 @@
+import { inspect } from "node:util";
+import { Run } from "../../campaign/run.ts";
+import type { MimeBundle } from "../document.ts";
+import { DISPLAY, RUNS, TREE } from "./formats.ts";
+import { tableOf } from "./table.ts";
+import { treeOf } from "./tree.ts";
+
+const MOST_CHARACTERS = 20_000;
+
+/** The forms in which a value can be shown. There is always text. */
+export function present(value: unknown): MimeBundle {
+  const own = (value as Record<symbol, unknown> | null | undefined)?.[DISPLAY];
+  if (typeof own === "function") return { "text/plain": "[a rich output]", ...checked(own.call(value)) };
+  const runs: unknown[] = Array.isArray(value) ? value : [value];
+  if ([1, 2].includes(runs.length) && runs.every((run) => run instanceof Run)) {
+    return { [RUNS]: { ids: runs.map(({ id }) => id) }, "text/plain": runs.map(describeRun).join("\n") };
+  }
+  const table = tableOf(value);
+  if (table) return table;
+  const whole = inspect(value, { depth: 4, breakLength: 100, maxStringLength: MOST_CHARACTERS / 2 });
+  const text = whole.length > MOST_CHARACTERS ? `${whole.slice(0, MOST_CHARACTERS)}\n… and more` : whole;
+  const opens =
+    typeof value === "object" && value !== null && !(value instanceof Error) && text.includes("\n");
+  return opens ? { [TREE]: treeOf(value), "text/plain": text } : { "text/plain": text };
+}
+
+export function describeRun(run: Run): string {
+  const tasks = run.components().filter(({ kind }) => kind === "task");
+  const done = tasks.filter(({ state }) => state === "done").length;
+  return `Run ${run.id}: ${run.status()}, ${done} of ${tasks.length} tasks done`;
+}
+
+/** Anything else would make the saved file invalid. */
+function checked(bundle: unknown): MimeBundle {
+  for (const [type, content] of Object.entries(bundle ?? {})) {
+    if (typeof content === "string" || /^application\/(.*\+)?json$/.test(type)) continue;
+    throw new TypeError(`The "${type}" form of a displayed value must be a string.`);
+  }
+  return bundle as MimeBundle;
+}
