@@ -111,6 +111,11 @@ export function createProgram(): Command {
     .action(async (file: string, { json }: Common) =>
       (await import("./import-command.ts")).importRuns(workspace, file, json),
     );
+  command("notebook <file>", "run a notebook from top to bottom; exit 1 at the first cell that fails")
+    .option("--output <file>", "write the notebook, with its outputs, to this file")
+    .action(async (file: string, { output }: { output?: string }) =>
+      (await import("./notebook-command.ts")).runNotebook(workspace, file, output),
+    );
   command("init [dir]", "make a starter workspace with a campaign.ts").action(async (dir?: string) =>
     (await import("./init.ts")).init(path.resolve(workspace, dir ?? ".")),
   );
