@@ -18,7 +18,8 @@ export interface Rows {
   run: RunRow;
   /** By uid. */
   work: WorkRow;
-  graphs: GraphDrawing;
+  /** `keys` are those of the graph's state. */
+  graphs: GraphDrawing & { keys?: string[] };
   steps: StepRow;
   nodes: NodeRow;
   edges: EdgeRow;

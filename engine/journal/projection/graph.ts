@@ -13,8 +13,7 @@ export function projectGraph(
       const { id, drawing } = record;
       const cycle = tables.get("work", uidOf("cycle", record.cycle + 1));
       if (cycle) tables.put("work", cycle.uid, { ...cycle, graph: id });
-      if (drawing)
-        tables.put("graphs", id, { id, name: drawing.name, nodes: drawing.nodes, edges: drawing.edges });
+      if (drawing) tables.put("graphs", id, { id, ...drawing });
       return;
     }
     case "step": {
