@@ -1,5 +1,6 @@
-import type { LucideIcon } from "lucide-react";
+import { Table2, type LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
+import { RunTablePage } from "./run-table/run-table-page.tsx";
 
 /** What takes the whole main area and belongs to no run. Each has a button in the sidebar. */
 export interface WindowPage {
@@ -9,4 +10,6 @@ export interface WindowPage {
   Component: ComponentType;
 }
 
-export const PAGES: WindowPage[] = [];
+export const PAGES: WindowPage[] = [
+  { id: "runs", label: "Run table", icon: Table2, Component: RunTablePage },
+];

@@ -11,8 +11,9 @@ export function workCsv(run: Pick<RunRow, "started">, rows: Iterable<WorkRow>): 
   const line = (row: WorkRow): Cell[] => {
     const { uid, kind, name, backend, state, attempts, reused, owner, cycle, node, history, error } = row;
     const ran = history.reduce((sum, { started, finished }) => sum + (finished ?? NaN) - started, 0);
+    const facts = [uid, kind, name, backend, state, attempts, reused, owner, cycle, node];
     return [
-      ...[uid, kind, name, backend, state, attempts, reused, owner, cycle, node],
+      ...facts,
       ...[row.submitted, row.started, row.finished].map(since),
       history.length === 0 || Number.isNaN(ran) ? null : rounded(ran),
       error && `${error.name}: ${error.message}`,

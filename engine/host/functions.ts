@@ -1,6 +1,7 @@
 import type { WorkspaceIndex } from "../index/workspace-index.ts";
 import { deleteRun } from "../runs/catalogue.ts";
 import { runDir } from "../runs/workspace.ts";
+import { analysisCommands } from "./analysis/commands.ts";
 import type { Launcher } from "./launcher.ts";
 import { Preferences } from "./preferences.ts";
 import type { HostFunctions } from "./protocol.ts";
@@ -12,6 +13,11 @@ export function hostFunctions(workspace: string, index: WorkspaceIndex, launcher
   const preferences = new Preferences(workspace);
   return {
     ...hostQueries(workspace, index, preferences.values),
+    ...analysisCommands(
+      workspace,
+      (run) => index.announce(run),
+      (request) => launcher.start(request),
+    ),
     loadCampaign: (file) => launcher.load(file),
     async start(request) {
       const ids = await launcher.start(request);

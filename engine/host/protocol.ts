@@ -17,7 +17,9 @@ import type { Dependencies } from "./views/dependencies.ts";
 import type { DecisionRates, Lineage } from "./views/decisions.ts";
 import type { Excerpt, Failure } from "./views/failure.ts";
 import type { Change, StateField, StateView } from "./views/state.ts";
+import type { AnalysisCommands, AnalysisQueries } from "./analysis/protocol.ts";
 
+export type * from "./analysis/protocol.ts";
 export type { AttemptRow, CampaignInfo, Changes, Comparison, Difference, ErrorSummary, GraphDrawing, Lane };
 export type { NodeState, NodeTally, OutputStream, Page, RunStatus, SettingField, ValueNode, ValuePage };
 export type {
@@ -38,7 +40,7 @@ export type { Change, DecisionRates, Dependencies, Excerpt, Failure, Lineage, St
  * Questions, which change nothing. The window asks again when it hears that their runs have changed.
  * A run is named by its id, or by `ID/MOMENT` for the run as it was before a step's number or a uid.
  */
-export interface Queries {
+export interface Queries extends AnalysisQueries {
   workspace(): WorkspaceInfo;
   /** Found by reading, so none of them has been run. */
   campaignFiles(): Promise<string[]>;
@@ -75,10 +77,9 @@ export interface Queries {
   valueCurve(run: string, ref: ValueRef, path: number[]): MetricSeries["points"] | null;
   /** A null uid is the campaign's own code. Output makes no change notice, so it is polled. */
   output(run: string, uid: string | null, execution: number): Record<OutputStream, OutputTail>;
-  compare(left: string, right: string): Promise<Comparison>;
 }
 
-export interface Commands {
+export interface Commands extends AnalysisCommands {
   /** Runs the file's top level, so it waits for the user's word. */
   loadCampaign(file: string): Promise<CampaignInfo>;
   /** Gives the ids of the new runs. */
@@ -143,6 +144,8 @@ export interface ForkRequest extends Launching {
 
 export interface RunEntry {
   id: string;
+  /** The user's own, or "". */
+  name: string;
   campaign: string | null;
   status: RunStatus | "reading" | "unreadable";
   started: number | null;
@@ -170,6 +173,8 @@ export interface RunOverview extends Pick<
   | "fork"
   | "changedSources"
 > {
+  /** The user's own, or "". */
+  name: string;
   /** `questions` counts those that wait for an answer, and `error` is a failed step's. */
   pause: (PausePoint & { since: number; questions: number; error: ErrorSummary | null }) | null;
   /** The run's root span, and that of the work at which it stands. */

@@ -5,6 +5,7 @@ import { searchTasks } from "../index/task-search.ts";
 import type { WorkspaceIndex } from "../index/workspace-index.ts";
 import { packageRoot } from "../installation.ts";
 import { inspect } from "../values/inspect.ts";
+import { analysisQueries } from "./analysis/queries.ts";
 import { isInside } from "./confine.ts";
 import { findCampaignFiles } from "./discovery.ts";
 import type { Queries } from "./protocol.ts";
@@ -16,7 +17,6 @@ import { graphView } from "./views/graph.ts";
 import { metricsOf } from "./views/metrics.ts";
 import { outputTail } from "./views/output.ts";
 import { overview } from "./views/overview.ts";
-import { pacedComparison } from "./views/paced-comparison.ts";
 import { runList } from "./views/run-list.ts";
 import { stateFields, stateView } from "./views/state.ts";
 import { partAt, valueAt, valueCurve, valueText } from "./views/values.ts";
@@ -87,6 +87,6 @@ export function hostQueries(
         stderr: outputTail(dir, uid, execution, "stderr"),
       };
     },
-    compare: pacedComparison(index),
+    ...analysisQueries(workspace, index),
   };
 }

@@ -74,6 +74,12 @@ export class WorkspaceIndex {
     this.poll();
   }
 
+  /** For a change to a run that is not in its journal. */
+  announce(id: string): void {
+    this.changes.list = true;
+    this.changes.runs.add(id);
+  }
+
   close(): void {
     this.closed = true;
     clearTimeout(this.timer);

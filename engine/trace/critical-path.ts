@@ -50,7 +50,8 @@ export class CriticalPath {
       this.items.add(item);
       const start = Math.min(Math.max(from, item.start), cursor);
       if (item.kind !== "task" && item.kind !== "action") {
-        const own = item.kind === "span" ? (item.children ? around : "running") : "code";
+        const own =
+          item.kind === "span" ? (item.children && !this.trace.imported ? around : "running") : "code";
         this.cover(item, [start, cursor], item.kind === "cycle" ? "overhead" : own);
         return start;
       }

@@ -33,6 +33,8 @@ export class Trace {
   readonly logs = new Map<string, Set<string>>();
   /** Changes with every batch. */
   version = 0;
+  /** An imported trace has spans of its own for its work, so the tree is made of those alone. */
+  imported = false;
   private spanPrefix = "";
   private readonly work: Record<string, Item[]> = {};
   private readonly nodes = new Map<string, Item>();
@@ -81,7 +83,7 @@ export class Trace {
       return Object.hasOwn(this.work, kind) ? this.work[kind]?.[number] : undefined;
     }
     const { spanPrefix, spans, root, work } = this;
-    if (spans.has(id) || !id.startsWith(spanPrefix)) return spans.get(id);
+    if (spans.has(id) || this.imported || !id.startsWith(spanPrefix)) return spans.get(id);
     if (id === spanIdOf(spanPrefix, null)) return root;
     return work[WORK_KINDS[Number(id.at(-9))] ?? ""]?.[parseInt(id.slice(-8), 16)];
   }
@@ -106,7 +108,8 @@ export class Trace {
     return tracks;
   }
 
-  private putRun({ campaign, spanPrefix, started, finished, status }: RunRow): void {
+  private putRun({ campaign, spanPrefix, started, finished, status, imported }: RunRow): void {
+    this.imported = imported === "trace";
     this.spanPrefix = spanPrefix;
     const over = status === "done" || status === "failed" ? status : "cancelled";
     const state = finished === null ? "running" : over;
@@ -127,7 +130,7 @@ export class Trace {
     item.backend = row.backend === null ? null : this.intern(row.backend);
     item.cycle = row.cycle;
     item.node = row.node === null ? null : this.intern(row.node);
-    if (!known) this.attach(item, row.span ?? row.owner);
+    if (!known && !this.imported) this.attach(item, row.span ?? row.owner);
     this.drawWork(item, row, false);
   }
 

@@ -1,10 +1,11 @@
 import "./details.css";
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode } from "react";
 import { DecisionsPane } from "../decisions/decisions-pane.tsx";
 import { Empty } from "../kit/empty.tsx";
 import { FaultBoundary } from "../kit/problem.tsx";
 import { Tabs } from "../kit/tabs.tsx";
 import type { Column } from "../runs/column.ts";
+import { isUid, SpanDetails } from "../spans/span-details.tsx";
 import { AgentsPane } from "../state/agents-pane.tsx";
 import { StatePane } from "../state/state-pane.tsx";
 import { changeView, useView } from "../view/store.ts";
@@ -35,7 +36,10 @@ export function Details({ column }: { column: Column }): ReactNode {
     agents: <AgentsPane column={column} />,
     decisions: <DecisionsPane key={node} column={column} node={node} />,
     selection: selected ? (
-      <WorkDetails key={selected} column={column} uid={selected} />
+      <Fragment key={selected}>
+        {isUid(selected) && <WorkDetails column={column} uid={selected} />}
+        <SpanDetails column={column} id={selected} />
+      </Fragment>
     ) : work.some(Boolean) ? (
       <Empty title="No counterpart">This run has no work with the same owner, name and arguments.</Empty>
     ) : (

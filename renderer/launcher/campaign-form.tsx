@@ -6,6 +6,7 @@ import { host } from "../host/connection.ts";
 import { useCommand } from "../host/use-command.ts";
 import { Problem } from "../kit/problem.tsx";
 import { State } from "../kit/state.tsx";
+import { SweepButton } from "../run-table/sweep-button.tsx";
 import { openRuns } from "../view/store.ts";
 import { LaunchOptions } from "./launch-options.tsx";
 import { SettingInput } from "./setting-input.tsx";
@@ -87,6 +88,7 @@ export function CampaignForm({ file, version, onLoad }: Props): ReactNode {
             Reset
           </button>
         )}
+        <SweepButton {...{ campaign, settings }} detach={options.detach} />
       </header>
       <div className="settings scroll">
         {campaign.settings.length === 0 && <p className="muted">This campaign has none.</p>}

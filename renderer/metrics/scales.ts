@@ -12,12 +12,12 @@ const LOG_RATIO = 100;
 const FEWEST_STEPS = 4;
 
 /** One pair of axes for all the series, so that the two columns' plots can be compared by eye. */
-export function sharedScales(series: MetricSeries[]): Scales {
+export function sharedScales(series: Pick<MetricSeries, "points">[]): Scales {
   const points = series.flatMap(({ points }) => points);
   const steps = points.map(([step]) => step);
   const values = points.map(([, value]) => Number(value)).filter(Number.isFinite);
-  const [first, last] = [Math.min(...steps), Math.max(...steps)];
-  const [low, high] = values.length > 0 ? [Math.min(...values), Math.max(...values)] : [0, 1];
+  const [first, last] = extent(steps);
+  const [low, high] = extent(values);
   const margin = low === high ? Math.abs(low) / 2 || 1 : 0;
   return {
     x: [first, Math.max(last, first + FEWEST_STEPS)],
@@ -33,4 +33,10 @@ export function decades([low, high]: [number, number], most: number): number[] {
   return Array.from({ length: Math.ceil((to - from) / stride) + 1 }, (_, n) =>
     Number(`1e${from + n * stride}`),
   );
+}
+
+/** Not by spreading: the curves of many runs have more points than a call can have arguments. */
+function extent(values: number[]): [number, number] {
+  if (values.length === 0) return [0, 1];
+  return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
 }

@@ -79,7 +79,7 @@ function RunItem({ run, depth, open }: ItemProps): ReactNode {
         onClick={() => openRuns([run.id])}
       >
         <StateIcon state={run.status} />
-        <strong className="clip">{name}</strong>
+        <strong className="clip">{run.name || name}</strong>
         <span className="muted">{run.started !== null && formatMoment(run.started)}</span>
         <span className="run-note muted clip" title={note}>
           {note || run.id}

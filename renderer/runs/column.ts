@@ -31,10 +31,11 @@ export function reportOf([left, right]: Column[]): Criterion[] | null {
   return right ? null : (left?.run.criteria ?? null);
 }
 
-type Named = Pick<RunOverview, "id" | "campaign" | "settings"> & Partial<Pick<RunOverview, "fork">>;
+type Named = Pick<RunOverview, "id" | "campaign" | "settings"> & Partial<Pick<RunOverview, "fork" | "name">>;
 
 /** The shortest name that tells a run from the one beside it. */
 export function columnLabel(run: Named, other: Named | undefined): string {
+  if (run.name && run.name !== other?.name) return run.name;
   if (run.campaign !== other?.campaign) return run.campaign;
   if (run.fork?.parent === other.id) return "fork";
   if (other.fork?.parent === run.id) return "parent";

@@ -8,6 +8,7 @@ import { Confirm } from "../kit/confirm.tsx";
 import { Problem } from "../kit/problem.tsx";
 import { ForkDialog } from "../relaunch/fork-dialog.tsx";
 import { ResumeDialog } from "../relaunch/resume-dialog.tsx";
+import { ExportButton } from "../saving/export-button.tsx";
 import { control } from "../stepping/command-span.ts";
 import { isAttached } from "../stepping/position.ts";
 import { closeRun, useView } from "../view/store.ts";
@@ -67,6 +68,7 @@ export function RunActions({ id, column }: { id: string; column?: Column }): Rea
             <GitFork />
           </button>
         )}
+        {run && <ExportButton runs={[id]} />}
         {!attached && (
           <button
             className="icon-button"

@@ -1,6 +1,10 @@
 import type { ComponentType } from "react";
+import { DifferencesView } from "../differences/differences-view.tsx";
 import { GraphView } from "../graph/graph-view.tsx";
+import { ModelCallsView } from "../spans/model-calls.tsx";
+import { SpansView } from "../spans/span-tree.tsx";
 import { TasksView } from "../task-table/tasks-view.tsx";
+import { TimelineView } from "../timeline/timeline-view.tsx";
 import type { Column } from "./column.ts";
 import { Overview } from "./overview.tsx";
 
@@ -19,4 +23,13 @@ export const RUN_VIEWS: [RunView, ...RunView[]] = [
   { id: "overview", label: "Overview", Component: Overview },
   { id: "graph", label: "Graph", Component: GraphView },
   { id: "tasks", label: "Tasks", Component: TasksView },
+  { id: "timeline", label: "Timeline", wide: true, Component: TimelineView },
+  { id: "spans", label: "Spans", Component: SpansView },
+  { id: "calls", label: "Model calls", Component: ModelCallsView },
+  {
+    id: "differences",
+    label: "Differences",
+    offered: (columns) => columns.length > 1,
+    Component: DifferencesView,
+  },
 ];

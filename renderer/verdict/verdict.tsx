@@ -1,11 +1,14 @@
 import "./verdict.css";
-import { ChevronDown, Equal, EqualNot } from "lucide-react";
-import { useId, type ReactNode } from "react";
-import type { Comparison, Difference } from "../../engine/host/protocol.ts";
+import { Equal, EqualNot } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Comparison } from "../../engine/host/protocol.ts";
+import { showDifference, Side } from "../differences/difference.tsx";
+import { useTolerance } from "../differences/tolerance.ts";
 import { useQuery } from "../host/use-query.ts";
 import { formatCount } from "../kit/format.ts";
 import type { Column } from "../runs/column.ts";
-import { changeView } from "../view/store.ts";
+import { ExportButton } from "../saving/export-button.tsx";
+import { goTo } from "../view/store.ts";
 
 const TITLES: Record<Comparison["verdict"], string> = {
   same: "The same",
@@ -15,10 +18,10 @@ const TITLES: Record<Comparison["verdict"], string> = {
 };
 
 export function Verdict({ left, right }: { left: Column; right: Column }): ReactNode {
-  const { data: comparison, error } = useQuery("compare", [left.run.id, right.run.id]);
-  const list = useId();
+  const tolerance = useTolerance();
+  const { data: comparison, error } = useQuery("compare", [left.run.id, right.run.id, tolerance]);
   if (!comparison) return <div className="verdict muted">{error ?? "Comparing…"}</div>;
-  const { verdict, differences, notes, agreeing, truncated } = comparison;
+  const { verdict, differences, notes, agreeing } = comparison;
   const [first] = differences;
   const agreement = `${formatCount(agreeing, "component")} ${agreeing === 1 ? "agrees" : "agree"}`;
   return (
@@ -28,73 +31,24 @@ export function Verdict({ left, right }: { left: Column; right: Column }): React
         {TITLES[verdict]}
       </strong>
       {verdict === "different" && first ? (
-        <button className="first-difference clip" title="Show it in both runs" onClick={() => show(first)}>
+        <button
+          className="first-difference clip"
+          title="Show it in both runs"
+          onClick={() => showDifference(first)}
+        >
           First at {first.where}: <Side text={first.left} /> against <Side text={first.right} />
         </button>
       ) : (
         <span className="clip">
           {verdict === "unrelated" ? "These runs share no component." : agreement}
           {verdict === "same" && ", and so do the results"}
+          {!first && (tolerance.relative || tolerance.absolute) && ", within the tolerance"}
         </span>
       )}
-      <button className="button" popoverTarget={list}>
-        {formatCount(differences.length, "difference")}, {formatCount(notes.length, "note")} <ChevronDown />
+      <button className="button" onClick={() => goTo({ view: "differences" })}>
+        {formatCount(differences.length, "difference")}, {formatCount(notes.length, "note")}
       </button>
-      <div id={list} popover="auto" className="differences" tabIndex={0}>
-        <table className="table">
-          <thead>
-            <tr>
-              <th>Kind</th>
-              <th>Where</th>
-              <th>{left.label}</th>
-              <th>{right.label}</th>
-            </tr>
-          </thead>
-          <Rows title="Differences in work and result, earliest first" rows={differences} list={list} />
-          <Rows title="Notes, which do not count against agreement" rows={notes} list={list} />
-        </table>
-        {truncated && <p className="muted">Each kind is cut short after its first 200.</p>}
-      </div>
+      <ExportButton runs={[left.present.id, right.present.id]} />
     </section>
   );
-}
-
-function Rows({ title, rows, list }: { title: string; rows: Difference[]; list: string }): ReactNode {
-  return (
-    <tbody>
-      <tr>
-        <th colSpan={4} scope="rowgroup">
-          {title} <span className="count">{rows.length}</span>
-        </th>
-      </tr>
-      {rows.map((row, position) => (
-        <tr key={position}>
-          <td className="muted">{row.area}</td>
-          <td>
-            {row.uids ? (
-              <button className="link" popoverTarget={list} onClick={() => show(row)}>
-                {row.where}
-              </button>
-            ) : (
-              row.where
-            )}
-          </td>
-          <td>
-            <Side text={row.left} />
-          </td>
-          <td>
-            <Side text={row.right} />
-          </td>
-        </tr>
-      ))}
-    </tbody>
-  );
-}
-
-function Side({ text }: { text: string | null }): ReactNode {
-  return text === null ? <em>absent</em> : <code>{text}</code>;
-}
-
-function show({ uids }: Difference): void {
-  changeView(uids ? { work: uids, tab: "selection" } : { tab: "outcome" });
 }

@@ -4,6 +4,7 @@ import type { IndexedRun } from "../../index/workspace-index.ts";
 import { readable } from "../../runs/work-values.ts";
 import { summarizeError } from "../../values/error-summary.ts";
 import { shapeOf } from "../../values/shape.ts";
+import { nameOf } from "../analysis/labels.ts";
 import type { RunOverview } from "../protocol.ts";
 import { criteriaOf } from "./criteria.ts";
 import { settingLines } from "./run-list.ts";
@@ -16,6 +17,7 @@ export function overview(id: string, data: IndexedRun): RunOverview {
   const current = run.pause?.task ?? (cycle === null ? null : uidOf("cycle", cycle + 1));
   return {
     id,
+    name: nameOf(data.dir),
     updated,
     step,
     controls,

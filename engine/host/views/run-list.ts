@@ -5,6 +5,7 @@ import type { ValueStore } from "../../journal/value-store.ts";
 import { readable } from "../../runs/work-values.ts";
 import { preview } from "../../values/inspect.ts";
 import { childrenOf, shapeOf } from "../../values/shape.ts";
+import { nameOf } from "../analysis/labels.ts";
 import type { RunEntry } from "../protocol.ts";
 
 const LINE = 60;
@@ -25,9 +26,10 @@ export function settingLines(run: RunRow, values: ValueStore): Record<string, st
   );
 }
 
-function runEntry(id: string, { run, values, problem, progress }: Follower<Tables>): RunEntry {
+function runEntry(id: string, { dir, run, values, problem, progress }: Follower<Tables>): RunEntry {
   const entry: RunEntry = {
     id,
+    name: nameOf(dir),
     campaign: run?.campaign ?? null,
     status: "unreadable",
     started: run?.started ?? null,

@@ -1,0 +1,27 @@
+import { exportText } from "../../export/export-text.ts";
+import { runDir } from "../../runs/workspace.ts";
+import type { StartRequest } from "../protocol.ts";
+import { changeLabels } from "./labels.ts";
+import type { AnalysisCommands, AnalysisQueries } from "./protocol.ts";
+import { Sweeps } from "./sweeps.ts";
+
+export function analysisCommands(
+  workspace: string,
+  onLabel: (run: string) => void,
+  start: (request: StartRequest) => Promise<string[]>,
+): AnalysisCommands & Pick<AnalysisQueries, "sweeps"> {
+  const sweeps = new Sweeps(workspace, start);
+  return {
+    label(run, change) {
+      changeLabels(runDir(workspace, run), change);
+      onLabel(run);
+    },
+    startSweep: (request) => sweeps.start(request),
+    stopSweep: (tag) => sweeps.stop(tag),
+    sweeps: () => sweeps.list(),
+    exportRuns(runs, format, tolerance) {
+      const dirs = runs.map((run) => runDir(workspace, run));
+      return exportText(workspace, dirs, format, tolerance);
+    },
+  };
+}

@@ -1,0 +1,39 @@
+// The entry of an exported page, whose host is a worker in the page itself.
+import "../theme.css";
+import "../kit/kit.css";
+import "./exported.css";
+import type { ReactNode } from "react";
+import { createRoot } from "react-dom/client";
+import type { ArchiveHeader } from "../../engine/host/protocol.ts";
+import { App } from "../app.tsx";
+import { toleranceParams } from "../differences/tolerance.ts";
+import { connectWorker } from "../host/connection.ts";
+import { Problem } from "../kit/problem.tsx";
+import { goTo } from "../view/store.ts";
+
+declare const flowscopeExport: { worker: Blob; runs: Blob };
+
+const root = createRoot(document.getElementById("root") as HTMLElement);
+const worker = new Worker(URL.createObjectURL(flowscopeExport.worker));
+worker.onerror = ({ message }) => root.render(<Problem>{`This file cannot be opened: ${message}`}</Problem>);
+worker.onmessage = ({ data: header }: MessageEvent<ArchiveHeader>) => {
+  connectWorker(worker);
+  if (location.hash === "")
+    goTo({ runs: header.runs, params: toleranceParams(header.tolerance) }, "replaceState");
+  root.render(<Exported header={header} />);
+};
+worker.postMessage(flowscopeExport.runs);
+
+function Exported({ header: { exported, unfinished } }: { header: ArchiveHeader }): ReactNode {
+  return (
+    <div className="exported">
+      <App />
+      <footer>
+        A read-only copy, exported on {new Date(exported).toLocaleString()}.
+        {unfinished.map(
+          (id) => ` Run ${id} was still in progress, and shows as if interrupted at that moment.`,
+        )}
+      </footer>
+    </div>
+  );
+}

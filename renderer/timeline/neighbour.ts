@@ -1,0 +1,42 @@
+import type { TimelineBar } from "../../engine/host/protocol.ts";
+import type { LaneRow, TimelineRow } from "./layout.ts";
+import type { Stretch } from "./time-scale.ts";
+
+export interface Spot {
+  row: LaneRow;
+  bar: TimelineBar;
+}
+
+/** Where an arrow key leads: along a lane, or to the nearest bar in the next lane that has one. */
+export function neighbour(
+  rows: TimelineRow[],
+  view: Stretch,
+  from: { lane: number; start: number } | null,
+  key: string,
+): Spot | undefined {
+  const lanes = rows.filter((row): row is LaneRow => row.type === "lane" && row.bars.length > 0);
+  const nearest = (row: LaneRow | undefined, at: number): Spot | undefined =>
+    row && {
+      row,
+      bar: row.bars.reduce((best, bar) =>
+        Math.abs(bar.start - at) < Math.abs(best.start - at) ? bar : best,
+      ),
+    };
+  if (!from) return nearest(lanes.find(({ kind }) => kind === "slots") ?? lanes[0], view[0]);
+  if (key === "ArrowUp")
+    return nearest(
+      lanes.findLast(({ number }) => number < from.lane),
+      from.start,
+    );
+  if (key === "ArrowDown")
+    return nearest(
+      lanes.find(({ number }) => number > from.lane),
+      from.start,
+    );
+  const row = lanes.find(({ number }) => number === from.lane);
+  const bar =
+    key === "ArrowLeft"
+      ? row?.bars.findLast(({ start }) => start < from.start)
+      : row?.bars.find(({ start }) => start > from.start);
+  return row && bar && { row, bar };
+}

@@ -1,0 +1,153 @@
+import type { Cause, TimelineBar, TimelinePicture } from "../../engine/host/protocol.ts";
+import { formatCount } from "../kit/format.ts";
+import { CAUSES } from "./causes.ts";
+import type { Colours } from "./colours.ts";
+import { AXIS, describeLoad, GUTTER, loadOver, MARGIN, type LaneRow, type TimelineRow } from "./layout.ts";
+import { CHARACTER_WIDTH, type Pen } from "./pens.ts";
+import { ticks, type Stretch } from "./time-scale.ts";
+
+const TICK_SPACING = 80;
+const NARROWEST_LABEL = 26;
+const SIGNS: Partial<Record<TimelineBar["look"], string>> = { failed: "× ", cancelled: "∅ ", running: "› " };
+
+export interface Scene {
+  picture: TimelinePicture;
+  rows: TimelineRow[];
+  view: Stretch;
+  width: number;
+  height: number;
+  scrolled: number;
+  /** Where the bars that go on end. */
+  now: number;
+  live: boolean;
+  range: Stretch | null;
+  selected: string | null;
+  hovered: string | null;
+  markPath: boolean;
+  colours: Colours;
+}
+
+export function paint(pen: Pen, scene: Scene): void {
+  const { picture, rows, view, width, height, scrolled, now, range, colours } = scene;
+  const x = xScale(scene);
+  const shade = ([from, to]: Stretch, colour: string, opacity: number): void => {
+    if (x(to) > x(from)) pen.fill([x(from), AXIS, x(to) - x(from), height], colour, opacity);
+  };
+  const marks = ticks(view, (width - GUTTER) / TICK_SPACING);
+
+  pen.fill([0, 0, width, height], colours.surface);
+  shade([now, view[1]], colours.panel, 1);
+  for (const [at] of marks) pen.fill([Math.round(x(at)), AXIS, 1, height], colours.line, 0.7);
+  for (const [start, end] of picture.halts) shade([start, end ?? now], colours.paused, 0.18);
+  for (const row of rows) {
+    const top = row.top - scrolled;
+    if (top + row.height < AXIS || top > height) continue;
+    if (row.type === "heading") {
+      pen.fill([0, top, width, row.height - 3], colours.panel);
+      pen.fill([0, top, width, 1], colours.line);
+      const facts = Math.max(GUTTER, 20 + Math.min(30, row.label.length) * CHARACTER_WIDTH * 1.1);
+      pen.text(row.label, 12, top + 10, { colour: colours.text, bold: true, room: facts - 16 });
+      const style = { colour: colours.muted, room: width - facts };
+      pen.text(describeLoad(row.backend, picture, view), facts, top + 10, style);
+      continue;
+    }
+    const middle = top + (row.type === "lane" ? 8 : row.height / 2);
+    if (row.label) pen.text(row.label, 12, middle, { colour: colours.muted, room: GUTTER - 12 });
+    if (row.type === "lane") paintLane(pen, scene, row, top);
+    else paintLoad(pen, scene, row, top);
+  }
+  if (scene.live && now < view[1]) pen.fill([x(now), AXIS, 1, height], colours.active);
+  if (range) {
+    shade([view[0], range[0]], colours.surface, 0.6);
+    shade([range[1], view[1]], colours.surface, 0.6);
+    for (const at of range)
+      if (at >= view[0] && at <= view[1]) pen.fill([x(at), 0, 1, height], colours.active);
+  }
+
+  pen.fill([0, 0, width, AXIS], colours.surface);
+  if (range) pen.fill([x(range[0]), 0, x(range[1]) - x(range[0]), AXIS], colours.active, 0.15);
+  pen.fill([0, AXIS - 1, width, 1], colours.line);
+  for (const [at, label] of marks) {
+    pen.fill([Math.round(x(at)), 6, 1, AXIS - 6], colours["line-strong"]);
+    if (x(at) + 4 + label.length * CHARACTER_WIDTH < width)
+      pen.text(label, x(at) + 4, 11, { colour: colours.muted });
+  }
+}
+
+/** From a moment to a position, held inside the plot. */
+export function xScale({ view: [from, to], width }: Pick<Scene, "view" | "width">): (at: number) => number {
+  const room = width - GUTTER - MARGIN;
+  return (at) => GUTTER + room * Math.max(0, Math.min(1, (at - from) / (to - from)));
+}
+
+function paintLane(pen: Pen, scene: Scene, { bars, kind, height }: LaneRow, top: number): void {
+  const { view, now, colours, selected, hovered } = scene;
+  const x = xScale(scene);
+  for (const bar of bars) {
+    const end = Math.min(bar.end ?? now, now);
+    if (end < view[0] || bar.start > view[1] || bar.start > now) continue;
+    const left = x(bar.start);
+    const length = x(end) - left;
+    // The gap keeps neighbours apart.
+    const width = Math.max(
+      1,
+      bar.density === undefined && kind !== "path" && length > 3 ? length - 1 : length,
+    );
+    const thin = kind === "waiting" ? 4 : bar.look === "resident" ? 2 : height - 2;
+    const box: [number, number, number, number] = [left, top + (height - thin) / 2, width, thin];
+    const opacity = bar.density === undefined ? 1 : 0.3 + 0.7 * bar.density;
+    pen.fill(box, colourOf(bar, kind, colours), bar.look === "running" && kind !== "path" ? 0.6 : opacity);
+    if (thin > 4 && width >= NARROWEST_LABEL) {
+      const waits = kind === "path" && bar.look !== "running";
+      const label = waits
+        ? CAUSES[bar.look as Cause]
+        : `${(kind !== "path" && SIGNS[bar.look]) || ""}${bar.name}`;
+      pen.text(label, left + 4, top + height / 2, { colour: colours.text, room: width - 6 });
+    }
+    if (bar.look === "failed")
+      pen.fill([left + width - Math.min(width, 2), box[1], Math.min(width, 2), thin], colours.bad);
+    if (bar.look === "cancelled") pen.outline(box, colours["line-strong"], 1);
+    if (bar.density !== undefined || kind === "path") continue;
+    const onPath =
+      bar.critical && scene.markPath && (kind === "slots" || kind === "agent" || kind === "span");
+    if (onPath) pen.fill([left, top + height - 3, width, 2], colours.text);
+    if (bar.id === selected || bar.id === hovered) {
+      const around: typeof box = [left - 1, box[1] - 1, width + 2, thin + 2];
+      pen.outline(around, colours.active, bar.id === selected ? 2 : 1);
+    }
+  }
+}
+
+function colourOf({ look, name }: TimelineBar, kind: LaneRow["kind"], colours: Colours): string {
+  if (kind === "path" || kind === "waiting") return colours[look as Cause];
+  if (look === "failed") return colours["bad-bar"];
+  if (look === "cancelled") return colours.panel;
+  if (look === "resident") return colours["line-strong"];
+  if (kind === "slots" || kind === "agent") return colours.ofName(name);
+  return kind === "span" ? colours.span : colours.frame;
+}
+
+function paintLoad(pen: Pen, scene: Scene, row: Exclude<TimelineRow, LaneRow>, top: number): void {
+  const { picture, view, width, colours } = scene;
+  const columns = row.type === "busy" ? row.backend.busy : row.backend.queued;
+  const peak = Math.ceil(loadOver(columns, picture, view).peak - 0.01);
+  const most = (row.type === "busy" && row.backend.slots) || Math.max(0, peak);
+  const [floor, room] = [top + row.height - 1, row.height - 5];
+  const x = xScale(scene);
+  const step = (picture.to - picture.from) / columns.length;
+  const level = (column: number): number =>
+    Math.round(2 * room * Math.min(1, (columns[column] ?? 0) / (most || 1))) / 2;
+  pen.fill([GUTTER, floor, width - GUTTER - MARGIN, 1], colours.line);
+  for (let first = 0, last = 1; first < columns.length; first = last++) {
+    while (last < columns.length && level(last) === level(first)) last++;
+    const [left, right] = [
+      Math.round(x(picture.from + first * step)),
+      Math.round(x(picture.from + last * step)),
+    ];
+    const colour = row.type === "busy" ? colours.running : colours.waiting;
+    if (right > left && level(first) > 0)
+      pen.fill([left, floor - level(first), right - left, level(first)], colour);
+  }
+  const figure = most < 10_000 ? formatCount(most) : `${Math.round(most / 1000)}k`;
+  pen.text(figure, GUTTER - 4, top + 8, { colour: colours.muted, align: "end" });
+}
