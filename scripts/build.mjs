@@ -1,4 +1,4 @@
-// Builds the parts named on the command line, or all of them: engine, types, renderer, electron.
+// Builds the parts named on the command line, or all of them: engine, types, renderer, viewer, electron.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
@@ -68,6 +68,7 @@ const parts = {
     const vite = await import("vite");
     await vite.build({ configFile: path.join(root, "vite.config.ts"), logLevel: "warn" });
   },
+  viewer: async () => (await import("./build-viewer.mjs")).buildViewer(),
   electron: () =>
     esbuild.build({
       ...forNode,

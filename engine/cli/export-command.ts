@@ -1,12 +1,33 @@
 import fs from "node:fs";
 import { pipeline } from "node:stream/promises";
+import type { Tolerance } from "../compare/tolerance.ts";
+import { exportText } from "../export/export-text.ts";
 import { InputError } from "../input-error.ts";
 import { findRun } from "../runs/catalogue.ts";
 import { RunRecord } from "../runs/run-record.ts";
 import { otlpLines } from "../telemetry/otlp-export.ts";
 
-export async function exportRun(workspace: string, name: string, output: string | undefined): Promise<void> {
-  const lines = otlpLines(new RunRecord(findRun(workspace, name)));
+export interface ExportFlags {
+  format: "otlp" | "html" | "csv";
+  output?: string;
+}
+
+/** With two runs it writes their comparison. */
+export async function exportRun(
+  workspace: string,
+  names: string[],
+  { format, output }: ExportFlags,
+  tolerance: Tolerance,
+): Promise<void> {
+  const dirs = names.map((name) => findRun(workspace, name));
+  if (format === "otlp" && dirs.length > 1)
+    throw new InputError("OTLP holds no comparison. Export each run on its own, or choose html or csv.");
+  if (format === "html" && output === undefined && process.stdout.isTTY)
+    throw new InputError("A page is not for the terminal. Name its file with --output run.html.");
+  const lines =
+    format === "otlp"
+      ? otlpLines(new RunRecord(dirs[0] as string))
+      : [await exportText(workspace, dirs, format, tolerance)];
   if (output === undefined) {
     for (const line of lines) process.stdout.write(line);
     return;

@@ -1,7 +1,9 @@
 import path from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
+import type { Tolerance } from "../compare/tolerance.ts";
 import { packageVersion } from "../installation.ts";
 import { resolveWorkspace } from "../runs/workspace.ts";
+import type { ExportFlags } from "./export-command.ts";
 import type { ForkFlags, ResumeFlags, RunFlags } from "./start-commands.ts";
 
 interface Common {
@@ -14,6 +16,21 @@ function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535)
     throw new InvalidArgumentError("A port is a number from 0 to 65535.");
   return Number(text);
+}
+
+interface ToleranceFlags {
+  tolerance?: number;
+  absoluteTolerance?: number;
+}
+
+function tolerance(text: string): number {
+  if (text.trim() === "" || !Number.isFinite(Number(text)) || Number(text) < 0)
+    throw new InvalidArgumentError("A tolerance is a number of 0 or more, such as 0.001 or 1e-9.");
+  return Number(text);
+}
+
+function toleranceOf(flags: ToleranceFlags): Tolerance {
+  return { relative: flags.tolerance, absolute: flags.absoluteTolerance };
 }
 
 // Each command loads its own code, so that none pays for another's.
@@ -87,10 +104,14 @@ export function createProgram(): Command {
   command("show <run>", "show a run's settings, outcome and components")
     .option("--json", "print JSON")
     .action(async (run: string, { json }: Common) => (await reading()).show(workspace, run, json));
-  command("compare <left> <right>", "compare two runs; exit 0 when results and components agree")
+  const comparer = (usage: string, description: string): Command =>
+    command(usage, description)
+      .option("--tolerance <share>", "numbers agree within this share of the larger", tolerance)
+      .option("--absolute-tolerance <number>", "numbers agree within this difference", tolerance);
+  comparer("compare <left> <right>", "compare two runs; exit 0 when results and components agree")
     .option("--json", "print JSON")
-    .action(async (left: string, right: string, { json }: Common) =>
-      (await reading()).compare(workspace, left, right, json),
+    .action(async (left: string, right: string, flags: Common & ToleranceFlags) =>
+      (await reading()).compare(workspace, left, right, flags.json, toleranceOf(flags)),
     );
   command("cancel <run>", "cancel a run, and wait until its work has stopped").action(async (run: string) =>
     (await reading()).cancel(workspace, run),
@@ -98,14 +119,17 @@ export function createProgram(): Command {
   command("delete <run>", "delete a run that is not running").action(async (run: string) =>
     (await reading()).remove(workspace, run),
   );
-  command("export <run>", "write a run in another format")
+  comparer("export <run> [other]", "write a run, or its comparison with another, in another format")
     .addOption(
-      new Option("--format <format>", "otlp is OTLP JSON Lines").choices(["otlp"]).makeOptionMandatory(),
+      new Option("--format <format>", "html is the inspector in one file; otlp is OTLP JSON Lines")
+        .choices(["otlp", "html", "csv"])
+        .makeOptionMandatory(),
     )
     .option("--output <file>", "where to write (default: stdout)")
-    .action(async (run: string, { output }: { output?: string }) =>
-      (await import("./export-command.ts")).exportRun(workspace, run, output),
-    );
+    .action(async (run: string, other: string | undefined, flags: ExportFlags & ToleranceFlags) => {
+      const { exportRun } = await import("./export-command.ts");
+      await exportRun(workspace, other === undefined ? [run] : [run, other], flags, toleranceOf(flags));
+    });
   command("import <file>", "make runs of OTLP JSON, Python's span JSON, or a campaign_summary.json")
     .option("--json", "print one line of JSON for each run")
     .action(async (file: string, { json }: Common) =>

@@ -2,6 +2,7 @@ import path from "node:path";
 import { componentWork, summarize } from "../campaign/run-rows.ts";
 import { compareRuns } from "../compare/compare-runs.ts";
 import type { Comparison, Difference } from "../compare/comparison.ts";
+import type { Tolerance } from "../compare/tolerance.ts";
 import { isLive, type RunRow } from "../journal/rows.ts";
 import { ValueStore } from "../journal/value-store.ts";
 import { cancelLeftJobs, cancelRun, deleteRun, findRun, listRuns } from "../runs/catalogue.ts";
@@ -88,9 +89,15 @@ export function show(workspace: string, name: string, json = false): void {
   if (result !== undefined) print(`\nResult: ${result}`);
 }
 
-export function compare(workspace: string, left: string, right: string, json = false): void {
+export function compare(
+  workspace: string,
+  left: string,
+  right: string,
+  json = false,
+  tolerance: Tolerance = {},
+): void {
   const [a, b] = [new RunRecord(findRun(workspace, left)), new RunRecord(findRun(workspace, right))];
-  const comparison = compareRuns(a, b);
+  const comparison = compareRuns(a, b, tolerance);
   if (comparison.verdict !== "same") process.exitCode = EXIT.failure;
   if (json) return printJson({ left: a.run.id, right: b.run.id, ...comparison });
   const line = (found: Difference): string =>
