@@ -6,7 +6,8 @@ import { spawnProcess } from "../processes.ts";
 import { fromLine, toLine } from "./lines.ts";
 import type { FromNode, ToNode } from "./node-link.ts";
 
-const OF_THE_JOB = /^SLURM_(CONF|JOB_(?!NUM_NODES)|JOBID|CLUSTER_NAME|WORKING_CLUSTER|SUBMIT_|JWT)/;
+const OF_THE_JOB =
+  /^SLURM_(CONF|JOB_(?!NUM_NODES|NODELIST|CPUS)|JOBID|CLUSTER_NAME|WORKING_CLUSTER|SUBMIT_|JWT)/;
 
 const node = process.env.SLURMD_NODENAME ?? os.hostname();
 const workers = new Map<number, Channel>();
