@@ -53,8 +53,8 @@ async function launchDesktop(workspace: string, profile: string): Promise<App> {
 interface Fixtures {
   /** A copy of the examples and of the campaigns in `fixtures`. */
   workspace: string;
-  /** Starts the app: in Electron where its binary exists, and otherwise in Chromium. */
-  launch: (workspace?: string) => Promise<App>;
+  /** Starts the app: in Electron where its binary exists, and otherwise in Chromium. An error that is left in `complaints` fails the test. */
+  launch: (workspace?: string) => Promise<App & { complaints: string[] }>;
 }
 
 export const test = base.extend<Fixtures>({
@@ -85,7 +85,7 @@ export const test = base.extend<Fixtures>({
           complaints.push(message.text());
       });
       apps.push(app);
-      return app;
+      return { ...app, complaints };
     });
     for (const app of apps) await app.quit();
     expect(complaints).toEqual([]);
@@ -105,7 +105,10 @@ export async function expectAccessible(page: Page) {
     }
     // The theme changes only the colours.
     const runOnly = colorScheme === "dark" ? ["color-contrast"] : undefined;
-    const axe = new AxeBuilder({ page }).options({ resultTypes: ["violations"], ...(runOnly && { runOnly }) });
+    const axe = new AxeBuilder({ page }).options({
+      resultTypes: ["violations"],
+      ...(runOnly && { runOnly }),
+    });
     // Legacy mode opens no second page, which Electron could not give it.
     const { violations } = await axe.setLegacyMode().analyze();
     const grave = violations.filter(({ impact }) => impact === "serious" || impact === "critical");

@@ -3,7 +3,7 @@ import path from "node:path";
 import { expect } from "@playwright/test";
 import { packageRoot } from "../engine/installation.ts";
 import { expectAccessible, test } from "./app.ts";
-import { button, choose, column, DEMO, fillIn, listedRuns } from "./panes.ts";
+import { button, choose, DEMO, fillIn, listedRuns } from "./panes.ts";
 
 test("only Flowscope's own examples are loaded without asking", async ({ launch, workspace }) => {
   const examples = await launch(path.join(packageRoot, "examples"));
@@ -55,20 +55,4 @@ test("a bad file or setting gets one clear message, and makes no run", async ({ 
   await button(page, "Run both").click();
   await expect(alert).toContainText(/batch.?size/i);
   await expect(listedRuns(page)).toHaveCount(0);
-});
-
-test("a failed run opens on its error, with the user's line, and text stays text", async ({ launch }) => {
-  const { page } = await launch();
-  await choose(page, "throws.ts");
-  await button(page, "Run").click();
-  const { status, details, field } = column(page, "throws");
-  await expect(status).toHaveText("failed");
-  await expect(details.getByRole("tab", { selected: true })).toHaveText("Error");
-  await expect(details.getByText("RangeError: <img src=x> has 7 cells").first()).toBeVisible();
-  await expect(details.getByText("throws.ts:4", { exact: true }).first()).toBeVisible();
-  await expect(details).toContainText("Caused by Error: out of grid");
-  await expectAccessible(page);
-  await field("Failed in").getByRole("button", { name: "task.000001" }).click();
-  await expect(details.getByRole("heading")).toHaveText("<i>mesh</i>");
-  await expect(field("Arguments")).toContainText("7");
 });

@@ -4,7 +4,7 @@ import { button, choose, column, DEMO, fillIn, listedRuns, verdict } from "./pan
 
 test("Run both shows the two versions live, and they are there again after a restart", async ({ launch }) => {
   const { page, quit } = await launch();
-  await choose(page, DEMO, { pace: "12" });
+  await choose(page, DEMO, { pace: "8" });
   await button(page, "Run both").click();
   const both = [column(page, "flowgentic"), column(page, "direct")];
   const [flowgentic, direct] = both;

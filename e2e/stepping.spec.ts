@@ -27,7 +27,9 @@ test("break, inspect, edit, step, look back, fork and compare", async ({ launch,
 
   await test.step("a breakpoint with a condition", async () => {
     await progress.getByRole("button", { name: /^planner_agent, paused/ }).click();
-    const condition = page.getByRole("region", { name: /^Breakpoint of/ }).getByLabel("Condition on planner_agent");
+    const condition = page
+      .getByRole("region", { name: /^Breakpoint of/ })
+      .getByLabel("Condition on planner_agent");
     await condition.fill("uncertainty <");
     await condition.press("Enter");
     await expect(page.getByRole("alert")).toContainText("The condition on planner_agent is no expression");
@@ -35,9 +37,13 @@ test("break, inspect, edit, step, look back, fork and compare", async ({ launch,
     await condition.press("Enter");
     await expect(button(page, "Breakpoints 1")).toBeVisible();
     await press(page, "F5", "Continue");
-    await expect(header).toContainText(/before step 12.*Breakpoint on planner_agent, where uncertainty < 0.7/);
+    await expect(header).toContainText(
+      /before step 12.*Breakpoint on planner_agent, where uncertainty < 0.7/,
+    );
     await expect(field("Values")).toContainText("uncertainty 0.6655");
-    await expect(field("Last step")).toContainText(/Step 11 \(supervisor_agent\).*strategy "explore" → "balanced"/);
+    await expect(field("Last step")).toContainText(
+      /Step 11 \(supervisor_agent\).*strategy "explore" → "balanced"/,
+    );
     await expectAccessible(page);
     await button(progress, "Breakpoint on planner_agent").click();
     await expect(button(page, "Breakpoints")).toBeVisible();
@@ -118,7 +124,8 @@ test("two runs step in lockstep, up to their first difference", async ({ launch 
   await page.getByRole("button", { name: /^Open \w+ beside/ }).click();
   const both = [column(page, "failure=false"), column(page, "failure=true")];
   const expectSteps = async (...steps: number[]) => {
-    for (const [side, step] of steps.entries()) await expect(both[side].header).toContainText(`before step ${step},`);
+    for (const [side, step] of steps.entries())
+      await expect(both[side].header).toContainText(`before step ${step},`);
   };
   await expectSteps(0, 1);
   await press(page, "F10", "Step");
@@ -180,7 +187,10 @@ test("kill the host, reopen, resume", async ({ launch, workspace }) => {
   });
 });
 
-test("a run pauses on a rejection, asks its question, and tries a failed step again", async ({ launch, workspace }) => {
+test("a run pauses on a rejection, asks its question, and tries a failed step again", async ({
+  launch,
+  workspace,
+}) => {
   const { page } = await launch();
   const licence = path.join(workspace, "licence");
   const { header, status, details } = await startPaused(page, "asks.ts", "asks", { licence });
@@ -209,11 +219,16 @@ test("a run pauses on a rejection, asks its question, and tries a failed step ag
   await expect(details).toContainText(/go false.*gap 3/);
 });
 
-test("a question that a terminal's run left behind is answered in the window", async ({ launch, workspace }) => {
+test("a question that a terminal's run left behind is answered in the window", async ({
+  launch,
+  workspace,
+}) => {
   const terminal = flowscope(workspace, "run", "asks.ts", "--licence", workspace);
   const { page } = await launch();
   await terminal.exited;
-  await listedRuns(page).getByRole("button", { name: /asks.*paused/ }).click();
+  await listedRuns(page)
+    .getByRole("button", { name: /asks.*paused/ })
+    .click();
   await page.getByLabel("Answer", { exact: true }).fill("yes, go");
   await button(page, "Send answer").click();
   const { status, details } = column(page, "asks");

@@ -2,6 +2,9 @@ import { createBirpc } from "birpc";
 import type { WebSocket } from "ws";
 import type { Changes, HostFunctions, WindowFunctions } from "./protocol.ts";
 
+/** A window that has not answered one ping by the next is dropped, and what was queued for it goes too. */
+const PING_MS = 30_000;
+
 /** Serves one window, and gives the way to tell it of changes. */
 export function connectWindow(socket: WebSocket, functions: HostFunctions): (changes: Changes) => void {
   const window = createBirpc<WindowFunctions, HostFunctions>(functions, {
@@ -19,6 +22,14 @@ export function connectWindow(socket: WebSocket, functions: HostFunctions): (cha
       ),
     deserialize: JSON.parse,
   });
+  let answered = true;
+  const pings = setInterval(() => {
+    if (answered) socket.ping();
+    else socket.terminate();
+    answered = false;
+  }, PING_MS).unref();
+  socket.on("pong", () => (answered = true));
+  socket.on("close", () => clearInterval(pings));
   socket.on("error", () => socket.terminate());
   return (changes) => void window.changed(changes);
 }

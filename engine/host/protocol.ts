@@ -4,7 +4,7 @@ import type { Comparison, Difference } from "../compare/comparison.ts";
 import type { WorkKind, WorkState } from "../flow/events.ts";
 import type { OutputStream } from "../flow/output-files.ts";
 import type { Lane } from "../index/indexed-tables.ts";
-import type { NodeTally, Page, WorkFilter } from "../index/queries.ts";
+import type { DecisionFilter, NodeTally, Page, WorkFilter } from "../index/queries.ts";
 import type { TaskColumn, TaskSearch } from "../index/task-search.ts";
 import type { Changes } from "../index/workspace-index.ts";
 import type { Breakpoint, Controls, ForkOrigin, PausePoint } from "../journal/control-records.ts";
@@ -34,7 +34,17 @@ export type {
   WorkKind,
   WorkState,
 };
-export type { Change, DecisionRates, Dependencies, Excerpt, Failure, Lineage, StateField, StateView };
+export type {
+  Change,
+  DecisionFilter,
+  DecisionRates,
+  Dependencies,
+  Excerpt,
+  Failure,
+  Lineage,
+  StateField,
+  StateView,
+};
 
 /**
  * Questions, which change nothing. The window asks again when it hears that their runs have changed.
@@ -67,8 +77,8 @@ export interface Queries extends AnalysisQueries {
   agents(run: string): AgentEntry[];
   actions(run: string, service: string, offset: number, limit: number): Page<ActionEntry>;
   counterpart(run: string, uid: string, other: string): string | null;
-  decisions(run: string, node: string | null, offset: number, limit: number): Page<DecisionEntry>;
-  decisionRates(run: string, node: string | null): DecisionRates;
+  decisions(run: string, filter: DecisionFilter, offset: number, limit: number): Page<DecisionEntry>;
+  decisionRates(run: string, filter: DecisionFilter): DecisionRates;
   /** `path` is made of positions, not keys. */
   value(run: string, ref: ValueRef, path: number[], offset: number, limit: number): ValuePage;
   /** A string as it is, and anything else as JSON. */

@@ -70,12 +70,12 @@ export function hostQueries(
     actions: (run, service, offset, limit) =>
       actionPage(index.open(run), service, offset, Math.min(limit, MOST_ROWS)),
     counterpart: (run, uid, other) => counterpart(index.open(run).tables, uid, index.open(other).tables),
-    decisions(run, node, offset, limit) {
+    decisions(run, filter, offset, limit) {
       const data = index.open(run);
-      const page = decisionPage(data.tables, node, offset, Math.min(limit, MOST_ROWS));
+      const page = decisionPage(data.tables, filter, offset, Math.min(limit, MOST_ROWS));
       return { ...page, rows: page.rows.map((row) => decisionEntry(data, row)) };
     },
-    decisionRates: (run, node) => decisionRates(index.open(run), node),
+    decisionRates: (run, filter) => decisionRates(index.open(run), filter),
     value: (run, ref, at, offset, limit) =>
       inspect(valueAt(index.open(run), ref), at, offset, Math.min(limit, MOST_PARTS)),
     valueText: (run, ref, at) => valueText(partAt(index.open(run), ref, at)),

@@ -20,6 +20,8 @@ export interface WorkFilter {
   range: [number, number] | null;
 }
 
+export type DecisionFilter = Pick<WorkFilter, "node" | "from">;
+
 export interface NodeTally {
   node: string;
   runs: number;
@@ -78,11 +80,12 @@ export function workPage(
 
 export function decisionPage(
   tables: IndexedTables,
-  node: string | null,
+  { node, from }: DecisionFilter,
   offset: number,
   limit: number,
 ): Page<DecisionRow> {
   const conditions: Condition[] = [["name = 'decisions'"], ...inNode("(json ->> 'node')", node)];
+  if (from !== null && !from.includes(".")) conditions.push(["json ->> 'step' >= ?", Number(from)]);
   return page(tables, "rows", conditions, offset, limit);
 }
 

@@ -43,7 +43,7 @@ function Palette({ onClose }: { onClose: () => void }): ReactNode {
   return (
     <Dialog className="palette" label="Commands" onClose={onClose}>
       <Command label="Commands" loop filter={hasEveryWord}>
-        <Command.Input placeholder="Type a command" />
+        <Command.Input data-autofocus placeholder="Type a command" />
         <Command.List>
           <Command.Empty className="muted">No command has these words.</Command.Empty>
           {groups.map(([group, commands]) => (

@@ -7,6 +7,7 @@ import { State, type AnyState } from "../kit/state.tsx";
 import type { Column } from "../runs/column.ts";
 import { Changes } from "../state/changes.tsx";
 import { ValueTree } from "../values/value-tree.tsx";
+import { selectWork } from "../view/store.ts";
 
 export function Decision({ column, decision }: { column: Column; decision: DecisionEntry }): ReactNode {
   const { id, name, cycle, attempts, maxAttempts, fallback, failure } = decision;
@@ -26,7 +27,7 @@ export function Decision({ column, decision }: { column: Column; decision: Decis
       </header>
       {attempts.map((attempt) => (
         <div key={attempt.span} className="proposal">
-          <span className="muted">attempt {attempt.attempt}</span>
+          <AttemptLabel side={column.side} attempt={attempt} />
           {attempt.value === null ? (
             <em className="muted">no proposal</em>
           ) : (
@@ -48,9 +49,9 @@ export function Decision({ column, decision }: { column: Column; decision: Decis
                 {check.reason}
               </span>
             ))}
-            {attempt.tasks.length > 0 && (
+            {attempt.tasks.length > 1 && (
               <span className="proposal-tasks muted">
-                {attempt.attempt > 1 ? "re-asked in " : "asked in "}
+                made by
                 {attempt.tasks.map((uid) => (
                   <WorkLink key={uid} side={column.side} uid={uid} />
                 ))}
@@ -67,6 +68,23 @@ export function Decision({ column, decision }: { column: Column; decision: Decis
       )}
       {failure !== null && <p className="bad">{failure}</p>}
     </article>
+  );
+}
+
+/** Leads to the task that made the proposal, whose arguments show what a re-ask was told. */
+function AttemptLabel({
+  side,
+  attempt: { attempt, tasks },
+}: {
+  side: number;
+  attempt: DecisionEntry["attempts"][number];
+}): ReactNode {
+  const task = tasks.at(-1);
+  if (task === undefined) return <span className="muted">attempt {attempt}</span>;
+  return (
+    <button className="link" title={`Show what ${task} was asked`} onClick={() => selectWork(side, task)}>
+      attempt {attempt}
+    </button>
   );
 }
 

@@ -1,5 +1,6 @@
 import "./decisions.css";
 import type { ReactNode } from "react";
+import type { DecisionFilter } from "../../engine/host/protocol.ts";
 import { useQuery } from "../host/use-query.ts";
 import { Empty } from "../kit/empty.tsx";
 import { formatCount, MISSING } from "../kit/format.ts";
@@ -8,10 +9,10 @@ import { PAGE_ROWS, useListWindow, WindowedList } from "../kit/windowed-list.tsx
 import type { Column } from "../runs/column.ts";
 import { Decision } from "./decision.tsx";
 
-export function DecisionsPane({ column, node }: { column: Column; node: string | null }): ReactNode {
+export function DecisionsPane({ column, filter }: { column: Column; filter: DecisionFilter }): ReactNode {
   const { run, live } = column;
   const window = useListWindow(live);
-  const { data: page, error } = useQuery("decisions", [run.id, node, window.offset, PAGE_ROWS]);
+  const { data: page, error } = useQuery("decisions", [run.id, filter, window.offset, PAGE_ROWS]);
   if (!page) return <Problem>{error}</Problem>;
   if (run.decisions === 0 && page.total === 0) {
     return (
@@ -21,10 +22,10 @@ export function DecisionsPane({ column, node }: { column: Column; node: string |
       </Empty>
     );
   }
-  if (page.total === 0) return <Empty title={`No decision was made in ${node ?? "this run"}`} />;
+  if (page.total === 0) return <Empty title="No decision matches the filter" />;
   return (
     <>
-      <Rates run={run.id} node={node} />
+      <Rates run={run.id} filter={filter} />
       <WindowedList label="Decisions" {...{ page, window }} rowHeight={76}>
         {(decision) => <Decision key={decision.id} {...{ column, decision }} />}
       </WindowedList>
@@ -32,8 +33,8 @@ export function DecisionsPane({ column, node }: { column: Column; node: string |
   );
 }
 
-function Rates({ run, node }: { run: string; node: string | null }): ReactNode {
-  const { data: rates } = useQuery("decisionRates", [run, node]);
+function Rates({ run, filter }: { run: string; filter: DecisionFilter }): ReactNode {
+  const { data: rates } = useQuery("decisionRates", [run, filter]);
   const rate = (name: string, count = 0): ReactNode => (
     <span title={`${formatCount(count)} of ${formatCount(rates?.decided ?? 0, "decision")}`}>
       {name} <strong>{rates?.decided ? formatShare(count / rates.decided) : MISSING}</strong>{" "}

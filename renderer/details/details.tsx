@@ -17,9 +17,9 @@ import { WorkDetails } from "./work-details.tsx";
 
 export function Details({ column }: { column: Column }): ReactNode {
   const { run, present, live, selected } = column;
-  const { tab, node, work, at } = useView();
+  const { runs, tab, node, from, work, at } = useView();
   const graphed = present.graphs.length > 0;
-  const decides = run.status !== "failed" && (graphed || run.decisions > 0);
+  const decides = run.status !== "failed" && (run.decisions > 0 || (graphed && (live || runs.length > 1)));
   const usual = graphed && (run.pause || at !== null) ? "state" : decides ? "decisions" : "outcome";
   const tabs: { id: Tab; label: string; count?: number }[] = [
     { id: "decisions", label: "Decisions", count: run.decisions },
@@ -34,7 +34,7 @@ export function Details({ column }: { column: Column }): ReactNode {
   const panes: Record<Tab, ReactNode> = {
     state: <StatePane column={column} />,
     agents: <AgentsPane column={column} />,
-    decisions: <DecisionsPane key={node} column={column} node={node} />,
+    decisions: <DecisionsPane key={`${node} ${from}`} column={column} filter={{ node, from }} />,
     selection: selected ? (
       <Fragment key={selected}>
         {isUid(selected) && <WorkDetails column={column} uid={selected} />}

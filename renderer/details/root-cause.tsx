@@ -17,7 +17,12 @@ export function RootCause({ column, error }: { column: Column; error: ErrorSumma
   const { lost } = failure;
   const [root, ...others] = failure.roots;
   const rootError = root?.history.at(-1)?.error;
-  const sameError = rootError?.name === error.name && error.message.startsWith(rootError.message);
+  // The root's own error is on show already, so the run's is cut where it comes to that.
+  const above = (link: ErrorSummary | null): ErrorSummary | null =>
+    link === null || (link.name === rootError?.name && link.message.startsWith(rootError.message))
+      ? null
+      : { ...link, cause: above(link.cause) };
+  const ending = root && above(error);
   const list = (rows: WorkEntry[]): ReactNode =>
     rows.map(({ uid, name, state }) => (
       <p key={uid}>
@@ -29,11 +34,6 @@ export function RootCause({ column, error }: { column: Column; error: ErrorSumma
       {root && <WorkDetails key={root.uid} column={column} uid={root.uid} />}
       <div className={root ? "detail failure-rest" : "detail"}>
         {!root && <ErrorView error={error} run={run.id} />}
-        {root && !sameError && (
-          <Field name="Ended with">
-            <ErrorView error={error} />
-          </Field>
-        )}
         {others.length > 0 && <Field name="Also failed">{list(others)}</Field>}
         <Field name="Lost">
           {list(lost.rows)}
@@ -43,6 +43,11 @@ export function RootCause({ column, error }: { column: Column; error: ErrorSumma
             {run.tasks.done > 0 && `A resume reuses the ${formatCount(run.tasks.done, "finished task")}.`}
           </p>
         </Field>
+        {ending && (
+          <Field name="Ended with">
+            <ErrorView error={ending} />
+          </Field>
+        )}
       </div>
     </>
   );

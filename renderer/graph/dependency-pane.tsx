@@ -26,7 +26,9 @@ export function DependencyPane({ column, roomy }: { column: Column; roomy: boole
     );
   }
   const size = nodeSize(
-    view.nodes.map(({ name, count }) => `${name}${roomy ? "" : count}`),
+    view.nodes.map(({ name, count, failed }) =>
+      roomy ? name : `${name}${count}${failed ? ` ${failed} failed` : ""}`,
+    ),
     roomy,
   );
   const nodes = view.nodes.map((node) => ({
@@ -72,7 +74,14 @@ function WorkNode({ column, node, byName, roomy }: NodeProps): ReactNode {
     >
       <StateIcon state={state} />
       <span className="clip">{name}</span>
-      {roomy ? <small>{facts.filter(Boolean).join(" · ")}</small> : <span className="muted">{which}</span>}
+      {roomy ? (
+        <small>{facts.filter(Boolean).join(" · ")}</small>
+      ) : (
+        <span className="muted">
+          {which}
+          {failed > 0 && <span className="bad"> {formatCount(failed)} failed</span>}
+        </span>
+      )}
     </button>
   );
 }

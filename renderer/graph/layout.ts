@@ -33,7 +33,7 @@ const GUTTER = 10;
 export function layOut({ nodes, edges, roomy }: Outline): Layout {
   const compound = nodes.some(({ group }) => group);
   const graph = new Graph({ compound }).setGraph({
-    ranksep: roomy && !compound ? 38 : 17,
+    ranksep: roomy || compound ? 38 : 17,
     nodesep: 44,
     edgesep: 24,
   });

@@ -3,6 +3,7 @@ import { create } from "zustand";
 import type { Changes, HostFunctions, WindowFunctions } from "../../engine/host/protocol.ts";
 
 const RETRY_MS = 1000;
+const SILENCE_MS = 30_000;
 
 export const useConnection = create<{ state: "connecting" | "open" | "lost" }>(() => ({
   state: "connecting",
@@ -36,14 +37,30 @@ export function onChanges(listener: (changes: Changes) => void): () => void {
 
 /** Connects, and keeps connecting again for as long as the page lives. */
 export function connect(): void {
-  socket = new WebSocket(`ws://${location.host}/rpc?token=${encodeURIComponent(takeToken())}`);
-  socket.onopen = () => useConnection.setState({ state: "open" });
-  socket.onmessage = (event: MessageEvent<string>) => receive(event.data);
-  socket.onclose = () => {
+  const opened = (socket = new WebSocket(
+    `ws://${location.host}/rpc?token=${encodeURIComponent(takeToken())}`,
+  ));
+  let heard = true;
+  // A tunnel that dies closes nothing, so silence has to be noticed.
+  const watch = setInterval(() => {
+    if (!heard) return lose();
+    heard = false;
+    host.workspace().catch(() => {});
+  }, SILENCE_MS);
+  function lose(): void {
+    clearInterval(watch);
+    opened.onclose = opened.onmessage = null;
+    opened.close();
     useConnection.setState({ state: "lost" });
     void host.$rejectPendingCalls(({ reject }) => reject(new Error("The connection to Flowscope was lost.")));
     setTimeout(connect, RETRY_MS);
+  }
+  opened.onopen = () => useConnection.setState({ state: "open" });
+  opened.onmessage = (event: MessageEvent<string>) => {
+    heard = true;
+    receive(event.data);
   };
+  opened.onclose = lose;
 }
 
 /** An exported page has its host in a worker. */

@@ -19,4 +19,6 @@ export function Dialog({ label, className = "", onClose, children }: Props): Rea
 
 function showModal(dialog: HTMLDialogElement | null): void {
   dialog?.showModal();
+  // The browser would focus the first thing that can take it, which may be a wrapper.
+  dialog?.querySelector<HTMLElement>("[data-autofocus]")?.focus();
 }

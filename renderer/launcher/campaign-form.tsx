@@ -9,6 +9,7 @@ import { State } from "../kit/state.tsx";
 import { SweepButton } from "../run-table/sweep-button.tsx";
 import { openRuns } from "../view/store.ts";
 import { LaunchOptions } from "./launch-options.tsx";
+import { loadCampaign } from "./load-campaign.ts";
 import { SettingInput } from "./setting-input.tsx";
 import { bothVersions, changedSettings, type Edits } from "./start-request.ts";
 
@@ -25,7 +26,7 @@ export function CampaignForm({ file, version, onLoad }: Props): ReactNode {
   const [options, setOptions] = useState<Launching>({ detach: false });
   const { busy, error, perform } = useCommand();
   useEffect(() => {
-    if (version !== null) perform(() => host.loadCampaign(file).then(setCampaign));
+    if (version !== null) perform(() => loadCampaign(file).then(setCampaign));
   }, [file, version, perform]);
 
   const settings = changedSettings(campaign?.settings ?? [], edits);

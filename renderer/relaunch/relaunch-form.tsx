@@ -14,6 +14,7 @@ import { Dialog } from "../kit/dialog.tsx";
 import { Problem } from "../kit/problem.tsx";
 import { State } from "../kit/state.tsx";
 import { LaunchOptions } from "../launcher/launch-options.tsx";
+import { loadCampaign, wasLoaded } from "../launcher/load-campaign.ts";
 import { SettingInput } from "../launcher/setting-input.tsx";
 import { changedSettings } from "../launcher/start-request.ts";
 
@@ -30,7 +31,7 @@ interface Props {
 /** What a resume and a fork both ask: which settings change, and how to start. */
 export function RelaunchForm({ run, verb, about, onLaunch, onClose, children }: Props): ReactNode {
   const { trusted } = useWorkspace();
-  const [wanted, setWanted] = useState(trusted);
+  const [wanted, setWanted] = useState(trusted || wasLoaded(run.file ?? ""));
   const [fields, setFields] = useState<SettingField[] | null>(null);
   const [edits, setEdits] = useState<TypedSettings>({});
   const [options, setOptions] = useState<Launching>({ detach: false });
@@ -98,7 +99,7 @@ export function RelaunchForm({ run, verb, about, onLaunch, onClose, children }: 
 /** The campaign's settings as they are now, with the run's own values in place of the defaults. */
 async function settingsOf(run: string, file: string): Promise<SettingField[]> {
   const [{ settings }, text] = await Promise.all([
-    host.loadCampaign(file),
+    loadCampaign(file),
     host.valueText(run, { of: "run", part: "settings" }, []),
   ]);
   const had = JSON.parse(text) as Record<string, Json>;

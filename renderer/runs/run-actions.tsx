@@ -64,8 +64,8 @@ export function RunActions({ id, column }: { id: string; column?: Column }): Rea
           </button>
         )}
         {replayable && (
-          <button className="icon-button" aria-label="Fork" title="Fork" onClick={() => setDialog("fork")}>
-            <GitFork />
+          <button className="button" onClick={() => setDialog("fork")}>
+            <GitFork /> Fork
           </button>
         )}
         {run && <ExportButton runs={[id]} />}

@@ -24,8 +24,8 @@ export function RunHeader({ column }: { column: Column }): ReactNode {
       <header className="run-header">
         <h2 className="clip">{label}</h2>
         <span className="muted clip">
-          {names.join(" · ")}
           <ForkLink column={column} />
+          {names.join(" · ")}
         </span>
         <RunActions id={present.id} column={column} />
         <p className="run-facts">
@@ -64,10 +64,10 @@ function ForkLink({ column: { present } }: { column: Column }): ReactNode {
   };
   return (
     <>
-      {" · "}
       <button className="link" title={`Open it beside its parent, ${parent}`} onClick={open}>
         forked at {momentName(from)}
       </button>
+      {" · "}
     </>
   );
 }

@@ -6,11 +6,11 @@ export function Changes({ changes }: { changes: Change[] }): ReactNode {
   return (
     <div className="changes">
       {changes.map(({ path, before, after }) => (
-        <p key={path} className="clip" title={`${path} ${before ?? ""} → ${after ?? ""}`}>
-          <span className="muted">{path}</span> {before !== null && <del>{before}</del>}
+        <p key={path} title={`${path} ${before ?? ""} → ${after ?? ""}`}>
+          <span className="muted">{path}</span> {before !== null && <del className="clip">{before}</del>}
           {before !== null && " → "}
           {before === null && after !== null && "+ "}
-          {after !== null ? <ins>{after}</ins> : before !== null && <em>removed</em>}
+          {after !== null ? <ins className="clip">{after}</ins> : before !== null && <em>removed</em>}
         </p>
       ))}
     </div>

@@ -35,17 +35,19 @@ export function FilterBar({ columns, children }: { columns: Column[]; children: 
             </button>
           ),
       )}
-      {(["retried", "failed"] as const).map((filter) => (
-        <button
-          key={filter}
-          className="chip"
-          aria-pressed={only === filter}
-          title={`Show only the tasks that ${filter === "failed" ? "failed" : "were retried"}`}
-          onClick={() => changeView({ only: only === filter ? null : filter })}
-        >
-          {filter} <strong>{counts[filter].map((count) => formatCount(count)).join(" · ")}</strong>
-        </button>
-      ))}
+      <span className="filter-counts">
+        {(["retried", "failed"] as const).map((filter) => (
+          <button
+            key={filter}
+            className="chip"
+            aria-pressed={only === filter}
+            title={`Show only the tasks that ${filter === "failed" ? "failed" : "were retried"}`}
+            onClick={() => changeView({ only: only === filter ? null : filter })}
+          >
+            {filter} <strong>{counts[filter].map((count) => formatCount(count)).join(" · ")}</strong>
+          </button>
+        ))}
+      </span>
     </header>
   );
 }

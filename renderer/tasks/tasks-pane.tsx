@@ -29,11 +29,11 @@ export function TasksPane({ column }: { column: Column }): ReactNode {
   );
 }
 
-function Load({ backend: { kind, slots, running, pending } }: { backend: BackendLoad }): ReactNode {
+function Load({ backend: { name, kind, slots, running, pending } }: { backend: BackendLoad }): ReactNode {
   const busy = slots === null ? `${running} running` : `${running} running on ${formatCount(slots, "slot")}`;
   return (
     <>
-      <span className="muted">{kind}</span>
+      {kind !== name && <span className="muted">{kind}</span>}
       {slots !== null && slots <= MOST_SLOT_LIGHTS ? (
         <span className="slots" role="img" aria-label={busy} title={busy}>
           {Array.from({ length: slots }, (_, slot) => (

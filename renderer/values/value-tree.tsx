@@ -104,7 +104,8 @@ function Contents(props: { page: ValuePage; place: Place; path: number[]; offset
     const text = node.kind === "string";
     const summary = (
       <>
-        <span className="muted">{node.key}</span> <Preview node={node} />
+        <span className="muted">{typeof node.key === "number" ? `[${node.key}]` : node.key}</span>{" "}
+        <Preview node={node} />
       </>
     );
     const inner = [...path, offset + position];

@@ -1,5 +1,5 @@
 import type { WorkKind } from "../../flow/events.ts";
-import { decisionPage, page } from "../../index/queries.ts";
+import { decisionPage, page, type DecisionFilter } from "../../index/queries.ts";
 import type { IndexedRun } from "../../index/workspace-index.ts";
 import type { DecisionRow, WorkRow } from "../../journal/rows.ts";
 import { readable } from "../../runs/work-values.ts";
@@ -69,8 +69,8 @@ function tasksUnder({ tables }: IndexedRun, id: string): string[] {
     .map(({ uid }) => uid);
 }
 
-export function decisionRates({ tables }: IndexedRun, node: string | null): DecisionRates {
-  const { rows } = decisionPage(tables, node, 0, Number.MAX_SAFE_INTEGER);
+export function decisionRates({ tables }: IndexedRun, filter: DecisionFilter): DecisionRates {
+  const { rows } = decisionPage(tables, filter, 0, Number.MAX_SAFE_INTEGER);
   const decided = rows.filter(({ disposition }) => disposition !== null);
   const count = (holds: (row: DecisionRow) => boolean): number => decided.filter(holds).length;
   const rejections = new Map<string, number>();

@@ -40,7 +40,7 @@ export function overview(id: string, data: IndexedRun): RunOverview {
     trace: { traceId, root: spanIdOf(spanPrefix, null), current: spanIdOf(spanPrefix, current) },
     agents: servicesOf(tables, 0).total,
     graphs: tables.all("graphs").map((graph) => ({ id: graph.id, name: graph.name })),
-    decisions: decisionPage(tables, null, 0, 0).total,
+    decisions: decisionPage(tables, { node: null, from: null }, 0, 0).total,
     criteria: criteriaOf(data),
   };
 }
