@@ -1,5 +1,5 @@
 import "./app.css";
-import { useEffect, type ReactNode } from "react";
+import { useEffect, type ComponentType, type ReactNode } from "react";
 import { Commands } from "./commands/commands.tsx";
 import { useCommands } from "./commands/registry.ts";
 import { useConnection } from "./host/connection.ts";
@@ -10,12 +10,19 @@ import { FaultBoundary } from "./kit/problem.tsx";
 import { Pane, Split } from "./kit/split.tsx";
 import { Launcher } from "./launcher/launcher.tsx";
 import logo from "./logo.svg";
-import { PAGES } from "./pages.ts";
+import { PAGES, type WindowPage } from "./pages.ts";
 import { RunList } from "./run-list/run-list.tsx";
 import { RunsView } from "./runs/runs-view.tsx";
 import { goTo, openPage, useView } from "./view/store.ts";
 
-export function App(): ReactNode {
+interface Props {
+  /** Notebooks and source files. An exported page has none, and so does not carry the editor. */
+  files?: { List: ComponentType; pages: Pick<WindowPage, "id" | "Component">[] } | undefined;
+  /** In place of the whole workbench. */
+  children?: ReactNode;
+}
+
+export function App({ files, children }: Props): ReactNode {
   const { data: workspace } = useQuery("workspace", []);
   const lost = useConnection((connection) => connection.state === "lost");
   return (
@@ -27,18 +34,16 @@ export function App(): ReactNode {
         </p>
       )}
       {workspace && (
-        <WorkspaceContext value={workspace}>
-          <Workbench />
-        </WorkspaceContext>
+        <WorkspaceContext value={workspace}>{children ?? <Workbench files={files} />}</WorkspaceContext>
       )}
     </div>
   );
 }
 
-function Workbench(): ReactNode {
+function Workbench({ files }: Props): ReactNode {
   const workspace = useWorkspace();
   const runs = useView((view) => view.runs);
-  const page = useView((view) => PAGES.find(({ id }) => id === view.page));
+  const page = useView((view) => [...PAGES, ...(files?.pages ?? [])].find(({ id }) => id === view.page));
   useCommands(
     PAGES.map(({ id, label }) => ({ group: "Window", title: `Go to ${label}`, run: () => openPage(id) })),
   );
@@ -69,11 +74,16 @@ function Workbench(): ReactNode {
             ))}
           </nav>
           <Split name="sidebar" orientation="vertical">
-            <Pane id="launcher" defaultSize={440} minSize={130} groupResizeBehavior="preserve-pixel-size">
+            <Pane id="launcher" defaultSize={320} minSize={130} groupResizeBehavior="preserve-pixel-size">
               <FaultBoundary>
                 <Launcher />
               </FaultBoundary>
             </Pane>
+            {files && (
+              <Pane id="files" defaultSize={140} minSize={28} groupResizeBehavior="preserve-pixel-size">
+                <files.List />
+              </Pane>
+            )}
             <Pane id="runs" minSize={80}>
               <FaultBoundary>
                 <RunList />

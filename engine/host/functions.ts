@@ -1,4 +1,5 @@
 import type { WorkspaceIndex } from "../index/workspace-index.ts";
+import type { Notebooks } from "../notebook/notebooks.ts";
 import { deleteRun } from "../runs/catalogue.ts";
 import { runDir } from "../runs/workspace.ts";
 import { analysisCommands } from "./analysis/commands.ts";
@@ -9,7 +10,12 @@ import { hostQueries } from "./queries.ts";
 import { steering } from "./steering.ts";
 
 /** The protocol's functions for one workspace. */
-export function hostFunctions(workspace: string, index: WorkspaceIndex, launcher: Launcher): HostFunctions {
+export function hostFunctions(
+  workspace: string,
+  index: WorkspaceIndex,
+  launcher: Launcher,
+  notebooks: Notebooks,
+): HostFunctions {
   const preferences = new Preferences(workspace);
   return {
     ...hostQueries(workspace, index, preferences.values),
@@ -18,6 +24,7 @@ export function hostFunctions(workspace: string, index: WorkspaceIndex, launcher
       (run) => index.announce(run),
       (request) => launcher.start(request),
     ),
+    ...notebooks.functions,
     loadCampaign: (file) => launcher.load(file),
     async start(request) {
       const ids = await launcher.start(request);

@@ -1,4 +1,5 @@
 import { WorkspaceIndex } from "../index/workspace-index.ts";
+import { Notebooks } from "../notebook/notebooks.ts";
 import { resolveWorkspace } from "../runs/workspace.ts";
 import { connectWindow } from "./connection.ts";
 import { hostFunctions } from "./functions.ts";
@@ -21,7 +22,8 @@ export async function startHost(folder: string, port = 0): Promise<Host> {
   const windows = new Set<(changes: Changes) => void>();
   const index = new WorkspaceIndex(workspace, (changes) => windows.forEach((tell) => tell(changes)));
   const launcher = new Launcher(workspace);
-  const functions = hostFunctions(workspace, index, launcher);
+  const notebooks = new Notebooks(workspace);
+  const functions = hostFunctions(workspace, index, launcher, notebooks);
   const server = await serve(port, (socket) => {
     const tell = connectWindow(socket, functions);
     windows.add(tell);
@@ -33,10 +35,10 @@ export async function startHost(folder: string, port = 0): Promise<Host> {
   return {
     workspace,
     url: server.url,
-    runsInProgress: () => launcher.runsInProgress,
+    runsInProgress: () => launcher.runsInProgress + notebooks.inProgress,
     async close() {
       await server.close();
-      await launcher.close();
+      await Promise.all([launcher.close(), notebooks.close()]);
       index.close();
     },
   };

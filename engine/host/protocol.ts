@@ -11,6 +11,7 @@ import type { Breakpoint, Controls, ForkOrigin, PausePoint } from "../journal/co
 import type { BackendInfo, GraphDrawing, NodeState, RunStatus } from "../journal/records.ts";
 import type { AttemptRow, DecisionRow, ProposalRow, RunRow, WorkRow } from "../journal/rows.ts";
 import type { RunCommand } from "../runs/mailbox.ts";
+import type { NotebookFunctions } from "../notebook/protocol.ts";
 import type { ErrorSummary } from "../values/error-summary.ts";
 import type { Json, ValueNode, ValuePage } from "../values/inspect.ts";
 import type { Dependencies } from "./views/dependencies.ts";
@@ -20,6 +21,7 @@ import type { Change, StateField, StateView } from "./views/state.ts";
 import type { AnalysisCommands, AnalysisQueries } from "./analysis/protocol.ts";
 
 export type * from "./analysis/protocol.ts";
+export type * from "../notebook/protocol.ts";
 export type { AttemptRow, CampaignInfo, Changes, Comparison, Difference, ErrorSummary, GraphDrawing, Lane };
 export type { NodeState, NodeTally, OutputStream, Page, RunStatus, SettingField, ValueNode, ValuePage };
 export type {
@@ -108,7 +110,7 @@ export interface Commands extends AnalysisCommands {
   remember(key: string, value: string): void;
 }
 
-export type HostFunctions = Queries & Commands;
+export type HostFunctions = Queries & Commands & NotebookFunctions;
 
 export interface WindowFunctions {
   changed(changes: Changes): void;

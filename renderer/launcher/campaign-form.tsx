@@ -7,6 +7,7 @@ import { useCommand } from "../host/use-command.ts";
 import { Problem } from "../kit/problem.tsx";
 import { State } from "../kit/state.tsx";
 import { SweepButton } from "../run-table/sweep-button.tsx";
+import { TourButton } from "../notebook/file-list.tsx";
 import { openRuns } from "../view/store.ts";
 import { LaunchOptions } from "./launch-options.tsx";
 import { loadCampaign } from "./load-campaign.ts";
@@ -76,6 +77,7 @@ export function CampaignForm({ file, version, onLoad }: Props): ReactNode {
         >
           <Play /> Run
         </button>
+        <TourButton />
       </div>
       <div className="launcher-row">
         <LaunchOptions options={options} onChange={setOptions} />

@@ -4,6 +4,7 @@ import { useState, type FormEvent, type ReactNode } from "react";
 import { useQuery } from "../host/use-query.ts";
 import { usePreferences, useWorkspace } from "../host/workspace.ts";
 import { Empty } from "../kit/empty.tsx";
+import { useSaves } from "../notebook/open-file.ts";
 import { CampaignForm } from "./campaign-form.tsx";
 
 /** No file has an empty name. */
@@ -13,6 +14,7 @@ export function Launcher(): ReactNode {
   const { trusted } = useWorkspace();
   const preferences = usePreferences();
   const [reloads, setReloads] = useState(0);
+  const saves = useSaves();
   const [chosen, setChosen] = useState<string | null>(null);
   const [naming, setNaming] = useState(false);
   const { data: found } = useQuery("campaignFiles", [], { version: String(reloads) });
@@ -80,7 +82,7 @@ export function Launcher(): ReactNode {
         <CampaignForm
           key={file}
           file={file}
-          version={trusted || chosen !== null ? reloads : null}
+          version={trusted || chosen !== null ? reloads + saves : null}
           onLoad={() => choose(file)}
         />
       )}

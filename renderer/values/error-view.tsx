@@ -3,6 +3,7 @@ import type { ErrorSummary } from "../../engine/host/protocol.ts";
 import { useQuery } from "../host/use-query.ts";
 import { useWorkspace } from "../host/workspace.ts";
 import { formatFile } from "../kit/format.ts";
+import { openSource } from "../notebook/open-file.ts";
 
 interface Props {
   error: ErrorSummary;
@@ -23,9 +24,15 @@ export function ErrorView({ error, run, caused = false }: Props): ReactNode {
           <strong className="bad">{code === null ? name : `${name} (${code})`}</strong>: {message}
         </p>
         {source && (
-          <code>
-            {formatFile(source.file, workspace.path)}:{source.line}
-          </code>
+          <button
+            className="link"
+            disabled={workspace.exported}
+            onClick={() => openSource(formatFile(source.file, workspace.path), source.line)}
+          >
+            <code>
+              {formatFile(source.file, workspace.path)}:{source.line}
+            </code>
+          </button>
         )}
         {source && run !== undefined && <Excerpt run={run} {...source} />}
         {stack && (

@@ -1,0 +1,100 @@
+import { hash } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { confine } from "../host/confine.ts";
+import { findFiles } from "../host/discovery.ts";
+import { InputError } from "../input-error.ts";
+import { newCell, newNotebook } from "./document.ts";
+import { formatNotebook, formatOf } from "./files/notebook-file.ts";
+import { MARKER } from "./files/percent.ts";
+import { readText, writeText } from "./files/text-file.ts";
+import { LanguageThread } from "./language/language-thread.ts";
+import type { Subject } from "./language/project.ts";
+import type { CodeText, NotebookFunctions, SourceText } from "./protocol.ts";
+import { Session } from "./session.ts";
+
+const MOST_SOURCE_MEGABYTES = 1;
+
+/** A workspace's notebooks and source files, as the host serves them. */
+export class Notebooks {
+  /** By real path, so that two names of one file share a session. */
+  private readonly sessions = new Map<string, Session>();
+  private readonly byName = new Map<string, Session>();
+  private readonly language = new LanguageThread();
+
+  constructor(private readonly workspace: string) {}
+
+  readonly functions: NotebookFunctions = {
+    notebookFiles: () => findFiles(this.workspace, isNotebook),
+    createNotebook: (name) => this.create(name),
+    notebookChanges: (file, since) => this.open(file).changes(since),
+    actOnNotebook: (file, actions) => this.open(file).act(actions),
+    readSource: (file) => this.readSource(file),
+    saveSource: (file, text, version) => {
+      const saved = this.readSource(file).version === version;
+      if (saved) writeText(confine(this.workspace, file), file, text);
+      return { ...this.readSource(file), saved };
+    },
+    diagnostics: (code) => this.language.calls.diagnostics(this.subject(code)),
+    completions: (code, position) => this.language.calls.completions(this.subject(code), position),
+    explain: (code, position, completion) =>
+      this.language.calls.explain(this.subject(code), position, completion),
+  };
+
+  /** The cells and runs that closing would interrupt. */
+  get inProgress(): number {
+    const each = [...this.sessions.values()].map(
+      ({ runner }) => runner.runsInProgress || Number(Boolean(runner.running)),
+    );
+    return each.reduce((sum, count) => sum + count, 0);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([
+      this.language.close(),
+      ...[...this.sessions.values()].map((session) => session.close()),
+    ]);
+  }
+
+  private open(file: string): Session {
+    // It stays open when its file goes, so that it can be saved again.
+    const known = this.byName.get(file);
+    if (known) return known;
+    const real = confine(this.workspace, file);
+    const session =
+      this.sessions.get(real) ?? new Session(this.workspace, path.relative(this.workspace, real));
+    this.sessions.set(real, session);
+    this.byName.set(file, session);
+    return session;
+  }
+
+  private create(typed: string): string {
+    const name = typed.trim().replace(/(?<!\.(ipynb|m?[jt]s))$/i, ".ipynb");
+    formatOf(name);
+    if (path.basename(name).startsWith("."))
+      throw new InputError("A notebook needs a name that does not start with a dot.");
+    const file = confine(this.workspace, name, "may be new");
+    if (fs.existsSync(file)) throw new InputError(`${name} exists already. Choose another name.`);
+    writeText(file, name, formatNotebook(newNotebook([newCell("code", "")]), name));
+    return path.relative(this.workspace, file).replaceAll(path.sep, "/");
+  }
+
+  private readSource(file: string): SourceText {
+    const text = readText(confine(this.workspace, file), file, MOST_SOURCE_MEGABYTES);
+    return { text, version: hash("sha256", text) };
+  }
+
+  private subject({ file, cell, text }: CodeText): Subject {
+    const real = confine(this.workspace, file);
+    if (cell === null) return { file: real, text, cell, cells: [] };
+    const code = this.open(file).notebook.cells.filter(({ id, kind }) => kind === "code" || id === cell);
+    return { file: real, text, cell, cells: code.map(({ id, source }) => ({ id, source })) };
+  }
+}
+
+async function isNotebook(file: string): Promise<boolean> {
+  if (file.endsWith(".ipynb")) return true;
+  if (!/\.m?[jt]s$/.test(file) || (await fs.promises.stat(file)).size > MOST_SOURCE_MEGABYTES * 2 ** 20)
+    return false;
+  return MARKER.test(await fs.promises.readFile(file, "utf8"));
+}

@@ -1,0 +1,76 @@
+import {
+  acceptCompletion,
+  autocompletion,
+  type CompletionContext,
+  type CompletionResult,
+} from "@codemirror/autocomplete";
+import { linter } from "@codemirror/lint";
+import { Prec, StateEffect, type EditorState, type Extension } from "@codemirror/state";
+import { hoverTooltip, keymap } from "@codemirror/view";
+import type { CodeExplanation, CodeText } from "../../../engine/host/protocol.ts";
+import { host } from "../../host/connection.ts";
+import { highlighted } from "./highlight.ts";
+
+/** Tells an editor that code elsewhere has changed. */
+export const checkAgain = StateEffect.define();
+
+/** CodeMirror's icons, by TypeScript's kinds. */
+const ICONS: Record<string, string> = {
+  method: "method",
+  function: "function",
+  property: "property",
+  getter: "property",
+  class: "class",
+  interface: "interface",
+  type: "type",
+  enum: "enum",
+  keyword: "keyword",
+  module: "namespace",
+  string: "text",
+};
+
+/** Completion, hover types and diagnostics. With no host to ask there are none, and typing goes on. */
+export function languageTools(file: string, cell: string | null): Extension {
+  const codeOf = ({ doc }: EditorState): CodeText => ({ file, cell, text: doc.toString() });
+
+  async function complete(context: CompletionContext): Promise<CompletionResult | null> {
+    const word = context.matchBefore(/[\p{ID_Continue}$]*/u);
+    const from = word?.from ?? context.pos;
+    const opening = context.matchBefore(/[.]/) ?? /^[\p{ID_Start}$_]/u.test(word?.text ?? "");
+    if (!opening && !context.explicit) return null;
+    const code = codeOf(context.state);
+    const entries = await host.completions(code, context.pos).catch(() => []);
+    const options = entries.map(({ label, kind, rank }) => ({
+      label,
+      type: ICONS[kind] ?? "variable",
+      boost: 15 - rank,
+      info: () =>
+        host.explain(code, context.pos, label).then(
+          (found) => found && card(found),
+          () => null,
+        ),
+    }));
+    return { from, options, validFor: /^[\p{ID_Continue}$]*$/u };
+  }
+
+  return [
+    autocompletion({ override: [complete], maxRenderedOptions: 40 }),
+    Prec.high(keymap.of([{ key: "Tab", run: acceptCompletion }])),
+    linter(({ state }) => host.diagnostics(codeOf(state)).catch(() => []), {
+      delay: 600,
+      needsRefresh: ({ transactions }) =>
+        transactions.some(({ effects }) => effects.some((effect) => effect.is(checkAgain))),
+    }),
+    hoverTooltip(async ({ state }, position) => {
+      const found = await host.explain(codeOf(state), position, null).catch(() => null);
+      return found && { pos: found.from, end: found.to, above: true, create: () => ({ dom: card(found) }) };
+    }),
+  ];
+}
+
+function card({ signature, documentation }: CodeExplanation): HTMLElement {
+  const dom = Object.assign(document.createElement("div"), { className: "code-card" });
+  dom.appendChild(document.createElement("pre")).append(highlighted(signature));
+  if (documentation) dom.appendChild(document.createElement("p")).append(documentation);
+  return dom;
+}

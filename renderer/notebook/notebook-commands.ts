@@ -1,0 +1,79 @@
+import { useRef, type KeyboardEvent } from "react";
+import { matches } from "../commands/keys.ts";
+import { useCommands, type WindowCommand } from "../commands/registry.ts";
+import type { CellActions } from "./cell-actions.ts";
+
+/** Between the two presses of such as `D D`. */
+const DOUBLE_PRESS_MS = 1000;
+
+/**
+ * Offers the notebook's commands under Jupyter's keys. It gives the handler for the keys that must not work
+ * all over the window: those that buttons need too, and those that are pressed twice.
+ */
+export function useNotebookCommands(
+  actions: CellActions,
+  askRestart: (then: "stop" | "run all") => void,
+): (event: KeyboardEvent) => void {
+  const { link } = actions;
+  const all = (): string[] => actions.state.order;
+  const table: [title: string, keys: string | undefined, run: () => void][] = [
+    ["Run the cell and move on", "Shift+Enter", () => actions.runSelected("advance")],
+    ["Run the cell", "Mod+Enter", () => actions.runSelected("stay")],
+    ["Run the cell and add one", "Alt+Enter", () => actions.runSelected("insert")],
+    ["Run all cells", undefined, () => actions.run(all())],
+    ["Run the cells above", undefined, () => actions.run(all().slice(0, actions.position()))],
+    ["Run the cell and those below", undefined, () => actions.run(all().slice(actions.position()))],
+    ["Interrupt the kernel", "I I", () => link.act({ t: "interrupt" })],
+    ["Restart the kernel", "0 0", () => askRestart("stop")],
+    ["Restart the kernel and run all cells", undefined, () => askRestart("run all")],
+    ["Clear all outputs", undefined, () => link.act({ t: "clear", ids: all() })],
+    ["Save now", "Mod+S", () => link.act({ t: "save" })],
+    ["Edit the cell", "↵", () => actions.focus(actions.selected?.id, "keep")],
+    ["Leave the editor", "Esc", () => actions.focus(actions.selected?.id)],
+    ["Select the cell above", "K", () => actions.step(-1)],
+    ["Select the cell below", "J", () => actions.step(1)],
+    ["Add a cell above", "A", () => actions.insert(Math.max(0, actions.position()), "code", undefined)],
+    ["Add a cell below", "B", () => actions.insert(actions.position() + 1, "code", undefined)],
+    ["Make the cell Markdown", "M", () => actions.retype("markdown")],
+    ["Make the cell code", "Y", () => actions.retype("code")],
+    ["Move the cell up", "Mod+Shift+↑", () => actions.move(-1)],
+    ["Move the cell down", "Mod+Shift+↓", () => actions.move(1)],
+    ["Split the cell at the cursor", "Mod+Shift+Minus", () => actions.split()],
+    ["Merge the cell with the next", "Shift+M", () => actions.mergeWithNext()],
+    ["Cut the cell", "X", () => (actions.copy(), actions.remove())],
+    ["Copy the cell", "C", () => actions.copy()],
+    ["Paste a cell below", "V", () => actions.paste()],
+    ["Delete the cell", "D D", () => actions.remove()],
+    ["Undo a change of cells", "Z", () => actions.undo()],
+  ];
+  useCommands(table.map(([title, keys, run]): WindowCommand => ({ group: "Notebook", title, keys, run })));
+
+  const previous = useRef({ key: "", at: 0 });
+  return (event) => {
+    const { key, code, timeStamp, nativeEvent } = event;
+    const target = event.target as HTMLElement;
+    if (nativeEvent.isComposing || target.closest("dialog")) return;
+    const twice =
+      previous.current.key === key && timeStamp - previous.current.at < DOUBLE_PRESS_MS && !event.repeat;
+    const onCell = target.matches(".cell");
+    previous.current = { key: twice || !onCell ? "" : key, at: timeStamp };
+    const pressed = (keys: string): boolean => matches(keys, event);
+    const completing = target.hasAttribute("aria-activedescendant");
+    const named = [
+      ...["Shift+Enter", "Mod+Enter", "Alt+Enter"].filter(pressed),
+      code === "Minus" && pressed(`Mod+${key}`) && event.shiftKey && "Mod+Shift+Minus",
+      !onCell && !completing && pressed("Escape") && "Esc",
+      onCell && pressed("Enter") && "↵",
+      onCell && pressed("ArrowUp") && "K",
+      onCell && pressed("ArrowDown") && "J",
+      onCell && pressed("Mod+Shift+ArrowUp") && "Mod+Shift+↑",
+      onCell && pressed("Mod+Shift+ArrowDown") && "Mod+Shift+↓",
+      onCell && twice && pressed(key) && `${key} ${key}`.toUpperCase(),
+    ];
+    const found = table.find(([, keys]) => keys !== undefined && named.includes(keys));
+    if (!found) return;
+    event.preventDefault();
+    event.stopPropagation();
+    found[2]();
+  };
+}

@@ -1,0 +1,49 @@
+import DOMPurify from "dompurify";
+
+/** Besides scripts: what could ask for input, load something, or rise above the page. */
+const FORBID_TAGS = [
+  "form",
+  "input",
+  "button",
+  "select",
+  "textarea",
+  "dialog",
+  "audio",
+  "video",
+  "source",
+  "track",
+  "area",
+  "template",
+];
+const FORBID_ATTR = ["popover", "popovertarget", "srcset", "background", "autofocus", "tabindex"];
+
+/** Markup from a notebook, which may be a stranger's. Style sheets may stay only if it goes into a shadow root. */
+export function sanitize(markup: string, styleSheets: boolean): DocumentFragment {
+  const fragment =
+    DOMPurify.sanitize(markup, {
+      RETURN_DOM_FRAGMENT: true,
+      FORCE_BODY: true,
+      ALLOW_DATA_ATTR: false,
+      SANITIZE_NAMED_PROPS: !styleSheets,
+      FORBID_TAGS: styleSheets ? FORBID_TAGS : [...FORBID_TAGS, "style"],
+      FORBID_ATTR,
+    }) ?? new DocumentFragment();
+  for (const link of fragment.querySelectorAll("a")) {
+    link.removeAttribute("xlink:href");
+    // Any other address would be one of the app's own.
+    if (!/^(https?:\/\/|mailto:)/i.test(link.getAttribute("href") ?? "")) link.removeAttribute("href");
+    link.setAttribute("target", "_blank");
+    link.setAttribute("rel", "noopener noreferrer");
+  }
+  for (const image of fragment.querySelectorAll("img:not([src^='data:'])")) {
+    const name = image.getAttribute("alt") || image.getAttribute("src");
+    image.replaceWith(`[${name}: only pictures that are inside the notebook are shown]`);
+  }
+  return fragment;
+}
+
+export function imageUrl(type: string, content: string): string {
+  return type === "image/svg+xml"
+    ? `data:${type},${encodeURIComponent(content)}`
+    : `data:${type};base64,${content.replace(/\s/g, "")}`;
+}
