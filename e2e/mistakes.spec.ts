@@ -7,7 +7,7 @@ import { button, choose, DEMO, fillIn, listedRuns } from "./panes.ts";
 
 test("only Flowscope's own examples are loaded without asking", async ({ launch, workspace }) => {
   const examples = await launch(path.join(packageRoot, "examples"));
-  await expect(button(examples.page, "Run")).toBeVisible();
+  await expect(button(examples.page, "Run both")).toBeVisible();
   await examples.quit();
 
   const folder = path.join(workspace, "stranger");

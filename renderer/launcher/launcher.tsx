@@ -9,6 +9,8 @@ import { CampaignForm } from "./campaign-form.tsx";
 
 /** No file has an empty name. */
 const OTHER = "";
+/** Where a first launch opens: on the workspace's own campaign, or among the examples on the demo. */
+const FIRST_CHOICES = ["campaign.ts", "ai-hpc-coupling/campaign.ts"];
 
 export function Launcher(): ReactNode {
   const { trusted } = useWorkspace();
@@ -20,7 +22,10 @@ export function Launcher(): ReactNode {
   const { data: found } = useQuery("campaignFiles", [], { version: String(reloads) });
   if (!found) return null;
 
-  const file = chosen ?? found.find((name) => name === preferences.getItem("campaign")) ?? found[0];
+  const usual = [preferences.getItem("campaign") ?? "", ...FIRST_CHOICES].find((name) =>
+    found.includes(name),
+  );
+  const file = chosen ?? usual ?? found[0];
   const files = file === undefined || found.includes(file) ? found : [...found, file];
   const choose = (name: string): void => {
     setNaming(name === OTHER);
