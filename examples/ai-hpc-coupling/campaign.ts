@@ -8,14 +8,18 @@ import { executionOf } from "./execution.ts";
 import { buildGraph } from "./graph.ts";
 import { loadIntegration } from "./integration.ts";
 import { stopReason } from "./policy.ts";
-import { rehearsal } from "./rehearsal.ts";
+import { missingKey, responderOf } from "./providers.ts";
 import { Settings } from "./settings.ts";
 import { START_STATE } from "./state.ts";
 import { Surrogate } from "./surrogate.ts";
 
 export default campaign({
   name: "ai-hpc-coupling",
-  settings: Settings,
+  settings: Settings.superRefine((settings, context) => {
+    const key = missingKey(responderOf(settings));
+    const message = `${key} is not set. Set it in the environment, or in a file .env in the workspace.`;
+    if (key) context.addIssue({ code: "custom", path: ["agentMode"], message });
+  }),
   backends: backendsFor,
   compare: {
     ignore: [
@@ -47,6 +51,7 @@ export default campaign({
       reason = stopReason(state, settings);
     }
 
+    const responder = responderOf(settings);
     const summary = {
       implementation: "agentic",
       integration: settings.integration,
@@ -59,7 +64,10 @@ export default campaign({
       uncertainty: state.uncertainty,
       service: await surrogate.report(state.cycle),
       execution: executionOf((await openRun(id)).components()),
-      agents: { model: rehearsal(settings.agentMode).name, decisions: state.decisions },
+      agents: {
+        model: typeof responder === "string" ? "rehearsal-agents" : responder.model,
+        decisions: state.decisions,
+      },
     };
     const folder = settings.outputDir ?? dir;
     await fs.mkdir(folder, { recursive: true });

@@ -4,7 +4,10 @@ import type { Handle } from "flowscope";
 import { z } from "zod";
 import { batchChecks, fallbackBatch } from "./checks.ts";
 import type { Integration } from "./integration.ts";
+import type { Plan, Rejection, Unusable } from "./model.ts";
 import { supervisorStatus } from "./policy.ts";
+import { responderOf, type Responder } from "./providers.ts";
+import { soundAssessment, soundDirection } from "./rehearsal.ts";
 import { boundsAround, snap } from "./science.ts";
 import type { Settings } from "./settings.ts";
 import { Observation, State } from "./state.ts";
@@ -56,9 +59,15 @@ function planner({ integration, settings, surrogate }: Wiring): (state: State) =
     const expected = Math.min(settings.batchSize, settings.budget - spent);
     const offered = (await query.invoke({ center, radius, size: settings.batchSize })) as number[];
     const question = { strategy, bounds, expected, offered, bestX: best?.x ?? null };
-    const { plan, disposition, rejected } = await integration.settlePlan({
+    const {
+      answer: plan,
+      disposition,
+      rejected,
+    } = await integration.settle<Plan>({
+      agent: "planner",
       async propose(feedback) {
-        const answer = await tasks.reasonAboutPlan(settings.agentMode, { ...question, feedback });
+        const answer = await tasks.reasonAboutPlan(responderOf(settings), { ...question, feedback });
+        if ("rejected_by" in answer) return answer;
         return { ...answer, candidates: answer.candidates.map((x) => snap(x, bounds)) };
       },
       checks: batchChecks(expected, bounds),
@@ -96,7 +105,31 @@ function executor(wiring: Wiring): (state: State) => Update {
   };
 }
 
-function analyst({ integration, settings, surrogate }: Wiring): (state: State) => Update {
+/** A live model is asked again after an unusable answer, and then the rehearsal's rule gives the advice. */
+async function advice<Question, Answer extends object>(
+  { integration, settings }: Wiring,
+  agent: string,
+  ask: (
+    responder: Responder,
+    question: Question & { feedback?: Rejection<Answer>[] },
+  ) => PromiseLike<Answer | Unusable>,
+  rule: (question: Question) => Answer,
+  question: NoInfer<Question> & object,
+): Promise<Answer> {
+  const responder = responderOf(settings);
+  if (typeof responder === "string") return (await ask(responder, question)) as Answer;
+  const { answer, disposition, rejected } = await integration.settle<Answer>({
+    agent,
+    propose: async (feedback) => await ask(responder, { ...question, feedback }),
+    checks: {},
+    maxAttempts: 2,
+    fallback: () => rule(question),
+  });
+  return rejected.length === 0 ? answer : { ...answer, disposition, rejected_attempts: rejected };
+}
+
+function analyst(wiring: Wiring): (state: State) => Update {
+  const { integration, settings, surrogate } = wiring;
   const update = integration.tool(tasks.updateSurrogate, {
     description: "Gives the surrogate new observations, and gets the best point and the new radius.",
     schema: z.object({ observations: z.array(Observation), radius: z.number() }),
@@ -107,7 +140,7 @@ function analyst({ integration, settings, surrogate }: Wiring): (state: State) =
       observations: state.observations,
       radius: state.radius,
     })) as Fit;
-    const decision = await tasks.reasonAboutEvidence(settings.agentMode, {
+    const decision = await advice(wiring, "analyst", tasks.reasonAboutEvidence, soundAssessment, {
       bestX: best.x,
       bestValue: best.value,
       uncertainty: radius,
@@ -127,9 +160,10 @@ function analyst({ integration, settings, surrogate }: Wiring): (state: State) =
   };
 }
 
-function supervisor({ settings }: Wiring): (state: State) => Update {
+function supervisor(wiring: Wiring): (state: State) => Update {
+  const { settings } = wiring;
   return async (state) => {
-    const decision = await tasks.coordinateAgents(settings.agentMode, {
+    const decision = await advice(wiring, "supervisor", tasks.coordinateAgents, soundDirection, {
       uncertainty: state.uncertainty,
       threshold: settings.threshold,
       budgetSpent: state.spent >= settings.budget,

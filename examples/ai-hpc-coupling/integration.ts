@@ -2,22 +2,23 @@ import type { StructuredToolInterface } from "@langchain/core/tools";
 import type { LangGraphRunnableConfig } from "@langchain/langgraph";
 import type { Task } from "flowscope";
 import type { z } from "zod";
-import type { BatchCheck } from "./checks.ts";
-import type { Plan, RejectedPlan } from "./model.ts";
+import type { Rejection, Unusable } from "./model.ts";
 import type { Settings } from "./settings.ts";
 
-export interface Planning {
+export interface Asking<Answer> {
+  agent: string;
   /** Asks the model, showing it what was rejected so far. */
-  propose(feedback: RejectedPlan[]): Promise<Plan>;
-  checks: Record<string, BatchCheck>;
+  propose(feedback: Rejection<Answer>[]): Promise<Answer | Unusable>;
+  /** Each gives what is wrong with an answer, or nothing. */
+  checks: Record<string, (answer: Answer) => string | undefined>;
   maxAttempts: number;
-  fallback(): Plan;
+  fallback(): Answer;
 }
 
-export interface SettledPlan {
-  plan: Plan;
+export interface Settled<Answer> {
+  answer: Answer;
   disposition: "accepted" | "fallback";
-  rejected: RejectedPlan[];
+  rejected: Rejection<Answer>[];
 }
 
 /** All that the two versions of the campaign do differently. */
@@ -31,7 +32,7 @@ export interface Integration {
     options: { description: string; schema: z.ZodObject; bind?: Partial<Input> },
   ): StructuredToolInterface;
   handoff(agentName: string, description: string): StructuredToolInterface;
-  settlePlan(planning: Planning): Promise<SettledPlan>;
+  settle<Answer extends object>(asking: Asking<Answer>): Promise<Settled<Answer>>;
 }
 
 export async function loadIntegration(name: Settings["integration"]): Promise<Integration> {

@@ -9,10 +9,15 @@ export interface Plan {
   rationale: string;
 }
 
-export interface RejectedPlan {
-  decision: Plan | null;
+/** What a model gives in place of an answer that does not parse, that it refused, or that was cut off. */
+export interface Unusable {
   rejected_by: string;
   reason: string;
+}
+
+export interface Rejection<Answer> extends Unusable {
+  /** Null when the answer was unusable. */
+  decision: Answer | null;
 }
 
 export interface PlanQuestion {
@@ -22,7 +27,7 @@ export interface PlanQuestion {
   /** The surrogate's points. */
   offered: number[];
   bestX: number | null;
-  feedback: RejectedPlan[];
+  feedback: Rejection<Plan>[];
 }
 
 export interface EvidenceQuestion {
@@ -30,6 +35,7 @@ export interface EvidenceQuestion {
   bestValue: number;
   uncertainty: number;
   threshold: number;
+  feedback?: Rejection<Assessment>[];
 }
 
 export interface Assessment {
@@ -42,6 +48,7 @@ export interface StrategyQuestion {
   threshold: number;
   budgetSpent: boolean;
   analystAdvice: Advice;
+  feedback?: Rejection<Direction>[];
 }
 
 export interface Direction extends Assessment {
@@ -49,8 +56,7 @@ export interface Direction extends Assessment {
 }
 
 export interface Model {
-  name: string;
-  plan(question: PlanQuestion): Plan | Promise<Plan>;
-  assess(question: EvidenceQuestion): Assessment | Promise<Assessment>;
-  direct(question: StrategyQuestion): Direction | Promise<Direction>;
+  plan(question: PlanQuestion): Plan | Promise<Plan | Unusable>;
+  assess(question: EvidenceQuestion): Assessment | Promise<Assessment | Unusable>;
+  direct(question: StrategyQuestion): Direction | Promise<Direction | Unusable>;
 }

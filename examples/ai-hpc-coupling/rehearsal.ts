@@ -1,11 +1,18 @@
-import type { Model, Plan, PlanQuestion } from "./model.ts";
+import type {
+  Assessment,
+  Direction,
+  EvidenceQuestion,
+  Model,
+  Plan,
+  PlanQuestion,
+  StrategyQuestion,
+} from "./model.ts";
+import type { Endpoint, Responder } from "./providers.ts";
 import { evenlySpaced, round6 } from "./science.ts";
-import type { Settings } from "./settings.ts";
 
 /** Rules in place of a model, so that the campaign runs offline and always the same way. */
-export function rehearsal(mode: Settings["agentMode"]): Model {
+export function rehearsal(mode: Exclude<Responder, Endpoint>): Model {
   return {
-    name: "rehearsal-agents",
     plan(question) {
       const plan = soundPlan(question);
       const asked = question.feedback.length;
@@ -15,19 +22,23 @@ export function rehearsal(mode: Settings["agentMode"]): Model {
         rationale: "The minimum may lie past the upper bound.",
       };
     },
-    assess({ uncertainty, threshold }) {
-      return uncertainty <= threshold
-        ? { recommendation: "stop", rationale: "The uncertainty has come down to the goal." }
-        : { recommendation: "continue", rationale: "The uncertainty is still above the goal." };
-    },
-    direct({ uncertainty, threshold, budgetSpent }) {
-      const over = uncertainty <= threshold || budgetSpent;
-      return {
-        next_strategy: uncertainty > 1 ? "explore" : uncertainty > 0.4 ? "balanced" : "exploit",
-        recommendation: over ? "stop" : "continue",
-        rationale: over ? "The goal is met or the budget is spent." : "Another batch will narrow the search.",
-      };
-    },
+    assess: soundAssessment,
+    direct: soundDirection,
+  };
+}
+
+export function soundAssessment({ uncertainty, threshold }: EvidenceQuestion): Assessment {
+  return uncertainty <= threshold
+    ? { recommendation: "stop", rationale: "The uncertainty has come down to the goal." }
+    : { recommendation: "continue", rationale: "The uncertainty is still above the goal." };
+}
+
+export function soundDirection({ uncertainty, threshold, budgetSpent }: StrategyQuestion): Direction {
+  const over = uncertainty <= threshold || budgetSpent;
+  return {
+    next_strategy: uncertainty > 1 ? "explore" : uncertainty > 0.4 ? "balanced" : "exploit",
+    recommendation: over ? "stop" : "continue",
+    rationale: over ? "The goal is met or the budget is spent." : "Another batch will narrow the search.",
   };
 }
 

@@ -1,10 +1,10 @@
 // Workers load this module, so it stays clear of LangGraph.
 import { setTimeout as sleep } from "node:timers/promises";
 import { task, taskContext, type Handle } from "flowscope";
-import type { EvidenceQuestion, PlanQuestion, StrategyQuestion } from "./model.ts";
+import type { EvidenceQuestion, Model, PlanQuestion, StrategyQuestion } from "./model.ts";
+import type { Responder } from "./providers.ts";
 import { rehearsal } from "./rehearsal.ts";
 import { objective, type Observation } from "./science.ts";
-import type { Settings } from "./settings.ts";
 import type { Surrogate } from "./surrogate.ts";
 
 export class TransientError extends Error {
@@ -48,19 +48,21 @@ export const updateSurrogate = task(
     input.surrogate.update(input.observations, input.radius),
 );
 
-type Mode = Settings["agentMode"];
+async function modelOf(responder: Responder): Promise<Model> {
+  return typeof responder === "string" ? rehearsal(responder) : (await import("./live.ts")).live(responder);
+}
 
 export const reasonAboutPlan = task(
   { name: "reason_about_plan", backend: "ai" },
-  (mode: Mode, question: PlanQuestion) => rehearsal(mode).plan(question),
+  async (responder: Responder, question: PlanQuestion) => (await modelOf(responder)).plan(question),
 );
 
 export const reasonAboutEvidence = task(
   { name: "reason_about_evidence", backend: "ai" },
-  (mode: Mode, question: EvidenceQuestion) => rehearsal(mode).assess(question),
+  async (responder: Responder, question: EvidenceQuestion) => (await modelOf(responder)).assess(question),
 );
 
 export const coordinateAgents = task(
   { name: "coordinate_agents", backend: "ai" },
-  (mode: Mode, question: StrategyQuestion) => rehearsal(mode).direct(question),
+  async (responder: Responder, question: StrategyQuestion) => (await modelOf(responder)).direct(question),
 );

@@ -4,8 +4,8 @@ import { tool, type ToolRunnableConfig } from "@langchain/core/tools";
 import { Command, Send } from "@langchain/langgraph";
 import { block } from "flowscope";
 import { z } from "zod";
-import type { Integration, Planning } from "../integration.ts";
-import type { Plan, RejectedPlan } from "../model.ts";
+import type { Asking, Integration } from "../integration.ts";
+import type { Rejection } from "../model.ts";
 import { handOver } from "./direct-task.ts";
 
 export const integration: Integration = {
@@ -36,22 +36,23 @@ export const integration: Integration = {
     return tool(call, { name, description, schema });
   },
 
-  async settlePlan(planning) {
-    const rejected: RejectedPlan[] = [];
-    while (rejected.length < planning.maxAttempts) {
-      const plan = await planning.propose([...rejected]);
-      const rejection = firstRejection(plan, planning);
-      if (!rejection) return { plan, disposition: "accepted", rejected };
+  async settle<Answer extends object>(asking: Asking<Answer>) {
+    const rejected: Rejection<Answer>[] = [];
+    while (rejected.length < asking.maxAttempts) {
+      const answer = await asking.propose([...rejected]);
+      const rejection =
+        "rejected_by" in answer ? { decision: null, ...answer } : firstRejection(answer, asking);
+      if (!rejection) return { answer: answer as Answer, disposition: "accepted", rejected };
       rejected.push(rejection);
     }
-    return { plan: planning.fallback(), disposition: "fallback", rejected };
+    return { answer: asking.fallback(), disposition: "fallback", rejected };
   },
 };
 
-function firstRejection(plan: Plan, { checks }: Planning): RejectedPlan | undefined {
+function firstRejection<Answer>(answer: Answer, { checks }: Asking<Answer>): Rejection<Answer> | undefined {
   for (const [name, check] of Object.entries(checks)) {
-    const reason = check(plan.candidates);
-    if (reason !== undefined) return { decision: plan, rejected_by: name, reason };
+    const reason = check(answer);
+    if (reason !== undefined) return { decision: answer, rejected_by: name, reason };
   }
   return undefined;
 }

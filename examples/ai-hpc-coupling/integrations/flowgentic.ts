@@ -1,37 +1,40 @@
 // The campaign through the adapter and `accept`.
 import { accept, Rejected, type Attempt } from "flowscope";
 import { asNode, asTool, handoffTool } from "flowscope/langgraph";
-import type { BatchCheck } from "../checks.ts";
-import type { Integration } from "../integration.ts";
-import type { Plan, RejectedPlan } from "../model.ts";
+import type { Asking, Integration } from "../integration.ts";
+import type { Rejection } from "../model.ts";
 
 export const integration: Integration = {
   node: asNode,
   tool: asTool,
   handoff: handoffTool,
-  async settlePlan(planning) {
-    const checks = Object.entries(planning.checks).map(([name, check]) => [name, rejecting(check)] as const);
-    const { value, disposition, attempts } = await accept<Plan>(
-      "planner",
-      (earlier) => planning.propose(rejectedIn(earlier)),
+  async settle<Answer extends object>(asking: Asking<Answer>) {
+    const checks = Object.entries(asking.checks).map(([name, check]) => [name, rejecting(check)] as const);
+    const { value, disposition, attempts } = await accept<Answer>(
+      asking.agent,
+      async (earlier) => {
+        const answer = await asking.propose(rejectedIn(earlier));
+        if ("rejected_by" in answer) throw new Rejected(answer.reason, { check: answer.rejected_by });
+        return answer;
+      },
       {
         checks: Object.fromEntries(checks),
-        maxAttempts: planning.maxAttempts,
-        fallback: () => planning.fallback(),
+        maxAttempts: asking.maxAttempts,
+        fallback: () => asking.fallback(),
       },
     );
-    return { plan: value, disposition, rejected: rejectedIn(attempts) };
+    return { answer: value, disposition, rejected: rejectedIn(attempts) };
   },
 };
 
-function rejecting(check: BatchCheck): (plan: Plan) => void {
-  return ({ candidates }) => {
-    const reason = check(candidates);
+function rejecting<Answer>(check: (answer: Answer) => string | undefined): (answer: Answer) => void {
+  return (answer) => {
+    const reason = check(answer);
     if (reason !== undefined) throw new Rejected(reason);
   };
 }
 
-function rejectedIn(attempts: readonly Attempt<Plan>[]): RejectedPlan[] {
+function rejectedIn<Answer>(attempts: readonly Attempt<Answer>[]): Rejection<Answer>[] {
   return attempts.flatMap(({ value, rejectedBy, reason }) =>
     rejectedBy === null ? [] : { decision: value ?? null, rejected_by: rejectedBy, reason: reason ?? "" },
   );

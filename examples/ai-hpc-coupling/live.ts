@@ -1,0 +1,97 @@
+// A real model in place of the rehearsal. Only a worker that needs it loads it.
+import type { AIMessage, BaseMessageLike } from "@langchain/core/messages";
+import { taskContext } from "flowscope";
+import { z } from "zod";
+import type { Model, Unusable } from "./model.ts";
+import { planPrompt, evidencePrompt, strategyPrompt } from "./prompts.ts";
+import { PROVIDERS, type Endpoint } from "./providers.ts";
+
+const rationale = z.string().describe("One sentence that says why.");
+const recommendation = z.enum(["continue", "stop"]);
+const Plan = z.object({
+  candidates: z.array(z.number()).describe("The values of x to simulate."),
+  rationale,
+});
+const Assessment = z.object({ recommendation, rationale });
+const Direction = z.object({
+  next_strategy: z.enum(["explore", "balanced", "exploit"]),
+  recommendation,
+  rationale,
+});
+
+interface Reply {
+  raw: AIMessage;
+  parsed: unknown;
+}
+
+export function live(endpoint: Endpoint): Model {
+  const ask = async <T>(
+    name: string,
+    schema: z.ZodObject & z.ZodType<T>,
+    prompt: BaseMessageLike[],
+  ): Promise<T | Unusable> => usable(await request(endpoint, name, schema, prompt), schema);
+  return {
+    plan: (question) => ask("plan", Plan, planPrompt(question)),
+    assess: (question) => ask("assessment", Assessment, evidencePrompt(question)),
+    direct: (question) => ask("direction", Direction, strategyPrompt(question)),
+  };
+}
+
+async function request(
+  endpoint: Endpoint,
+  name: string,
+  schema: z.ZodObject,
+  prompt: BaseMessageLike[],
+): Promise<Reply> {
+  const { provider, model, temperature, baseUrl = PROVIDERS[provider].baseUrl } = endpoint;
+  const { signal } = taskContext();
+  if (provider === "ollama") {
+    const { ChatOllama } = await import("@langchain/ollama");
+    const client = new ChatOllama({ model, temperature, baseUrl, maxRetries: 0 });
+    return (await client
+      .withStructuredOutput(schema, { name, includeRaw: true })
+      .invoke(prompt, { signal })) as Reply;
+  }
+  const { ChatOpenAI } = await import("@langchain/openai");
+  const { key } = PROVIDERS[provider];
+  const client = new ChatOpenAI({
+    model,
+    temperature,
+    apiKey: process.env[key] || "none",
+    configuration: { baseURL: baseUrl },
+    maxRetries: 0,
+    // The client keeps a refusal nowhere else.
+    __includeRawResponse: true,
+  });
+  // The default method throws on an answer that does not parse, and its tokens would go uncounted.
+  const structured = client.withStructuredOutput(schema, {
+    name,
+    includeRaw: true,
+    method: "functionCalling",
+  });
+  return (await structured.invoke(prompt, { signal }).catch((error: Error & { status?: number }) => {
+    if (error.status !== 401) throw error;
+    throw new Error(`The server wants a valid key in ${key}, in the environment or in .env.`, {
+      cause: error,
+    });
+  })) as Reply;
+}
+
+function usable<T>({ raw, parsed }: Reply, schema: z.ZodType<T>): T | Unusable {
+  const { finish_reason: finish, done_reason: done } = raw.response_metadata as Record<string, unknown>;
+  const response = raw.additional_kwargs.__raw_response as
+    { choices?: { message?: { refusal?: string } }[] } | undefined;
+  const refusal = response?.choices?.[0]?.message?.refusal;
+  if (refusal || finish === "content_filter")
+    return { rejected_by: "refusal", reason: refusal || "The provider's filter withheld the answer." };
+  if ((finish ?? done) === "length")
+    return { rejected_by: "truncation", reason: "The answer was cut off at the limit on its length." };
+  let answer = parsed ?? raw.tool_calls?.[0]?.args;
+  try {
+    answer ??= JSON.parse(raw.invalid_tool_calls?.[0]?.args ?? raw.text);
+  } catch {
+    return { rejected_by: "schema", reason: "The answer is not JSON." };
+  }
+  const checked = schema.safeParse(answer);
+  return checked.success ? checked.data : { rejected_by: "schema", reason: z.prettifyError(checked.error) };
+}
