@@ -1,3 +1,4 @@
+import { importCommands } from "../imports/uploads.ts";
 import type { WorkspaceIndex } from "../index/workspace-index.ts";
 import type { Notebooks } from "../notebook/notebooks.ts";
 import { deleteRun } from "../runs/catalogue.ts";
@@ -25,6 +26,7 @@ export function hostFunctions(
       (request) => launcher.start(request),
     ),
     ...notebooks.functions,
+    ...importCommands(workspace, () => index.refresh()),
     loadCampaign: (file) => launcher.load(file),
     async start(request) {
       const ids = await launcher.start(request);

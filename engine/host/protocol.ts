@@ -3,6 +3,7 @@ import type { CampaignInfo, SettingField } from "../campaign/setting-fields.ts";
 import type { Comparison, Difference } from "../compare/comparison.ts";
 import type { WorkKind, WorkState } from "../flow/events.ts";
 import type { OutputStream } from "../flow/output-files.ts";
+import type { ImportCommands } from "../imports/uploads.ts";
 import type { Lane } from "../index/indexed-tables.ts";
 import type { DecisionFilter, NodeTally, Page, WorkFilter } from "../index/queries.ts";
 import type { TaskColumn, TaskSearch } from "../index/task-search.ts";
@@ -91,7 +92,7 @@ export interface Queries extends AnalysisQueries {
   output(run: string, uid: string | null, execution: number): Record<OutputStream, OutputTail>;
 }
 
-export interface Commands extends AnalysisCommands {
+export interface Commands extends AnalysisCommands, ImportCommands {
   /** Runs the file's top level, so it waits for the user's word. */
   loadCampaign(file: string): Promise<CampaignInfo>;
   /** Gives the ids of the new runs. */
