@@ -18,7 +18,7 @@ export function listedAs(workspace: string, file: string): string[] {
 }
 
 export function splitListed(workspace: string, listed: string): { file: string; name: string | undefined } {
-  const [, file, name] = /^(.*?\.(?:json|m?[jt]s))#(.+)$/s.exec(listed) ?? [];
+  const [, file, name] = /^(.*?\.\w+)#(.+)$/s.exec(listed) ?? [];
   if (file === undefined || fs.existsSync(path.resolve(workspace, listed)))
     return { file: listed, name: undefined };
   return { file, name };

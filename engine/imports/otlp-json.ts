@@ -24,7 +24,7 @@ const text = z
   .nullish()
   .transform((given) => given ?? "");
 const integer = z.union(
-  [z.string().regex(/^-?\d+$/), z.number().refine(Number.isInteger)],
+  [z.string().regex(/^-?\d+$/, "must be a whole number"), z.number().refine(Number.isInteger)],
   "must be a whole number",
 );
 const double = z.union([
