@@ -48,24 +48,23 @@ const traces = fc
 
 const asOtlp = ({ id, parent, name, start, length, attributes }) =>
   request({
-    ...{
-      traceId: TRACE,
-      spanId: id,
-      parentSpanId: parent === null ? "" : spanId(parent),
-      name,
-      attributes: pairs(attributes),
-    },
-    ...{ startTimeUnixNano: `${start}000`, endTimeUnixNano: `${start + length}000` },
+    traceId: TRACE,
+    spanId: id,
+    parentSpanId: parent === null ? "" : spanId(parent),
+    name,
+    attributes: pairs(attributes),
+    startTimeUnixNano: `${start}000`,
+    endTimeUnixNano: `${start + length}000`,
   });
 const iso = (micro: number) =>
   new Date(Math.floor(micro / 1000)).toISOString().replace("Z", `${String(micro).slice(-3)}Z`);
 const asPython = ({ id, parent, name, start, length, attributes }) => ({
-  ...{
-    name,
-    context: { trace_id: `0x${TRACE}`, span_id: `0x${id}` },
-    parent_id: parent === null ? null : `0x${spanId(parent)}`,
-  },
-  ...{ start_time: iso(start), end_time: iso(start + length), attributes },
+  name,
+  context: { trace_id: `0x${TRACE}`, span_id: `0x${id}` },
+  parent_id: parent === null ? null : `0x${spanId(parent)}`,
+  start_time: iso(start),
+  end_time: iso(start + length),
+  attributes,
 });
 
 const savings = fc.record({

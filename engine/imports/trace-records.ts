@@ -66,7 +66,7 @@ export function traceRecords(
   );
   return [
     ...opening({ id, traceId, campaign, at: first?.at ?? 0, imported: "trace" }, { backends }),
-    ...spans.flatMap((span) => events.get(span.id) ?? []),
+    ...spans.flatMap((span) => events.get(span.id) ?? []).sort((a, b) => a.at - b.at),
     ...spanRecords,
     ...logs.map(storedLog),
     ...(root?.end === undefined ? [] : [ending(root, last)]),

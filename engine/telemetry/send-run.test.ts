@@ -64,10 +64,11 @@ test.skipIf(!python)("Python's decoder reads every span and event that a collect
   const spans = allSpans(record);
   const micro = (ms) => Math.round(ms * 1000);
   expect(spans).toHaveLength(6);
-  expect(sent.spans.sort(), stderr).toEqual(
+  const byId = (a, b) => a[0].localeCompare(b[0]);
+  expect(sent.spans.sort(byId), stderr).toEqual(
     spans
       .map(({ id, parent, name, at, end }) => [id, parent, name, record.run.traceId, micro(at), micro(end)])
-      .sort(),
+      .sort(byId),
   );
   expect(sent.logs).toEqual([
     ["gen_ai.evaluation.result", spans.find(({ name }) => name === "accept.attempt plan")!.id],
