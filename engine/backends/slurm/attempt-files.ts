@@ -73,6 +73,14 @@ export class AttemptFiles {
     return orders.map((file) => new AttemptFiles(runDir, path.parse(file).name));
   }
 
+  get uid(): string {
+    return path.parse(this.name).name;
+  }
+
+  get execution(): number {
+    return Number(path.extname(this.name).slice(1));
+  }
+
   among(listed: Set<string>, kind: (typeof KINDS)[number]): boolean {
     return listed.has(`${this.name}.${kind}`);
   }
@@ -125,7 +133,11 @@ export class AttemptFiles {
   }
 
   remove(): void {
-    for (const kind of KINDS) fs.rmSync(this.path(kind), { force: true });
+    try {
+      for (const kind of KINDS) fs.rmSync(this.path(kind), { force: true });
+    } catch {
+      // Files that stay are passed over, since the journal has moved on to a higher execution.
+    }
   }
 
   private path(kind: (typeof KINDS)[number]): string {

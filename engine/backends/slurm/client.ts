@@ -92,5 +92,14 @@ export async function listQueue(cluster: Cluster): Promise<QueueRow[]> {
 }
 
 export async function cancelJobs(cluster: Cluster, ids: Iterable<string>): Promise<void> {
-  await callSlurm("scancel", [...clusterArgs(cluster), "--quiet", ...ids]);
+  // scancel sends the controller one request for each word, so an array's elements go in one.
+  const elements = new Map<string, string[]>();
+  for (const id of ids) {
+    const [job = "", ...index] = id.split("_");
+    elements.set(job, [...(elements.get(job) ?? []), ...index]);
+  }
+  const words = [...elements].map(([job, indexes]) =>
+    indexes.length > 0 ? `${job}_[${indexes.join()}]` : job,
+  );
+  await callSlurm("scancel", [...clusterArgs(cluster), "--quiet", ...words]);
 }

@@ -50,13 +50,15 @@ export class Jobs implements Executor, Desk, Watcher {
   }
 
   inherited(job: Job): number | undefined {
-    const order = this.left.get(job.uid)?.read("order");
+    const left = this.left.get(job.uid);
     this.left.delete(job.uid);
     // A lower execution is one whose end the journal has already.
-    if (!order || order.job.execution < job.execution - 1 || identity(order.job) !== identity(job))
-      return undefined;
+    if (!left || left.execution < job.execution - 1) return undefined;
+    const order = left.read("withdrawn") ? undefined : left.read("order");
+    // The journal may never have heard of that execution, and two jobs must not share its files.
+    if (!order || identity(order.job) !== identity(job)) return left.execution + 1;
     this.takenOver.set(job.uid, order.seat);
-    return order.job.execution;
+    return left.execution;
   }
 
   run(job: Job, listener: JobListener): RunningJob {
@@ -70,8 +72,6 @@ export class Jobs implements Executor, Desk, Watcher {
       running.submitted();
       this.follow();
     } else {
-      // A crash can leave files of this name for an execution that the journal never heard of.
-      files.remove();
       this.submit(running);
     }
     return running;

@@ -40,13 +40,11 @@ export function jobsLeftNotice(runDir: string): string | undefined {
   return `${jobs} left with Slurm. A resume takes ${them} over; to end ${them}: flowscope cancel ${path.basename(runDir)}`;
 }
 
-/** By uid, the latest attempt that a resume can take over. */
+/** By uid, the latest attempt that an earlier process gave to Slurm. */
 export function takeStock(runDir: string): Map<string, AttemptFiles> {
   if (!isHome(runDir)) for (const files of unfinished(runDir)) files.remove();
-  const listed = listAttemptFiles(runDir);
-  const wanted = AttemptFiles.ordered(runDir, listed).filter((files) => !files.among(listed, "withdrawn"));
-  wanted.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
-  return new Map(wanted.map((files) => [path.parse(files.name).name, files]));
+  const attempts = AttemptFiles.ordered(runDir, listAttemptFiles(runDir));
+  return new Map(attempts.sort((a, b) => a.execution - b.execution).map((files) => [files.uid, files]));
 }
 
 /** Resolves once they have stopped. Results that are already there are kept for a resume. */

@@ -104,6 +104,30 @@ describeOnSlurm("a run whose process ends while it has jobs", () => {
     expect(await queueOf(id)).toEqual([]);
   });
 
+  test("a job is not taken over by a task whose inputs have changed", async (context) => {
+    const sbatch = 'real "$@" >/dev/null; sleep 600';
+    const lab = squares(context, { hold: true, standIns: { sbatch } });
+    const source = fs
+      .readFileSync(lab.home.path("campaign.mjs"), "utf8")
+      .replace("campaign,", "block, campaign,");
+    const feed = (n: number) =>
+      source.replace("square(n, hold)", `square(block("pick", () => ${n})(), hold)`);
+    lab.home.write("campaign.mjs", feed(2));
+    const first = lab.run();
+    await lab.running(1);
+    await first.stop("SIGKILL");
+    lab.mend();
+
+    lab.home.write("campaign.mjs", feed(3));
+    const second = lab.resume();
+    const id = await second.id();
+    await lab.running(2);
+    lab.home.write("go-2");
+    await until(async () => (await queueOf(id)).length === 1);
+    lab.home.write("go-3");
+    expect((await second.outcome()).result).toEqual([9]);
+  });
+
   test("500 tasks are one array, and cancelling the run empties the queue with one call", async (context) => {
     const lab = squares(context, { count: 500, hold: true, options: HELD });
     const run = lab.run();
