@@ -54,8 +54,7 @@ const parts = {
       outdir: dist,
       chunkNames: "chunks/[name]-[hash]",
       splitting: true,
-      // Classes are known across threads by name.
-      keepNames: true,
+      // No keepNames: it renames every closure as it is made, which slows each task. api.test.ts holds the classes' names.
     }),
   types: () => {
     const tsc = path.join(root, "node_modules/typescript/bin/tsc");
@@ -74,7 +73,7 @@ const parts = {
       ...forNode,
       entryPoints: { electron: "electron/main.ts" },
       outdir: dist,
-      keepNames: true,
+      keepNames: false,
     }),
 };
 

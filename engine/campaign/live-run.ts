@@ -137,7 +137,7 @@ export class LiveRun implements Recorder {
   async obey(command: RunCommand): Promise<void> {
     const at = now();
     if (command.type === "cancel") this.scheduler.cancel();
-    else await this.stepper.obey(command);
+    else await this.scheduler.convoys.between(() => this.stepper.obey(command));
     if (command.origin) {
       const parent = spanIdOf(this.info.spanPrefix, null);
       this.append({ t: "span", at, end: now(), ...command.origin, parent, kind: 0, owner: null });

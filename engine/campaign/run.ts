@@ -89,7 +89,7 @@ export class Run<Result = unknown, Settings = Record<string, unknown>> {
     paused,
   }: ForkOptions<Settings>): Promise<Run<Result, Settings>> {
     const { forkRun } = await import("./launch.ts");
-    const fork = new Run<Result, Settings>(
+    const fork = new (this.constructor as typeof Run<Result, Settings>)(
       (await forkRun(this.#read().dir, at, state, settings, { paused })).dir,
     );
     if (paused) await fork.pause();

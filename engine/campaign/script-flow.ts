@@ -45,7 +45,7 @@ export class Flow {
       name: TEXT,
       workspace: TEXT,
     });
-    return Flow.open(options, await gitCommit(workspaceOf(options)));
+    return this.open(options, await gitCommit(workspaceOf(options)));
   }
 
   /**
@@ -69,7 +69,7 @@ export class Flow {
       await run.obey(command);
       if (command.type === "cancel") void flow.shutdown();
     });
-    const flow: Flow = new Flow(run, () => {
+    const flow: Flow = new this(run, () => {
       stopListening();
       claim.release();
     });
