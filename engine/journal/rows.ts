@@ -42,6 +42,8 @@ export interface Tables {
   put<T extends TableName>(table: T, key: string, row: Rows[T]): void;
   /** In the order in which each key was first put. */
   all<T extends TableName>(table: T): Rows[T][];
+  /** For tables in which `all` is costly. */
+  unfinishedWork?(): WorkRow[];
 }
 
 export interface RunRow {

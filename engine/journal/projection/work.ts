@@ -60,7 +60,7 @@ export function projectWork(projection: Projection, event: WorkEvent): void {
 }
 
 export function closeWork(projection: Projection, at: number): void {
-  for (const row of projection.tables.all("work")) {
+  for (const row of projection.tables.unfinishedWork?.() ?? projection.tables.all("work")) {
     if (row.finished !== null) continue;
     endAttempt(row, "cancelled", at, null);
     row.finished = at;
