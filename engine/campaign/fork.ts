@@ -91,7 +91,11 @@ function beforeWork(
 }
 
 /** The fork gets its own links to all that it shares, so that deleting the parent takes nothing from it. */
-export function writeFork({ parent, origin, header, past, state }: ForkPoint, dir: string): void {
+export function writeFork(
+  { parent, origin, header, past, state }: ForkPoint,
+  dir: string,
+  key: string | undefined,
+): void {
   for (const folder of ["values", "files"]) share(path.join(parent, folder), path.join(dir, folder));
   for (const record of past) {
     if (record.t !== "start") continue;
@@ -103,7 +107,7 @@ export function writeFork({ parent, origin, header, past, state }: ForkPoint, di
     }
   }
   const first = {
-    ...newHeader(dir, { campaign: header.campaign, file: header.file, fork: origin }),
+    ...newHeader(dir, { campaign: header.campaign, file: header.file, key, fork: origin }),
     spanPrefix: header.spanPrefix,
   };
   const edits = new ValueStore(dir).put(encode(decode(state), { dir }));

@@ -72,10 +72,10 @@ export async function forkRun(
   at: number | string,
   state: Record<string, unknown>,
   settings: GivenSettings,
-  options: LaunchOptions = {},
+  options: LaunchOptions & Pick<Plan, "key"> = {},
 ): Promise<LaunchedRun> {
   const fork = { parent, at, state: encode(state, { label: "state" }) };
-  const [run] = await launch({ ...planOf(parent, "forked"), fork }, [settings], options);
+  const [run] = await launch({ ...planOf(parent, "forked"), fork, key: options.key }, [settings], options);
   return run as LaunchedRun;
 }
 

@@ -65,7 +65,7 @@ export class PreparedRun {
     const { dir, plan, point } = this;
     const { key, paused, retryFailed, answers, leaveAtQuestion } = plan;
     try {
-      if (point) writeFork(point, dir);
+      if (point) writeFork(point, dir, key);
       const replay = Boolean(point ?? plan.resume);
       await this.thread.calls.start({ dir, replay, key, paused, retryFailed, answers, leaveAtQuestion });
     } catch (error) {

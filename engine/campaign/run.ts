@@ -5,9 +5,10 @@ import { frames } from "../flow/frame.ts";
 import { LocalScope } from "../flow/local-scope.ts";
 import { readJournal } from "../journal/reader.ts";
 import type { RunStatus } from "../journal/records.ts";
-import { cancelRun, runEnded } from "../runs/catalogue.ts";
+import { cancelRun, listRuns, runEnded } from "../runs/catalogue.ts";
 import { POLL_MS, sendCommand, type RunCommand } from "../runs/mailbox.ts";
 import { RunRecord } from "../runs/run-record.ts";
+import { runDir } from "../runs/workspace.ts";
 import {
   componentRows,
   decisionRecords,
@@ -29,6 +30,8 @@ export interface ForkOptions<Settings> {
   state?: Record<string, unknown>;
   settings?: Partial<Settings>;
   paused?: boolean;
+  /** A later fork of this run with the same key finds this one, and starts no other. */
+  key?: string;
 }
 
 /** A run, live or ended, whichever process owns it. All that it tells is read from the journal. */
@@ -87,11 +90,16 @@ export class Run<Result = unknown, Settings = Record<string, unknown>> {
     state = {},
     settings = {},
     paused,
+    key,
   }: ForkOptions<Settings>): Promise<Run<Result, Settings>> {
+    // A class that names itself in its body is renamed by the bundler.
+    const Same = this.constructor as typeof Run<Result, Settings>;
+    const workspace = path.resolve(this.#record.dir, "../../..");
+    const earlier =
+      key !== undefined && listRuns(workspace).find((run) => run.key === key && run.fork?.parent === this.id);
+    if (earlier) return new Same(runDir(workspace, earlier.id));
     const { forkRun } = await import("./launch.ts");
-    const fork = new (this.constructor as typeof Run<Result, Settings>)(
-      (await forkRun(this.#read().dir, at, state, settings, { paused })).dir,
-    );
+    const fork = new Same((await forkRun(this.#read().dir, at, state, settings, { paused, key })).dir);
     if (paused) await fork.pause();
     return fork;
   }

@@ -2,9 +2,13 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { frames } from "../flow/frame.ts";
 import { checkOptions, TEXT, type Rule } from "../flow/task-options.ts";
+import { readJournal } from "../journal/reader.ts";
+import { ValueStore } from "../journal/value-store.ts";
 import { findRun, listRuns } from "../runs/catalogue.ts";
 import { resolveWorkspace, runDir } from "../runs/workspace.ts";
 import { sourceFileOf } from "../values/classes.ts";
+import { encode } from "../values/encode.ts";
+import { canonical } from "../values/hash.ts";
 import { campaigns, type Campaign } from "./campaign.ts";
 import { originOf } from "./code-source.ts";
 import { Run } from "./run.ts";
@@ -50,13 +54,13 @@ export async function startRun<Input = Record<string, unknown>, Settings = unkno
   const workspace = workspaceOf(options);
   const { file, name } = locate(campaign as Campaign | string | URL);
   const start = async (): Promise<string> => {
-    const keyed = key === undefined ? [] : listRuns(workspace).filter((run) => run.key === key);
+    const keyed = key === undefined ? [] : listRuns(workspace).filter((run) => run.key === key && !run.fork);
     const earlier = keyed.find(
       (run) =>
         originOf(path.resolve(workspace, run.file ?? "")) === originOf(file) &&
         run.campaign === (name ?? run.campaign),
     );
-    if (earlier) return runDir(workspace, earlier.id);
+    if (earlier) return foundByKey(runDir(workspace, earlier.id), settings);
     const { launchRuns } = await import("./launch.ts");
     const printed = (stream: "stdout" | "stderr", data: string | Uint8Array): void =>
       void process[stream].write(data);
@@ -82,6 +86,20 @@ export async function openRun<Result = unknown>(
   options: WorkspaceOption = {},
 ): Promise<Run<Result>> {
   return new Run(findRun(workspaceOf(options), id));
+}
+
+/** The key decides, but somebody who has changed a setting must not take the old run for the new. */
+function foundByKey(dir: string, settings: unknown): string {
+  const [begin] = [...readJournal(dir, ["begin"])].filter((record) => record.t === "begin");
+  if (
+    begin &&
+    canonical(new ValueStore(dir).get(begin.args)) !== canonical(encode(settings, { lenient: true }))
+  ) {
+    process.stderr.write(
+      `The key found run ${path.basename(dir)}, which was started with other settings. Change the key to start another.\n`,
+    );
+  }
+  return dir;
 }
 
 function locate(campaign: Campaign | string | URL): { file: string; name: string | undefined } {
