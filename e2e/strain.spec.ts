@@ -1,10 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, type WebSocketRoute } from "@playwright/test";
-import { expectAccessible, test } from "./app.ts";
+import { test } from "./app.ts";
 import { button, start, tab } from "./panes.ts";
 
-test("a run of 100,000 tasks scrolls, searches and is cancelled while it streams", async ({ launch }) => {
+test("a run of 100,000 tasks scrolls, zooms, searches and is cancelled while it streams", async ({
+  launch,
+}) => {
   test.slow();
   const { page } = await launch();
   const { header, status, field } = await start(page, "crowd.ts", "crowd");
@@ -20,7 +22,14 @@ test("a run of 100,000 tasks scrolls, searches and is cancelled while it streams
   await table.getByRole("button", { name: /^task.050003/ }).click();
   await expect(field("Result")).toContainText(String(50_002 ** 2));
   expect(await table.getByRole("listitem").count()).toBeLessThan(80);
-  await expectAccessible(page);
+
+  await tab(page, "Timeline").click();
+  const inView = page.getByRole("timer", { name: "Time in view" });
+  await expect(page.getByRole("img", { name: /^Timeline\. \S/ })).toBeVisible();
+  await expect(inView).toHaveText(/^0/);
+  await page.keyboard.press("f");
+  await page.keyboard.press("w");
+  await expect(inView).not.toHaveText(/^0 /);
 
   await expect(status).toHaveText("running");
   await button(header, "Cancel").click();

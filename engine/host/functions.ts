@@ -1,4 +1,5 @@
 import { importCommands } from "../imports/uploads.ts";
+import fs from "node:fs";
 import type { WorkspaceIndex } from "../index/workspace-index.ts";
 import type { Notebooks } from "../notebook/notebooks.ts";
 import { deleteRun } from "../runs/catalogue.ts";
@@ -34,13 +35,20 @@ export function hostFunctions(
       return ids;
     },
     ...steering(workspace, index, launcher),
+    // Opened first, which refuses a run that cannot be read or that lies elsewhere.
     async resume(run, request) {
+      index.open(run);
       await launcher.resume(run, request);
       await index.read(run);
     },
-    fork: (run, request) => launcher.fork(run, request).finally(() => index.refresh()),
+    async fork(run, request) {
+      index.open(run);
+      return launcher.fork(run, request).finally(() => index.refresh());
+    },
     delete(run) {
-      deleteRun(runDir(workspace, run));
+      const dir = runDir(workspace, run);
+      if (fs.lstatSync(dir).isSymbolicLink()) fs.unlinkSync(dir);
+      else deleteRun(dir);
       index.refresh();
     },
     remember: (key, value) => preferences.set(key, value),

@@ -1,40 +1,17 @@
 import { once } from "node:events";
 import fs from "node:fs";
-import http from "node:http";
 import path from "node:path";
-import { createBirpc } from "birpc";
-import { expect, onTestFinished, test } from "vitest";
-import { WebSocket } from "ws";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { FINISH, journal, task, temporaryWorkspace, writeFile } from "../index/fixtures/journals.ts";
+import { client } from "./fixtures/client.ts";
 import { startHost } from "./host.ts";
-import type { HostFunctions } from "./protocol.ts";
+
+const refusal = (words: string) => ({ message: expect.stringContaining(words) });
 
 async function started(workspace = temporaryWorkspace()) {
   const host = await startHost(workspace);
   onTestFinished(() => host.close());
-  const { origin, search, port } = new URL(host.url);
-  const get = async (target: string, headers = {}) => {
-    const [response] = await once(http.get(origin + target, { headers, agent: false }), "response");
-    return response.resume() as http.IncomingMessage;
-  };
-  const socket = async (query = search, headers = {}) => {
-    const opened = new WebSocket(`ws://127.0.0.1:${port}/rpc${query}`, { headers });
-    await once(opened, "open");
-    return opened;
-  };
-  const connect = async () => {
-    const opened = await socket();
-    return createBirpc<HostFunctions>(
-      { changed() {} },
-      {
-        post: (text) => opened.send(text),
-        on: (receive) => opened.on("message", receive),
-        serialize: JSON.stringify,
-        deserialize: JSON.parse,
-      },
-    );
-  };
-  return { workspace, search, port, get, socket, connect };
+  return { workspace, ...client(host.url) };
 }
 
 test("the page needs the token, or the cookie that the token earned", async () => {
@@ -43,7 +20,8 @@ test("the page needs the token, or the cookie that the token earned", async () =
   expect((await get("/?token=wrong")).statusCode).toBe(403);
   const { statusCode, headers } = await get(`/${search}`);
   expect(statusCode).toBe(200);
-  expect(headers["content-security-policy"]).toMatch(/^default-src 'none'/);
+  expect(headers["content-security-policy"]).toMatch(/^default-src 'none'; script-src 'self'[^;]*;/);
+  expect(headers["content-security-policy"]).not.toMatch(/script-src[^;]*'unsafe-(inline|eval)|https?:|\*/);
   expect((await get("/", { cookie: headers["set-cookie"]![0].split(";")[0] })).statusCode).toBe(200);
 });
 
@@ -63,13 +41,13 @@ test("a foreign Host or Origin is refused even with the token, and a tunnel's po
   expect((await get(`/${search}`, { host: "localhost:9000" })).statusCode).toBe(200);
 });
 
-test("a message that is no call ends its own connection only", async () => {
+test("a message that is no call, or too large, ends its own connection only", async () => {
   const { socket, connect, workspace } = await started();
-  const rpc = await connect();
-  for (const message of ["{", "null"]) {
+  const { rpc } = await connect();
+  for (const message of ["{", "null", " ".repeat(65 << 20)]) {
     const broken = await socket();
-    broken.send(message);
-    await once(broken, "close");
+    broken.on("error", () => {}).send(message);
+    await new Promise((closed) => broken.on("close", closed));
   }
   expect(await rpc.workspace()).toMatchObject({ path: workspace, trusted: false });
 });
@@ -84,8 +62,7 @@ test("no path leads out of the workspace", async () => {
   for (const link of [path.join(workspace, "link.ts"), path.join(dir, "output", "task.000001.1.stdout")]) {
     fs.symlinkSync(path.join(outer, "outside.ts"), link);
   }
-  const rpc = await (await started(workspace)).connect();
-  const refusal = (words: string) => ({ message: expect.stringContaining(words) });
+  const { rpc } = await (await started(workspace)).connect();
   for (const file of ["../outside.ts", "link.ts", path.join(outer, "outside.ts")]) {
     await expect(rpc.loadCampaign(file)).rejects.toEqual(refusal("is outside"));
     await expect(rpc.start({ file, runs: [{}], detach: false })).rejects.toEqual(refusal("is outside"));
@@ -95,11 +72,56 @@ test("no path leads out of the workspace", async () => {
   await expect(rpc.delete("../..")).rejects.toEqual(refusal("is not a run's id"));
 });
 
+test("links in a workspace's own records lead nowhere either", async () => {
+  const [workspace, elsewhere] = [temporaryWorkspace(), temporaryWorkspace()];
+  const theirs = journal(elsewhere, "theirs");
+  theirs.append([FINISH]);
+  const { dir } = journal(workspace, "hollow");
+  fs.rmSync(path.join(dir, "journal.jsonl"));
+  fs.symlinkSync(theirs.file, path.join(dir, "journal.jsonl"));
+  fs.symlinkSync(theirs.dir, path.join(dir, "..", "linked"));
+  writeFile(elsewhere, "private.json", '{"key":"value"}');
+  fs.symlinkSync(path.join(elsewhere, "private.json"), path.join(workspace, ".flowscope", "window.json"));
+  const stray = journal(workspace, "stray");
+  stray.append([FINISH]);
+  const file = JSON.stringify(path.relative(workspace, path.join(elsewhere, "private.json")));
+  fs.writeFileSync(stray.file, fs.readFileSync(stray.file, "utf8").replace('"file":null', `"file":${file}`));
+
+  const { rpc } = await (await started(workspace)).connect();
+  const again = { settings: {}, detach: false };
+  for (const run of ["hollow", "linked"]) {
+    await expect(rpc.overview(run)).rejects.toEqual(refusal("is a link"));
+    await expect(rpc.resume(run, again)).rejects.toEqual(refusal("is a link"));
+  }
+  await expect(rpc.resume("stray", again)).rejects.toEqual(refusal("is outside"));
+  await expect(rpc.fork("stray", { ...again, at: "0", state: {} })).rejects.toEqual(refusal("is outside"));
+  expect((await rpc.workspace()).preferences).toEqual({});
+  await rpc.delete("linked");
+  expect(fs.readdirSync(theirs.dir)).toEqual(["journal.jsonl"]);
+});
+
+test("a window that stops answering is dropped, and one that answers is kept", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { connect } = await started();
+  const [alert, asleep] = [await connect(), await connect()];
+  asleep.socket.pause();
+  for (let round = 0; round < 2; round++) {
+    const pinged = once(alert.socket, "ping");
+    vi.advanceTimersByTime(30_000);
+    await pinged;
+    await alert.rpc.runs();
+  }
+  asleep.socket.on("error", () => {}).resume();
+  await new Promise((closed) => asleep.socket.on("close", closed));
+  expect(await alert.rpc.runs()).toEqual([]);
+});
+
 test("a journal of a newer format is listed as unreadable, beside the others", async () => {
   const workspace = temporaryWorkspace();
   journal(workspace, "good").append([FINISH]);
-  writeFile(workspace, ".flowscope/runs/newer/journal.jsonl", '{"t":"run","format":99}\n');
-  const rpc = await (await started(workspace)).connect();
+  writeFile(workspace, ".flowscope/runs/newer/journal.jsonl", '{"t":"run","format":99,"at":1}\n');
+  const { rpc } = await (await started(workspace)).connect();
   await expect
     .poll(() => rpc.runs(), { timeout: 60_000 })
     .toMatchObject([

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { z } from "zod";
 import { publish } from "../values/publish.ts";
+import { confine } from "./confine.ts";
 
 /** What the window remembers. The browser's own storage would forget it, since the port changes. */
 export class Preferences {
@@ -11,7 +12,8 @@ export class Preferences {
   constructor(workspace: string) {
     this.file = path.join(workspace, ".flowscope", "window.json");
     try {
-      this.values = z.record(z.string(), z.string()).parse(JSON.parse(fs.readFileSync(this.file, "utf8")));
+      const text = fs.readFileSync(confine(path.dirname(this.file), this.file), "utf8");
+      this.values = z.record(z.string(), z.string()).parse(JSON.parse(text));
     } catch {
       this.values = {};
     }

@@ -20,6 +20,7 @@ export function steering(
   const searches = new Map<string, AbortController>();
 
   async function send(run: string, command: RunCommand): Promise<void> {
+    index.open(run);
     const dir = runDir(workspace, run);
     try {
       await sendCommand(dir, command);

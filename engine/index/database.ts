@@ -22,7 +22,7 @@ const SCHEMA = `
   );
   CREATE INDEX work_in_lane ON work (run, lane, seq, node, kind, state, attempts);
   CREATE INDEX work_in_span ON work (run, submitted) WHERE span IS NOT NULL;
-  CREATE INDEX work_by_key ON work (run, key, owner);
+  CREATE INDEX work_by_key ON work (run, key);
 `;
 
 /**
@@ -33,16 +33,19 @@ export class Database {
   private readonly sqlite = new DatabaseSync("");
   private readonly statements = new Map<string, StatementSyncInstance>();
 
+  /** Set once SQLite has failed, as with a full or faulty disk. Nothing in it can be relied on after that. */
+  broken = false;
+
   constructor() {
     this.sqlite.exec(SCHEMA);
   }
 
   run(sql: string, ...parameters: Parameter[]): void {
-    this.statement(sql).run(...parameters);
+    this.watch(() => this.statement(sql).run(...parameters));
   }
 
   select<Row>(sql: string, ...parameters: Parameter[]): Row[] {
-    return this.statement(sql).all(...parameters) as Row[];
+    return this.watch(() => this.statement(sql).all(...parameters) as Row[]);
   }
 
   /** For a query whose one column is `json`. */
@@ -56,12 +59,26 @@ export class Database {
     try {
       write();
     } finally {
-      this.sqlite.exec("COMMIT");
+      this.watch(() => this.sqlite.exec("COMMIT"));
     }
   }
 
   close(): void {
     this.sqlite.close();
+  }
+
+  private watch<T>(use: () => T): T {
+    try {
+      return use();
+    } catch (error) {
+      if (!/malformed|disk|no such table|not a database|unable to open/i.test((error as Error).message))
+        throw error;
+      this.broken = true;
+      throw new Error(
+        `The index failed (${(error as Error).message}) and is being built again. If this goes on, set SQLITE_TMPDIR to a local folder with room.`,
+        { cause: error },
+      );
+    }
   }
 
   private statement(sql: string): StatementSyncInstance {

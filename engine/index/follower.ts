@@ -61,6 +61,8 @@ export class Follower<T extends Tables & { flush?(): void }> {
     if (seen && (this.problem !== null || file.ino !== seen.ino || file.size < this.offset))
       this.startAgain();
 
+    if (this.offset === 0) this.refuseLinks();
+
     // The owner first and the journal second, or a run that has just finished would be taken for dead.
     const owned = liveOwner(this.dir) !== undefined;
     const { records, offset } = readBatch(this.dir, this.offset, this.part.only);
@@ -81,6 +83,15 @@ export class Follower<T extends Tables & { flush?(): void }> {
     const run = this.tables.get("run", RUN_KEY);
     // A folder can be copied under another name, and the name is what commands go by.
     this.run = run && { ...run, id: path.basename(this.dir) };
+  }
+
+  /** A workspace can come from anyone. Only the folder that holds all its runs may lie elsewhere. */
+  private refuseLinks(): void {
+    const expected = path.join(fs.realpathSync(path.dirname(this.dir)), path.basename(this.dir));
+    if (fs.realpathSync(journalPath(this.dir)) === journalPath(expected)) return;
+    throw new Error(
+      `${this.dir} or its journal is a link, which is not followed. Copy the run's folder there instead.`,
+    );
   }
 
   private startAgain(): void {

@@ -2,6 +2,8 @@ import type { Rows, TableName, Tables, WorkRow } from "../journal/rows.ts";
 import { Trace } from "../trace/trace.ts";
 import type { Database } from "./database.ts";
 
+const MOST_UNDER_WAY = 50_000;
+
 const PUT_ROW = `INSERT INTO rows (run, name, key, json) VALUES (?, ?, ?, ?)
   ON CONFLICT (run, name, key) DO UPDATE SET json = excluded.json`;
 
@@ -10,14 +12,21 @@ const WORK_COLUMNS =
     " ",
   );
 
+/** The key never changes, and naming it in the update would rewrite its index. */
 const PUT_WORK = `INSERT INTO work (run, uid, ${WORK_COLUMNS.join()}) VALUES (?, ?${", ?".repeat(WORK_COLUMNS.length)})
-  ON CONFLICT (run, uid) DO UPDATE SET ${WORK_COLUMNS.map((name) => `${name} = excluded.${name}`).join()}`;
+  ON CONFLICT (run, uid) DO UPDATE SET ${WORK_COLUMNS.slice(1)
+    .map((name) => `${name} = excluded.${name}`)
+    .join()}`;
 
 /** One run's rows in the index. Writes gather until `flush`, since a batch puts most rows several times. */
 export class IndexedTables implements Tables {
   /** The same rows as a tree and as bars, for the views that scan them all. */
   trace = new Trace();
   private readonly unwritten = new Map<TableName, Map<string, unknown>>();
+  /** Work that will soon be asked for again, to be started or ended. */
+  private readonly underWay = new Map<string, WorkRow>();
+  /** The last uid of each kind. Every submission asks whether its uid is known, and a later one cannot be. */
+  private readonly lastUids = new Map<string, string>();
 
   constructor(
     readonly database: Database,
@@ -28,6 +37,8 @@ export class IndexedTables implements Tables {
   get<T extends TableName>(table: T, key: string): Rows[T] | undefined {
     const row = this.unwritten.get(table)?.get(key) as Rows[T] | undefined;
     if (row) return row;
+    if (table === "work" && this.underWay.has(key)) return this.underWay.get(key) as Rows[T];
+    if (table === "work" && this.isNew(key)) return undefined;
     const where = table === "work" ? "uid = ?" : "key = ?";
     return this.database.selectJson<Rows[T]>(
       `SELECT json ${source(table)} AND ${where}`,
@@ -43,6 +54,14 @@ export class IndexedTables implements Tables {
   all<T extends TableName>(table: T): Rows[T][] {
     this.flush();
     return this.database.selectJson(`SELECT json ${source(table)} ORDER BY seq`, this.number);
+  }
+
+  unfinishedWork(): WorkRow[] {
+    this.flush();
+    return this.database.selectJson(
+      `SELECT json ${source("work")} AND finished IS NULL ORDER BY seq`,
+      this.number,
+    );
   }
 
   flush(): void {
@@ -61,12 +80,22 @@ export class IndexedTables implements Tables {
 
   clear(): void {
     this.trace = new Trace();
+    this.underWay.clear();
+    this.lastUids.clear();
     this.unwritten.clear();
     this.database.run("DELETE FROM rows WHERE run = ?", this.number);
     this.database.run("DELETE FROM work WHERE run = ?", this.number);
   }
 
+  private isNew(uid: string): boolean {
+    const last = this.lastUids.get(uid.charAt(0)) ?? "";
+    return uid.length === last.length ? uid > last : uid.length > last.length;
+  }
+
   private writeWork(row: WorkRow): void {
+    if (this.isNew(row.uid)) this.lastUids.set(row.uid.charAt(0), row.uid);
+    this.underWay.delete(row.uid);
+    if (row.finished === null && this.underWay.size < MOST_UNDER_WAY) this.underWay.set(row.uid, row);
     const { uid, key, owner, node, kind, state, history, name, backend, cycle, step, submitted, finished } =
       row;
     const ran = history.reduce(

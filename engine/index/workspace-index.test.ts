@@ -89,7 +89,7 @@ test("work is paged and filtered, and a node takes in its subgraph but not its n
     const { rows, ...place } = workPage(
       tables,
       COMPUTE,
-      { node: null, only: null, ...filter },
+      { node: null, only: null, from: null, range: null, ...filter },
       offset,
       limit,
     );
@@ -100,6 +100,8 @@ test("work is paged and filtered, and a node takes in its subgraph but not its n
   expect(page({ node: "sub" }).nodes).toEqual(["sub", "sub:inner"]);
   expect(page({ node: "%'" }).nodes).toEqual(["%'"]);
   expect(page({ only: "retried" }).nodes).toEqual(["subtle"]);
+  expect(page({ from: "task.000003" }).nodes).toEqual(["subtle", "%'"]);
+  expect([page({ range: [2, 2.5] }).total, page({ range: [3.5, 9] }).total]).toEqual([4, 0]);
   expect(backendTally(tables, "compute")).toEqual({ pending: 0, running: 0, retried: 1 });
 });
 
@@ -110,4 +112,44 @@ test("a task's counterpart is found by what it is, and not by its uid", () => {
   const { index } = watch(workspace);
   const find = (uid: string) => counterpart(index.open("left").tables, uid, index.open("right").tables);
   expect(["task.000001", "task.000002"].map(find)).toEqual(["task.000002", null]);
+});
+
+test("a moment is the run as it was, however it goes on", async () => {
+  const workspace = temporaryWorkspace();
+  const { append } = journal(workspace, "run");
+  append([...task(1), ...task(2), ...task(3), FINISH]);
+  const { index } = watch(workspace);
+  expect((await index.read("run/task.000003")).run).toMatchObject({
+    status: "running",
+    tasks: { done: 2, pending: 0 },
+  });
+  expect((await index.read("run/99")).run).toMatchObject({ status: "done", tasks: { done: 3 } });
+  expect(() => index.open("run/../x")).toThrow("neither a step's number nor a uid");
+});
+
+test("an index that is damaged is built again from the journals", async () => {
+  const workspace = temporaryWorkspace();
+  const { dir, append } = journal(workspace, "run");
+  const claim = claimRun(dir);
+  onTestFinished(() => claim.release());
+  append(task(1));
+  const { index, changed } = watch(workspace);
+  const damage = () => index.open("run").tables.database.run("DROP TABLE work");
+  const uids = () =>
+    index
+      .open("run")
+      .tables.all("work")
+      .map(({ uid }) => uid);
+
+  damage();
+  append(task(2));
+  await expect.poll(uids, PATIENCE).toEqual(["task.000001", "task.000002"]);
+
+  append([FINISH]);
+  await index.read("run");
+  damage();
+  changed.length = 0;
+  expect(uids).toThrow("no such table");
+  await expect.poll(uids, PATIENCE).toHaveLength(2);
+  expect(changed).toContain("run");
 });

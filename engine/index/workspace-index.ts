@@ -12,6 +12,7 @@ import { parseRunName } from "./moment.ts";
 /** Journals are polled, because a write on another host raises no event on this one. */
 const LIVE_POLL_MS = 30;
 const SCAN_MS = 400;
+const REBUILD_MS = 2000;
 /** The longest that reading may keep the window's questions waiting, give or take a batch. */
 const SLICE_MS = 25;
 
@@ -34,13 +35,14 @@ export interface IndexedRun extends RunData {
 
 /** Keeps up with a workspace: the headlines of every run, and all of each run that someone has opened. */
 export class WorkspaceIndex {
-  private readonly database = new Database();
+  private database = new Database();
   private readonly listed = new Map<string, Follower<MemoryTables>>();
   private readonly opened = new Map<string, Follower<IndexedTables>>();
   private changes = { list: false, runs: new Set<string>() };
   private numbers = 0;
   private closed = false;
   private scanned = -Infinity;
+  private rebuilt = -Infinity;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -108,13 +110,18 @@ export class WorkspaceIndex {
   }
 
   private forget(name: string): void {
-    this.opened.get(name)?.tables.clear();
+    try {
+      this.opened.get(name)?.tables.clear();
+    } catch {
+      // The database is broken, and its rows go when it is replaced.
+    }
     this.opened.delete(name);
   }
 
   private poll(): void {
     if (this.closed) return;
     const scanning = performance.now() - this.scanned >= SCAN_MS;
+    if (scanning && this.database.broken) this.rebuild();
     if (scanning) this.scan();
     const due = (follower: Follower<Tables>): boolean => scanning || follower.behind || follower.live;
     for (const [id, follower] of this.opened) {
@@ -133,6 +140,17 @@ export class WorkspaceIndex {
     const behind = [...this.opened.values(), ...this.listed.values()].some((follower) => follower.behind);
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.poll(), behind ? 0 : LIVE_POLL_MS);
+  }
+
+  /** The windows hear that their runs have changed, and asking for them reads them again. */
+  private rebuild(): void {
+    // A disk that stays full must not keep the host reading.
+    if (performance.now() - this.rebuilt < REBUILD_MS) return;
+    this.rebuilt = performance.now();
+    this.database.close();
+    this.database = new Database();
+    for (const name of this.opened.keys()) this.changes.runs.add(name);
+    this.opened.clear();
   }
 
   private scan(): void {

@@ -23,7 +23,7 @@ export function StateInputs({ fields, typed, onChange }: Props): ReactNode {
           id={prefix + key}
           rows={1}
           spellCheck={false}
-          placeholder={json === null ? "too long to show; type a value to replace it" : undefined}
+          placeholder={json === null ? "too long to show; type a value to replace it" : "not set"}
           value={text}
           onChange={(event) => onChange({ ...typed, [key]: event.target.value })}
           onKeyDown={(event) => {

@@ -1,3 +1,4 @@
+import { uidOf } from "../../flow/uid.ts";
 import type { IndexedRun } from "../../index/workspace-index.ts";
 import type { StepRow } from "../../journal/rows.ts";
 import { readable } from "../../runs/work-values.ts";
@@ -32,7 +33,7 @@ export interface StateView {
 /** One key of the state, as its editor shows it. */
 export interface StateField {
   key: string;
-  /** Null when it is too long to edit in place. */
+  /** Null when it is too long to edit in place, and empty when it has no value yet. */
   json: string | null;
   /** False when JSON cannot hold all of it, as with NaN, a typed array or a message. */
   exact: boolean;
@@ -75,7 +76,12 @@ export function stateView(name: string, data: IndexedRun): StateView | null {
 export function stateFields(data: IndexedRun): StateField[] {
   const current = currentStep(data);
   if (!current) return [];
-  return childrenOf(shapeOf(readable(data, current.after ?? current.before))).map(([key, value]) => {
+  const values = new Map(childrenOf(shapeOf(readable(data, current.after ?? current.before))));
+  const graph = data.tables.get("work", uidOf("cycle", current.cycle + 1))?.graph;
+  const keys = new Set([...values.keys(), ...(data.tables.get("graphs", graph ?? "")?.keys ?? [])]);
+  return [...keys].map((key) => {
+    const value = values.get(key);
+    if (value === undefined) return { key: String(key), json: "", exact: true };
     const json = JSON.stringify(toJson(value));
     const fits = json.length <= MOST_CHARACTERS;
     return { key: String(key), json: fits ? json : null, exact: !fits || json === JSON.stringify(value) };
