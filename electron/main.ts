@@ -13,7 +13,7 @@ let host: Host;
 let window: BrowserWindow;
 
 function mayLeave(action: "Quit" | "Open Folder"): boolean {
-  const question = leavingQuestion(host.runsInProgress(), action);
+  const question = leavingQuestion(host.runsInProgress(), action, host.jobsInFlight());
   return question === null || dialog.showMessageBoxSync(window, question) === 0;
 }
 

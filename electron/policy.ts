@@ -22,12 +22,17 @@ export function placeWindow(remembered: Rectangle | null, screens: Rectangle[]):
 }
 
 /** What to ask before the host goes. The first button goes ahead. Null when nothing would be lost. */
-export function leavingQuestion(runs: number, action: "Quit" | "Open Folder"): MessageBoxSyncOptions | null {
+export function leavingQuestion(
+  runs: number,
+  action: "Quit" | "Open Folder",
+  jobs = 0,
+): MessageBoxSyncOptions | null {
   if (runs === 0) return null;
+  const left = jobs === 0 ? "" : ` So do Slurm's batch jobs (${jobs}), which a resume takes over.`;
   return {
     type: "warning",
     message: runs === 1 ? "A run is in progress." : `${runs} runs are in progress.`,
-    detail: "Runs that this window started will be interrupted, and keep their records. Detached runs go on.",
+    detail: `Runs that this window started will be interrupted, and keep their records. Detached runs go on.${left}`,
     buttons: [`Interrupt and ${action}`, "Keep Running"],
     defaultId: 1,
     cancelId: 1,

@@ -5,6 +5,7 @@ import { useCommands } from "./commands/registry.ts";
 import { useConnection } from "./host/connection.ts";
 import { useQuery } from "./host/use-query.ts";
 import { useWorkspace, WorkspaceContext } from "./host/workspace.ts";
+import { FileDrop } from "./imports/file-drop.tsx";
 import { Empty } from "./kit/empty.tsx";
 import { FaultBoundary } from "./kit/problem.tsx";
 import { Pane, Split } from "./kit/split.tsx";
@@ -72,6 +73,7 @@ function Workbench({ files }: Props): ReactNode {
                 <Icon /> {label}
               </button>
             ))}
+            <FileDrop />
           </nav>
           <Split name="sidebar" orientation="vertical">
             <Pane id="launcher" defaultSize={320} minSize={130} groupResizeBehavior="preserve-pixel-size">

@@ -1,6 +1,7 @@
 import type { Dirent } from "node:fs";
 import fs from "node:fs/promises";
 import path from "node:path";
+import { isProjectFile, listedAs } from "./listed-graphs.ts";
 
 /** A workspace may be a home folder or hold a million results, so the search is shallow first, and bounded. */
 const MOST_FOLDERS = 2000;
@@ -9,8 +10,8 @@ const SKIPPED = /^(\.|node_modules$|dist$|__pycache__$|venv$)/;
 const SOURCE = /(?<!\.(test|spec|d))\.m?[jt]s$/;
 
 /** The files that look like campaigns, from the workspace. They are read and never run; links are not followed. */
-export function findCampaignFiles(workspace: string): Promise<string[]> {
-  return findFiles(workspace, looksLikeCampaign);
+export async function findCampaignFiles(workspace: string): Promise<string[]> {
+  return (await findFiles(workspace, looksLikeCampaign)).flatMap((file) => listedAs(workspace, file));
 }
 
 export async function findFiles(
@@ -34,7 +35,7 @@ export async function findFiles(
 }
 
 async function looksLikeCampaign(file: string): Promise<boolean> {
-  if (!SOURCE.test(file)) return false;
+  if (!SOURCE.test(file)) return isProjectFile(file);
   if (path.parse(file).name === "campaign") return true;
   if ((await fs.stat(file)).size > MOST_BYTES) return false;
   const text = await fs.readFile(file, "utf8");

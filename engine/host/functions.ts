@@ -1,8 +1,9 @@
-import { importCommands } from "../imports/uploads.ts";
 import fs from "node:fs";
+import { jobsLeft } from "../backends/slurm/left-jobs.ts";
+import { importCommands } from "../imports/uploads.ts";
 import type { WorkspaceIndex } from "../index/workspace-index.ts";
 import type { Notebooks } from "../notebook/notebooks.ts";
-import { deleteRun } from "../runs/catalogue.ts";
+import { cancelLeftJobs, deleteRun } from "../runs/catalogue.ts";
 import { runDir } from "../runs/workspace.ts";
 import { analysisCommands } from "./analysis/commands.ts";
 import type { Launcher } from "./launcher.ts";
@@ -19,8 +20,14 @@ export function hostFunctions(
   notebooks: Notebooks,
 ): HostFunctions {
   const preferences = new Preferences(workspace);
+  const queries = hostQueries(workspace, index, preferences.values);
   return {
-    ...hostQueries(workspace, index, preferences.values),
+    ...queries,
+    // Not among the queries, since an exported page has no cluster.
+    overview(run) {
+      const shown = queries.overview(run);
+      return shown.finished === null ? shown : { ...shown, jobsLeft: jobsLeft(index.open(run).dir) };
+    },
     ...analysisCommands(
       workspace,
       (run) => index.announce(run),
@@ -45,10 +52,14 @@ export function hostFunctions(
       index.open(run);
       return launcher.fork(run, request).finally(() => index.refresh());
     },
-    delete(run) {
+    async cancelLeftJobs(run) {
+      await cancelLeftJobs(index.open(run).dir);
+      index.announce(run);
+    },
+    async delete(run) {
       const dir = runDir(workspace, run);
       if (fs.lstatSync(dir).isSymbolicLink()) fs.unlinkSync(dir);
-      else deleteRun(dir);
+      else await cancelLeftJobs(dir).then(() => deleteRun(dir));
       index.refresh();
     },
     remember: (key, value) => preferences.set(key, value),

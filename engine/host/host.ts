@@ -13,6 +13,8 @@ export interface Host {
   url: string;
   /** Those that closing would interrupt. */
   runsInProgress(): number;
+  /** Their batch jobs, which closing would leave with Slurm. */
+  jobsInFlight(): number;
   close(): Promise<void>;
 }
 
@@ -36,6 +38,7 @@ export async function startHost(folder: string, port = 0): Promise<Host> {
     workspace,
     url: server.url,
     runsInProgress: () => launcher.runsInProgress + notebooks.inProgress,
+    jobsInFlight: () => launcher.jobsInFlight,
     async close() {
       await server.close();
       await Promise.all([launcher.close(), notebooks.close()]);

@@ -1,9 +1,11 @@
+import { jobsLeft, jobsLeftNotice } from "../backends/slurm/left-jobs.ts";
 import { describeCampaign, forkRun, launchRuns, resumeRun, type LaunchedRun } from "../campaign/launch.ts";
 import { parseSetting, type CampaignInfo } from "../campaign/setting-fields.ts";
 import { InputError } from "../input-error.ts";
 import { readRunRow } from "../runs/run-record.ts";
 import { runDir } from "../runs/workspace.ts";
 import { confine } from "./confine.ts";
+import { splitListed } from "./listed-graphs.ts";
 import type { ForkRequest, ResumeRequest, StartRequest, TypedSettings } from "./protocol.ts";
 
 /** Starts the window's runs, and keeps those that end with the host. */
@@ -19,16 +21,23 @@ export class Launcher {
     return this.attached.size;
   }
 
-  async load(file: string): Promise<CampaignInfo> {
-    const info = await describeCampaign(this.workspace, confine(this.workspace, file));
+  get jobsInFlight(): number {
+    return [...this.attached].flatMap(({ dir }) => jobsLeft(dir)).length;
+  }
+
+  async load(listed: string): Promise<CampaignInfo> {
+    const { file, name } = splitListed(this.workspace, listed);
+    const info = await describeCampaign(this.workspace, confine(this.workspace, file), name);
+    if (name !== undefined) info.file += `#${name}`;
     this.loaded.set(info.file, info);
     return info;
   }
 
-  start({ file, runs, detach, paused }: StartRequest): Promise<string[]> {
+  start({ file: listed, runs, detach, paused }: StartRequest): Promise<string[]> {
     return this.keep(detach, async () => {
-      const settings = await this.parse(file, runs);
-      return launchRuns(this.workspace, confine(this.workspace, file), settings, { detach, paused });
+      const settings = await this.parse(listed, runs);
+      const { file, name } = splitListed(this.workspace, listed);
+      return launchRuns(this.workspace, confine(this.workspace, file), settings, { detach, paused, name });
     });
   }
 
@@ -55,7 +64,9 @@ export class Launcher {
   async close(): Promise<void> {
     this.closed = true;
     await Promise.allSettled(this.starting);
-    await Promise.all([...this.attached].map((run) => run.abandon()));
+    const runs = [...this.attached];
+    await Promise.all(runs.map((run) => run.abandon()));
+    for (const notice of runs.flatMap(({ dir }) => jobsLeftNotice(dir) ?? [])) console.error(notice);
   }
 
   private async keep(detach: boolean, launch: () => Promise<LaunchedRun[]>): Promise<string[]> {
@@ -73,10 +84,10 @@ export class Launcher {
 
   /** A run's folder can come from anyone, so the file that it names is held to the workspace too. */
   private async changesTo(run: string, typed: TypedSettings): Promise<Record<string, unknown>> {
-    const { file } = readRunRow(runDir(this.workspace, run));
+    const { file, campaign } = readRunRow(runDir(this.workspace, run));
     if (file === null) return {};
     confine(this.workspace, file);
-    return (await this.parse(file, [typed]))[0] ?? {};
+    return (await this.parse(`${file}#${campaign}`, [typed]))[0] ?? {};
   }
 
   private async parse(file: string, runs: TypedSettings[]): Promise<Record<string, unknown>[]> {

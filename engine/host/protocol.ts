@@ -10,7 +10,7 @@ import type { TaskColumn, TaskSearch } from "../index/task-search.ts";
 import type { Changes } from "../index/workspace-index.ts";
 import type { Breakpoint, Controls, ForkOrigin, PausePoint } from "../journal/control-records.ts";
 import type { BackendInfo, GraphDrawing, NodeState, RunStatus } from "../journal/records.ts";
-import type { AttemptRow, DecisionRow, ProposalRow, RunRow, WorkRow } from "../journal/rows.ts";
+import type { AttemptRow, DecisionRow, JobRow, ProposalRow, RunRow, WorkRow } from "../journal/rows.ts";
 import type { RunCommand } from "../runs/mailbox.ts";
 import type { NotebookFunctions } from "../notebook/protocol.ts";
 import type { ErrorSummary } from "../values/error-summary.ts";
@@ -29,6 +29,7 @@ export type {
   Breakpoint,
   Controls,
   ForkOrigin,
+  JobRow,
   Json,
   RunCommand,
   TaskColumn,
@@ -107,7 +108,8 @@ export interface Commands extends AnalysisCommands, ImportCommands {
   resume(run: string, request: ResumeRequest): Promise<void>;
   /** Gives the fork's id. */
   fork(run: string, request: ForkRequest): Promise<string>;
-  delete(run: string): void;
+  cancelLeftJobs(run: string): Promise<void>;
+  delete(run: string): Promise<void>;
   remember(key: string, value: string): void;
 }
 
@@ -185,9 +187,12 @@ export interface RunOverview extends Pick<
   | "controls"
   | "fork"
   | "changedSources"
+  | "imported"
 > {
   /** The user's own, or "". */
   name: string;
+  /** Once its process has gone, the attempts whose Slurm jobs go on, each as `uid.execution`. */
+  jobsLeft: string[];
   /** `questions` counts those that wait for an answer, and `error` is a failed step's. */
   pause: (PausePoint & { since: number; questions: number; error: ErrorSummary | null }) | null;
   /** The run's root span, and that of the work at which it stands. */
@@ -228,7 +233,7 @@ export interface MetricSeries {
 
 export type WorkEntry = Pick<
   WorkRow,
-  "uid" | "kind" | "name" | "state" | "node" | "reused" | "submitted" | "finished" | "history"
+  "uid" | "kind" | "name" | "state" | "node" | "reused" | "submitted" | "finished" | "history" | "jobs"
 >;
 
 export type TaskEntry = WorkEntry & Pick<WorkRow, "backend" | "cycle"> & { error: string | null };

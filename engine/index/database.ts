@@ -67,9 +67,9 @@ export class Database {
     this.sqlite.close();
   }
 
-  private watch<T>(use: () => T): T {
+  private watch<T>(action: () => T): T {
     try {
-      return use();
+      return action();
     } catch (error) {
       if (!/malformed|disk|no such table|not a database|unable to open/i.test((error as Error).message))
         throw error;

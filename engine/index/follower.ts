@@ -58,8 +58,9 @@ export class Follower<T extends Tables & { flush?(): void }> {
     const file = (this.seen = fs.statSync(journalPath(this.dir)));
     const touched = file.ino !== seen?.ino || file.size !== seen.size || file.mtimeMs !== seen.mtimeMs;
     if (!touched && !this.behind && !this.live) return;
-    if (seen && (this.problem !== null || file.ino !== seen.ino || file.size < this.offset))
-      this.startAgain();
+    // A received trace's journal is replaced again and again, and a file system reuses its inodes.
+    const replaced = file.ino !== seen?.ino || (this.run?.imported && file.birthtimeMs !== seen.birthtimeMs);
+    if (seen && (this.problem !== null || replaced || file.size < this.offset)) this.startAgain();
 
     if (this.offset === 0) this.refuseLinks();
 

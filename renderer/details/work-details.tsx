@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { AttemptRow } from "../../engine/host/protocol.ts";
+import { isLeftWithSlurm, JobFields } from "../cluster/jobs.tsx";
 import { useQuery } from "../host/use-query.ts";
 import { Empty } from "../kit/empty.tsx";
 import { formatDuration } from "../kit/format.ts";
@@ -8,6 +9,7 @@ import { State } from "../kit/state.tsx";
 import { useRunClock, type Column } from "../runs/column.ts";
 import { AgentHistory } from "../state/agents-pane.tsx";
 import { timing } from "../tasks/timing.ts";
+import { WorkStateLabel } from "../tasks/work-state-label.tsx";
 import { ErrorView } from "../values/error-view.tsx";
 import { ValueTree } from "../values/value-tree.tsx";
 import { Field, WorkLink } from "./field.tsx";
@@ -25,6 +27,7 @@ export function WorkDetails({ column, uid }: { column: Column; uid: string }): R
   if (work === null) return <Empty title={`This run has no ${uid}`} />;
 
   const { waited, ran } = timing(work, now);
+  const left = isLeftWithSlurm(column.run, work);
   const service = work.kind === "service";
   const facts = [
     work.backend !== null && `on ${work.backend}`,
@@ -53,16 +56,22 @@ export function WorkDetails({ column, uid }: { column: Column; uid: string }): R
       <header>
         <h3>{work.name}</h3>
         <code className="muted">{uid}</code>
-        <State state={work.state} />
+        {left ? <WorkStateLabel work={work} run={column.run} /> : <State state={work.state} />}
         <span className="muted">{facts.filter(Boolean).join(" · ")}</span>
       </header>
       {work.error && <ErrorView error={work.error} run={work.reused ? undefined : run} />}
+      <JobFields {...{ work, now }} />
       {service && <AgentHistory column={column} agent={work} />}
       {!service && work.stateVersion !== null && value("State after", "agentState", work.stateVersion)}
       {value("Arguments", "args", work.state)}
       {work.state === "done" && !service && value("Result", "result", work.state)}
       {work.history.map((attempt) => (
-        <Attempt key={attempt.execution} {...{ run, uid, attempt, now }} shown={work.error?.message} />
+        <Attempt
+          key={attempt.execution}
+          {...{ run, uid, attempt, now }}
+          shown={work.error?.message}
+          left={left && attempt.execution === work.jobs?.at(-1)?.execution}
+        />
       ))}
       {links("Caused by", work.causes)}
       {links("Needs", work.dependencies)}
@@ -79,20 +88,22 @@ interface AttemptProps {
   now: number;
   /** The message of the error that is on show above. */
   shown: string | undefined;
+  /** Its job may still be running and printing. */
+  left: boolean;
 }
 
-function Attempt({ run, uid, attempt, now, shown }: AttemptProps): ReactNode {
+function Attempt({ run, uid, attempt, now, shown, left }: AttemptProps): ReactNode {
   const { execution, state, started, finished, worker, error } = attempt;
   return (
     <>
       <Field name={`Attempt ${attempt.attempt}`}>
         <p className="attempt">
-          <State state={state} /> <span>{formatDuration((finished ?? now) - started)}</span>{" "}
-          <span className="muted">{worker}</span>
+          {left ? <State state="interrupted">not followed after</State> : <State state={state} />}{" "}
+          <span>{formatDuration((finished ?? now) - started)}</span> <span className="muted">{worker}</span>
         </p>
         {error && error.message !== shown && <ErrorView error={error} />}
       </Field>
-      <Output {...{ run, uid, execution }} live={finished === null} />
+      <Output {...{ run, uid, execution }} live={finished === null || left} />
     </>
   );
 }

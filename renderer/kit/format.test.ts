@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatDuration, formatFile, formatNumber } from "./format.ts";
+import { formatDuration, formatFile, formatNumber, formatShortDuration } from "./format.ts";
 
 test.each([
   [null, "–"],
@@ -22,4 +22,8 @@ test("zero, NaN and the extremes each read as themselves", () => {
 test("only a file inside the workspace is shortened", () => {
   expect(formatFile("/lab/a/b.ts", "/lab")).toBe("a/b.ts");
   expect(formatFile("/lab2/b.ts", "/lab")).toBe("/lab2/b.ts");
+});
+
+test("a long duration fits a narrow cell", () => {
+  expect([12, 100_000, 7_500_000].map(formatShortDuration)).toEqual(["12 ms", "1m 40s", "2h 5m"]);
 });

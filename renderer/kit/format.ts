@@ -11,6 +11,11 @@ export function formatDuration(ms: number | null): string {
   return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+/** For a table's narrow cell. */
+export function formatShortDuration(ms: number | null): string {
+  return formatDuration(ms).replace(/ ([hm])\w* (\d+) ([ms])\w*$/, "$1 $2$3");
+}
+
 export function formatCount(count: number, noun?: string): string {
   const figure = count.toLocaleString("en-US");
   return noun === undefined ? figure : `${figure} ${noun}${count === 1 ? "" : "s"}`;

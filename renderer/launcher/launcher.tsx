@@ -52,7 +52,7 @@ export function Launcher(): ReactNode {
         >
           {files.map((name) => (
             <option key={name} value={name}>
-              {name.replace(/\/campaign\.ts$/, "")}
+              {name.replace(/\/campaign\.ts$/, "").replace(/^(.*langgraph\.json)#(.*)/, "$2 ($1)")}
             </option>
           ))}
           <option value={OTHER}>Other file…</option>

@@ -22,7 +22,12 @@ export function SettingInput({ field, edit, changed, onChange }: Props): ReactNo
     onChange: (event: { target: { value: string } }) => onChange(event.target.value),
   };
   return (
-    <div className="setting" data-changed={changed} title={field.description ?? undefined}>
+    <div
+      className="setting"
+      data-changed={changed}
+      data-type={field.type}
+      title={field.description ?? undefined}
+    >
       <label htmlFor={id} className="clip">
         {field.flag.replaceAll("-", " ")}
       </label>

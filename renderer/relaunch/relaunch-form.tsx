@@ -37,7 +37,9 @@ export function RelaunchForm({ run, verb, about, onLaunch, onClose, children }: 
   const [options, setOptions] = useState<Launching>({ detach: false });
   const { error: loadError, perform: load } = useCommand();
   const { busy, error, perform } = useCommand();
-  const { id, file } = run;
+  const { id } = run;
+  // With its name, since one file may hold several graphs.
+  const file = run.file && `${run.file}#${run.campaign}`;
   useEffect(() => {
     if (wanted && file !== null) load(() => settingsOf(id, file).then(setFields));
   }, [wanted, id, file, load]);

@@ -1,5 +1,6 @@
 import { useState, type FormEvent, type ReactNode } from "react";
 import type { RunOverview } from "../../engine/host/protocol.ts";
+import { JobsLeftNotice } from "../cluster/jobs.tsx";
 import { useCommand } from "../host/use-command.ts";
 import { useWorkspace } from "../host/workspace.ts";
 import { Problem } from "../kit/problem.tsx";
@@ -21,6 +22,7 @@ export function Notices({ run }: { run: RunOverview }): ReactNode {
           unless their <code>version</code> changed.
         </p>
       )}
+      <JobsLeftNotice run={run} />
       {cause && <p className="notice">{cause}</p>}
       {pause?.reason === "question" && <Question key={pause.since} run={run} count={pause.questions} />}
       {pause?.error && (

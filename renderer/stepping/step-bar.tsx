@@ -25,6 +25,8 @@ const SEARCH_ENDINGS = {
 export function StepBar({ columns }: { columns: Column[] }): ReactNode {
   const { exported } = useWorkspace();
   const { error, perform } = useCommand();
+  // A trace from elsewhere has no steps, and its journal is not in the order of time.
+  if (columns.every(({ present }) => present.imported)) return null;
   return (
     <>
       <Problem>{error}</Problem>

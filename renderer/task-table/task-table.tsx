@@ -1,12 +1,13 @@
 import { ArrowDown, ArrowUp, Download } from "lucide-react";
 import type { ReactNode } from "react";
 import type { TaskColumn, TaskEntry, TaskSearch } from "../../engine/host/protocol.ts";
+import { JobNote } from "../cluster/jobs.tsx";
 import { useCommands } from "../commands/registry.ts";
 import { host } from "../host/connection.ts";
 import { useCommand } from "../host/use-command.ts";
 import { useQuery } from "../host/use-query.ts";
 import { Empty } from "../kit/empty.tsx";
-import { formatCount, formatDuration, MISSING } from "../kit/format.ts";
+import { formatCount, formatShortDuration, MISSING } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
 import { PAGE_ROWS, useListWindow, WindowedList } from "../kit/windowed-list.tsx";
 import { useRunClock, type Column } from "../runs/column.ts";
@@ -93,6 +94,7 @@ function TaskRow({ task, column }: { task: TaskEntry; column: Column }): ReactNo
       <code className="muted">{uid}</code>
       <span className="clip" title={name}>
         {name}
+        <JobNote work={task} />
       </span>
       <span className="clip muted" data-column="node">
         {node ?? MISSING}
@@ -100,12 +102,12 @@ function TaskRow({ task, column }: { task: TaskEntry; column: Column }): ReactNo
       <span className="clip" data-column="backend">
         {backend ?? MISSING}
       </span>
-      <WorkStateLabel work={task} />
+      <WorkStateLabel work={task} run={column.run} />
       <span data-column="cycle">{cycle ?? MISSING}</span>
       <span className="muted" data-column="waited">
-        {formatDuration(waited)}
+        {formatShortDuration(waited)}
       </span>
-      <span data-column="ran">{formatDuration(ran)}</span>
+      <span data-column="ran">{formatShortDuration(ran)}</span>
       <span data-column="attempts">{history.length || MISSING}</span>
       {error !== null && <span className="work-failure bad clip">{error}</span>}
     </button>

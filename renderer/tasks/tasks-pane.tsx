@@ -41,7 +41,11 @@ function Load({ backend: { name, kind, slots, running, pending } }: { backend: B
           ))}
         </span>
       ) : (
-        running > 0 && <span className="muted">{busy}</span>
+        running > 0 && (
+          <span className="muted" title={busy}>
+            {kind === "slurm" ? `${running} running` : busy}
+          </span>
+        )
       )}
       {pending > 0 && <span className="muted">{formatCount(pending)} pending</span>}
     </>

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import type { Lane, WorkEntry, WorkFilter } from "../../engine/host/protocol.ts";
+import { JobNote } from "../cluster/jobs.tsx";
 import { useQuery } from "../host/use-query.ts";
-import { formatCount, formatDuration, MISSING } from "../kit/format.ts";
+import { formatCount, formatShortDuration, MISSING } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
 import { StateIcon } from "../kit/state.tsx";
 import { PAGE_ROWS, useListWindow, WindowedList } from "../kit/windowed-list.tsx";
@@ -71,10 +72,11 @@ function WorkRow({ work, column }: { work: WorkEntry; column: Column }): ReactNo
       <code className="muted">{uid}</code>
       <span className="clip" title={name}>
         {name}
+        <JobNote work={work} />
       </span>
-      <WorkStateLabel work={work} />
-      <span className="muted">{formatDuration(waited)}</span>
-      <span>{formatDuration(ran)}</span>
+      <WorkStateLabel work={work} run={column.run} />
+      <span className="muted">{formatShortDuration(waited)}</span>
+      <span>{formatShortDuration(ran)}</span>
       <span className="attempts">
         {history.length > 1 &&
           history.slice(-3).map((attempt) => <StateIcon key={attempt.execution} state={attempt.state} />)}

@@ -18,6 +18,8 @@ export function overview(id: string, data: IndexedRun): RunOverview {
   return {
     id,
     name: nameOf(data.dir),
+    jobsLeft: [],
+    imported: run.imported,
     updated,
     step,
     controls,

@@ -4,12 +4,12 @@ import type { TaskEntry, WorkDetail, WorkEntry } from "../protocol.ts";
 
 /** Stacks are left for the detail, since a page of failures would be mostly stacks. */
 export function workEntry(row: WorkRow): WorkEntry {
-  const { uid, kind, name, state, node, reused, submitted, finished } = row;
+  const { uid, kind, name, state, node, reused, submitted, finished, jobs } = row;
   const history = row.history.map(({ error, ...attempt }) => ({
     ...attempt,
     error: error && { ...error, message: error.message.slice(0, 300), stack: null, cause: null },
   }));
-  return { uid, kind, name, state, node, reused, submitted, finished, history };
+  return { uid, kind, name, state, node, reused, submitted, finished, history, jobs };
 }
 
 export function taskEntry(row: WorkRow): TaskEntry {
