@@ -22,12 +22,13 @@ export interface Decision<T> {
   attempts: Attempt<T>[];
 }
 
-type Produce<T> = (earlier: readonly Attempt<T>[]) => T | PromiseLike<T>;
+/** `Earlier` is `T`, kept apart so that naming the parameter does not stop `T` from being inferred. */
+type Produce<T, Earlier> = (earlier: readonly Attempt<Earlier>[]) => T | PromiseLike<T>;
 
 /** Asks `produce` until a proposal passes every check, and records each proposal and each check. */
-export async function accept<T>(
+export async function accept<T, Earlier = T>(
   name: string,
-  produce: Produce<T>,
+  produce: Produce<T, Earlier>,
   options: AcceptOptions<T> = {},
 ): Promise<Decision<T>> {
   const { checks = {}, maxAttempts = 1, fallback, ...unknown } = options;
@@ -55,7 +56,7 @@ export async function accept<T>(
         const number = attempts.length + 1;
         span.setAttribute(ACCEPT.usedAttempts, number);
         const attempt = await inSpan(`accept.attempt ${name}`, { [ACCEPT.attempt]: number }, () =>
-          propose(() => produce(frozen(attempts)), checks),
+          propose(() => produce(frozen(attempts) as readonly Attempt<never>[]), checks),
         );
         attempts.push(attempt);
         if (attempt.rejectedBy !== null) continue;

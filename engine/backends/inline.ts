@@ -51,7 +51,7 @@ class InlineRunner implements Runner {
       queueMicrotask(() => {
         if (Attempt.aborted(attempt)) return end({ at: now(), thrown: true, value: reason });
         listener.started("campaign's thread");
-        void this.jobs.run(job, listener.scope, attempt).then(end);
+        void Promise.resolve(this.jobs.run(job, listener.scope, attempt)).then(end);
       }),
     );
     return {

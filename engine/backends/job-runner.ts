@@ -18,14 +18,16 @@ import { canonical } from "../values/hash.ts";
 export class Attempt implements TaskContext {
   readonly uid: string;
   readonly attempt: number;
-  readonly #folder: () => string;
+  readonly #execution: number;
+  readonly #workDir: string;
   #controller: AbortController | undefined;
   #made: string | undefined;
 
   constructor({ uid, attempt, execution }: Job, workDir: string) {
     this.uid = uid;
     this.attempt = attempt;
-    this.#folder = () => path.join(workDir, `${uid}.${execution}`);
+    this.#execution = execution;
+    this.#workDir = workDir;
   }
 
   static abort(attempt: Attempt, reason: unknown): void {
@@ -42,7 +44,7 @@ export class Attempt implements TaskContext {
 
   get dir(): string {
     if (this.#made === undefined) {
-      const folder = this.#folder();
+      const folder = path.join(this.#workDir, `${this.uid}.${this.#execution}`);
       fs.mkdirSync(folder, { recursive: true });
       this.#made = folder;
     }
@@ -55,20 +57,31 @@ export class JobRunner {
   private agent: Agent | undefined;
   private recorded: { state: Encoded; text: string } | undefined;
 
-  /** Never rejects. */
-  async run(job: Job, scope: Scope, context: Attempt): Promise<JobResult> {
+  /** Never throws or rejects. A function that returns at once costs no promise, and with it no async hooks. */
+  run(job: Job, scope: Scope, context: Attempt): JobResult | Promise<JobResult> {
     const { dir } = scope.run;
-    let result: JobResult;
-    let returned = false;
+    const frame = { scope, task: { context, execution: job.execution } };
     try {
       const args = decode(job.args, { dir, arrivals: job.arrivals }) as never[];
-      const frame = { scope, task: { context, execution: job.execution } };
-      const value = await frames.run(frame, () => this.call(job, args, dir));
-      returned = true;
-      const at = now();
-      result = { at, thrown: false, value: encode(value, { dir, label: "result" }) };
+      const value = frames.run(frame, () => this.call(job, args, dir));
+      if (typeof (value as Partial<PromiseLike<unknown>> | null)?.then !== "function")
+        return this.outcome(false, value, context, dir);
+      return Promise.resolve(value).then(
+        (given) => this.outcome(false, given, context, dir),
+        (error: unknown) => this.outcome(true, error, context, dir),
+      );
     } catch (error) {
-      result = { at: now(), thrown: true, value: describe(error, dir), hopeless: returned };
+      return this.outcome(true, error, context, dir);
+    }
+  }
+
+  private outcome(thrown: boolean, given: unknown, context: Attempt, dir: string): JobResult {
+    const at = now();
+    let result: JobResult;
+    try {
+      result = { at, thrown, value: thrown ? describe(given, dir) : encode(given, { dir, label: "result" }) };
+    } catch (error) {
+      result = { at, thrown: true, value: describe(error, dir), hopeless: true };
     }
     return this.agent ? this.withState(this.agent, result, Attempt.aborted(context), dir) : result;
   }

@@ -7,7 +7,8 @@ import type { Encoded } from "../values/encoded.ts";
 export type ToWorker =
   | { t: "hello"; run: RunInfo; workDir: string }
   | { t: "load"; module: string }
-  | { t: "job"; job: number; work: Job }
+  /** The followers take the next numbers. */
+  | { t: "job"; job: number; work: Job; convoy?: { jobs: string; deadline: number } | undefined }
   | { t: "abort"; job: number; reason: Encoded }
   | ScopeReply;
 
@@ -20,6 +21,10 @@ export type ScopeReply =
 export type FromWorker =
   | { t: "loaded"; module: string; error?: Encoded }
   | { t: "result"; job: number; result: JobResult }
+  /** A task's good result, with `followed` set, in a form that costs a third as much to send. */
+  | [at: number, took: number, value: Encoded]
+  /** The deadline passed as it said that this job would follow, so it has not begun it. */
+  | { t: "declined"; job: number }
   /** The worker's last words: an exception that no task caught. */
   | { t: "crash"; error: Encoded }
   | ScopeCall;

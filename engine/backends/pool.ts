@@ -1,5 +1,5 @@
 import { now } from "../clock.ts";
-import type { Executor, Job, JobListener, Runner, RunningJob } from "../flow/backend.ts";
+import type { Executor, Followers, Job, JobListener, Runner, RunningJob } from "../flow/backend.ts";
 import { messageOf, TaskFailed } from "../flow/errors.ts";
 import { describe } from "../flow/future.ts";
 import type { RunInfo } from "../flow/scope.ts";
@@ -12,6 +12,7 @@ const MOST_EAGER = 8;
 /** Keeps workers warm. It can hold more than its size while tasks wait for tasks of their own. */
 export class Pool implements Executor {
   readonly local = false;
+  readonly leads = true;
   private readonly links = new Set<WorkerLink>();
   private readonly modules = new Set<string>();
   private idle: WorkerLink[] = [];
@@ -31,7 +32,7 @@ export class Pool implements Executor {
     for (const link of this.idle) link.load(module);
   }
 
-  run(job: Job, listener: JobListener): RunningJob {
+  run(job: Job, listener: JobListener, followers?: Followers): RunningJob {
     let link: WorkerLink;
     try {
       link = this.take(moduleOf(job));
@@ -39,17 +40,15 @@ export class Pool implements Executor {
       const error = new TaskFailed("submission", `No worker could be started: ${messageOf(cause)}`, {
         cause,
       });
-      queueMicrotask(() => listener.ended({ at: now(), thrown: true, value: describe(error) }));
+      queueMicrotask(() => {
+        followers?.recall();
+        listener.ended({ at: now(), thrown: true, value: describe(error) });
+      });
       return { abort() {}, kill() {} };
     }
-    return link.run(job, {
-      scope: listener.scope,
-      started: (worker) => listener.started(worker),
-      ended: (result) => {
-        if (link.alive && this.idle.length < this.size) this.idle.push(link);
-        else void link.close();
-        listener.ended(result);
-      },
+    return link.run(job, listener, followers, () => {
+      if (link.alive && this.idle.length < this.size) this.idle.push(link);
+      else void link.close();
     });
   }
 

@@ -51,7 +51,8 @@ export class RemoteScopes {
     if (status) status.dropped = true;
     this.forgetIfIdle(id);
   });
-  private count = 0;
+  /** How many calls this worker has made. */
+  submitted = 0;
 
   constructor(
     private readonly run: RunInfo,
@@ -104,7 +105,11 @@ export class RemoteScopes {
 
   private submit(job: number, given: Request, tickets: Ticket[]): RemoteTicket {
     const { local: _local, retryOn, ...request } = given as TaskRequest;
-    const ticket = new RemoteTicket(++this.count, { state: "pending", retryOn, listeners: [] }, this.send);
+    const ticket = new RemoteTicket(
+      ++this.submitted,
+      { state: "pending", retryOn, listeners: [] },
+      this.send,
+    );
     this.statuses.set(ticket.id, ticket.status);
     this.collected.register(ticket, ticket.id);
     const dependencies = tickets.map((dependency) => (dependency as RemoteTicket).id);

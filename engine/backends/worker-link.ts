@@ -1,5 +1,5 @@
 import { now } from "../clock.ts";
-import type { Job, JobListener, JobResult, Runner, RunningJob } from "../flow/backend.ts";
+import type { Followers, Job, JobListener, JobResult, Runner, RunningJob } from "../flow/backend.ts";
 import { BUILT_IN } from "../flow/definitions.ts";
 import { messageOf, TaskFailed } from "../flow/errors.ts";
 import { describe } from "../flow/future.ts";
@@ -7,6 +7,8 @@ import { outputPath } from "../flow/output-files.ts";
 import type { RunInfo } from "../flow/scope.ts";
 import { decode } from "../values/decode.ts";
 import type { Encoded } from "../values/encoded.ts";
+import { afterDeadline, newDeadline } from "./convoy-deadline.ts";
+import { packFollowers } from "./followers.ts";
 import type { Channel, FromWorker, Spawn, ToWorker } from "./messages.ts";
 import { appendOutput } from "./output-capture.ts";
 import { ScopeServer } from "./scope-server.ts";
@@ -15,7 +17,8 @@ interface Current {
   id: number;
   job: Job;
   listener: JobListener;
-  started: boolean;
+  /** When it started, once it has. */
+  started?: number;
 }
 
 /** One worker, thread or process, which runs one job at a time. */
@@ -27,6 +30,10 @@ export class WorkerLink implements Runner {
   /** True once loaded, false while loading, and otherwise why it could not be. */
   private readonly modules = new Map<string, boolean | { error: Encoded }>();
   private current: Current | undefined;
+  private followers: Followers | undefined;
+  private stopRecall: (() => void) | undefined;
+  private onFree: (() => void) | undefined;
+  private aborted: Extract<ToWorker, { t: "abort" }> | undefined;
   private crash: Encoded | undefined;
   private farewell: string | undefined;
   private count = 0;
@@ -67,19 +74,18 @@ export class WorkerLink implements Runner {
     this.send({ t: "load", module });
   }
 
-  run(job: Job, listener: JobListener): RunningJob {
-    const current = (this.current = { id: ++this.count, job, listener, started: false });
+  /** `onFree` is called just before the end of the last job is told. */
+  run(job: Job, listener: JobListener, followers?: Followers, onFree?: () => void): RunningJob {
+    const current: Current = (this.current = { id: this.count + 1, job, listener });
+    this.count += 1 + (followers?.left ?? 0);
+    this.followers = followers;
+    this.onFree = onFree;
     this.channel.hold(true);
     this.load(moduleOf(job));
     if (this.farewell !== undefined) queueMicrotask(() => this.lose());
     else if (this.has(moduleOf(job))) this.start(current);
     else queueMicrotask(() => this.startIfLoaded());
-    const kill = (): void => void (this.current === current && this.close());
-    return {
-      // A worker that is still loading cannot hear a signal, and has done nothing that is worth a wait.
-      abort: (reason) => (current.started ? this.send({ t: "abort", job: current.id, reason }) : kill()),
-      kill,
-    };
+    return this.control(current.id);
   }
 
   close(): Promise<void> {
@@ -91,11 +97,26 @@ export class WorkerLink implements Runner {
     return this.exited;
   }
 
+  private control(id: number): RunningJob {
+    const kill = (): void => void (this.current?.id === id && this.close());
+    const abort = (reason: Encoded): void => {
+      // A worker that is still loading cannot hear a signal, and has done nothing that is worth a wait.
+      if (this.current?.id === id && this.current.started === undefined) return kill();
+      this.aborted = { t: "abort", job: id, reason };
+      this.send(this.aborted);
+    };
+    return { abort, kill };
+  }
+
   private send(message: ToWorker): void {
     if (this.alive) this.channel.send(message);
   }
 
   private receive(message: FromWorker): void {
+    if (Array.isArray(message)) {
+      const result = { at: message[0], thrown: false, value: message[2], took: message[1], followed: true };
+      return this.alive ? this.end(result) : undefined;
+    }
     switch (message.t) {
       case "loaded":
         this.modules.set(message.module, message.error === undefined || { error: message.error });
@@ -103,6 +124,8 @@ export class WorkerLink implements Runner {
       case "result":
         // Once it is being ended by force, only its exit says that it has stopped.
         return this.alive ? this.end(message.result) : undefined;
+      case "declined":
+        return this.startAlone(message.job);
       case "crash":
         this.crash = message.error;
         return void this.close();
@@ -115,7 +138,9 @@ export class WorkerLink implements Runner {
   private startIfLoaded(): void {
     const { current } = this;
     const status = current && this.modules.get(moduleOf(current.job));
-    if (!current || current.started || !status || !this.alive) return;
+    if (!current || current.started !== undefined || !this.alive) return;
+    // Loading can take long, and they have not been sent.
+    if (!status) return this.recall();
     if (status === true) return this.start(current);
     const cause = decode(status.error);
     const message = `A worker could not load the module of "${current.job.name}": ${messageOf(cause)}`;
@@ -124,11 +149,32 @@ export class WorkerLink implements Runner {
   }
 
   private start(current: Current): void {
-    const { id, job, listener } = current;
-    current.started = true;
-    this.server.open(id, listener.scope);
-    listener.started(this.channel.name);
-    this.send({ t: "job", job: id, work: { ...job, local: undefined } });
+    const jobs = this.followers?.left ? packFollowers(this.followers.jobs) : undefined;
+    const convoy = jobs === undefined ? undefined : { jobs, deadline: newDeadline() };
+    this.begin(current, now());
+    this.send({ t: "job", job: current.id, work: portable(current.job), convoy });
+    if (convoy) this.stopRecall = afterDeadline(convoy.deadline, () => this.recall());
+  }
+
+  private begin(current: Current, at: number): void {
+    current.started = at;
+    this.server.open(current.id, current.listener.scope);
+    current.listener.started(this.channel.name, at);
+  }
+
+  /** It is on the record as started, so it runs here after all. */
+  private startAlone(id: number): void {
+    if (this.current?.id !== id) return;
+    this.send({ t: "job", job: id, work: portable(this.current.job) });
+    if (this.aborted?.job === id) this.send(this.aborted);
+    this.recall();
+  }
+
+  private recall(): void {
+    const { followers } = this;
+    this.stopRecall?.();
+    this.followers = this.stopRecall = undefined;
+    followers?.recall();
   }
 
   private lose(): void {
@@ -145,13 +191,27 @@ export class WorkerLink implements Runner {
   }
 
   private end(result: JobResult): void {
-    const { current } = this;
+    const { current, followers } = this;
     if (!current) return;
+    const { started } = current;
     this.current = undefined;
-    if (current.started && current.job.type !== "startup") this.server.close(current.id);
+    if (started !== undefined && current.job.type !== "startup") this.server.close(current.id);
+    if (result.followed && followers?.left) {
+      const id = current.id + 1;
+      const job = followers.jobs.at(-followers.left) as Job;
+      current.listener.ended(result);
+      return this.begin((this.current = { id, job, listener: followers.next(this.control(id)) }), result.at);
+    }
+    result.followed = false;
+    this.recall();
+    this.onFree?.();
     current.listener.ended(result);
     if (!this.current && this.alive) this.channel.hold(false);
   }
+}
+
+function portable(job: Job): Job {
+  return { ...job, local: undefined };
 }
 
 export function moduleOf(job: Job): string {

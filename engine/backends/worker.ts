@@ -6,11 +6,14 @@ const port = parentPort;
 if (port) {
   port.on(
     "message",
-    serveJobs((message) => port.postMessage(message)),
+    serveJobs((message, sent) => {
+      port.postMessage(message);
+      sent?.();
+    }),
   );
 } else {
   process.on(
     "message",
-    serveJobs((message) => process.send?.(message)),
+    serveJobs((message, sent) => process.send?.(message, undefined, undefined, sent)),
   );
 }

@@ -47,7 +47,7 @@ export async function launch<A extends Agent, Args extends unknown[]>(
   const { name = Class.name, backend, args: given = [] } = options;
   const module = moduleOf(Class, given);
   const code = module === undefined ? null : { module, name: Class.name, ordinal: 0 };
-  const { dependencies, ...packed } = packArguments(given, frame.scope);
+  const { dependencies, ...packed } = packArguments([...given], frame.scope);
   const uid = await frame.scope.launch(
     { kind: "service", name, backend, code, site: stackAbove(launch), local: Class, ...packed },
     dependencies,

@@ -49,6 +49,21 @@ export interface JobResult {
   lost?: boolean | undefined;
   /** Another attempt would end the same way. */
   hopeless?: boolean | undefined;
+  /** The worker's milliseconds on a task that started no other work. */
+  took?: number | undefined;
+  /** The next of its followers has begun, and so has the slot. */
+  followed?: boolean | undefined;
+}
+
+/** Jobs that are to run one after another on the worker of the job that they follow. */
+export interface Followers {
+  readonly jobs: Job[];
+  /** How many have neither begun nor been recalled. */
+  readonly left: number;
+  /** The first of those has begun. */
+  next(running: RunningJob): JobListener;
+  /** The rest are certain not to run there. */
+  recall(): void;
 }
 
 export interface JobListener {
@@ -84,6 +99,9 @@ export interface Executor extends Runner {
   readonly keepsTime?: boolean;
   /** The execution as which an earlier process left this very job running. `run` then takes that one over. */
   inherited?(job: Job): number | undefined;
+  /** Whether `run` takes followers. */
+  readonly leads?: boolean;
+  run(job: Job, listener: JobListener, followers?: Followers): RunningJob;
   /** A hint that tasks from this module are to come. */
   prepare(module: string): void;
   /** A worker of its own, for an agent. */

@@ -11,25 +11,26 @@ export interface Definition {
 /** The module of the tasks that every worker has without loading anything. */
 export const BUILT_IN = "flowscope:built-in";
 
-const byName = new Map<string, Definition[]>();
+const byModule = new Map<string, Map<string, Definition[]>>();
 const watchers = new Set<(definition: Definition) => void>();
 
 /** A worker that loads the same module makes the same definitions in the same order. */
 export function define(module: string, name: string, body: TaskBody, backend?: string): CodeRef {
-  const namesakes = byName.get(`${module} ${name}`) ?? [];
+  const byName = byModule.get(module) ?? new Map<string, Definition[]>();
+  const namesakes = byName.get(name) ?? [];
   const definition = { code: { module, name, ordinal: namesakes.length }, body, backend };
-  byName.set(`${module} ${name}`, [...namesakes, definition]);
+  byModule.set(module, byName.set(name, [...namesakes, definition]));
   for (const watcher of watchers) watcher(definition);
   return definition.code;
 }
 
 export function findDefinition({ module, name, ordinal }: CodeRef): TaskBody | undefined {
-  return byName.get(`${module} ${name}`)?.[ordinal]?.body;
+  return byModule.get(module)?.get(name)?.[ordinal]?.body;
 }
 
 /** Tells of every definition in this thread, past and future. */
 export function watchDefinitions(watcher: (definition: Definition) => void): void {
-  for (const namesakes of byName.values()) namesakes.forEach(watcher);
+  for (const byName of byModule.values()) [...byName.values()].flat().forEach(watcher);
   watchers.add(watcher);
 }
 

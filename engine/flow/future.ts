@@ -1,6 +1,6 @@
 import { decode } from "../values/decode.ts";
 import { encode } from "../values/encode.ts";
-import type { Encoded } from "../values/encoded.ts";
+import { isSimple, type Encoded } from "../values/encoded.ts";
 import { noteOrigin } from "./errors.ts";
 import type { WorkState } from "./events.ts";
 import type { Held, Outcome, Scope, Ticket } from "./scope.ts";
@@ -23,7 +23,7 @@ export class Future<T> implements Promise<T> {
    * @internal
    */
   static rejected<T>(error: Error): Future<T> {
-    const future = new Future<T>({ uid: "", state: "failed", cancel() {} }, undefined);
+    const future = new this<T>({ uid: "", state: "failed", cancel() {} }, undefined);
     future.#promise = Promise.reject(error);
     return future;
   }
@@ -67,14 +67,18 @@ export class Future<T> implements Promise<T> {
   }
 
   #watched(): Promise<T> {
-    return (this.#promise ??= new Promise<T>((resolve, reject) => {
-      const scope = this.#scope;
-      scope?.watch(this.#ticket, (outcome) => {
-        const { thrown, value } = unpack(outcome, this.uid, scope.run.dir);
-        if (thrown) reject(value);
-        else resolve(value as T);
-      });
-    }));
+    if (this.#promise) return this.#promise;
+    const scope = this.#scope as Scope;
+    const ticket = this.#ticket;
+    let resolve: (value: T) => void;
+    let reject: (reason: unknown) => void;
+    this.#promise = new Promise<T>((done, failed) => void ((resolve = done), (reject = failed)));
+    scope.watch(ticket, (outcome) => {
+      const { thrown, value } = unpack(outcome, ticket.uid, scope.run.dir);
+      if (thrown) reject(value);
+      else resolve(value as T);
+    });
+    return this.#promise;
   }
 }
 
@@ -100,6 +104,8 @@ export type Deferred<T> =
 
 export type DeferredArguments<Args extends unknown[]> = { [K in keyof Args]: Deferred<Args[K]> };
 
+const NO_TICKETS: Ticket[] = [];
+
 export interface PackedArguments {
   args: Encoded;
   dependencies: Ticket[];
@@ -108,6 +114,8 @@ export interface PackedArguments {
 
 /** Copies the arguments as they are now, with a placeholder for each future among them. */
 export function packArguments(args: unknown[], scope: Scope): PackedArguments {
+  // The array is the call's own, and its items cannot change.
+  if (isSimple(args)) return { args: args as Encoded, dependencies: NO_TICKETS, refusal: undefined };
   const { dir } = scope.run;
   let numbers: Map<Ticket, number> | undefined;
   const placeholder = (value: object): number | undefined => {

@@ -52,8 +52,8 @@ export class LocalScope implements Scope {
     // A script may call an agent between two `flow.run`s.
     const between = request.kind === "action" && owner.uid === null && !scheduler.closed;
     if (this.over && !between) return this.tooLate(request.name);
-    const dependencies = tickets.filter((ticket) => ticket instanceof Work);
-    if (dependencies.length < tickets.length) return this.tooLate(request.name);
+    if (!tickets.every((ticket) => ticket instanceof Work)) return this.tooLate(request.name);
+    const dependencies = tickets;
     const args = canonical(
       request.args,
       dependencies.map((work) => work.key),

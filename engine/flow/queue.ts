@@ -11,6 +11,16 @@ export class Queue<T> {
     this.items.push(item);
   }
 
+  unshift(items: T[]): void {
+    if (items.length > this.head) {
+      this.items = [...items, ...this.items.slice(this.head)];
+      this.head = 0;
+    } else {
+      this.head -= items.length;
+      items.forEach((item, index) => (this.items[this.head + index] = item));
+    }
+  }
+
   peek(): T | undefined {
     return this.items[this.head];
   }

@@ -1,8 +1,9 @@
 import { Agents } from "./agents.ts";
 import type { Backend } from "./backend.ts";
+import { Convoys } from "./convoy.ts";
 import { BUILT_IN, type Definition } from "./definitions.ts";
 import { messageOf, TaskFailed } from "./errors.ts";
-import type { FlowEvent, Place, WorkKind } from "./events.ts";
+import type { CodeRef, FlowEvent, Place, WorkKind } from "./events.ts";
 import { frames } from "./frame.ts";
 import { describe, unpack } from "./future.ts";
 import { LocalScope } from "./local-scope.ts";
@@ -52,6 +53,9 @@ export class Scheduler {
   readonly settlement: Settlement;
   readonly agents: Agents;
   readonly metrics: Metrics;
+  readonly convoys = new Convoys();
+  /** For each definition that has been called, the same with the module that a worker is to load. */
+  readonly located = new WeakMap<CodeRef, CodeRef>();
   readonly detain: SchedulerOptions["detain"];
   /** Once the record cannot be written, every future gets this: a result that is not recorded is never seen. */
   breakage: Outcome | undefined;

@@ -25,12 +25,29 @@ export class Slots {
   constructor(private readonly limit: number) {}
 
   request(request: SlotRequest): void {
-    let level = this.queues.find(({ depth }) => depth === request.depth);
-    if (!level) {
-      this.queues.push((level = { depth: request.depth, queue: new Queue() }));
-      this.queues.sort((a, b) => b.depth - a.depth);
-    }
-    level.queue.push(request);
+    this.queueAt(request.depth).push(request);
+    this.pump();
+  }
+
+  /** How many of those that wait at this depth fall to each slot. */
+  share(depth: number): number {
+    return this.queueAt(depth).length / this.limit;
+  }
+
+  peek(depth: number): SlotRequest | undefined {
+    const queue = this.queueAt(depth);
+    while (queue.peek()?.cancelled) queue.shift();
+    return queue.peek();
+  }
+
+  /** Takes what `peek` gave out of the queue: it will use a slot that is already held. */
+  skip(depth: number): void {
+    this.queueAt(depth).shift();
+  }
+
+  /** Undoes `skip`. They are of one depth. */
+  putBack(requests: SlotRequest[]): void {
+    if (requests[0]) this.queueAt(requests[0].depth).unshift(requests);
     this.pump();
   }
 
@@ -90,6 +107,14 @@ export class Slots {
     return false;
   }
 
+  private queueAt(depth: number): Queue<SlotRequest> {
+    for (const level of this.queues) if (level.depth === depth) return level.queue;
+    const queue = new Queue<SlotRequest>();
+    this.queues.push({ depth, queue });
+    this.queues.sort((a, b) => b.depth - a.depth);
+    return queue;
+  }
+
   private reserved(depth: number): number {
     let cpus = 0;
     if (depth < Infinity) for (const lease of this.lenders) if (lease.depth >= depth) cpus += lease.cpus;
@@ -111,7 +136,7 @@ export class Lease {
   private released = false;
 
   constructor(
-    private readonly slots: Slots,
+    readonly slots: Slots,
     readonly cpus: number,
     readonly depth: number,
     readonly lane: number | undefined,

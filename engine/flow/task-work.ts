@@ -1,8 +1,10 @@
 import type { Encoded } from "../values/encoded.ts";
 import { now } from "../clock.ts";
-import type { Job, JobResult } from "./backend.ts";
+import type { Job, JobListener, JobResult, RunningJob } from "./backend.ts";
 import { CallWork } from "./call-work.ts";
+import { isLight } from "./convoy.ts";
 import { TaskFailed } from "./errors.ts";
+import type { CodeRef } from "./events.ts";
 import { describe } from "./future.ts";
 import { LocalScope } from "./local-scope.ts";
 import { longTimeout } from "./long-timeout.ts";
@@ -15,7 +17,9 @@ import type { Submission } from "./work.ts";
 export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
   readonly kind = "task";
   private station: Station | undefined;
-  private module: string | undefined;
+  /** As a worker finds it. */
+  private code: CodeRef | null = null;
+  private aboard = false;
   private timedOut: TaskFailed | undefined;
   private clearTimer: (() => void) | undefined;
 
@@ -23,32 +27,49 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
     return this.station?.slotsFor(this.request) ?? 1;
   }
 
+  /** The name of its function, whatever `with` has called the task. */
+  get routine(): string {
+    return this.request.code?.name ?? "";
+  }
+
   granted(lease: Lease): void {
-    if (this.scheduler.detain?.(this, () => this.station?.slots.request(this))) return lease.release();
-    const { request, uid, name, arrivals, module } = this;
-    const execution = ++this.executions;
-    const scope = new LocalScope(this, { lease });
-    const code = request.code && module !== undefined ? { ...request.code, module } : null;
-    const { args, local, resources, timeoutMs } = request;
-    const attempt = this.failures + 1;
-    const job: Job = { type: "task", uid, name, attempt, execution, args, arrivals, code, local, resources };
-    const executor = this.station?.executor;
-    if (executor?.keepsTime) job.timeoutMs = timeoutMs;
-    job.execution = this.executions = executor?.inherited?.(job) ?? execution;
-    this.job = executor?.run(job, {
-      scope,
-      placed: (placement) => this.markPlaced(job.execution, placement),
-      started: (worker, at) => {
-        this.markStarted(job.execution, worker, lease, at);
-        if (timeoutMs !== undefined && !executor.keepsTime)
-          this.clearTimer = longTimeout(() => this.timeOut(), timeoutMs);
-      },
-      ended: (result) => {
-        scope.close();
-        this.attemptEnded(result);
-        lease.release();
-      },
-    });
+    if (this.detained()) return lease.release();
+    const { executor } = this.station as Station;
+    const job = this.nextJob();
+    if (executor.keepsTime) job.timeoutMs = this.request.timeoutMs;
+    job.execution = this.executions = executor.inherited?.(job) ?? job.execution;
+    const convoy = executor.leads ? this.scheduler.convoys.behind(this, job, lease) : undefined;
+    this.job = executor.run(job, this.listener(job, lease), convoy);
+  }
+
+  /** Whether the run holds it back. It then asks for a slot again when it is let go. */
+  detained(): boolean {
+    return this.scheduler.detain?.(this, () => this.station?.slots.request(this)) ?? false;
+  }
+
+  canFollow({ code }: Job): boolean {
+    return code?.module === this.code?.module && isLight(this.request.args, this.arrivals);
+  }
+
+  /** From here until `follow` or `alight`, a worker may have started it. */
+  board(): Job {
+    this.aboard = true;
+    return this.nextJob();
+  }
+
+  follow(job: Job, lease: Lease, running: RunningJob): JobListener {
+    this.aboard = false;
+    this.executions = job.execution;
+    this.job = running;
+    if (this.cancelled) this.interrupt(this.abortError());
+    return this.listener(job, lease);
+  }
+
+  /** True if it still wants a slot. */
+  alight(): boolean {
+    this.aboard = false;
+    if (this.cancelled) this.stop();
+    return !this.cancelled;
   }
 
   protected submission(): Submission {
@@ -63,20 +84,62 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
   protected proceed(): void {
     const { scheduler, request } = this;
     const station = (this.station = scheduler.stations.get(request.backend));
-    const queue = (module?: string): void => {
-      this.module = module;
-      if (!this.over) station.slots.request(this);
+    if (station.executor.local || !request.code) return this.queue();
+    const code = scheduler.located.get(request.code);
+    if (code) return this.queue(code);
+    this.locate(request.code);
+  }
+
+  private locate(own: CodeRef): void {
+    const { scheduler } = this;
+    const found = (module: string): void => {
+      const code = scheduler.located.get(own) ?? { ...own, module };
+      scheduler.located.set(own, code);
+      this.queue(code);
     };
-    if (station.executor.local || !request.code) return queue();
-    scheduler.withModule(request.code.module, queue, (error) => this.fail(error));
+    scheduler.withModule(own.module, found, (error) => this.fail(error));
+  }
+
+  private queue(code: CodeRef | null = null): void {
+    this.code = code;
+    if (!this.over) this.station?.slots.request(this);
   }
 
   protected stop(): void {
     this.clearTimer?.();
+    if (this.aboard) return;
     if (this.job) return this.interrupt(this.abortError());
     this.conclude({ at: now(), thrown: true, value: null });
     // It may have been holding up the queue.
     queueMicrotask(() => this.station?.slots.pump());
+  }
+
+  private nextJob(): Job {
+    const { request, uid, name, arrivals, code } = this;
+    const { args, local, resources } = request;
+    const attempt = this.failures + 1;
+    const execution = this.executions + 1;
+    return { type: "task", uid, name, attempt, execution, args, arrivals, code, local, resources };
+  }
+
+  private listener({ execution }: Job, lease: Lease): JobListener {
+    const scope = new LocalScope(this, { lease });
+    const { timeoutMs } = this.request;
+    return {
+      scope,
+      placed: (placement) => this.markPlaced(execution, placement),
+      started: (worker, at) => {
+        this.markStarted(execution, worker, lease, at);
+        if (timeoutMs !== undefined && !this.cancelled && !this.station?.executor.keepsTime)
+          this.clearTimer = longTimeout(() => this.timeOut(), timeoutMs);
+      },
+      ended: (result) => {
+        scope.close();
+        this.scheduler.convoys.measured(this, result.took);
+        this.attemptEnded(result);
+        if (!result.followed) lease.release();
+      },
+    };
   }
 
   private timeOut(): void {

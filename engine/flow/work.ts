@@ -79,7 +79,8 @@ export abstract class Work extends Owner implements Ticket, Progress {
     this.observed = true;
     this.owner.childSeen(this);
     if (this.outcome) listener(this.outcome);
-    else (this.listeners ??= []).push(listener);
+    // An empty array would reserve room for seventeen.
+    else if (!this.listeners?.push(listener)) this.listeners = [listener];
   }
 
   override cancel(): void {
@@ -106,19 +107,19 @@ export abstract class Work extends Owner implements Ticket, Progress {
     if (this.announced) return;
     this.announced = true;
     const { uid, kind, name, key, span, place } = this;
-    const owner = this.owner.uid;
-    this.scheduler.record({
+    const event: SubmitEvent = {
       t: "submit",
       at: now(),
       uid,
       kind,
       name,
       key,
-      owner,
-      span,
-      place,
-      ...this.submission(),
-    });
+      owner: this.owner.uid,
+      args: null,
+    };
+    if (span !== undefined) event.span = span;
+    if (place) event.place = place;
+    this.scheduler.record(Object.assign(event, this.submission()));
   }
 
   protected markPlaced(execution: number, placement: Placement): void {

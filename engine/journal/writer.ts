@@ -2,10 +2,14 @@ import fs from "node:fs";
 import type { Encoded } from "../values/encoded.ts";
 import { journalPath, wholeLength } from "./reader.ts";
 import { VALUE_FIELDS, type JournalRecord } from "./records.ts";
+import { taskLine } from "./task-lines.ts";
 import { ValueStore } from "./value-store.ts";
 
 /** What a power cut can lose. A crash of the process loses nothing that was flushed. */
 const SYNC_EVERY_MS = 1000;
+
+/** A loop that submits without a pause must not keep all its lines in memory. */
+const MOST_PENDING = 1 << 16;
 
 /** The journal's one writer. Records gather for a turn of the event loop and go out in one write. */
 export class JournalWriter {
@@ -35,14 +39,11 @@ export class JournalWriter {
   append(record: JournalRecord<Encoded>): void {
     if (!this.open) return;
     try {
-      const stored: Record<string, unknown> = { ...record };
-      for (const field of VALUE_FIELDS) {
-        if (stored[field] !== undefined) stored[field] = this.values.put(stored[field] as Encoded);
-      }
-      this.lines += `${JSON.stringify(stored)}\n`;
+      this.lines += taskLine(record) ?? `${JSON.stringify(this.stored(record))}\n`;
     } catch (error) {
       this.fail(error);
     }
+    if (this.lines.length > MOST_PENDING) this.flush();
     if (this.scheduled) return;
     this.scheduled = true;
     setImmediate(() => {
@@ -77,6 +78,14 @@ export class JournalWriter {
     }
     fs.fdatasyncSync(this.descriptor);
     fs.closeSync(this.descriptor);
+  }
+
+  private stored(record: JournalRecord<Encoded>): object {
+    const stored: Record<string, unknown> = { ...record };
+    for (const field of VALUE_FIELDS) {
+      if (stored[field] !== undefined) stored[field] = this.values.put(stored[field] as Encoded);
+    }
+    return stored;
   }
 
   private sync(): void {

@@ -1,7 +1,14 @@
 import { reviveBinary } from "./binary.ts";
 import { findClass, rememberLineage } from "./classes.ts";
 import { encode } from "./encode.ts";
-import { tagged, type Encoded, type EncodedObject, type Entries, type ErrorNode } from "./encoded.ts";
+import {
+  isSimple,
+  tagged,
+  type Encoded,
+  type EncodedObject,
+  type Entries,
+  type ErrorNode,
+} from "./encoded.ts";
 import { valueTypes, type ValueContext } from "./value-types.ts";
 
 export interface DecodeOptions extends ValueContext {
@@ -11,7 +18,8 @@ export interface DecodeOptions extends ValueContext {
 
 /** Gives a fresh copy each time: nothing in it is shared with `encoded` or with an earlier result. */
 export function decode(encoded: Encoded, options: DecodeOptions = {}): unknown {
-  return typeof encoded === "object" ? new Decoder(options).visit(encoded) : encoded;
+  if (typeof encoded !== "object") return encoded;
+  return Array.isArray(encoded) && isSimple(encoded) ? encoded.slice() : new Decoder(options).visit(encoded);
 }
 
 export function copy<T>(value: T, context: ValueContext = {}): T {

@@ -1,6 +1,13 @@
 import { types } from "node:util";
 import { lineageOf, registerClass } from "./classes.ts";
-import { UNDEFINED, type Encoded, type EncodedObject, type Entries, type ErrorNode } from "./encoded.ts";
+import {
+  isSimple,
+  UNDEFINED,
+  type Encoded,
+  type EncodedObject,
+  type Entries,
+  type ErrorNode,
+} from "./encoded.ts";
 import { EXCESS, VALUE_LIMITS, type Measure } from "./limits.ts";
 import { formatPath, type PathPart } from "./path.ts";
 import { valueTypes, type ValueContext } from "./value-types.ts";
@@ -20,7 +27,7 @@ export interface EncodeOptions extends ValueContext {
 }
 
 export function encode(value: unknown, options: EncodeOptions = {}): Encoded {
-  if (Number.isSafeInteger(value) && value !== 0) return value as number;
+  if (typeof value !== "object" && isSimple(value)) return value as Encoded;
   const first = new Encoder(options, undefined);
   const encoded = first.visit(value);
   // Which objects occur twice is known only after a whole pass, and few values have any.

@@ -74,3 +74,21 @@ export function unshare(root: Encoded): Encoded {
   };
   return visit(root);
 }
+
+const SHORT_TEXT = 200;
+const SHORT_LIST = 16;
+
+function isAtom(value: unknown): boolean {
+  if (typeof value === "number") return Number.isFinite(value) && !Object.is(value, -0);
+  return typeof value === "string"
+    ? value.length <= SHORT_TEXT
+    : typeof value === "boolean" || value === null;
+}
+
+/** A small piece of plain JSON, or a short list of such: most tasks' values, which every layer takes as they are. */
+export function isSimple(value: unknown): boolean {
+  if (!Array.isArray(value)) return isAtom(value);
+  if (value.length > SHORT_LIST) return false;
+  for (const item of value) if (!isAtom(item)) return false;
+  return true;
+}

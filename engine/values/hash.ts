@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { tagged, type Encoded, type EncodedObject, type Entries } from "./encoded.ts";
+import { isSimple, tagged, type Encoded, type EncodedObject, type Entries } from "./encoded.ts";
 import { valueTypes } from "./value-types.ts";
 
 /** A part whose text is longer stands as its digest, so text stays short however often the part is shared. */
@@ -24,7 +24,8 @@ export function hashOfBytes(bytes: Uint8Array): string {
  * `futures` names what each placeholder stands for.
  */
 export function canonical(root: Encoded, futures: readonly string[] = []): string {
-  return new Canon(futures).text(root);
+  const simple = isSimple(root) ? JSON.stringify(root) : undefined;
+  return simple && simple.length <= LONGEST_PART ? simple : new Canon(futures).text(root);
 }
 
 class Canon {

@@ -63,10 +63,10 @@ test("a retry around a node makes 24 attempts where 8 are due", async () => {
 });
 
 test("a feedback list shared between attempts changes the row of results", { timeout: 600_000 }, async () => {
-  const edit = `const { settlePlan } = integration;
+  const edit = `const { settle } = integration;
     const shared = [];
-    integration.settlePlan = (planning) =>
-      settlePlan({ ...planning, propose: (feedback) => (shared.push(...feedback), planning.propose(shared)) });`;
+    integration.settle = (planning) =>
+      settle({ ...planning, propose: (feedback) => (shared.push(...feedback), planning.propose(shared)) });`;
   const report = await broken("direct", edit, [1, 2]);
   expect(verdicts(report)).toEqual({ 1: "flowgentic", 2: "both" });
   expect(report.criteria[0].direct.measured).toMatch(/asks: 0 then 1 or 1 or .* \(due: 0 then 1\)/);

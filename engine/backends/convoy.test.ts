@@ -1,0 +1,71 @@
+// Short tasks go to a worker in convoys. Nothing that a user can see may depend on that.
+import { processes, threads } from "flowscope";
+import { describe, expect, test } from "vitest";
+import { loadTasks, testFlow, type TestFlow } from "../flow/fixtures/test-flow.ts";
+
+const { step } = loadTasks(import.meta.url, "./fixtures/short-tasks.mjs");
+const numbers = (length: number) => Array.from({ length }, (_, x) => x);
+const logged = (log: { text(): string }) => log.text().split("\n").filter(Boolean).map(Number);
+
+/** A follower starts at the very time at which the task before it ended. */
+function followers(on: TestFlow) {
+  const records = on.journal();
+  return records.filter(({ t, at }, index) => t === "start" && records[index - 1].at === at).length;
+}
+
+describe.each([
+  ["threads", threads],
+  ["processes", processes],
+])("on %s", (_name, backend) => {
+  async function warm(workers: number) {
+    const on = await testFlow({ pool: backend({ workers }) });
+    while (followers(on) < 100) await on.run(() => Promise.all(numbers(500).map((x) => step(x))));
+    return on;
+  }
+
+  test("no short task waits behind a long one while a slot is free, and the long one shows as running", async () => {
+    const on = await warm(2);
+    const [log, release] = [on.flag(), on.flag()];
+    await on.run(async () => {
+      const futures = numbers(600).map((x) =>
+        step(x, { log: log.file, blockUntil: x === 50 && release.file }),
+      );
+      await Promise.all(futures.toSpliced(50, 1));
+      expect(on.row(futures[50].uid).state).toBe("running");
+      release.raise();
+    });
+    expect(logged(log).sort((a, b) => a - b)).toEqual(numbers(600));
+  });
+
+  test("a task that is cancelled behind a long one never runs", async () => {
+    const on = await warm(1);
+    const [log, release] = [on.flag(), on.flag()];
+    await on.run(async () => {
+      const futures = numbers(100).map((x) =>
+        step(x, { log: log.file, blockUntil: x === 5 && release.file }),
+      );
+      await futures[4];
+      futures[6].cancel();
+      await expect(futures[6]).rejects.toThrow("was cancelled");
+      expect(on.row(futures[6].uid).attempts).toBe(0);
+      release.raise();
+    });
+    expect(logged(log)).toEqual(numbers(100).toSpliced(6, 1));
+  });
+
+  test("a worker's exit fails that task alone; huge results and nested tasks hold up none; each runs once", async () => {
+    const on = await warm(2);
+    const log = on.flag();
+    const odd = (x: number) => ({
+      log: log.file,
+      exit: x === 30,
+      megabytes: x % 200 === 99 && 4,
+      nest: x % 200 === 150,
+    });
+    const outcomes: any[] = await on.run(() => Promise.allSettled(numbers(800).map((x) => step(x, odd(x)))));
+    expect(outcomes.map(({ value, reason }) => reason?.code ?? value.length ?? value)).toEqual(
+      numbers(800).map((x) => (x === 30 ? "lost_worker" : x % 200 === 99 ? 4e6 : x)),
+    );
+    expect(logged(log).sort((a, b) => a - b)).toEqual(numbers(800));
+  });
+});
