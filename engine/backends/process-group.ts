@@ -31,6 +31,14 @@ export async function endTree(pid: number, exited: Promise<unknown>, patienceMs:
   for (const target of targets) signal(target, "SIGKILL");
 }
 
+/**
+ * Slurm ends a job by sending SIGTERM to all its processes, in no order. A child's death by it is held back, so
+ * that a campaign in that job is interrupted before it records a failure which a resume would replay.
+ */
+export async function outwaitSigterm(code: number | null, signalName: string | null): Promise<void> {
+  if (process.env.SLURM_JOB_ID && (signalName === "SIGTERM" || code === 143)) await sleep(5000);
+}
+
 export function describeExit(code: number | null, signalName: string | null): string {
   return signalName ? `was killed by ${signalName}` : `exited with code ${code}`;
 }

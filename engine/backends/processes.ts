@@ -5,7 +5,7 @@ import { entryPath } from "../installation.ts";
 import { poolSize, taskFolders, type PoolOptions } from "./local-options.ts";
 import type { Channel, ChannelEvents, FromWorker } from "./messages.ts";
 import { Pool } from "./pool.ts";
-import { describeExit, endTree, guardGroup } from "./process-group.ts";
+import { describeExit, endTree, guardGroup, outwaitSigterm } from "./process-group.ts";
 
 /** For last words that are still in the pipe. A child that the worker left behind could keep it open for ever. */
 const DRAIN_MS = 250;
@@ -51,7 +51,10 @@ export function spawnProcess(events: ChannelEvents, entry = "worker"): Channel {
       child.on("close", report);
     });
   });
-  void ended.then((how) => events.exit(how));
+  void ended.then(async (how) => {
+    await outwaitSigterm(child.exitCode, child.signalCode);
+    events.exit(how);
+  });
   for (const pipe of pipes) pipe?.unref();
   let working = false;
   return {

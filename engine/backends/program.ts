@@ -10,7 +10,7 @@ import { spanIdOf } from "../flow/uid.ts";
 import { FileValue } from "../values/file.ts";
 import type { CommandResult, CommandSpec } from "./command.ts";
 import { checkSpec, collectOutputs, writeInputs } from "./program-files.ts";
-import { describeExit, endTree, guardGroup } from "./process-group.ts";
+import { describeExit, endTree, guardGroup, outwaitSigterm } from "./process-group.ts";
 import { ProgramLog } from "./program-log.ts";
 
 /** Shorter than the task's own grace, so that the program is gone before its worker would be ended. */
@@ -87,6 +87,7 @@ async function exitOf(
   const exit = await exited;
   await ending;
   killGroup();
+  if (!ending) await outwaitSigterm(...exit);
   for (const signal of signals) signal.throwIfAborted();
   return exit;
 }
