@@ -17,12 +17,11 @@ export interface PastWork extends Progress {
   ending?: PastEnding | undefined;
 }
 
-export interface PastEnding {
+export interface PastEnding extends Outcome {
   group: number;
   /** Its place among all endings. */
   order: number;
   inputs: string | undefined;
-  outcome(): Outcome;
 }
 
 export interface PastService {

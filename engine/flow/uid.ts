@@ -8,8 +8,8 @@ export function uidOf(kind: WorkKind, number: number): string {
 }
 
 export function parseUid(uid: string): { kind: WorkKind; number: number } {
-  const [kind, number] = uid.split(".");
-  return { kind: kind as WorkKind, number: Number(number) };
+  const dot = uid.indexOf(".");
+  return { kind: uid.slice(0, dot) as WorkKind, number: Number(uid.slice(dot + 1)) };
 }
 
 /** Derived and not stored, so a replayed component keeps its span id for free. Null is the run itself. */

@@ -167,7 +167,7 @@ export abstract class Work extends Owner implements Ticket, Progress {
 
   protected replay(ending: PastEnding): void {
     this.finished = this.ended = this.reused = true;
-    this.scheduler.settlement.replay(ending, () => this.release(ending.outcome()));
+    this.scheduler.settlement.replay(ending, () => this.release(ending));
   }
 
   protected release(outcome: Outcome): void {

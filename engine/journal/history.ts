@@ -8,16 +8,22 @@ import { readJournal } from "./reader.ts";
 import type { CheckpointRecord, HeaderRecord, JournalRecord, WritesRecord } from "./records.ts";
 import { ValueStore, type Stored } from "./value-store.ts";
 
-interface Entry {
-  submit: SubmitEvent<Stored>;
+/** Flat and small, since a long run has millions. */
+interface Entry extends Pick<SubmitEvent, "uid" | "kind" | "owner" | "place" | "service"> {
   executions: number;
   failures: number;
   spent: number;
-  end?: EndEvent<Stored> | undefined;
+  /** The rest is of its ending, if it has one. */
+  state: EndEvent["state"] | undefined;
+  value: Stored;
+  group: number;
+  inputs: string | undefined;
+  causes: string[] | undefined;
+  changedAgent: boolean;
   order: number;
   /** Its failure is not to be replayed. */
   again: boolean;
-  claim?: "reused" | "run";
+  claim: "reused" | "run" | undefined;
 }
 
 /** A run's journal, as a resume reads it. It decides what is replayed and what runs again. */
@@ -35,6 +41,7 @@ export class History implements Past {
   private readonly values: ValueStore;
   private readonly byUid = new Map<string, Entry>();
   private readonly byKey = new Map<string, Entry>();
+  private readonly services = new Map<string, SubmitEvent<Stored>>();
   /** For each agent, its last two states and the work that left them. */
   private readonly agentStates = new Map<string, { uid: string; state: Stored }[]>();
   private readonly metrics = new Map<string, { step: number; value: Stored }>();
@@ -47,8 +54,7 @@ export class History implements Past {
     this.values = new ValueStore(runDir);
     for (const record of readJournal(runDir)) this.read(record);
     for (const entry of this.byUid.values()) {
-      if (entry.end?.state === "cancelled" || (retryFailed && entry.end?.state === "failed"))
-        entry.again = true;
+      if (entry.state === "cancelled" || (retryFailed && entry.state === "failed")) entry.again = true;
     }
     for (const entry of [...this.byUid.values()].reverse()) this.undoAction(entry);
   }
@@ -56,30 +62,20 @@ export class History implements Past {
   claim(key: string): PastWork | undefined {
     const entry = this.byKey.get(key);
     if (!entry) return undefined;
-    const { submit, end, executions, failures, spent, order } = entry;
-    const kept = end && !entry.again && submit.kind !== "block" && submit.kind !== "service";
-    const value = kept ? this.outcomeOf(submit, end) : undefined;
-    const replayed = end && value !== undefined;
-    entry.claim = replayed ? "reused" : "run";
-    const ending = replayed
-      ? {
-          group: end.group ?? 0,
-          order,
-          inputs: end.inputs,
-          outcome: () => ({ state: end.state, value }),
-        }
-      : undefined;
-    return { uid: submit.uid, executions, failures, spent, ending };
+    const { uid, kind, state, group, order, inputs, executions, failures, spent } = entry;
+    const kept = state && !entry.again && kind !== "block" && kind !== "service";
+    const value = kept ? this.valueOf(entry) : undefined;
+    const ending = state && value !== undefined ? { group, order, inputs, state, value } : undefined;
+    entry.claim = ending ? "reused" : "run";
+    return { uid, executions, failures, spent, ending };
   }
 
   service(uid: string): PastService | undefined {
-    const submit = this.byUid.get(uid)?.submit;
-    if (submit?.kind !== "service") return undefined;
+    const submit = this.services.get(uid);
+    if (!submit) return undefined;
     const { key, name, backend, agent, args, dependencies = [] } = submit;
     const state = this.agentStates.get(uid)?.at(-1)?.state;
-    const arrivals = dependencies.map((source) =>
-      this.values.get(this.byUid.get(source)?.end?.value ?? null),
-    );
+    const arrivals = dependencies.map((source) => this.values.get(this.byUid.get(source)?.value ?? null));
     const agentState = state === undefined ? undefined : this.values.get(state);
     return { key, name, backend, agent, args: this.values.get(args), arrivals, agentState };
   }
@@ -101,22 +97,22 @@ export class History implements Past {
 
   /** Recorded work that nothing asked for, leaving out what lies inside a cycle, node or task that was kept whole. */
   unclaimed(): string[] {
-    const kept = ({ submit: { owner, place } }: Entry): boolean => {
+    const kept = ({ owner, place }: Entry): boolean => {
       const around = owner === null ? undefined : this.byUid.get(owner);
       if (!around) return false;
       if (around.claim !== "run")
-        return around.claim === "reused" || around.submit.kind === "service" || kept(around);
-      return place?.path !== around.submit.place?.path && !this.entered.has(`${place?.cycle} ${place?.path}`);
+        return around.claim === "reused" || around.kind === "service" || kept(around);
+      return place?.path !== around.place?.path && !this.entered.has(`${place?.cycle} ${place?.path}`);
     };
     return [...this.byUid.values()]
-      .filter((entry) => !entry.claim && entry.submit.kind !== "service" && !kept(entry))
-      .map((entry) => entry.submit.uid);
+      .filter((entry) => !entry.claim && entry.kind !== "service" && !kept(entry))
+      .map((entry) => entry.uid);
   }
 
   /** Nothing for a task whose stored result is lost: running it again is the one way to go on. */
-  private outcomeOf({ kind }: SubmitEvent<Stored>, end: EndEvent<Stored>): Encoded | undefined {
+  private valueOf({ kind, value }: Entry): Encoded | undefined {
     try {
-      return this.values.get(end.value);
+      return this.values.get(value);
     } catch (error) {
       if (kind === "task" && error instanceof InputError) return undefined;
       throw error;
@@ -170,9 +166,16 @@ export class History implements Past {
   }
 
   private submitted(submit: SubmitEvent<Stored>): void {
-    const earlier = this.byUid.get(submit.uid);
-    const { executions = 0, failures = 0, spent = 0 } = earlier ?? {};
-    const entry = { submit, executions, failures, spent, order: 0, again: false };
+    const { uid, kind, owner, place, service } = submit;
+    const earlier = this.byUid.get(uid);
+    // prettier-ignore
+    const entry: Entry = {
+      uid, kind, owner, place, service,
+      executions: earlier?.executions ?? 0, failures: earlier?.failures ?? 0, spent: earlier?.spent ?? 0,
+      state: undefined, value: null, group: 0, inputs: undefined, causes: undefined, changedAgent: false,
+      order: 0, again: false, claim: undefined,
+    };
+    if (kind === "service") this.services.set(uid, submit);
     if (submit.kind === "task" && this.header.fork?.step === null) this.forkEdits = undefined;
     this.byUid.set(submit.uid, entry);
     this.byKey.set(submit.key, entry);
@@ -182,14 +185,19 @@ export class History implements Past {
   private progressed(record: Extract<JournalRecord, { t: "placed" | "start" | "retry" | "end" }>): void {
     const entry = this.byUid.get(record.uid);
     if (!entry) return;
-    const { kind, service } = entry.submit;
+    const { kind, service } = entry;
     if (record.t === "placed" || record.t === "start") {
       entry.executions = record.execution;
     } else if (record.t === "retry") {
       entry.failures++;
       entry.spent++;
     } else {
-      entry.end = record;
+      entry.state = record.state;
+      entry.value = record.value;
+      entry.group = record.group ?? 0;
+      entry.inputs = record.inputs;
+      entry.causes = record.causes;
+      entry.changedAgent = record.agentState !== undefined;
       entry.order = this.count++;
       this.groups = Math.max(this.groups, (record.group ?? 0) + 1);
       if (record.state === "failed") {
@@ -209,24 +217,23 @@ export class History implements Past {
   /** The failures that ended the run: its error's causes, and all in a block, step or task that is among them. */
   private blame(causes: string[]): void {
     const blamed = new Set(causes);
-    for (const uid of blamed) for (const cause of this.byUid.get(uid)?.end?.causes ?? []) blamed.add(cause);
-    const inside = ({ submit }: Entry, step = submit.place?.step): boolean => {
-      const owner = submit.owner === null ? undefined : this.byUid.get(submit.owner);
+    for (const uid of blamed) for (const cause of this.byUid.get(uid)?.causes ?? []) blamed.add(cause);
+    const inside = (entry: Entry, step = entry.place?.step): boolean => {
+      const owner = entry.owner === null ? undefined : this.byUid.get(entry.owner);
       if (!owner) return false;
-      const { kind, uid, place } = owner.submit;
+      const { kind, uid, place } = owner;
       if (!blamed.has(uid)) return inside(owner, step);
       return kind !== "cycle" || step === this.lastSteps.get(place?.cycle ?? -1);
     };
     for (const entry of this.byUid.values()) {
-      if (entry.end?.state === "failed" && (blamed.has(entry.submit.uid) || inside(entry)))
-        entry.again = true;
+      if (entry.state === "failed" && (blamed.has(entry.uid) || inside(entry))) entry.again = true;
     }
   }
 
   /** A failed action that changed its agent can run again only if that change is the last, and so can be undone. */
   private undoAction(entry: Entry): void {
-    const { service, uid } = entry.submit;
-    if (!service || !entry.again || entry.end?.agentState === undefined) return;
+    const { service, uid } = entry;
+    if (!service || !entry.again || !entry.changedAgent) return;
     const states = this.agentStates.get(service) ?? [];
     if (states.length === 2 && states[1]?.uid === uid) states.pop();
     else entry.again = false;

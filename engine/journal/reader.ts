@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
 import { InputError } from "../input-error.ts";
@@ -21,25 +22,53 @@ export interface Batch {
  * `only` sees how each line starts, and picks those to parse.
  */
 export function readBatch(runDir: string, offset: number, only?: Pick<RegExp, "test">): Batch {
-  const file = journalPath(runDir);
-  const bytes = wholeLines(file, offset);
+  const lines = new Lines(journalPath(runDir), offset);
+  const { text } = lines;
   const records: JournalRecord[] = [];
-  for (let from = 0, to; (to = bytes.indexOf(NEWLINE, from)) !== -1; from = to + 1) {
-    if (only && !only.test(bytes.toString("latin1", from, Math.min(to, from + 96)))) continue;
-    const line = bytes.toString("utf8", from, to);
-    if (line.trim()) records.push(parse(line, file, offset + from));
+  for (let from = 0, to; (to = text.indexOf("\n", from)) !== -1; from = to + 1) {
+    if (!only || only.test(text.slice(from, Math.min(to, from + 96)))) lines.parse(from, to, records);
   }
-  return { records, offset: offset + bytes.length };
+  return { records, offset: offset + text.length };
 }
 
 /** Every record, or only those of the given types. */
 export function* readJournal(runDir: string, types?: JournalRecord["t"][]): Generator<JournalRecord> {
-  const only = types && new RegExp(`^\\{"t":"(${types.join("|")})"`);
   for (let offset = 0; ;) {
-    const batch = readBatch(runDir, offset, only);
+    const batch = types ? readTypes(runDir, offset, types) : readBatch(runDir, offset);
     if (batch.offset === offset) return;
     yield* batch.records;
     offset = batch.offset;
+  }
+}
+
+function readTypes(runDir: string, offset: number, types: string[]): Batch {
+  const lines = new Lines(journalPath(runDir), offset);
+  const { text } = lines;
+  const records: JournalRecord[] = [];
+  for (const { index } of text.matchAll(new RegExp(`\\{"t":"(?:${types.join("|")})"`, "g"))) {
+    if (index === 0 || text[index - 1] === "\n") lines.parse(index, text.indexOf("\n", index), records);
+  }
+  return { records, offset: offset + text.length };
+}
+
+class Lines {
+  /** A character for each byte, so that an index is a position in the file. */
+  readonly text: string;
+  private readonly bytes: Buffer;
+  private readonly ascii: boolean;
+
+  constructor(
+    private readonly file: string,
+    private readonly offset: number,
+  ) {
+    this.bytes = wholeLines(file, offset);
+    this.text = this.bytes.toString("latin1");
+    this.ascii = isAscii(this.bytes);
+  }
+
+  parse(from: number, to: number, into: JournalRecord[]): void {
+    const line = this.ascii ? this.text.slice(from, to) : this.bytes.toString("utf8", from, to);
+    if (line.trim()) into.push(parse(line, this.file, this.offset + from));
   }
 }
 
