@@ -5,6 +5,9 @@ import { inputSchema } from "./input-schema.ts";
 import type { Pregel } from "./pregel.ts";
 import { runGraph } from "./run-graph.ts";
 
+/** LangChain and the providers make these up anew for each message. */
+const NEVER_TWICE = ["id", "tool_call_id", "**.tool_calls[*].id", "tool_call_chunks", "response_metadata"];
+
 /** Nothing if the export is not a graph in any of the forms that LangGraph's own server takes. */
 export async function graphCampaign(name: string, exported: unknown): Promise<Campaign | undefined> {
   const config = { configurable: { graph_id: name } };
@@ -18,6 +21,7 @@ export async function graphCampaign(name: string, exported: unknown): Promise<Ca
   const schema = inputSchema(graph);
   return {
     name,
+    compare: { ignore: NEVER_TWICE.map((key) => `**.messages[*].${key}`) },
     settings: schema as unknown as SettingsSchema,
     run: async ({ settings }) =>
       await runGraph<unknown, unknown, object>(graph as never, schema.inputOf(settings), config),

@@ -21,7 +21,10 @@ export interface InputSchema {
   inputOf(settings: unknown): unknown;
 }
 
-const MESSAGES: JsonSchema = { description: "The text of a user's message, or a JSON list of messages" };
+const MESSAGES: JsonSchema = {
+  type: "string",
+  description: "The text of a user's message, or a JSON list of messages",
+};
 
 /** A graph's input as settings. An `Annotation` has no types at run time, so its keys take text or JSON. */
 export function inputSchema(graph: Pregel): InputSchema {
@@ -34,9 +37,7 @@ export function inputSchema(graph: Pregel): InputSchema {
   );
   const field = (key: string): JsonSchema => {
     const schema = declared?.properties?.[key] ?? {};
-    return key === "messages" && JSON.stringify(schema.type) !== '"string"' && !isTextList(schema)
-      ? MESSAGES
-      : schema;
+    return key === "messages" && schema.type !== "string" && !isTextList(schema) ? MESSAGES : schema;
   };
   const properties = Object.fromEntries(keys.map((key) => [key, field(key)]));
   const inputOf = (settings: unknown): unknown => {
@@ -44,8 +45,8 @@ export function inputSchema(graph: Pregel): InputSchema {
     const input = copy(settings) as Input;
     if (!channels) return WHOLE_INPUT in input ? input[WHOLE_INPUT] : {};
     const { messages } = input;
-    const typed = properties.messages === MESSAGES && messages !== undefined && typeof messages !== "object";
-    return typed ? { ...input, messages: [{ role: "user", content: `${messages as string}` }] } : input;
+    const typed = properties.messages === MESSAGES && typeof messages === "string";
+    return typed ? { ...input, messages: messagesIn(messages) } : input;
   };
   return {
     inputOf,
@@ -60,6 +61,10 @@ export function inputSchema(graph: Pregel): InputSchema {
       }
     },
   };
+}
+
+function messagesIn(text: string): unknown {
+  return /^\s*\[\s*[[{]/.test(text) ? JSON.parse(text) : [{ role: "user", content: text }];
 }
 
 function isTextList(schema: JsonSchema): boolean {
