@@ -19,7 +19,7 @@ export function readUserJson(file: string): unknown {
     const position = /position (\d+)/.exec(message)?.[1];
     const line = position === undefined ? "" : `:${text.slice(0, Number(position)).split("\n").length}`;
     throw new InputError(
-      `${file}${line} is not JSON (${message}). JSON has double quotes, no comments and no comma after the last item.`,
+      `${file}${line} is not JSON (${message.replace(/\s+/g, " ")}). JSON has double quotes, no comments and no comma after the last item.`,
     );
   }
 }

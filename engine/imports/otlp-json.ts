@@ -47,7 +47,10 @@ const time = integer
 /** The specification wants numbers, and protobuf's own printer writes names. */
 const enumeration = (names: string[]): z.ZodType<number> =>
   z
-    .union([z.int(), z.enum(names).transform((name) => names.indexOf(name))])
+    .union(
+      [integer.transform(Number), z.enum(names).transform((name) => names.indexOf(name))],
+      "must be a whole number",
+    )
     .nullish()
     .transform((value) => value ?? 0);
 const KINDS = ["UNSPECIFIED", "INTERNAL", "SERVER", "CLIENT", "PRODUCER", "CONSUMER"];

@@ -16,8 +16,15 @@ const KINDS = ["INTERNAL", "SERVER", "CLIENT", "PRODUCER", "CONSUMER"].map((kind
 const STATUSES = ["UNSET", "OK", "ERROR"];
 
 /** `Date` would drop the microseconds. */
-const time = z.iso
-  .datetime({ offset: true, error: "must be a time with its zone, such as 2026-03-01T09:30:00.000000Z" })
+const time = z
+  .string()
+  .transform((text) => text.replace(" ", "T").replace(/([+-]\d\d)(\d\d)$/, "$1:$2"))
+  .pipe(
+    z.iso.datetime({
+      offset: true,
+      error: "must be a time with its zone, such as 2026-03-01T09:30:00.000000Z",
+    }),
+  )
   .transform((text) => {
     const [fraction = ".0"] = /\.\d+/.exec(text) ?? [];
     return (Date.parse(text.replace(fraction, "")) * 1000 + Math.round(Number(fraction) * 1e6)) / 1000;

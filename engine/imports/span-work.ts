@@ -1,4 +1,5 @@
 // Which spans stand for work, in Flowscope's own exports and in AsyncFlow's traces.
+import { SpanStatusCode } from "@opentelemetry/api";
 import type { WorkKind, WorkState } from "../flow/events.ts";
 import { WORK } from "../telemetry/work-spans.ts";
 import type { ErrorNode } from "../values/encoded.ts";
@@ -16,7 +17,6 @@ export interface SpanWork {
   starts: number[];
 }
 
-const FAILED = 2;
 const ASYNCFLOW_KINDS = new Map<string, WorkKind>([
   ["task", "task"],
   ["block", "block"],
@@ -69,7 +69,7 @@ function asyncFlowWork(span: ForeignSpan, placed: Map<string | undefined, string
   // AsyncFlow labels every task with its default backend, wherever the task ran.
   const labelled = textOf(backend) && `${textOf(backend)} (unverified)`;
   const said = textOf(status)?.toLowerCase() ?? "";
-  const failed = said === "failed" || span.status?.code === FAILED;
+  const failed = said === "failed" || span.status?.code === SpanStatusCode.ERROR;
   return {
     kind,
     name: textOf(executable) ?? span.name,

@@ -1,3 +1,4 @@
+import { SpanStatusCode } from "@opentelemetry/api";
 import { EVALUATION } from "../accept/names.ts";
 import type { FlowEvent, Place, WorkKind } from "../flow/events.ts";
 import { uidOf } from "../flow/uid.ts";
@@ -163,11 +164,8 @@ function workEvents(
 function ending(root: ForeignSpan, at: number): FinishRecord<Encoded> {
   const said = root.attributes[WORK.runStatus];
   // A run that was exported while it was live will go no further here.
-  const status =
-    said === undefined
-      ? root.status?.code === 2
-        ? "failed"
-        : "done"
-      : (ENDINGS.find((one) => one === said) ?? "interrupted");
+  const stated =
+    said === "running" || said === "paused" ? "interrupted" : ENDINGS.find((one) => one === said);
+  const status = stated ?? (root.status?.code === SpanStatusCode.ERROR ? "failed" : "done");
   return { t: "finish", at, status, value: status === "failed" ? errorOf(root) : UNKNOWN };
 }
