@@ -1,5 +1,5 @@
-// Runs the demo in the built app, and saves the README's picture. Given a folder, it saves that moment
-// there instead, in both themes and at two sizes.
+// Runs campaigns in the built app, and saves the docs' pictures. Given a folder, it saves each scene there
+// instead, in both themes and at two sizes.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
@@ -10,48 +10,145 @@ import { chromium } from "@playwright/test";
 import { CHROMIUM_FLAGS, ensureChromium } from "./chromium.mjs";
 import { root } from "./steps.mjs";
 
-const DEMO = "ai-hpc-coupling";
+const [folder] = process.argv.slice(2);
+let page;
 
-async function runDemo(page) {
-  await page.getByRole("button", { name: "Load campaign" }).click();
-  await page.getByLabel("agent mode").selectOption("corrects");
-  await page.getByRole("button", { name: "Run both" }).click();
-  await page.getByText("The same", { exact: true }).waitFor();
+const button = (name) => page.getByRole("button", { name, exact: typeof name === "string" }).first();
+const tab = (name) => page.getByRole("tab", { name }).first();
+const see = (text) =>
+  page
+    .getByText(text, { exact: typeof text === "string" })
+    .first()
+    .waitFor();
+const status = (text) => page.locator(".run-header").last().getByRole("status").getByText(text).waitFor();
+
+async function run(file) {
+  await page.getByRole("combobox", { name: "Campaign", exact: true }).selectOption(file);
+  await button("Run").click();
 }
 
-async function save(page, file, colorScheme, width, height) {
+/** Each starts where the one before ended. */
+const SCENES = {
+  async "side-by-side"() {
+    await button("Load campaign").click();
+    await page.getByLabel("agent mode").selectOption("corrects");
+    await button("Run both").click();
+    await see("The same");
+    // To the second cycle, which has the retried simulation, and to the first decision.
+    await page.reload();
+    for (const side of ["flowgentic", "direct"]) {
+      const list = page
+        .getByRole("region", { name: `Tasks of ${side}` })
+        .getByRole("list", { name: "compute" });
+      await list.evaluate(({ parentElement }) => parentElement.scrollTo(0, 4 * 22));
+    }
+    await button("Load campaign").click();
+    await page.getByLabel("agent mode").selectOption("corrects");
+  },
+  async why() {
+    await button("Close").click();
+    await button(/^ai-hpc-coupling.*flowgentic/).click();
+    await tab("Tasks").click();
+    await page.getByRole("searchbox").fill("simulation");
+    await button(/^task\.000015/).click();
+    await see("Follows");
+  },
+  async timeline() {
+    await tab("Timeline").click();
+    await page.getByRole("group", { name: "Critical path" }).waitFor();
+  },
+  async paused() {
+    await tab("Overview").click();
+    await page.getByLabel("Start paused").check();
+    await button("Run").click();
+    await button(/^analyst_agent, pending/).click();
+    await page.getByLabel("Condition on analyst_agent").first().fill("spent >= 8");
+    await page.keyboard.press("Enter");
+    await button("Breakpoints 1").waitFor();
+    await button("Continue").click();
+    await see(/^Breakpoint on/);
+    await button(/^in analyst_agent/).click();
+  },
+  async fork() {
+    await button("Breakpoint on analyst_agent").click();
+    await button("Continue").click();
+    await status("done");
+    await button("Fork").click();
+    await page.getByLabel("Before step or uid").fill("8");
+    await page.getByRole("dialog").getByLabel("radius").fill("0.6");
+    await button("Fork run").click();
+    await see("Different");
+    await status("done");
+  },
+  async differences() {
+    await tab("Differences").click();
+  },
+  async graph() {
+    await tab("Graph").click();
+    await run("routes.ts");
+    await see("publish");
+    await status("done");
+  },
+  async failure() {
+    await tab("Overview").click();
+    await run("relax.ts");
+    await see("Lost");
+  },
+};
+
+async function save(file, colorScheme, width, height) {
   await page.emulateMedia({ colorScheme });
   await page.setViewportSize({ width, height });
-  // Each list is taken to the second cycle, which has the retried simulation.
-  for (const list of await page.locator(".work-list .windowed-list").all()) {
-    await list.evaluate((element) => element.scrollTo(0, 4 * 22));
+  await page.mouse.move(0, 0);
+  // Panes ask the host for what they show, so the picture is ready when it stops changing.
+  let [before, now] = [undefined, await page.screenshot({ animations: "disabled" })];
+  for (let tries = 0; tries < 4 && !before?.equals(now); tries++) {
+    await page.waitForTimeout(400);
+    [before, now] = [now, await page.screenshot({ animations: "disabled" })];
   }
-  await page.locator(".details-row .windowed-list").evaluate((element) => element.scrollTo(0, 0));
-  await page
-    .getByText(/^attempt 1: /)
-    .last()
-    .waitFor();
-  await page.getByRole("article", { name: "planner, cycle 0" }).waitFor();
-  await page.screenshot({ path: file });
+  fs.writeFileSync(file, now);
 }
 
-const [folder] = process.argv.slice(2);
+const FAILING = `import { campaign, task } from "flowscope";
+
+export const mesh = task({ name: "mesh" }, async (spacing: number) => {
+  const cells = Math.floor(3.6 / spacing);
+  console.log(\`spacing \${spacing}: \${cells} cells\`);
+  if (cells < 4) throw new RangeError("The mesh is too coarse");
+  return cells;
+});
+
+export const relax = task({ name: "relax" }, async (cells: number) => 1 / cells);
+
+export default campaign({
+  name: "relax",
+  async run() {
+    for (const spacing of [0.2, 0.4, 0.8, 1.6]) await relax(mesh(spacing));
+  },
+});
+`;
+
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "flowscope-"));
 const workspace = path.join(scratch, "examples");
-fs.cpSync(path.join(root, "examples", DEMO), path.join(workspace, DEMO), { recursive: true });
+const filter = (file) => path.basename(file) !== ".flowscope";
+fs.cpSync(path.join(root, "examples"), workspace, { recursive: true, filter });
+fs.cpSync(path.join(root, "e2e", "fixtures", "routes.ts"), path.join(workspace, "routes.ts"));
+fs.writeFileSync(path.join(workspace, "relax.ts"), FAILING);
 const browser = await chromium.launch({ executablePath: ensureChromium(), args: CHROMIUM_FLAGS });
 const cli = [path.join(root, "dist", "cli.js"), "open", "--no-open", "--workspace", workspace];
 const host = spawn(process.execPath, cli, { stdio: ["ignore", "pipe", "inherit"] });
 try {
   const [url] = await once(createInterface(host.stdout), "line");
-  const page = await browser.newPage({ deviceScaleFactor: folder ? 1 : 1.5 });
+  page = await browser.newPage();
+  page.setDefaultTimeout(120_000);
   await page.goto(url);
-  await runDemo(page);
-  await page.mouse.move(0, 0);
-  if (!folder) await save(page, path.join(root, "docs", "images", "side-by-side.png"), "light", 1440, 900);
-  for (const theme of folder ? ["light", "dark"] : []) {
-    await save(page, path.join(folder, `${theme}-1280.png`), theme, 1280, 800);
-    await save(page, path.join(folder, `${theme}-1920.png`), theme, 1920, 1080);
+  for (const [name, play] of Object.entries(SCENES)) {
+    await play();
+    if (!folder) await save(path.join(root, "docs", "images", `${name}.png`), "light", 1440, 900);
+    for (const theme of folder ? ["light", "dark"] : []) {
+      await save(path.join(folder, `${name}-${theme}-1920.png`), theme, 1920, 1080);
+      await save(path.join(folder, `${name}-${theme}-1280.png`), theme, 1280, 800);
+    }
   }
 } finally {
   await browser.close();
