@@ -14,18 +14,11 @@ const forBrowser = {
   legalComments: "eof",
 };
 
-/** Gives the modules that match `filter` other contents. */
-const replacing = (filter, contents) => ({
+/** Resolves the modules that match `filter` to a file. A name that the file lacks fails the build. */
+const replacing = (filter, file) => ({
   name: "replacing",
-  setup(build) {
-    build.onResolve({ filter }, ({ path: name }) => ({ path: name, namespace: filter.source }));
-    build.onLoad({ filter: /./, namespace: filter.source }, () => ({ contents, resolveDir: root }));
-  },
+  setup: (build) => build.onResolve({ filter }, () => ({ path: file })),
 });
-
-/** As CommonJS, so that a name which only a command would call is undefined and no error. */
-const exporting = (file) =>
-  `const all = require(${JSON.stringify(file)}); module.exports = { ...all, ...all.default };`;
 
 export function buildViewer() {
   return Promise.all([
@@ -33,8 +26,7 @@ export function buildViewer() {
       ...forBrowser,
       entryPoints: { page: "renderer/exported/main.tsx" },
       loader: { ".svg": "dataurl" },
-      // The pages belong to a workspace, and the notebook would bring a compiler with it.
-      plugins: [replacing(/\/pages\.ts$/, "export const PAGES = [];")],
+      plugins: [replacing(/\/pages\.ts$/, path.join(root, "renderer/exported/no-pages.ts"))],
     }),
     esbuild.build({
       ...forBrowser,
@@ -43,8 +35,8 @@ export function buildViewer() {
       inject: [standIn("globals.ts")],
       alias: { "node:path": "pathe", "@photostructure/sqlite": standIn("sqlite.ts") },
       plugins: [
-        replacing(/^node:fs$/, exporting(standIn("files.ts"))),
-        replacing(/^node:([^p]|process|perf)|\/installation\.ts$/, exporting(standIn("node.ts"))),
+        replacing(/^node:fs$/, standIn("files.ts")),
+        replacing(/^node:([^p]|p[^a])|\/installation\.ts$/, standIn("node.ts")),
       ],
     }),
   ]);

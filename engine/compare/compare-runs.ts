@@ -18,11 +18,16 @@ export function compareRuns(
   tolerance: Tolerance = {},
   mostPerArea = MOST_PER_AREA,
 ): Comparison {
-  const ignored = ignoring([...left.run.ignore, ...right.run.ignore]);
+  // A trace has no values, and a summary has no work. What one side cannot know is no difference.
+  const imported = [left.run.imported, right.run.imported];
+  const traced = imported.includes("trace");
+  const ignored = ignoring([...left.run.ignore, ...right.run.ignore, ...(traced ? ["**"] : [])]);
   const live = isLive(left.run.status) || isLive(right.run.status);
   const close = (found: Pick<Difference, "left" | "right">): boolean =>
     within(tolerance, found.left, found.right);
-  const work = compareWork(left, right, (found) => close(found) || ignored(found.path));
+  const work = imported.includes("summary")
+    ? { differences: [], paired: 0, agreeing: 0 }
+    : compareWork(left, right, (found) => close(found) || ignored(found.path));
   function* between(a: Stored, b: Stored): Generator<ValueDifference> {
     for (const found of diff(readable(left, a), readable(right, b))) if (!close(found)) yield found;
   }
@@ -64,10 +69,15 @@ export function compareRuns(
 
   const inAreas = (...names: Area[]): Difference[] => names.flatMap((name) => areas.get(name) ?? []);
   const differences = inAreas("work", "result");
-  const unrelated = work.paired === 0 && left.run.campaign !== right.run.campaign;
+  const unrelated = work.paired === 0 && (traced || left.run.campaign !== right.run.campaign);
   const agreement = live ? "same so far" : "same";
   return {
-    verdict: differences.length === 0 ? agreement : unrelated ? "unrelated" : "different",
+    verdict:
+      differences.length === 0 && !(traced && work.paired === 0)
+        ? agreement
+        : unrelated
+          ? "unrelated"
+          : "different",
     differences,
     notes: inAreas("settings", "metrics", "state", "spans", "duration", "ignored"),
     truncated,

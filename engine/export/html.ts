@@ -109,10 +109,14 @@ function shownFiles(dir: string): string[] {
     fs
       .readdirSync(path.join(dir, name), { recursive: true })
       .map((file) => slashed(`${name}/${String(file)}`));
+  // A run's folder may have come from someone else, and a link in it must not carry other files away.
+  const own = (name: string): boolean =>
+    fs.lstatSync(path.join(dir, name)).isFile() &&
+    fs.realpathSync(path.join(dir, name)) === path.join(fs.realpathSync(dir), name);
   return fs
     .readdirSync(dir)
     .flatMap((name) => (["values", "output", "code"].includes(name) ? inside(name) : name))
-    .filter((name) => SHOWN.test(name));
+    .filter((name) => SHOWN.test(name) && own(name));
 }
 
 function slashed(file: string): string {

@@ -1,4 +1,5 @@
 import type { BackendInfo } from "../journal/records.ts";
+import { GEN_AI } from "../telemetry/gen-ai.ts";
 import { cut, firstWhere, union, type Interval } from "./intervals.ts";
 import type { Attempt, Item } from "./item.ts";
 import type { Trace } from "./trace.ts";
@@ -6,6 +7,15 @@ import { Track, type Cause } from "./track.ts";
 
 /** On these a free slot means that the task can start. A cluster may keep it waiting with every slot free. */
 const LOCAL = new Set(["inline", "threads", "processes"]);
+/** Shorter gaps between a backend's attempts are not told apart from them. */
+const SHORTEST_IDLE_MS = 5;
+
+interface SlotUse {
+  /** When each attempt ended, in order. */
+  ends: Float64Array;
+  /** When any was running. */
+  busy: Interval[];
+}
 
 /**
  * The chain of work that decided how long the run took, found from its end backwards: whatever ended last
@@ -16,7 +26,7 @@ export class CriticalPath {
   readonly track = new Track(1);
   readonly items = new Set<Item>();
   private readonly inNodes: Interval[];
-  private readonly releases = new Map<string, Float64Array>();
+  private readonly uses = new Map<string, SlotUse>();
 
   constructor(
     private readonly trace: Trace,
@@ -32,8 +42,7 @@ export class CriticalPath {
   /** `own` is the cause of the time that none of the children accounts for. */
   private cover(owner: Item, [from, to]: Interval, own: Cause): void {
     let cursor = to;
-    // An agent lives as long as the run, which waits only for its actions.
-    const children = owner.children?.filter(({ kind, end }) => kind !== "service" && end > from) ?? [];
+    const children = owner.children?.filter((child) => child.end > from && this.canHoldUp(child)) ?? [];
     children.sort((a, b) => Math.min(a.end, to) - Math.min(b.end, to));
     for (let child; cursor > from && (child = children.pop());) {
       const end = Math.min(child.end, to);
@@ -42,6 +51,13 @@ export class CriticalPath {
       cursor = this.follow(child, [from, end], own);
     }
     this.own(owner, [from, cursor], own);
+  }
+
+  /** The run waits for an agent's actions, not for its life. A tool's span would hide the task beside it. */
+  private canHoldUp(item: Item): boolean {
+    if (item.kind !== "span") return item.kind !== "service";
+    const tool = this.trace.usage.get(item)?.[GEN_AI.operation] === "execute_tool";
+    return !tool || this.trace.imported || item.children !== undefined;
   }
 
   /** Goes back through an item and the dependencies that held it up, and gives the moment it reaches. */
@@ -80,26 +96,38 @@ export class CriticalPath {
     this.wait(item, [ready, cursor]);
   }
 
-  /** A wait is for a slot until the last one is set free. The rest is dispatch, and a worker's start. */
+  /** A wait is for a slot while others run, until one is set free. The rest is dispatch, and workers starting. */
   private wait(item: Item, [from, to]: Interval): void {
     if (from >= to) return;
     const local = LOCAL.has(this.backends.find(({ name }) => name === item.backend)?.kind ?? "");
     const started = item.state !== "pending" && item.begun < Infinity;
-    let freed = to;
-    if (item.kind === "task" && local && started) {
-      const ends = this.releasesOn(item.backend ?? "");
-      const latest = ends[firstWhere(ends.length, (i) => (ends[i] as number) > to) - 1];
-      freed = Math.max(from, latest ?? from);
+    if (item.kind === "action" && local) {
+      const awake = Math.max(from, Math.min(to, this.trace.find(item.service ?? "")?.begun ?? from));
+      this.add(item, [awake, to], "waiting");
+      return this.add(item, [from, awake], "overhead");
     }
+    if (item.kind !== "task" || !local || !started) return this.add(item, [from, to], "waiting");
+    const { ends, busy } = this.useOf(item.backend ?? "");
+    const freed = Math.max(from, ends[firstWhere(ends.length, (i) => (ends[i] as number) > to) - 1] ?? from);
     this.add(item, [freed, to], "overhead");
-    this.add(item, [from, freed], "waiting");
+    if (from < freed)
+      cut([from, freed], busy, (piece, inside) => this.add(item, piece, inside ? "waiting" : "overhead"));
   }
 
-  private releasesOn(backend: string): Float64Array {
-    const ends =
-      this.releases.get(backend) ?? Float64Array.from(this.trace.tracksOf(backend).slots.ends).sort();
-    this.releases.set(backend, ends);
-    return ends;
+  private useOf(backend: string): SlotUse {
+    const known = this.uses.get(backend);
+    if (known) return known;
+    const { slots } = this.trace.tracksOf(backend);
+    const [starts, ends] = [new Float64Array(slots.starts).sort(), new Float64Array(slots.ends).sort()];
+    const busy: Interval[] = [];
+    starts.forEach((start, position) => {
+      const last = busy.at(-1);
+      const end = ends[position] as number;
+      if (last && start - last[1] < SHORTEST_IDLE_MS) last[1] = end;
+      else busy.push([start, end]);
+    });
+    this.uses.set(backend, { ends, busy });
+    return { ends, busy };
   }
 
   /** In a cycle, the time inside a node is the user's, and the time between nodes is the engine's. */

@@ -21,6 +21,8 @@ export class Item {
   attempts: Attempt[] | undefined;
   dependencies: string[] | undefined;
   backend: string | null = null;
+  /** For an action, its agent's uid. */
+  service: string | null = null;
   cycle: number | null = null;
   node: string | null = null;
   /** How many of its bars are final. */

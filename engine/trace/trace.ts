@@ -11,6 +11,7 @@ export const ROOT_ID = "run";
 
 const ERROR_STATUS = 2;
 const USAGE_ATTRIBUTE = /^gen_ai\.(operation\.name|\w+\.model)$|_tokens$|^flowgentic\.accept\./;
+const NO_WAIT: Bar = { start: -Infinity, end: -Infinity, look: "waiting", lane: null, weight: 0 };
 const WORK_KINDS: WorkKind[] = ["task", "block", "service", "action", "cycle"];
 
 export interface BackendTracks {
@@ -39,12 +40,8 @@ export class Trace {
   private readonly work: Record<string, Item[]> = {};
   private readonly nodes = new Map<string, Item>();
   private readonly names = new Map<string, string>();
-  /** Where the bars are that may yet change. */
-  private readonly open = {
-    delay: new Map<Item, number>(),
-    waiting: new Map<Item, number>(),
-    attempt: new Map<Item, number>(),
-  };
+  /** Where each bar is in its track, for as long as it may change. A resume takes up even what has failed. */
+  private readonly open = new Map<Item, number[]>();
   private readonly blocked = new Map<Item, WorkRow>();
   /** With the id of a parent that has not come. They are the root's until it does. */
   private readonly orphans = new Map<Item, string>();
@@ -128,6 +125,7 @@ export class Trace {
     item.attempts = second || (first && first.finished !== row.finished) ? row.history : undefined;
     item.dependencies = row.dependencies.length > 0 ? row.dependencies : undefined;
     item.backend = row.backend === null ? null : this.intern(row.backend);
+    item.service = row.service === null ? null : this.intern(row.service);
     item.cycle = row.cycle;
     item.node = row.node === null ? null : this.intern(row.node);
     if (!known && !this.imported) this.attach(item, row.span ?? row.owner);
@@ -144,14 +142,21 @@ export class Trace {
     if (item.dependencies) this.blocked.delete(item);
     const bars = workBars(row, Math.min(Math.max(item.start, needed), item.begun, item.end));
     const onCampaign = row.kind === "block" || row.kind === "cycle" ? this.campaign[row.kind] : undefined;
-    for (let position = item.drawn; position < bars.length; position++) {
-      const bar = bars[position] as Bar;
+    const indices = this.open.get(item) ?? [];
+    for (let position = item.drawn; position < Math.max(bars.length, indices.length); position++) {
+      // A resume that takes over a cluster's job takes back the wait that it had begun.
+      const bar = bars[position] ?? NO_WAIT;
       const waits = bar.look === "waiting" || bar.look === "delay";
-      // A resume takes up a wait that a cancel ended.
-      const final = waits ? position < 3 * row.history.length : bar.end < Infinity;
-      if (!waits) this.draw(onCampaign ?? this.runningTrack(row), item, bar, final);
-      else if (!onCampaign) this.draw(this.tracksOf(row.backend ?? "").waiting, item, bar, final);
-      if (final) item.drawn = position + 1;
+      if (waits && onCampaign) continue;
+      const track = waits ? this.tracksOf(row.backend ?? "").waiting : (onCampaign ?? this.runningTrack(row));
+      const index = indices[position];
+      if (index !== undefined) track.update(index, bar);
+      else if (!waits || bar.end > bar.start) indices[position] = track.add(item, bar);
+    }
+    if (row.state !== "done") this.open.set(item, indices);
+    else {
+      this.open.delete(item);
+      item.drawn = bars.length;
     }
   }
 
@@ -201,20 +206,13 @@ export class Trace {
     if (item.drawn > 0) return;
     const { start, end, state } = item;
     const look = state === "pending" ? "running" : state;
-    this.draw(track, item, { start, end, look, lane: null, weight: 1 }, end < Infinity);
-    if (end < Infinity) item.drawn = 1;
-  }
-
-  private draw(track: Track, item: Item, bar: Bar, final: boolean): void {
-    const kind = bar.look === "delay" || bar.look === "waiting" ? bar.look : "attempt";
-    const open = this.open[kind];
-    const index = open.get(item);
-    if (index !== undefined) {
-      track.update(index, bar);
-      if (final) open.delete(item);
-    } else if (kind === "attempt" || bar.end > bar.start) {
-      const added = track.add(item, bar);
-      if (!final) open.set(item, added);
+    const bar: Bar = { start, end, look, lane: null, weight: 1 };
+    const index = this.open.get(item)?.[0] ?? track.add(item, bar);
+    track.update(index, bar);
+    if (end === Infinity) this.open.set(item, [index]);
+    else {
+      this.open.delete(item);
+      item.drawn = 1;
     }
   }
 

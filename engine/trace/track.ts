@@ -47,7 +47,8 @@ export class Track {
     return index;
   }
 
-  update(index: number, { start, end, look }: Bar): void {
+  update(index: number, { start, end, look, weight }: Bar): void {
+    this.weights[index] = weight;
     this.starts[index] = start;
     this.ends[index] = end;
     this.looks[index] = look;

@@ -2,8 +2,8 @@ import type { WorkRow } from "../journal/rows.ts";
 import type { Bar } from "./track.ts";
 
 /**
- * Three bars for each attempt: the retry delay before it, its wait, and the attempt itself. As the work goes
- * on the list only grows, and only its last bar changes. `ready` is when its dependencies had ended.
+ * Three bars for each attempt: the retry delay before it, its wait, and the attempt itself. A bar keeps its
+ * position as the work goes on. `ready` is when its dependencies had ended.
  */
 export function workBars(row: WorkRow, ready: number): Bar[] {
   const bars: Bar[] = [];

@@ -201,6 +201,7 @@ function Scatter({
   return (
     <PlotFrame description={`${name}, for ${formatCount(points.length, "run")}`} {...{ name, draw, rows }}>
       {children}
+      {points.some(({ y }) => !Number.isFinite(y)) && <span className="bad clip">× is NaN or infinite</span>}
     </PlotFrame>
   );
 }

@@ -1,5 +1,6 @@
 import "./run-table.css";
 import { useState, type FormEvent, type ReactNode } from "react";
+import { createPortal } from "react-dom";
 import type { CampaignInfo } from "../../engine/host/protocol.ts";
 import { host } from "../host/connection.ts";
 import { useCommand } from "../host/use-command.ts";
@@ -25,7 +26,7 @@ export function SweepButton(props: Props): ReactNode {
       <button className="link" title="Run every combination of some settings" onClick={() => setOpen(true)}>
         Sweep…
       </button>
-      {open && <SweepDialog {...props} onClose={() => setOpen(false)} />}
+      {open && createPortal(<SweepDialog {...props} onClose={() => setOpen(false)} />, document.body)}
     </>
   );
 }

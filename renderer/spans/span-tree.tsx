@@ -86,7 +86,7 @@ function SpanTree({ column, search }: { column: Column; search: string }): React
       </header>
       <WindowedList label="Spans" rowHeight={ROW_HEIGHT} {...{ page, window }}>
         {(span) => {
-          const { id, kind, name, state, node, depth, children, start } = span;
+          const { id, kind, name, state, cycle, node, depth, children, start } = span;
           const end = span.end ?? duration;
           const shut = folded.includes(id);
           const share = (at: number): number => Math.max(0, Math.min(100, (100 * at) / (duration || 1)));
@@ -115,7 +115,9 @@ function SpanTree({ column, search }: { column: Column; search: string }): React
                 >
                   {state !== "done" && <StateIcon state={state} />}
                   <span className="clip" title={name}>
-                    {kind !== "span" && <span className="muted">{kind} </span>}
+                    {kind !== "span" && (
+                      <span className="muted">{kind === "cycle" ? `cycle ${cycle}` : kind} </span>
+                    )}
                     {name}
                     {kind === "span" && node !== null && <span className="muted"> in {node}</span>}
                   </span>

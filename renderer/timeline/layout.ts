@@ -16,7 +16,8 @@ const LABELS = { path: "critical path", cycle: "cycles", node: "nodes", block: "
 type Backend = NonNullable<TimelineSection["backend"]>;
 
 export type TimelineRow = { top: number; height: number; label: string } & (
-  | { type: "heading" | "busy" | "queued"; backend: Backend }
+  | { type: "heading"; backend: Backend; /** Of what runs there, for the legend. */ names: string[] }
+  | { type: "busy" | "queued"; backend: Backend }
   | { type: "lane"; kind: TimelineTrack["kind"]; number: number; bars: TimelineBar[] }
 );
 
@@ -33,7 +34,9 @@ export function layOut({ sections }: TimelinePicture): TimelineRow[] {
   for (const { backend, tracks } of sections) {
     if (backend) {
       top += 4;
-      rows.push({ type: "heading", backend, label: backend.name, ...place(HEIGHTS.heading) });
+      const drawn = tracks.flatMap(({ kind, bars }) => (kind === "waiting" ? [] : bars));
+      const names = [...new Set(drawn.flatMap(({ look, name }) => (look === "resident" ? [] : name)))].sort();
+      rows.push({ type: "heading", backend, names, label: backend.name, ...place(HEIGHTS.heading) });
     }
     for (const track of tracks) {
       const { kind, lanes } = track;
@@ -100,7 +103,9 @@ export function describeLoad(backend: Backend, picture: TimelinePicture, view: S
     ? `${Math.min(100, Math.round((100 * busy) / backend.slots))}% of ${backend.slots} slot${backend.slots === 1 ? "" : "s"} in use`
     : `${busy.toFixed(1)} running on average`;
   const queue = queued.toLocaleString("en-US", { maximumFractionDigits: queued < 10 ? 1 : 0 });
-  return [backend.kind, use, `mean queue ${queue}`].filter(Boolean).join(" · ");
+  return [backend.kind !== backend.name && backend.kind, use, `mean queue ${queue}`]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function labelOf(

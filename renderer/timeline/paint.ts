@@ -7,7 +7,7 @@ import { CHARACTER_WIDTH, type Pen } from "./pens.ts";
 import { ticks, type Stretch } from "./time-scale.ts";
 
 const TICK_SPACING = 80;
-const NARROWEST_LABEL = 26;
+const NARROWEST_LABEL = 44;
 const SIGNS: Partial<Record<TimelineBar["look"], string>> = { failed: "× ", cancelled: "∅ ", running: "› " };
 
 export interface Scene {
@@ -43,12 +43,7 @@ export function paint(pen: Pen, scene: Scene): void {
     const top = row.top - scrolled;
     if (top + row.height < AXIS || top > height) continue;
     if (row.type === "heading") {
-      pen.fill([0, top, width, row.height - 3], colours.panel);
-      pen.fill([0, top, width, 1], colours.line);
-      const facts = Math.max(GUTTER, 20 + Math.min(30, row.label.length) * CHARACTER_WIDTH * 1.1);
-      pen.text(row.label, 12, top + 10, { colour: colours.text, bold: true, room: facts - 16 });
-      const style = { colour: colours.muted, room: width - facts };
-      pen.text(describeLoad(row.backend, picture, view), facts, top + 10, style);
+      paintHeading(pen, scene, row, top);
       continue;
     }
     const middle = top + (row.type === "lane" ? 8 : row.height / 2);
@@ -80,6 +75,39 @@ export function xScale({ view: [from, to], width }: Pick<Scene, "view" | "width"
   return (at) => GUTTER + room * Math.max(0, Math.min(1, (at - from) / (to - from)));
 }
 
+function paintHeading(
+  pen: Pen,
+  scene: Scene,
+  row: Extract<TimelineRow, { type: "heading" }>,
+  top: number,
+): void {
+  const { picture, view, width, colours } = scene;
+  const middle = top + 10;
+  pen.fill([0, top, width, row.height - 3], colours.panel);
+  pen.fill([0, top, width, 1], colours.line);
+  const left = Math.max(GUTTER, 20 + Math.min(30, row.label.length) * CHARACTER_WIDTH * 1.1);
+  pen.text(row.label, 12, middle, { colour: colours.text, bold: true, room: left - 16 });
+  const load = describeLoad(row.backend, picture, view);
+  pen.text(load, left, middle, { colour: colours.muted, room: width - left });
+
+  const entryWidth = (name: string): number => 18 + name.length * CHARACTER_WIDTH * 0.92;
+  const taken = left + load.length * CHARACTER_WIDTH * 0.92;
+  let right = width - MARGIN;
+  for (const name of row.names.toReversed()) {
+    if (right - entryWidth(name) < taken) break;
+    right -= entryWidth(name);
+    pen.fill([right + 7, middle - 4, 8, 8], colours.ofName(name));
+    pen.text(name, right + 18, middle, { colour: colours.muted });
+  }
+}
+
+function labelOf({ id, name, look }: TimelineBar, kind: LaneRow["kind"]): string {
+  if (kind === "path") return look === "running" ? name : CAUSES[look as Cause];
+  // Uids count from 1, and cycles from 0.
+  if (kind === "cycle") return `cycle ${Number(id.split(".")[1]) - 1}`;
+  return `${SIGNS[look] ?? ""}${name}`;
+}
+
 function paintLane(pen: Pen, scene: Scene, { bars, kind, height }: LaneRow, top: number): void {
   const { view, now, colours, selected, hovered } = scene;
   const x = xScale(scene);
@@ -97,13 +125,8 @@ function paintLane(pen: Pen, scene: Scene, { bars, kind, height }: LaneRow, top:
     const box: [number, number, number, number] = [left, top + (height - thin) / 2, width, thin];
     const opacity = bar.density === undefined ? 1 : 0.3 + 0.7 * bar.density;
     pen.fill(box, colourOf(bar, kind, colours), bar.look === "running" && kind !== "path" ? 0.6 : opacity);
-    if (thin > 4 && width >= NARROWEST_LABEL) {
-      const waits = kind === "path" && bar.look !== "running";
-      const label = waits
-        ? CAUSES[bar.look as Cause]
-        : `${(kind !== "path" && SIGNS[bar.look]) || ""}${bar.name}`;
-      pen.text(label, left + 4, top + height / 2, { colour: colours.text, room: width - 6 });
-    }
+    if (thin > 4 && width >= NARROWEST_LABEL && bar.density === undefined)
+      pen.text(labelOf(bar, kind), left + 4, top + height / 2, { colour: colours.text, room: width - 1 });
     if (bar.look === "failed")
       pen.fill([left + width - Math.min(width, 2), box[1], Math.min(width, 2), thin], colours.bad);
     if (bar.look === "cancelled") pen.outline(box, colours["line-strong"], 1);
@@ -127,7 +150,12 @@ function colourOf({ look, name }: TimelineBar, kind: LaneRow["kind"], colours: C
   return kind === "span" ? colours.span : colours.frame;
 }
 
-function paintLoad(pen: Pen, scene: Scene, row: Exclude<TimelineRow, LaneRow>, top: number): void {
+function paintLoad(
+  pen: Pen,
+  scene: Scene,
+  row: Extract<TimelineRow, { type: "busy" | "queued" }>,
+  top: number,
+): void {
   const { picture, view, width, colours } = scene;
   const columns = row.type === "busy" ? row.backend.busy : row.backend.queued;
   const peak = Math.ceil(loadOver(columns, picture, view).peak - 0.01);

@@ -1,3 +1,4 @@
+import { ChevronDown } from "lucide-react";
 import { useId, type ReactNode } from "react";
 import type { Cause } from "../../engine/host/protocol.ts";
 import { useQuery } from "../host/use-query.ts";
@@ -22,7 +23,7 @@ export function PathTotals({ column: { run, live, side } }: { column: Column }):
   return (
     <div className="path-totals" role="group" aria-label="Critical path">
       <button className="link" popoverTarget={list} title="Show what the time went to">
-        Critical path <strong>{formatDuration(total)}</strong>
+        Critical path <strong>{formatDuration(total)}</strong> <ChevronDown />
       </button>
       <ul>
         {(Object.entries(path.totals) as [Cause, number][]).map(([cause, ms]) => (

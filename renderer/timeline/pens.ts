@@ -42,7 +42,7 @@ export function canvasPen(context: CanvasRenderingContext2D): Pen {
       if (font !== wanted) context.font = font = wanted;
       dip(colour);
       context.textAlign = align;
-      context.fillText(fitted(text, room), x, y + 0.5, room);
+      context.fillText(fitted(text, room), x, y + 0.5, room && room - 4);
     },
   };
 }

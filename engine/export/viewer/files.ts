@@ -63,7 +63,14 @@ function missing(file: string): never {
   throw Object.assign(new Error(`${file} is not part of this export.`), { code: "ENOENT" });
 }
 
+export function readOnly(): never {
+  throw new Error("An export cannot be changed.");
+}
+
+export { readOnly as mkdirSync, readOnly as renameSync, readOnly as rmSync, readOnly as writeFileSync };
+
 export default {
+  lstatSync: statSync,
   existsSync,
   statSync,
   readdirSync,

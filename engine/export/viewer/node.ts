@@ -1,5 +1,6 @@
 // What the host's queries take from Node's other modules, for an exported page.
 import { sha256 } from "@noble/hashes/sha2.js";
+import { readOnly } from "./files.ts";
 
 /** No path is inside it. */
 export const packageRoot = "/\0";
@@ -29,3 +30,18 @@ export function hash(
 ): string {
   return createHash(algorithm).update(data).digest(encoding);
 }
+
+/** The sequences that colour text and move the cursor. */
+export function stripVTControlCharacters(text: string): string {
+  // oxlint-disable-next-line no-control-regex -- they begin with ESC
+  return text.replace(/\u001b\[[0-?]*[ -/]*[@-~]/g, "");
+}
+
+export function fileURLToPath(url: string): string {
+  return decodeURIComponent(new URL(url).pathname).replace(/^\/(?=[a-z]:)/i, "");
+}
+
+// Modules that the queries import use these too, but only to write, or to look for live processes.
+export { readOnly as randomBytes, readOnly as randomUUID };
+export const types = {};
+export default {};

@@ -20,6 +20,7 @@ export interface SpanEntry {
   kind: ItemKind;
   name: string;
   state: WorkState;
+  cycle: number | null;
   node: string | null;
   depth: number;
   children: number;
@@ -51,11 +52,11 @@ export function spanPosition(data: IndexedRun, question: SpanQuestion, id: strin
 }
 
 export function spanEntry(item: Item, origin: number): SpanEntry {
-  const { id, kind, name, state, node, start, end, children } = item;
+  const { id, kind, name, state, cycle, node, start, end, children } = item;
   let depth = 0;
   for (let above = item.parent; above; above = above.parent) depth++;
   const times = { start: start - origin, end: end === Infinity ? null : end - origin };
-  return { id, kind, name, state, node, depth, children: children?.length ?? 0, ...times };
+  return { id, kind, name, state, cycle, node, depth, children: children?.length ?? 0, ...times };
 }
 
 /** Scrolling asks for page after page of the same rows, so the last ones are kept. */

@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { columnsOf, metricColumn, sorted } from "./columns.ts";
+import { filterRuns } from "./filter.ts";
+import { combinations, valuesIn } from "./sweep-values.ts";
+
+const run = (id: string, rate: string, metrics: object, tags: string[] = []): any => ({
+  id,
+  campaign: "c",
+  status: "done",
+  settings: { rate, seed: "1" },
+  metrics,
+  labels: { name: "", note: "", tags },
+});
+const RUNS = [
+  run("none", "0", {}),
+  run("nan", "10", { loss: "NaN" }),
+  run("big", "2", { loss: "Infinity" }, ["Old Data"]),
+  run("zero", "0.5", { loss: 0, "best value": 3 }),
+  run("some", "0.5", { loss: 0.25 }),
+];
+const ids = (runs: any[]) => runs.map(({ id }) => id).join();
+
+test("the columns are the settings that vary, and every metric", () => {
+  const unreadable = { ...run("x", "", {}), status: "unreadable", settings: {} };
+  expect(columnsOf([...RUNS, unreadable]).map(({ id }) => id)).toEqual([
+    "setting.rate",
+    "metric.loss",
+    "metric.best value",
+  ]);
+});
+
+test("NaN and a missing value are never sorted first", () => {
+  expect(ids(sorted(RUNS, metricColumn("loss"), false))).toBe("zero,some,big,nan,none");
+  expect(ids(sorted(RUNS, metricColumn("loss"), true))).toBe("big,some,zero,nan,none");
+});
+
+test.each([
+  ["loss<0.3", "zero,some"],
+  ["  loss  <=  0 ", "zero"],
+  ["rate = .5 loss > 0", "some"],
+  ["rate>=2", "nan,big"],
+  ["loss=nan", "nan"],
+  ["rate!=0.5", "none,nan,big"],
+  ['"best value" > 1', "zero"],
+  ['"old data"', "big"],
+])("the filter %s keeps %s", (text, kept) => {
+  expect(ids(filterRuns(RUNS, text).runs)).toBe(kept);
+});
+
+test("a filter that cannot be meant says why", () => {
+  expect(filterRuns(RUNS, "constructor<1").problem).toBe(
+    'No run has a setting or a metric named "constructor".',
+  );
+  expect(filterRuns(RUNS, "loss<0,5").problem).toContain("needs a number");
+});
+
+test("a sweep's lists are read as they are typed, and multiply", () => {
+  expect(valuesIn(" 1 ,2,, ", { type: "number" })).toEqual(["1", "2"]);
+  expect(valuesIn('"a, b", "c"', { type: "string" })).toEqual(["a, b", "c"]);
+  expect(valuesIn("[1, 2], [3]", { type: "json" })).toEqual(["[1,2]", "[3]"]);
+  const runs = combinations({ a: "0", c: "9" }, [
+    ["a", ["1", "2"]],
+    ["b", ["x", "y"]],
+  ]);
+  expect(runs.map(({ a, b, c }) => a + b + c)).toEqual(["1x9", "1y9", "2x9", "2y9"]);
+});
