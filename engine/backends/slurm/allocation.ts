@@ -152,11 +152,16 @@ export class NewAllocation implements Allocation, Watcher {
   }
 
   private guard({ name, cluster }: Batch, heartbeat: string): (line: string) => void {
-    const guard = spawn("bash", ["-c", GUARD, "flowscope-guard", heartbeat, name, ...clusterArgs(cluster)], {
-      env: clientEnv(),
-      detached: true,
-      stdio: ["pipe", "ignore", "ignore"],
-    });
+    // bash takes a socket on its input for a remote login, and would read the user's .bashrc.
+    const guard = spawn(
+      "bash",
+      ["--norc", "-c", GUARD, "flowscope-guard", heartbeat, name, ...clusterArgs(cluster)],
+      {
+        env: clientEnv(),
+        detached: true,
+        stdio: ["pipe", "ignore", "ignore"],
+      },
+    );
     const exited = once(guard, "exit").catch(() => {});
     guard.unref();
     (guard.stdin as Socket).on("error", () => {}).unref();

@@ -99,6 +99,7 @@ export class Crew {
       "--overlap",
       "--mem=0",
       "/bin/bash",
+      "--norc",
       "-c",
       nodeScript(this.options),
       "flowscope-pilot",

@@ -54,7 +54,8 @@ export class Pilot implements Executor {
       const cpus = job.resources?.cpus ?? 1;
       node.load += cpus;
       return node.pool.run(job, {
-        ...listener,
+        scope: listener.scope,
+        started: (worker, at) => listener.started(worker, at),
         ended(result) {
           node.load -= cpus;
           listener.ended(result);

@@ -125,11 +125,14 @@ describeOnSlurm("slurm()", () => {
     const on = await testFlow({ cluster }, context.onTestFinished);
     const errors = await on.run(() =>
       Promise.all(
-        [{ cpus: 3 }, { timeMinutes: 6 }].map((resources) => failureOf(tasks.echo.with({ resources })(1))),
+        [{ cpus: 3 }, { timeMinutes: 6 }, { gpus: 1 }].map((resources) =>
+          failureOf(tasks.echo.with({ resources })(1)),
+        ),
       ),
     );
     expect(errors[0].message).toContain("asks for cpus: 3, and its pilot can give it 2");
     expect(errors[1].message).toContain("asks for timeMinutes: 6, and its pilot can give it 5");
+    expect(errors[2].message).toContain("asks for gpus: 1, and its pilot can give it 0");
     expect(await queueOf(on.flow.id, "--states=all")).toEqual([]);
     expect(() => slurm({ mode: "pilot", allocation: "current" })).toThrow("this process is in no Slurm job");
   });

@@ -1,6 +1,6 @@
 import type { Backend } from "../../flow/backend.ts";
 import type { ServiceRequest, TaskRequest } from "../../flow/scope.ts";
-import { enclosingJob, type Size } from "./allocation.ts";
+import { enclosingJob } from "./allocation.ts";
 import { Jobs } from "./jobs.ts";
 import { checkSlurmOptions, type JobsOptions, type PilotOptions, type SlurmOptions } from "./options.ts";
 import { Pilot, type PilotPlan } from "./pilot.ts";
@@ -48,13 +48,14 @@ function planPilot({ allocation, nodes, cpus }: PilotOptions): PilotPlan {
 function tooLarge(
   request: TaskRequest | ServiceRequest,
   options: PilotOptions,
-  size: Size,
+  plan: PilotPlan,
 ): string | undefined {
   if (request.kind !== "task") return undefined;
+  const mayHaveGpus = plan.current !== undefined || /gpu|exclusive/.test(options.directives?.join() ?? "");
   const limits = {
     // A command can spread over the nodes with srun.
-    cpus: request.command ? size.nodes * size.cpus : size.cpus,
-    gpus: options.gpus,
+    cpus: request.command ? plan.nodes * plan.cpus : plan.cpus,
+    gpus: options.gpus ?? (mayHaveGpus ? undefined : 0),
     memoryMb: options.memoryMb,
     timeMinutes: options.timeMinutes,
   };
