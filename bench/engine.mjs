@@ -71,11 +71,11 @@ export const BENCHMARKS = {
       blocks: ours("cases/waves.mjs", "--blocks"),
       bare: ours("cases/waves.mjs"),
     });
-    const row = (how, { heap, resident }, target, limit) => ({
+    const row = (how, { live, resident }, target, limit) => ({
       work: `1,000,000 tasks, 10,000 at a time, ${how}`,
-      measured: `the heap grows by ${heap.toFixed(1)} bytes a task, the process by ${resident.toFixed(0)}`,
+      measured: `live memory grows by ${live.toFixed(1)} bytes a task, the process by ${resident.toFixed(0)}`,
       target,
-      met: heap <= limit,
+      met: live <= limit,
     });
     return [row("in blocks", blocks, "flat", 1), row("without blocks", bare, "at most 200 bytes", 200)];
   },

@@ -13,7 +13,8 @@ const collect = vm.runInNewContext("gc");
 
 function memory() {
   collect();
-  return process.memoryUsage();
+  const { heapUsed, arrayBuffers, rss } = process.memoryUsage();
+  return { live: heapUsed + arrayBuffers, rss };
 }
 
 const wave = async (number) => {
@@ -32,6 +33,6 @@ export default campaign({
     }
     const after = memory();
     const perTask = (key) => (after[key] - before[key]) / ((waves - SETTLED) * WAVE);
-    return { heap: perTask("heapUsed"), resident: perTask("rss") };
+    return { live: perTask("live"), resident: perTask("rss") };
   },
 });

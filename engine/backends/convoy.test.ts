@@ -1,6 +1,7 @@
 // Short tasks go to a worker in convoys. Nothing that a user can see may depend on that.
 import { processes, threads } from "flowscope";
 import { describe, expect, test } from "vitest";
+import { until } from "../../test/workspace.ts";
 import { loadTasks, testFlow, type TestFlow } from "../flow/fixtures/test-flow.ts";
 
 const { step } = loadTasks(import.meta.url, "./fixtures/short-tasks.mjs");
@@ -68,4 +69,28 @@ describe.each([
     );
     expect(logged(log).sort((a, b) => a - b)).toEqual(numbers(800));
   });
+});
+
+test("once a run shows as paused, no task starts", async () => {
+  const on = await testFlow({ pool: threads({ workers: 2 }) });
+  let stop = false;
+  const flood = async () => {
+    while (!stop) await Promise.all(numbers(500).map((x) => step(x)));
+  };
+  const running = on.run(() => Promise.all([flood(), flood()]));
+  for (let round = 0; round < 4; round++) {
+    const earlier = followers(on);
+    await until(() => followers(on) > earlier);
+    await on.record.pause();
+    stop = round === 3;
+    await on.record.continue();
+  }
+  await running;
+  const types = on.journal().map(({ t }) => t);
+  expect(
+    types
+      .join(" ")
+      .match(/pause (?:(?!continue)\w+ )*/g)
+      ?.filter((held) => held.includes("start")),
+  ).toEqual([]);
 });

@@ -6,6 +6,7 @@ import { AbortError } from "./errors.ts";
 import type { Place, WorkKind } from "./events.ts";
 import { frames, type Frame } from "./frame.ts";
 import { describe, unpack } from "./future.ts";
+import { KeyCounts } from "./key-counts.ts";
 import type { Owner } from "./owner.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { Note, Outcome, Request, RunInfo, Scope, ServiceRequest, Ticket } from "./scope.ts";
@@ -28,7 +29,7 @@ export class LocalScope implements Scope {
   readonly scheduler: Scheduler;
   readonly run: RunInfo;
   readonly uid: string | null;
-  private counts: Map<string, number> | undefined;
+  private counts: KeyCounts | undefined;
   private closed = false;
 
   constructor(
@@ -152,8 +153,7 @@ export class LocalScope implements Scope {
 
   private keyFor(label: string, place: Place | undefined): string {
     const base = digest(`${this.owner.key}\n${place?.path ?? ""}\n${label}`);
-    const earlier = (this.counts ??= new Map()).get(base) ?? 0;
-    this.counts.set(base, earlier + 1);
+    const earlier = (this.counts ??= new KeyCounts()).add(base);
     return earlier === 0 ? base : `${base}#${earlier}`;
   }
 

@@ -96,7 +96,7 @@ test("a line longer than a batch is read whole, and a newer format is refused by
   const records = [HEADER, metric("é".repeat(1_500_000)), metric("last")];
   write(dir, records);
   expect([...readJournal(dir)]).toEqual(records);
-  fs.writeFileSync(journalPath(dir), `${JSON.stringify({ ...HEADER, format: 2 })}\n`);
+  fs.writeFileSync(journalPath(dir), `${JSON.stringify({ t: "run", format: 2 })}\n`);
   expect(() => [...readJournal(dir)]).toThrow(/has journal format 2.*Upgrade/);
 });
 

@@ -109,17 +109,17 @@ function parse(line: string, file: string, position: number): JournalRecord {
   } catch {
     // Reported below, with lines that parse but are no record.
   }
+  if (record?.t === "run" && record.format > JOURNAL_FORMAT) {
+    throw new InputError(
+      `${file} has journal format ${record.format}, and this Flowscope reads up to format ${JOURNAL_FORMAT}. Upgrade Flowscope to open it.`,
+    );
+  }
   if (
     typeof record?.t !== "string" ||
     typeof record.at !== "number" ||
     (position === 0) !== (record.t === "run")
   ) {
     throw damaged(file, position);
-  }
-  if (record.t === "run" && record.format > JOURNAL_FORMAT) {
-    throw new InputError(
-      `${file} has journal format ${record.format}, and this Flowscope reads up to format ${JOURNAL_FORMAT}. Upgrade Flowscope to open it.`,
-    );
   }
   return record;
 }
