@@ -1,7 +1,10 @@
 import { hash } from "node:crypto";
+import fs from "node:fs";
+import { journalPath } from "../journal/reader.ts";
 import { JOURNAL_FORMAT, VALUE_FIELDS, type HeaderRecord, type JournalRecord } from "../journal/records.ts";
 import { ValueStore } from "../journal/value-store.ts";
 import type { Encoded } from "../values/encoded.ts";
+import { publishWith } from "../values/publish.ts";
 
 /** Made from what is imported, so that importing it again finds the same run. */
 export function importedId(content: string): string {
@@ -20,15 +23,24 @@ export function opening(
   ];
 }
 
-/** The lines of a journal. Large values go into the run's folder now. */
-export function journalText(dir: string, records: JournalRecord<Encoded>[]): string {
+/** The lines of a journal, which may be more than one string holds. Large values go into the run's folder now. */
+export function journalBytes(dir: string, records: JournalRecord<Encoded>[]): Buffer {
   const values = new ValueStore(dir);
   const lines = records.map((record) => {
     const stored: Record<string, unknown> = { ...record };
     for (const field of VALUE_FIELDS) {
       if (stored[field] !== undefined) stored[field] = values.put(stored[field] as Encoded);
     }
-    return `${JSON.stringify(stored)}\n`;
+    return Buffer.from(`${JSON.stringify(stored)}\n`);
   });
-  return lines.join("");
+  return Buffer.concat(lines);
+}
+
+/** Puts the whole journal in place at once. One that would not change is left alone, and so are its readers. */
+export function writeJournal(dir: string, records: JournalRecord<Encoded>[]): void {
+  const file = journalPath(dir);
+  const bytes = journalBytes(dir, records);
+  const sameSize = fs.statSync(file, { throwIfNoEntry: false })?.size === bytes.length;
+  if (sameSize && fs.readFileSync(file).equals(bytes)) return;
+  publishWith(file, (draft) => fs.writeFileSync(draft, bytes, { mode: 0o600, flush: true }));
 }

@@ -7,8 +7,7 @@ import { InputError } from "../input-error.ts";
 import { journalPath } from "../journal/reader.ts";
 import { createRunDir } from "../runs/workspace.ts";
 import { encode } from "../values/encode.ts";
-import { publishWith } from "../values/publish.ts";
-import { importedId, journalText, opening } from "./imported-run.ts";
+import { importedId, opening, writeJournal } from "./imported-run.ts";
 import { complaint, plain } from "./signals.ts";
 
 /** Times, and what the agents say in their own words. */
@@ -54,14 +53,13 @@ export function readSummary(
     const end = now();
     const traceId = hash("sha256", content).slice(0, 32);
     const at = Math.max(0, end - seconds * 1000);
-    const text = journalText(dir, [
+    writeJournal(dir, [
       ...opening(
         { id, traceId, campaign: "ai-hpc-coupling", at, imported: "summary" },
         { ignore: MAY_DIFFER },
       ),
       { t: "finish", at: end, status: "done", value },
     ]);
-    publishWith(journalPath(dir), (draft) => fs.writeFileSync(draft, text, { mode: 0o600 }));
     return { id, added: 1 };
   };
 }

@@ -6,8 +6,7 @@ import { claimRun, type Claim } from "../runs/owner.ts";
 import { createRunDir } from "../runs/workspace.ts";
 import { decode } from "../values/decode.ts";
 import type { Json } from "../values/inspect.ts";
-import { publishWith } from "../values/publish.ts";
-import { importedId, journalText } from "./imported-run.ts";
+import { importedId, journalBytes, writeJournal } from "./imported-run.ts";
 import { MOST_TRACES } from "./limits.ts";
 import type { ForeignLog, ForeignSpan, Signal } from "./signals.ts";
 import { storedLog, traceRecords } from "./trace-records.ts";
@@ -73,17 +72,11 @@ export class TraceRun {
     const bare = records.map((record) =>
       record.t === "span" ? { ...record, owner: null } : storedLog(record),
     );
-    fs.appendFileSync(journalPath(this.dir), journalText(this.dir, bare));
+    fs.appendFileSync(journalPath(this.dir), journalBytes(this.dir, bare));
   }
 
   write(): void {
-    const file = journalPath(this.dir);
-    const text = journalText(
-      this.dir,
-      traceRecords(this.id, this.traceId, this.spans.values(), this.logs.values()),
-    );
-    if (fs.existsSync(file) && fs.readFileSync(file, "utf8") === text) return;
-    publishWith(file, (draft) => fs.writeFileSync(draft, text, { mode: 0o600 }));
+    writeJournal(this.dir, traceRecords(this.id, this.traceId, this.spans.values(), this.logs.values()));
   }
 
   release(): void {
