@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { modelServer } from "../../test/model-server.ts";
-import { until, workspace } from "../../test/workspace.ts";
+import { until, Workspace, workspace } from "../../test/workspace.ts";
+import { describeOnSlurm } from "../backends/slurm/fixtures/cluster.ts";
 import { RunRecord } from "../runs/run-record.ts";
 import { tokensOf } from "./usage.ts";
 import { allSpans } from "./work-spans.ts";
@@ -89,4 +90,30 @@ test("streamed text is in the journal before the call ends, and a resume counts 
   expect(spans.find(({ id }) => id === piece.span)!.attributes["gen_ai.output.messages"]).toContain(
     "The first and the last.",
   );
+});
+
+describeOnSlurm("on Slurm", () => {
+  test("a call is a span under its task, in a job and in a pilot, and both have the variables of .env", async () => {
+    const folder = new Workspace({
+      ".env": "ANSWER=From the file.",
+      "campaign.ts": `
+        import { FakeListChatModel } from "@langchain/core/utils/testing";
+        import { campaign, slurm, task } from "flowscope";
+        const ask = task({ name: "ask" }, async () =>
+          (await new FakeListChatModel({ responses: [process.env.ANSWER] }).invoke("Well?")).text);
+        const backends = { jobs: slurm({ mode: "jobs" }), pilot: slurm({ mode: "pilot", cpus: 1, timeMinutes: 10 }) };
+        export default campaign({ name: "asking", backends,
+          run: () => Promise.all(Object.keys(backends).map((backend) => ask.with({ backend, name: backend })())) });`,
+    });
+    try {
+      const { id, result } = await folder.json("run", "campaign.ts");
+      expect(result).toEqual(["From the file.", "From the file."]);
+      expect(lineages(allSpans(new RunRecord(folder.runDir(id))), "chat FakeListChatModel").sort()).toEqual([
+        "task jobs > chat FakeListChatModel",
+        "task pilot > chat FakeListChatModel",
+      ]);
+    } finally {
+      await folder.remove();
+    }
+  });
 });
