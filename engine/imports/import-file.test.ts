@@ -8,7 +8,7 @@ import { allSpans } from "../telemetry/work-spans.ts";
 import { lines, nanos, request, rowsOf, span, spanId, TRACE } from "./fixtures/traces.ts";
 import { importFile } from "./import-file.ts";
 
-function imported(content: string | Buffer) {
+function imported(content: string | Uint8Array) {
   const { dir } = workspace();
   const { runs, notes } = importFile(dir, "trace.json", Buffer.from(content));
   return { notes, ...rowsOf(dir, runs[0]!.id) };

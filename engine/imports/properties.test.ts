@@ -93,7 +93,7 @@ function saved(spans, { form, indent, between, lineEnd, mark, reversedKeys }) {
 function importer() {
   const folder = workspace();
   let count = 0;
-  return (...files: (string | Buffer)[]) => {
+  return (...files: (string | Uint8Array)[]) => {
     const dir = folder.path(String(count++));
     fs.mkdirSync(dir);
     try {

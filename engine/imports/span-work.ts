@@ -99,7 +99,7 @@ export function errorOf(
     lineage: [],
     name: textOf(type) ?? "Error",
     message:
-      textOf(event?.attributes["exception.message"]) ?? span.status?.message ?? "The trace gives no cause.",
+      textOf(event?.attributes["exception.message"]) ?? span.status?.message ?? "no message in the trace",
     stack: textOf(event?.attributes["exception.stacktrace"]) ?? null,
     entries: [],
     hidden: [],
