@@ -82,6 +82,7 @@ export class Bindings {
 function summarize(binding: Binding): Pick<Variable, "type" | "preview"> {
   try {
     const value = binding.get();
+    if (typeof value === "function") return { type: "function", preview: `${value.name}(…)` };
     if (typeof value !== "object" || value === null) return { type: typeof value, preview: preview(value) };
     const { length, size = length } = value as { length?: unknown; size?: unknown };
     const type = String(value.constructor?.name ?? "Object");

@@ -1,10 +1,12 @@
 // The process that runs one notebook's cells.
+import path from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import { Worker } from "node:worker_threads";
 import "../../api.ts";
 import { captureOutput } from "../../backends/output-capture.ts";
+import { loadEnvFile } from "../../campaign/env-file.ts";
 import { gitCommit } from "../../campaign/provenance.ts";
 import { Run } from "../../campaign/run.ts";
 import { threadState } from "../../campaign/thread-state.ts";
@@ -102,6 +104,7 @@ standIn.frame = () => {
   return share.frame;
 };
 threadState.workspace = workspace;
+for (const folder of [path.dirname(notebook), workspace]) loadEnvFile(path.join(folder, ".env"));
 threadState.nested = new (class extends Set<{ ended: Promise<void>; cancel(): void }> {
   override add(started: { ended: Promise<void> }): this {
     send({ t: "runs", inProgress: ++runsInProgress });

@@ -7,8 +7,8 @@ LOOK.replaceSync(`
   :where(th, td) { padding: 3px 10px; border: 0; border-bottom: 1px solid var(--line); }
   :where(a[href]) { color: var(--active); }
   :where(img) { max-width: 100%; }
-  .flowscope-chart { display: block; max-width: 100%; height: auto; background: none !important; color: inherit !important; }
-  .flowscope-chart svg { --plot-background: var(--surface); overflow: visible; }
+  .flowscope-chart { display: block; max-width: 100%; height: auto; background: none !important; color: inherit !important; font-family: inherit; }
+  .flowscope-chart svg { --plot-background: var(--surface); overflow: visible; font-family: inherit; }
 `);
 
 /** HTML, or a chart. A shadow root keeps its styles in, and the box around that keeps it from covering anything. */
