@@ -29,7 +29,8 @@ export class KernelProcess {
     const codeDir = path.join(workspace, ".flowscope", "kernels", randomBytes(5).toString("hex"));
     const child = spawn(process.execPath, [entryPath("kernel"), workspace, notebook, codeDir], {
       cwd: path.dirname(notebook),
-      env: { ...process.env, ELECTRON_RUN_AS_NODE: "1" },
+      // Its output goes to no terminal, whatever ours does.
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: "1", FORCE_COLOR: undefined },
       detached: true,
       stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
     });

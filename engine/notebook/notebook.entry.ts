@@ -2,20 +2,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { DISPLAY } from "./outputs/formats.ts";
+import { DISPLAY, IMAGE_TYPES } from "./outputs/formats.ts";
 import { screen } from "./outputs/screen.ts";
 
 /** Something to show as a cell's value, or with `display`. */
 export type RichOutput = object;
-
-const IMAGE_TYPES: Record<string, string> = {
-  png: "image/png",
-  jpg: "image/jpeg",
-  jpeg: "image/jpeg",
-  gif: "image/gif",
-  webp: "image/webp",
-  svg: "image/svg+xml",
-};
 
 /** Shows each value under the running cell, as if it were the cell's own. Outside a notebook it prints them. */
 export function display(...values: unknown[]): void {

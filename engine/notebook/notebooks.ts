@@ -10,6 +10,8 @@ import { MARKER } from "./files/percent.ts";
 import { readText, writeText } from "./files/text-file.ts";
 import { LanguageThread } from "./language/language-thread.ts";
 import type { Subject } from "./language/project.ts";
+import { IMAGE_TYPES } from "./outputs/formats.ts";
+import { MOST_RICH_BYTES } from "./outputs/output-log.ts";
 import type { CodeText, NotebookFunctions, SourceText } from "./protocol.ts";
 import { Session } from "./session.ts";
 
@@ -29,6 +31,7 @@ export class Notebooks {
     createNotebook: (name) => this.create(name),
     notebookChanges: (file, since) => this.open(file).changes(since),
     actOnNotebook: (file, actions) => this.open(file).act(actions),
+    readPicture: (file, picture) => this.readPicture(path.join(path.dirname(file), picture)),
     readSource: (file) => this.readSource(file),
     saveSource: (file, text, version) => {
       const saved = this.readSource(file).version === version;
@@ -77,6 +80,14 @@ export class Notebooks {
     if (fs.existsSync(file)) throw new InputError(`${name} exists already. Choose another name.`);
     writeText(file, name, formatNotebook(newNotebook([newCell("code", "")]), name));
     return path.relative(this.workspace, file).replaceAll(path.sep, "/");
+  }
+
+  private readPicture(name: string): string {
+    const file = confine(this.workspace, name);
+    const type = IMAGE_TYPES[path.extname(file).slice(1).toLowerCase()];
+    if (!type || fs.statSync(file).size > MOST_RICH_BYTES)
+      throw new InputError(`${name} is not a picture, or is too large.`);
+    return `data:${type};base64,${fs.readFileSync(file, "base64")}`;
   }
 
   private readSource(file: string): SourceText {

@@ -23,6 +23,8 @@ export interface NotebookFunctions {
   notebookChanges(file: string, since: number): Promise<NotebookChanges>;
   /** Gives the first revision that shows them. Sending one twice does no harm. */
   actOnNotebook(file: string, actions: NotebookAction[]): number;
+  /** As a data URL. `picture` is named from the notebook's folder. */
+  readPicture(file: string, picture: string): string;
   readSource(file: string): SourceText;
   /** Saves only if the file still has that version. Either way it gives what the file holds now. */
   saveSource(file: string, text: string, version: string): SourceText & { saved: boolean };

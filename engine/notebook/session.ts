@@ -78,6 +78,7 @@ export class Session {
     if (!this.unsaved) return;
     try {
       const copy = this.file.writeBeside(this.notebook);
+      this.file.holds(this.notebook);
       console.error(`${this.conflict ?? this.saveProblem} What was not saved is in ${copy}.`);
     } catch (error) {
       console.error(messageOf(error));
@@ -196,8 +197,8 @@ export class Session {
     let read: Notebook;
     try {
       read = this.file.read();
-    } catch (error) {
-      if (this.conflict?.endsWith("on disk.")) this.conflict = messageOf(error);
+    } catch {
+      // The conflict stays, and says what is wrong with the file.
       return;
     }
     const spare = new Set(this.notebook.cells);

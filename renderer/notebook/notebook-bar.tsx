@@ -1,8 +1,10 @@
 import { FastForward, History, PanelRight, RotateCcw, Square } from "lucide-react";
 import type { ReactNode } from "react";
 import { useShallow } from "zustand/shallow";
+import type { CellView } from "../../engine/host/protocol.ts";
 import { formatCount } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
+import { State } from "../kit/state.tsx";
 import { useActions, useNotebook } from "./cell-actions.ts";
 import { FileName } from "./file-name.tsx";
 
@@ -37,6 +39,7 @@ export function NotebookBar({ panel, onPanel, onRestart }: Props): ReactNode {
               <History /> Run {formatCount(outdated.length, "outdated cell")}
             </button>
           )}
+          <Whereabouts />
           <span className="kernel-state" role="status" data-state={kernel}>
             {KERNEL[kernel]}
           </span>
@@ -66,6 +69,29 @@ export function NotebookBar({ panel, onPanel, onRestart }: Props): ReactNode {
         <PanelRight />
       </button>
     </header>
+  );
+}
+
+/** Leads to the running cell, or to the last one that ran if it failed. Either may be far out of sight. */
+function Whereabouts(): ReactNode {
+  const actions = useActions();
+  const [id, position, running] = useNotebook(
+    useShallow(({ order, cells }) => {
+      const ran = [...cells.values()].filter(({ started }) => started !== null);
+      const latest = ran.reduce<CellView | undefined>(
+        (a, b) => ((a?.count ?? 0) > (b.count ?? 0) ? a : b),
+        undefined,
+      );
+      const failed = latest?.outputs.some(({ output_type }) => output_type === "error") && !latest.outdated;
+      const running = latest?.state === "running";
+      return latest && (failed || running) ? [latest.id, order.indexOf(latest.id), running] : ["", -1, false];
+    }),
+  );
+  if (position < 0) return null;
+  return (
+    <button className="link" onClick={() => actions.focus(id)}>
+      <State state={running ? "running" : "failed"}>{running ? "Running cell" : "Failed cell"}</State>
+    </button>
   );
 }
 

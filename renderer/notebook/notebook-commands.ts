@@ -56,7 +56,7 @@ export function useNotebookCommands(
     const twice =
       previous.current.key === key && timeStamp - previous.current.at < DOUBLE_PRESS_MS && !event.repeat;
     const onCell = target.matches(".cell");
-    previous.current = { key: twice || !onCell ? "" : key, at: timeStamp };
+    previous.current = { key: twice || target.isContentEditable ? "" : key, at: timeStamp };
     const pressed = (keys: string): boolean => matches(keys, event);
     const completing = target.hasAttribute("aria-activedescendant");
     const named = [
@@ -68,7 +68,7 @@ export function useNotebookCommands(
       onCell && pressed("ArrowDown") && "J",
       onCell && pressed("Mod+Shift+ArrowUp") && "Mod+Shift+↑",
       onCell && pressed("Mod+Shift+ArrowDown") && "Mod+Shift+↓",
-      onCell && twice && pressed(key) && `${key} ${key}`.toUpperCase(),
+      !target.isContentEditable && twice && pressed(key) && `${key} ${key}`.toUpperCase(),
     ];
     const found = table.find(([, keys]) => keys !== undefined && named.includes(keys));
     if (!found) return;

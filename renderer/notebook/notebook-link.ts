@@ -72,6 +72,10 @@ export class NotebookLink {
     if (this.inFlight.length === 0) void this.send();
   }
 
+  /** `address` is as a page would have it, from the notebook's folder. */
+  readonly loadPicture = async (address: string): Promise<string> =>
+    host.readPicture(this.file, decodeURIComponent(address));
+
   private async send(): Promise<void> {
     while (this.unsent.length > 0) {
       const actions = (this.inFlight = this.unsent.splice(0));

@@ -1,6 +1,6 @@
 import { newCell, newNotebook, type Cell, type CellKind, type Notebook } from "../document.ts";
 
-export const MARKER = /^[^\S\n]*\/\/[^\S\n]*%%(?![^\s[])/m;
+export const MARKER = /(^|\n)[^\S\n]*\/\/[^\S\n]*%%(?![^\s[])/;
 const TAG = /\s*\[(markdown|md|raw)\]/i;
 /** Jupytext's block of metadata, and a script's first line. */
 const HEADER = /^(#!.*\n+)?(\/\/ ---\n(\/\/(?!\s*%%).*\n)*?\/\/ ---\n+)?/;
@@ -32,7 +32,7 @@ export function writePercent({ cells, layout = { header: "", eol: "\n" } }: Note
       // A line of the cell's own that looks like a marker must not split it.
       .map((line) => line.replace(/^(\s*\/\/\s*)(\\*%%)/, "$1\\$2"));
     const bare = cell.marker === "" && cell.kind === "code" && position === 0 && cells.length > 1;
-    return `${[...(bare && body !== "" ? [] : [markerOf(cell)]), ...lines].join("\n")}\n`;
+    return `${[...(bare && /^(?!#!|\/\/ ---)[^]/.test(body) ? [] : [markerOf(cell)]), ...lines].join("\n")}\n`;
   });
   return (layout.header + written.join("\n")).replaceAll("\n", layout.eol);
 }

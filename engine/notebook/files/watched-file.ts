@@ -46,7 +46,9 @@ export class WatchedFile {
     if (stamp === this.stamp && !thorough) return null;
     if (stamp === "") return `${this.name} was removed or renamed.`;
     try {
-      if (readNotebookText(this.path, this.name) !== this.text) return `${this.name} was changed on disk.`;
+      const text = readNotebookText(this.path, this.name);
+      // Parsed, so that damage is told as such.
+      if (text !== this.text && parseNotebook(text, this.name)) return `${this.name} was changed on disk.`;
     } catch (error) {
       return messageOf(error);
     }

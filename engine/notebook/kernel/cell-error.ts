@@ -11,7 +11,7 @@ const EXPORT_IT = "In a notebook: define it in a cell of its own, with export be
 /** The engine's messages speak of files and campaigns. These say what the same fix is in a notebook. */
 const HINTS: [RegExp, string][] = [
   [/is defined inside a function/, EXPORT_IT],
-  [/^ENOENT.*<cell \d+>/, `An agent's class must be in a module. ${EXPORT_IT}`],
+  [/is in a cell without export/, EXPORT_IT],
   [
     /asks for the backend/,
     "In a notebook, declare a variable such as: const backends = { compute: processes() }",
@@ -57,7 +57,9 @@ export class CellErrors {
   }
 
   private tidy(message: string): string {
-    let text = message.replaceAll(`${SCOPE}.`, "");
+    let text = message
+      .replaceAll(`${SCOPE}.`, "")
+      .replace(/ENOENT.*<cell \d+>'/, "its class is in a cell without export, so a worker cannot load it.");
     for (const [name, { request }] of this.cells)
       if (path.isAbsolute(name)) text = text.replaceAll(name, `cell ${request.position}`);
     return text;

@@ -8,6 +8,16 @@ export const TREE = "application/vnd.flowscope.tree+json";
 /** The key of the method that gives a value's media types. Deno's kernel uses the same. */
 export const DISPLAY = Symbol.for("Jupyter.display");
 
+/** By a file's ending. */
+export const IMAGE_TYPES: Record<string, string> = {
+  png: "image/png",
+  jpg: "image/jpeg",
+  jpeg: "image/jpeg",
+  gif: "image/gif",
+  webp: "image/webp",
+  svg: "image/svg+xml",
+};
+
 export const SAVED_ROWS = 100;
 
 export interface RunsData {

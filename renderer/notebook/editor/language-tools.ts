@@ -1,12 +1,15 @@
 import {
   acceptCompletion,
   autocompletion,
+  closeCompletion,
+  selectedCompletion,
+  startCompletion,
   type CompletionContext,
   type CompletionResult,
 } from "@codemirror/autocomplete";
 import { linter } from "@codemirror/lint";
 import { Prec, StateEffect, type EditorState, type Extension } from "@codemirror/state";
-import { hoverTooltip, keymap } from "@codemirror/view";
+import { hoverTooltip, keymap, type EditorView } from "@codemirror/view";
 import type { CodeExplanation, CodeText } from "../../../engine/host/protocol.ts";
 import { host } from "../../host/connection.ts";
 import { highlighted } from "./highlight.ts";
@@ -54,8 +57,13 @@ export function languageTools(file: string, cell: string | null): Extension {
   }
 
   return [
+    Prec.highest(
+      keymap.of([
+        { key: "Tab", run: completeOnTab },
+        { key: "Enter", run: leaveFinishedWord },
+      ]),
+    ),
     autocompletion({ override: [complete], maxRenderedOptions: 40 }),
-    Prec.high(keymap.of([{ key: "Tab", run: acceptCompletion }])),
     linter(({ state }) => host.diagnostics(codeOf(state)).catch(() => []), {
       delay: 600,
       needsRefresh: ({ transactions }) =>
@@ -66,6 +74,24 @@ export function languageTools(file: string, cell: string | null): Extension {
       return found && { pos: found.from, end: found.to, above: true, create: () => ({ dom: card(found) }) };
     }),
   ];
+}
+
+/** After a word or a dot, as in Jupyter. Elsewhere Tab indents. */
+function completeOnTab(view: EditorView): boolean {
+  const { empty, head } = view.state.selection.main;
+  return (
+    acceptCompletion(view) ||
+    (empty && /[\p{ID_Continue}$.]/u.test(view.state.sliceDoc(head - 1, head)) && startCompletion(view))
+  );
+}
+
+/** After a name that is typed out in full, Enter means a new line. */
+function leaveFinishedWord(view: EditorView): false {
+  const { state } = view;
+  const word = state.wordAt(state.selection.main.head);
+  const typed = word && state.sliceDoc(word.from, word.to);
+  if (selectedCompletion(state)?.label === typed) closeCompletion(view);
+  return false;
 }
 
 function card({ signature, documentation }: CodeExplanation): HTMLElement {

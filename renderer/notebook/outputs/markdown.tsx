@@ -3,6 +3,7 @@ import "katex/dist/katex.min.css";
 import katex from "katex";
 import { memo, type ReactNode } from "react";
 import type { MimeBundle } from "../../../engine/host/protocol.ts";
+import { useActions } from "../cell-actions.ts";
 import { highlighted } from "../editor/highlight.ts";
 import { markdownHtml } from "./markdown-html.ts";
 import { imageUrl, sanitize } from "./sanitize.ts";
@@ -13,6 +14,7 @@ interface Props {
 }
 
 export const Markdown = memo(function Markdown({ text, attachments = {} }: Props): ReactNode {
+  const { link } = useActions();
   const fill = (element: HTMLElement | null): void => {
     if (!element) return;
     const html = markdownHtml(text).replace(/src="attachment:([^"]*)"/g, (whole, name: string) => {
@@ -22,7 +24,7 @@ export const Markdown = memo(function Markdown({ text, attachments = {} }: Props
       const [type, content] = Object.entries(bundle ?? {})[0] ?? [];
       return type ? `src="${imageUrl(type, String(content))}"` : whole;
     });
-    const fragment = sanitize(html, false);
+    const fragment = sanitize(html, false, link.loadPicture);
     for (const maths of fragment.querySelectorAll<HTMLElement>(".maths")) {
       const displayMode = maths.classList.contains("maths-block");
       katex.render(maths.textContent, maths, {

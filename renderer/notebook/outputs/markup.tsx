@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { useActions } from "../cell-actions.ts";
 import { sanitize } from "./sanitize.ts";
 
 const LOOK = new CSSStyleSheet();
@@ -13,11 +14,12 @@ LOOK.replaceSync(`
 
 /** HTML, or a chart. A shadow root keeps its styles in, and the box around that keeps it from covering anything. */
 export function Markup({ markup }: { markup: string }): ReactNode {
+  const { link } = useActions();
   const fill = (element: HTMLElement | null): void => {
     const root = element && (element.shadowRoot ?? element.attachShadow({ mode: "open" }));
     if (!root) return;
     root.adoptedStyleSheets = [LOOK];
-    root.replaceChildren(sanitize(markup, true));
+    root.replaceChildren(sanitize(markup, true, link.loadPicture));
   };
   return (
     <div className="output-markup">

@@ -18,7 +18,11 @@ const FORBID_TAGS = [
 const FORBID_ATTR = ["popover", "popovertarget", "srcset", "background", "autofocus", "tabindex"];
 
 /** Markup from a notebook, which may be a stranger's. Style sheets may stay only if it goes into a shadow root. */
-export function sanitize(markup: string, styleSheets: boolean): DocumentFragment {
+export function sanitize(
+  markup: string,
+  styleSheets: boolean,
+  loadPicture: (path: string) => Promise<string>,
+): DocumentFragment {
   const fragment =
     DOMPurify.sanitize(markup, {
       RETURN_DOM_FRAGMENT: true,
@@ -36,8 +40,16 @@ export function sanitize(markup: string, styleSheets: boolean): DocumentFragment
     link.setAttribute("rel", "noopener noreferrer");
   }
   for (const image of fragment.querySelectorAll("img:not([src^='data:'])")) {
-    const name = image.getAttribute("alt") || image.getAttribute("src");
-    image.replaceWith(`[${name}: only pictures that are inside the notebook are shown]`);
+    const source = image.getAttribute("src") ?? "";
+    const explain = (why: string): void =>
+      image.replaceWith(`[${image.getAttribute("alt") || source}: ${why}]`);
+    image.removeAttribute("src");
+    if (/^([a-z]+:|\/\/)/i.test(source)) explain("a picture from the web is not fetched");
+    else
+      loadPicture(source).then(
+        (url) => image.setAttribute("src", url),
+        (error: Error) => explain(error.message),
+      );
   }
   return fragment;
 }

@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { markdownHtml } from "./markdown-html.ts";
+import { sortRows } from "./sort-rows.ts";
+import { terminalText } from "./terminal-text.ts";
+
+test("NaN and missing values sort last in both directions", () => {
+  const rows = [[null], [10], [["NaN"]], [["-Infinity"]], [9], [["11n"]]];
+  expect(sortRows(rows, 0, 1).flat(2)).toEqual(["-Infinity", 9, 10, "11n", "NaN", null]);
+  expect(sortRows(rows, 0, -1).flat(2)).toEqual(["11n", 10, 9, "-Infinity", "NaN", null]);
+});
+
+test("maths is kept from Markdown's own signs, and money and code are not maths", () => {
+  expect(markdownHtml("$a_1 * b_2 < c$ for $5 and $6, `$x$`, \\$y\\$")).toBe(
+    '<p><span class="maths">a_1 * b_2 &lt; c</span> for $5 and $6, <code>$x$</code>, $y$</p>\n',
+  );
+});
+
+test("a block of maths may have lines that look like a list, a heading or a gap", () => {
+  expect(markdownHtml("text\n$$\na\n=\n- b\n\n+ c\n$$\nafter")).toBe(
+    '<p>text</p>\n<p><span class="maths maths-block">\na\n=\n- b\n\n+ c\n</span></p>\n<p>after</p>\n',
+  );
+});
+
+test("a progress bar shows its last state, and colours leave no trace", () => {
+  expect(terminalText("\x1b[31m10%\r99%\x1b[0m\r\ndone\n")).toBe("99%\ndone");
+});
