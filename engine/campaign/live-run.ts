@@ -111,8 +111,9 @@ export class LiveRun implements Recorder {
       this.stepper.rejected(`${check as string}: ${reason as string}`);
   }
 
-  flush(): void {
-    this.writer.flush();
+  flush(durably = false): void {
+    if (durably) this.writer.sync();
+    else this.writer.flush();
   }
 
   nextStep(): number {
