@@ -10,19 +10,22 @@ test("Run both shows the two versions live, and they are there again after a res
   const [flowgentic, direct] = both;
 
   await test.step("in mid-run", async () => {
-    const seen = both.flatMap(({ status, progress, backend }) => [
+    // Looked for at every frame, since a busy machine could poll between a simulation's start and its end.
+    const glimpse = (label: string) =>
+      page.waitForFunction((of) => {
+        const node = `[aria-label="Progress of ${of}"] [aria-label^="simulation_executor, running"]`;
+        const tasks = document.querySelector(`[aria-label="Tasks of ${of}"] ul[aria-label="compute"]`);
+        return document.querySelector(node) && /run_simulation\s*running/.test(tasks?.textContent ?? "");
+      }, label);
+    const seen = both.flatMap(({ status, progress }) => [
       expect(status).toHaveText("running"),
-      expect(progress.getByRole("button", { name: /^simulation_executor, running/ })).toBeVisible(),
       expect(progress.getByLabel(/^planner_agent to simulation_executor, taken [1-4]×/)).toBeAttached(),
-      expect(
-        backend("compute")
-          .getByRole("button", { name: /run_simulation running/ })
-          .first(),
-      ).toBeVisible(),
       expect(progress.getByRole("img", { name: /^uncertainty by cycle: [1-4] point/ })).toBeVisible(),
     ]);
     await Promise.all([
       ...seen,
+      glimpse("flowgentic"),
+      glimpse("direct"),
       expect(verdict(page)).toContainText(/The same so far\s*[1-9]\d* components agree/),
       expect(flowgentic.details.getByRole("tab", { name: /^Decisions [1-4]$/ })).toBeVisible(),
       expect(direct.details).toContainText("This run has recorded no decisions so far"),

@@ -62,7 +62,7 @@ const SCENES = {
     await page.getByLabel("Start paused").check();
     await button("Run").click();
     await button(/^analyst_agent, pending/).click();
-    await page.getByLabel("Condition on analyst_agent").first().fill("spent >= 8");
+    await page.getByLabel("Condition on analyst_agent").first().fill("uncertainty < 1");
     await page.keyboard.press("Enter");
     await button("Breakpoints 1").waitFor();
     await button("Continue").click();

@@ -1,4 +1,4 @@
-import { GitFork, Play, Square, Trash2, X } from "lucide-react";
+import { GitFork, StepForward, Square, Trash2, X } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useCommands } from "../commands/registry.ts";
 import { host } from "../host/connection.ts";
@@ -60,7 +60,7 @@ export function RunActions({ id, column }: { id: string; column?: Column }): Rea
             title={run.status === "done" ? "Resume with other settings, such as a larger budget" : undefined}
             onClick={() => setDialog("resume")}
           >
-            <Play /> {run.status !== "done" && "Resume"}
+            <StepForward /> {run.status !== "done" && "Resume"}
           </button>
         )}
         {replayable && (

@@ -30,7 +30,7 @@ export function dependenciesOf(
   const nodes = database.select<Dependencies["nodes"][number]>(
     `SELECT ${id} AS id, name, count(*) AS count, sum(state = 'failed') AS failed, total(ran) AS ms,
        CASE WHEN max(state = 'running') THEN 'running' WHEN max(state = 'pending') THEN 'pending'
-         WHEN max(state = 'done') THEN 'done' WHEN max(state = 'failed') THEN 'failed' ELSE 'cancelled' END AS state
+         WHEN max(state = 'failed') THEN 'failed' WHEN max(state = 'done') THEN 'done' ELSE 'cancelled' END AS state
      FROM work WHERE run = ? AND ${DRAWN} GROUP BY 1 ORDER BY min(seq)`,
     number,
   );
