@@ -35,7 +35,7 @@ test("a child is visible at once, and is attached when its parent arrives", asyn
   expect(await post(request(task(3)))).toEqual({ status: 200, text: "{}" });
   expect(rows()).toMatchObject({
     run: { status: "running" },
-    work: [{ uid: "t3", owner: null, backend: "compute (unverified)" }],
+    work: [{ uid: "task.000001", owner: null, backend: "compute (unverified)" }],
   });
 
   const joined = pairs({ "flowgentic.task.uid": "t3", "flowgentic.task.backend": "ai" });

@@ -1,7 +1,7 @@
 import { SpanStatusCode } from "@opentelemetry/api";
 import { EVALUATION } from "../accept/names.ts";
 import type { FlowEvent, Place, WorkKind } from "../flow/events.ts";
-import { uidOf } from "../flow/uid.ts";
+import { parseUid, uidOf } from "../flow/uid.ts";
 import type { FinishRecord, JournalRecord, LogRecord, SpanRecord } from "../journal/records.ts";
 import { WORK } from "../telemetry/work-spans.ts";
 import { encode } from "../values/encode.ts";
@@ -13,7 +13,7 @@ import { errorOf, placements, textOf, workOf, type SpanWork } from "./span-work.
 const UNKNOWN: Encoded = { $: "opaque", text: "not in the trace" };
 const ENDINGS: FinishRecord["status"][] = ["done", "failed", "cancelled", "interrupted"];
 
-type Work = SpanWork & { uid: string; cycle: number | undefined };
+type Work = SpanWork & { uid: string; given: string | undefined; cycle: number | undefined };
 
 /** What a span hands down to those under it. */
 interface Inherited {
@@ -39,7 +39,7 @@ export function traceRecords(
   const fails = (log: ForeignLog): number => Number(log.attributes[EVALUATION.label] === "fail");
   const logs = [...allLogs].sort((a, b) => a.at - b.at || fails(a) - fails(b) || inTime(a, b));
   const works = identify(spans);
-  const uids = new Set([...works.values()].map(({ uid }) => uid));
+  const uids = new Map([...works.values()].map(({ given, uid }) => [given, uid]));
   const above = new Map<string, Inherited>();
   const spanRecords: SpanRecord[] = [];
   const events = new Map<string, FlowEvent[]>();
@@ -50,7 +50,7 @@ export function traceRecords(
     const node = textOf(span.attributes[WORK.node]) ?? outer.place?.node;
     const place = cycle === undefined ? undefined : { cycle, node };
     const submitted = textOf(span.attributes["flowgentic.task.uid"]) ?? "";
-    const owner = work?.uid ?? (uids.has(submitted) ? submitted : outer.owner);
+    const owner = work?.uid ?? uids.get(submitted) ?? outer.owner;
     above.set(span.id, { work: work?.uid ?? outer.work, owner, place });
     spanRecords.push({ ...span, owner, place });
     if (work) events.set(span.id, workEvents(span, work, outer.work, place));
@@ -82,16 +82,16 @@ function inTime(a: { at: number; id: string }, b: { at: number; id: string }): n
   return a.at - b.at || (a.id < b.id ? -1 : 1);
 }
 
-/** The work of each span that is one. It keeps the trace's uid, unless that is taken or unfit for a file's name. */
+/** The work of each span that is one. It keeps the trace's uid, unless that is taken or has another form than ours. */
 function identify(spans: ForeignSpan[]): Map<string, Work> {
   const placed = placements(spans);
   const found = spans.flatMap((span) => {
     const work = workOf(span, placed);
     return work ? [{ id: span.id, work }] : [];
   });
-  const unclaimed = new Set(
-    found.map(({ work }) => work.uid).filter((uid) => /^(?!cycle\.)\w[\w.-]{0,63}$/.test(uid ?? "")),
-  );
+  const fits = ({ kind, uid = "" }: SpanWork): boolean =>
+    kind !== "cycle" && /\.\d{6,7}$/.test(uid) && uid === uidOf(kind, parseUid(uid).number);
+  const unclaimed = new Set(found.flatMap(({ work }) => (fits(work) ? work.uid : [])));
   const reserved = new Set(unclaimed);
   const counts = new Map<WorkKind, number>();
   const nextUid = (kind: WorkKind): string => {
@@ -104,8 +104,8 @@ function identify(spans: ForeignSpan[]): Map<string, Work> {
   return new Map(
     found.map(({ id, work }) => {
       const cycle = work.kind === "cycle" ? (counts.get("cycle") ?? 0) : undefined;
-      const kept = cycle === undefined && unclaimed.delete(work.uid) ? work.uid : undefined;
-      return [id, { ...work, uid: kept ?? nextUid(work.kind), cycle }];
+      const kept = fits(work) && unclaimed.delete(work.uid) ? work.uid : undefined;
+      return [id, { ...work, uid: kept ?? nextUid(work.kind), given: work.uid, cycle }];
     }),
   );
 }
