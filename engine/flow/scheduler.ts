@@ -19,8 +19,8 @@ import type { Work } from "./work.ts";
 export interface Recorder {
   record(event: FlowEvent): void;
   note(note: Note, owner: string | null, place: Place | undefined): void;
-  /** When it returns, all that was recorded would survive a kill, or `fail` has been called. */
-  flush(): void;
+  /** When it returns, all that was recorded would survive a kill, and if `durably` a power cut, or `fail` has been called. */
+  flush(durably?: boolean): void;
 }
 
 /** Where workers get users' code from. */
@@ -65,6 +65,7 @@ export class Scheduler {
   private readonly roots = new Map<Owner, Promise<unknown>>();
   private readonly modules = new Map<string, string | Promise<string>>();
   private rootCount = 0;
+  private securing = false;
 
   constructor({ run, backends, recorder, code, past, detain }: SchedulerOptions) {
     this.run = run;
@@ -134,6 +135,16 @@ export class Scheduler {
 
   record(event: FlowEvent): void {
     this.recorder.record(event);
+  }
+
+  /** Puts the record on the disk before any timer fires, once for all that is dispatched together. */
+  secure(): void {
+    if (this.securing) return;
+    this.securing = true;
+    queueMicrotask(() => {
+      this.securing = false;
+      this.recorder.flush(true);
+    });
   }
 
   nextUid(kind: WorkKind): string {

@@ -38,6 +38,8 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
     const job = this.nextJob();
     if (executor.keepsTime) job.timeoutMs = this.request.timeoutMs;
     job.execution = this.executions = executor.inherited?.(job) ?? job.execution;
+    // Its job can outlive this machine, and a resume must then know the task.
+    if (executor.inherited) this.scheduler.secure();
     const convoy = executor.leads ? this.scheduler.convoys.behind(this, job, lease) : undefined;
     this.job = executor.run(job, this.listener(job, lease), convoy);
   }
@@ -130,6 +132,8 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
       placed: (placement) => this.markPlaced(execution, placement),
       started: (worker, at) => {
         this.markStarted(execution, worker, lease, at);
+        // Else a resume could give the same folder to the next execution, with this one's outputs in it.
+        if (this.request.command) this.scheduler.recorder.flush();
         if (timeoutMs !== undefined && !this.cancelled && !this.station?.executor.keepsTime)
           this.clearTimer = longTimeout(() => this.timeOut(), timeoutMs);
       },

@@ -6,7 +6,7 @@ import { taskLine } from "./task-lines.ts";
 import { ValueStore } from "./value-store.ts";
 
 /** What a power cut can lose. A crash of the process loses nothing that was flushed. */
-const SYNC_EVERY_MS = 1000;
+const SYNC_EVERY_MS = 250;
 
 /** A loop that submits without a pause must not keep all its lines in memory. */
 const MOST_PENDING = 1 << 16;
@@ -20,7 +20,8 @@ export class JournalWriter {
   private lines = "";
   private scheduled = false;
   private unsynced = false;
-  private readonly unsyncedValues: string[] = [];
+  private syncing = false;
+  private readonly unsyncedValues = new Set<string>();
   private open = true;
 
   /** `onFailure` hears of a write that failed. Nothing is written after that, and `flush` gives false. */
@@ -32,8 +33,8 @@ export class JournalWriter {
     this.descriptor = fs.openSync(file, "a", 0o600);
     // A line that a crash cut short would otherwise run into the next one.
     fs.ftruncateSync(this.descriptor, wholeLength(file));
-    this.values = new ValueStore(runDir, (written) => this.unsyncedValues.push(written));
-    this.syncTimer = setInterval(() => this.sync(), SYNC_EVERY_MS).unref();
+    this.values = new ValueStore(runDir, (written) => this.unsyncedValues.add(written));
+    this.syncTimer = setInterval(() => void this.syncInBackground(), SYNC_EVERY_MS).unref();
   }
 
   append(record: JournalRecord<Encoded>): void {
@@ -67,16 +68,27 @@ export class JournalWriter {
     return this.open;
   }
 
+  /** True once all that was appended is on the disk. Values go first, since the journal names them. */
+  sync(): boolean {
+    if (!this.flush()) return false;
+    try {
+      for (const file of this.unsyncedValues) {
+        const descriptor = fs.openSync(file, "r");
+        fs.fdatasyncSync(descriptor);
+        fs.closeSync(descriptor);
+      }
+      this.unsyncedValues.clear();
+      fs.fdatasyncSync(this.descriptor);
+    } catch (error) {
+      this.fail(error);
+    }
+    return this.open;
+  }
+
   close(): void {
-    if (!this.flush()) return;
+    if (!this.sync()) return;
     this.open = false;
     clearInterval(this.syncTimer);
-    for (const file of this.unsyncedValues) {
-      const descriptor = fs.openSync(file, "r");
-      fs.fdatasyncSync(descriptor);
-      fs.closeSync(descriptor);
-    }
-    fs.fdatasyncSync(this.descriptor);
     fs.closeSync(this.descriptor);
   }
 
@@ -88,10 +100,20 @@ export class JournalWriter {
     return stored;
   }
 
-  private sync(): void {
-    if (!this.unsynced) return;
+  private async syncInBackground(): Promise<void> {
+    if (!this.unsynced || this.syncing) return;
     this.unsynced = false;
-    syncFiles([...this.unsyncedValues.splice(0), this.file]).catch((error: unknown) => this.fail(error));
+    this.syncing = true;
+    try {
+      for (const file of [...this.unsyncedValues, this.file]) {
+        const handle = await fs.promises.open(file, "r");
+        await handle.datasync().finally(() => handle.close());
+        this.unsyncedValues.delete(file);
+      }
+    } catch (error) {
+      this.fail(error);
+    }
+    this.syncing = false;
   }
 
   private fail(cause: unknown): void {
@@ -103,13 +125,5 @@ export class JournalWriter {
     this.onFailure(
       new Error(`The run's journal could not be written (${reason}). Make room, then resume.`, { cause }),
     );
-  }
-}
-
-/** In order, so that the journal comes after the values that it names. */
-async function syncFiles(files: string[]): Promise<void> {
-  for (const file of files) {
-    const handle = await fs.promises.open(file, "r");
-    await handle.datasync().finally(() => handle.close());
   }
 }

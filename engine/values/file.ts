@@ -47,6 +47,13 @@ export class FileValue {
           fs.copyFileSync(source, draft, fs.constants.COPYFILE_FICLONE);
         }
         fs.chmodSync(draft, fs.statSync(draft).mode & 0o555);
+        // After a power cut, a recorded result must not name a file that is empty.
+        const descriptor = fs.openSync(draft, "r");
+        try {
+          fs.fdatasyncSync(descriptor);
+        } finally {
+          fs.closeSync(descriptor);
+        }
       });
     }
     this.#path = target;
