@@ -37,6 +37,10 @@ export function stripVTControlCharacters(text: string): string {
   return text.replace(/\u001b\[[0-?]*[ -/]*[@-~]/g, "");
 }
 
+export function isAscii(bytes: Uint8Array): boolean {
+  return bytes.every((byte) => byte < 128);
+}
+
 export function fileURLToPath(url: string): string {
   return decodeURIComponent(new URL(url).pathname).replace(/^\/(?=[a-z]:)/i, "");
 }
