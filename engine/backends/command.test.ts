@@ -35,6 +35,7 @@ describe.concurrent("a command", () => {
     [{ argv: ["ls"], files: { "../up": "" } }, `"../up" is not inside the command's folder`],
     [{ argv: ["ls"], outputs: ["a/../../up"] }, "is not inside the command's folder"],
     [sh("touch other", { outputs: ["energy.dat"] }), /left no file "energy\.dat".*holds other/],
+    [sh("mkdir out", { outputs: ["out"] }), 'The output "out" is a folder'],
     [sh("kill -SEGV $$"), "sh was killed by SIGSEGV"],
   ])("fails clearly: %j", async (spec, message) => {
     await expect(run(spec)).rejects.toThrow(message);

@@ -21,6 +21,7 @@ export class Attempt implements TaskContext {
   readonly #execution: number;
   readonly #workDir: string;
   #controller: AbortController | undefined;
+  #over = false;
   #made: string | undefined;
 
   constructor({ uid, attempt, execution }: Job, workDir: string) {
@@ -36,6 +37,14 @@ export class Attempt implements TaskContext {
 
   static aborted(attempt: Attempt): boolean {
     return attempt.#controller?.signal.aborted ?? false;
+  }
+
+  static markOver(attempt: Attempt): void {
+    attempt.#over = true;
+  }
+
+  static isOver(context: TaskContext | undefined): boolean {
+    return context !== undefined && #over in context && context.#over;
   }
 
   get signal(): AbortSignal {

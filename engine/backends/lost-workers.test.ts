@@ -1,13 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
-import { processes, threads } from "flowscope";
+import { processes, startRun, threads } from "flowscope";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { ROOT, until, workspace } from "../../test/workspace.ts";
 import { failureOf, isRunning, loadTasks, testFlow } from "../flow/fixtures/test-flow.ts";
 
 const { echo, hold } = loadTasks(import.meta.url, "./fixtures/contract-tasks.mjs");
-const { die, startBlock } = loadTasks(import.meta.url, "./fixtures/fatal-tasks.mjs");
+const { chatter, die, litter, startBlock } = loadTasks(import.meta.url, "./fixtures/fatal-tasks.mjs");
 
 test("however a process dies, that attempt alone fails, with the cause, and its slot is refilled", async () => {
   vi.stubEnv("NODE_OPTIONS", "--max-old-space-size=48");
@@ -32,6 +32,44 @@ test("however a process dies, that attempt alone fails, with the cause, and its 
     release.raise();
     expect(await bystander).toBe("released");
   });
+});
+
+test.each([
+  ["threads", threads],
+  ["processes", processes],
+])(
+  "on %s, neither a task's messages to its parent nor its late errors harm another",
+  async (_name, backend) => {
+    const on = await testFlow({ pool: backend({ workers: 1 }) });
+    const [started, release] = [on.flag(), on.flag()];
+    await on.run(async () => {
+      expect(await chatter()).toBe("its own result");
+      const [careless, next] = [litter(started.file), hold(started.file, release.file)];
+      await until(() => /late timer.*late rejection/s.test(on.printed(careless.uid, "stderr")));
+      release.raise();
+      expect(await next).toBe("released");
+    });
+  },
+);
+
+test("cancelling a run whose task ignores its signal ends that run, and another in the process lives on", async () => {
+  const space = workspace({
+    "campaign.mjs": `import fs from "node:fs";
+      import { campaign, task, threads } from "flowscope";
+      const deaf = task({ name: "deaf" }, (dir) => {
+        fs.writeFileSync(dir + "/started", "up");
+        while (!fs.existsSync(dir + "/release")) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+        return "released";
+      });
+      export default campaign({ name: "deaf", backends: { pool: threads({ workers: 1 }) }, run: ({ dir }) => deaf(dir) });`,
+  });
+  const start = () => startRun(space.path("campaign.mjs"), { workspace: space.dir });
+  const [doomed, other] = await Promise.all([start(), start()]);
+  await until(() => [doomed, other].every(({ id }) => fs.existsSync(`${space.runDir(id)}/started`)));
+  await doomed.cancel();
+  expect([doomed.status(), doomed.components()[0]!.state]).toEqual(["cancelled", "cancelled"]);
+  fs.writeFileSync(`${space.runDir(other.id)}/release`, "");
+  expect(await other.result()).toBe("released");
 });
 
 test("a block in a worker is refused with the fix", async () => {

@@ -60,7 +60,12 @@ export function collectOutputs(
 ): Record<string, FileValue> {
   const entries = outputs.map((name) => {
     const location = path.join(dir, name);
-    if (!fs.statSync(location, { throwIfNoEntry: false })?.isFile()) {
+    const found = fs.statSync(location, { throwIfNoEntry: false });
+    if (found?.isDirectory())
+      throw new TypeError(
+        `The output "${name}" is a folder. Name the files in it, or have the program pack it into one.`,
+      );
+    if (!found?.isFile()) {
       const present = fs.readdirSync(dir).slice(0, 10).join(", ") || "nothing";
       const message = `The program exited with code 0 but left no file "${name}", which is among its outputs. Its folder, ${dir}, holds ${present}.`;
       throw Object.assign(new TaskFailed("exit", message), { exitCode: 0, signal: null });

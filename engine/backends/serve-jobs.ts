@@ -1,5 +1,6 @@
 import type { Job, JobResult } from "../flow/backend.ts";
 import { BUILT_IN } from "../flow/definitions.ts";
+import { frames } from "../flow/frame.ts";
 import { describe } from "../flow/future.ts";
 import "../flow/handle.ts";
 import "../langgraph/value-types.ts";
@@ -26,6 +27,9 @@ export function serveJobs(send: Send): (message: ToWorker) => void {
   installTelemetry();
   let crashed = false;
   process.on("uncaughtException", (error) => {
+    // What a finished task left behind must not cost another task its work. This prints to the culprit's file.
+    if (Attempt.isOver(frames.getStore()?.task?.context))
+      return console.error("After the task had ended, nothing caught:", error);
     crashed = true;
     send({ t: "crash", error: describe(error) });
   });
@@ -44,6 +48,7 @@ export function serveJobs(send: Send): (message: ToWorker) => void {
     attempts.set(job, attempt);
     const ended = (result: JobResult): void => {
       attempts.delete(job);
+      if (work.type === "task") Attempt.markOver(attempt);
       // One that has started work may have lent its slot, which is then not its to pass on.
       if (scopes.submitted !== submitted) return send({ t: "result", job, result });
       result.took = performance.now() - start;

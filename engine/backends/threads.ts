@@ -1,4 +1,4 @@
-import { Worker } from "node:worker_threads";
+import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
 import type { Backend } from "../flow/backend.ts";
 import { entryPath } from "../installation.ts";
 import { poolSize, taskFolders, type PoolOptions } from "./local-options.ts";
@@ -16,15 +16,20 @@ export function threads(options: PoolOptions = {}): Backend {
 }
 
 function spawnThread(events: ChannelEvents): Channel {
+  // A port of our own, since a library in a task may post to the thread's parent.
+  const { port1: port, port2 } = new MessageChannel();
   // The flags of whatever started us, such as --eval, are not meant for our entry point.
-  const worker = new Worker(entryPath("worker"), { execArgv: [] });
+  const worker = new Worker(entryPath("worker"), { execArgv: [], workerData: port2, transferList: [port2] });
   let failure: string | undefined;
-  worker.on("message", (message: FromWorker) => events.message(message));
+  port.on("message", (message: FromWorker) => events.message(message)).unref();
   worker.on("error", (error: Error) => (failure = `failed: ${error.message}`));
-  worker.on("exit", (code) => events.exit(failure ?? `exited with code ${code}.`));
+  worker.on("exit", (code) => {
+    for (let last; (last = receiveMessageOnPort(port));) events.message(last.message as FromWorker);
+    events.exit(failure ?? `exited with code ${code}.`);
+  });
   return {
     name: `thread ${worker.threadId}`,
-    send: (message) => worker.postMessage(message),
+    send: (message) => port.postMessage(message),
     hold: (busy) => (busy ? worker.ref() : worker.unref()),
     kill: () => void worker.terminate(),
   };

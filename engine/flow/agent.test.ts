@@ -1,4 +1,4 @@
-import { block, inline, launch, processes, threads } from "flowscope";
+import { Agent, block, inline, launch, processes, threads } from "flowscope";
 import { describe, expect, test } from "vitest";
 import { failureOf, loadTasks, testFlow } from "./fixtures/test-flow.ts";
 
@@ -149,4 +149,10 @@ test("a class inside a function runs inline, and elsewhere is refused with the f
       '"gpu", which is not declared',
     );
   });
+});
+
+test("an agent whose handle could never be awaited is refused", async () => {
+  class Steps extends Agent {}
+  Reflect.set(Steps.prototype, "then", () => {});
+  await expect(launch(Steps)).rejects.toThrow('Steps has a method "then"');
 });

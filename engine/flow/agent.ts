@@ -42,6 +42,10 @@ export async function launch<A extends Agent, Args extends unknown[]>(
   options: LaunchOptions<NoInfer<Args>> = {},
 ): Promise<Handle<A>> {
   if (!(Class?.prototype instanceof Agent)) throw new TypeError("launch() needs a class that extends Agent.");
+  if ("then" in Class.prototype)
+    throw new TypeError(
+      `${Class.name} has a method "then", which would make its handle pass for a promise. Rename it.`,
+    );
   checkOptions("launch()", options, { backend: TEXT, name: TEXT, args: ["an array", Array.isArray] });
   const frame = requireFrame("launch()");
   const { name = Class.name, backend, args: given = [] } = options;

@@ -112,7 +112,10 @@ class Encoder {
     // A tag means hidden parts, as in a promise or a URL: its fields alone would be an empty shell.
     const tag = (value as { [Symbol.toStringTag]?: string })[Symbol.toStringTag];
     if (tag !== undefined)
-      return this.refuse(`a ${tag}`, /^(Promise|Future)$/.test(tag) ? "Await it first." : undefined);
+      return this.refuse(
+        `${/^[AEIO]/.test(tag) ? "an" : "a"} ${tag}`,
+        /^(Promise|Future)$/.test(tag) ? "Await it first." : undefined,
+      );
     const name = prototype && (lineageOf(value)[0] ?? "");
     return { $: "object", class: name, entries: this.entries(value, Object.keys(value)) };
   }
