@@ -13,16 +13,7 @@ const SCHEMA = `
   );
   CREATE INDEX rows_in_order ON rows (run, name, seq);
 
-  CREATE TABLE work (
-    seq INTEGER PRIMARY KEY, run INTEGER NOT NULL, uid TEXT NOT NULL, key TEXT NOT NULL, owner TEXT,
-    lane TEXT, node TEXT, kind TEXT NOT NULL, state TEXT NOT NULL, attempts INTEGER NOT NULL, name TEXT NOT NULL,
-    backend TEXT, cycle INTEGER, step INTEGER, submitted REAL NOT NULL, finished REAL, ran REAL, span TEXT,
-    needs TEXT, words TEXT NOT NULL, json TEXT NOT NULL,
-    UNIQUE (run, uid)
-  );
-  CREATE INDEX work_in_lane ON work (run, lane, seq, node, kind, state, attempts);
-  CREATE INDEX work_in_span ON work (run, submitted) WHERE span IS NOT NULL;
-  CREATE INDEX work_by_key ON work (run, key);
+  CREATE TABLE work (seq INTEGER PRIMARY KEY, json TEXT NOT NULL);
 `;
 
 /**

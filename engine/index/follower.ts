@@ -5,6 +5,7 @@ import { journalPath, readBatch } from "../journal/reader.ts";
 import { isLive, RUN_KEY, type RunRow, type Tables } from "../journal/rows.ts";
 import { ValueStore } from "../journal/value-store.ts";
 import { liveOwner } from "../runs/owner.ts";
+import { journalEnds } from "./journal-ends.ts";
 import type { Moment } from "./moment.ts";
 
 /** Follows one journal into tables, a batch at a time, so that a long one holds up nothing else. */
@@ -24,12 +25,12 @@ export class Follower<T extends Tables & { flush?(): void }> {
 
   /**
    * `emptyTables` is called again when the journal has been replaced. `only` is as for `readBatch`, and
-   * reading ends for good at `until`.
+   * reading ends for good at `until`. With `endsSuffice`, what `journalEnds` gives stands for the whole.
    */
   constructor(
     readonly dir: string,
     private readonly emptyTables: () => T,
-    private readonly part: { only?: RegExp; until?: Moment | undefined } = {},
+    private readonly part: { only?: RegExp; endsSuffice?: true; until?: Moment | undefined } = {},
   ) {
     this.values = new ValueStore(dir);
     this.tables = emptyTables();
@@ -66,10 +67,13 @@ export class Follower<T extends Tables & { flush?(): void }> {
 
     // The owner first and the journal second, or a run that has just finished would be taken for dead.
     const owned = liveOwner(this.dir) !== undefined;
-    const { records, offset } = readBatch(this.dir, this.offset, this.part.only);
+    const ends = this.part.endsSuffice && this.offset === 0 && !owned && journalEnds(this.dir, file.size);
+    const { records, offset } = ends
+      ? { records: ends, offset: file.size }
+      : readBatch(this.dir, this.offset, this.part.only);
     const atEnd = offset === this.offset;
     this.offset = offset;
-    this.behind = !atEnd && (offset < file.size || !owned);
+    this.behind = !atEnd && !ends && (offset < file.size || !owned);
     if (this.progress < 1) this.progress = this.behind ? Math.min(0.99, offset / file.size) : 1;
     const wanted = this.part.until?.(records);
     if (wanted !== undefined) Object.assign(this, { arrived: true, behind: false, progress: 1 });
@@ -88,8 +92,7 @@ export class Follower<T extends Tables & { flush?(): void }> {
 
   /** A workspace can come from anyone. Only the folder that holds all its runs may lie elsewhere. */
   private refuseLinks(): void {
-    const expected = path.join(fs.realpathSync(path.dirname(this.dir)), path.basename(this.dir));
-    if (fs.realpathSync(journalPath(this.dir)) === journalPath(expected)) return;
+    if (![this.dir, journalPath(this.dir)].some((file) => fs.lstatSync(file).isSymbolicLink())) return;
     throw new Error(
       `${this.dir} or its journal is a link, which is not followed. Copy the run's folder there instead.`,
     );

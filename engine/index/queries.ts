@@ -1,7 +1,9 @@
-import type { WorkState } from "../flow/events.ts";
-import { RUN_KEY, type DecisionRow, type NodeRow, type WorkRow } from "../journal/rows.ts";
+import type { DecisionRow, NodeRow, WorkRow } from "../journal/rows.ts";
+import { hashOfKey, type WorkItem } from "../trace/item.ts";
+import type { BackendTracks } from "../trace/trace.ts";
 import type { Parameter } from "./database.ts";
-import { laneName, type IndexedTables, type Lane } from "./indexed-tables.ts";
+import type { IndexedTables, Lane } from "./indexed-tables.ts";
+import { listWork, pageOfWork } from "./work-lists.ts";
 
 /** A negative offset asks for the last rows, however many there are by then. */
 export interface Page<Row> {
@@ -40,26 +42,18 @@ function inNode(column: string, node: string | null): Condition[] {
   return node === null ? [] : [[`instr(${column} || ':', ?) = 1`, `${node}:`]];
 }
 
-export function filterConditions(
-  tables: IndexedTables,
-  { node, only, from, range }: WorkFilter,
-): Condition[] {
-  const conditions = inNode("node", node);
-  if (only) conditions.push([only === "retried" ? "attempts > 1" : "state = 'failed'"]);
-  if (from?.includes(".")) {
-    conditions.push(["seq >= (SELECT seq FROM work WHERE run = ? AND uid = ?)", tables.number, from]);
-  } else if (from) {
-    conditions.push(["step >= ?", Number(from)]);
-  }
-  if (range) {
-    const started = tables.get("run", RUN_KEY)?.started ?? 0;
-    conditions.push([
-      "submitted <= ? AND coalesce(finished >= ?, 1)",
-      started + range[1],
-      started + range[0],
-    ]);
-  }
-  return conditions;
+export function passing({ trace }: IndexedTables, filter: WorkFilter): (item: WorkItem) => boolean {
+  const { node, only, from, range } = filter;
+  const first = from?.includes(".") ? (trace.work.get(from)?.position ?? Infinity) : 0;
+  const step = from && !from.includes(".") ? Number(from) : null;
+  const [start = -Infinity, end = Infinity] = range?.map((ms) => trace.root.start + ms) ?? [];
+  const inside = `${node}:`;
+  return (item) =>
+    (node === null || item.node === node || item.node?.startsWith(inside) === true) &&
+    (only === null || (only === "retried" ? item.starts > 1 : item.state === "failed")) &&
+    item.position >= first &&
+    (step === null || (item.step ?? -1) >= step) &&
+    (range === null || (item.start <= end && item.end >= start));
 }
 
 export function workPage(
@@ -69,13 +63,13 @@ export function workPage(
   offset: number,
   limit: number,
 ): Page<WorkRow> {
-  return page(
-    tables,
-    "work",
-    [["lane = ?", laneName(lane)], ...filterConditions(tables, filter)],
-    offset,
-    limit,
-  );
+  const passes = passing(tables, filter);
+  const inLane = ({ kind, backend, service }: WorkItem): boolean =>
+    "backend" in lane
+      ? (kind === "task" || kind === "service") && backend === lane.backend
+      : kind === "action" && service === lane.service;
+  const listed = listWork(tables, [lane, filter], (item) => inLane(item) && passes(item));
+  return pageOfWork(tables, listed, offset, limit);
 }
 
 export function decisionPage(
@@ -86,26 +80,20 @@ export function decisionPage(
 ): Page<DecisionRow> {
   const conditions: Condition[] = [["name = 'decisions'"], ...inNode("(json ->> 'node')", node)];
   if (from !== null && !from.includes(".")) conditions.push(["json ->> 'step' >= ?", Number(from)]);
-  return page(tables, "rows", conditions, offset, limit);
+  return page(tables, conditions, offset, limit);
 }
 
 export function servicesOf(tables: IndexedTables, limit: number): Page<WorkRow> {
-  // By uid, so that the index finds them among any number of tasks.
-  return page(tables, "work", [["uid BETWEEN 'service.' AND 'service/'"]], 0, limit);
+  return pageOfWork(
+    tables,
+    listWork(tables, "services", ({ kind }) => kind === "service"),
+    0,
+    limit,
+  );
 }
 
-/** Of a backend's tasks. Services are left out, since they take no slot. */
-export function backendTally(
-  { database, number }: IndexedTables,
-  backend: string,
-): Record<Extract<WorkState, "pending" | "running"> | "retried", number> {
-  const [tally = { pending: 0, running: 0, retried: 0 }] = database.select<ReturnType<typeof backendTally>>(
-    `SELECT total(state = 'pending') AS pending, total(state = 'running') AS running, total(attempts > 1) AS retried
-     FROM work WHERE run = ? AND lane = ? AND kind = 'task'`,
-    number,
-    laneName({ backend }),
-  );
-  return tally;
+export function backendTally({ trace }: IndexedTables, backend: string): BackendTracks["tally"] {
+  return trace.tracksOf(backend).tally;
 }
 
 export function nodeTallies({ database, number }: IndexedTables, graph: string): NodeTally[] {
@@ -126,25 +114,22 @@ export function counterpart(ours: IndexedTables, uid: string, theirs: IndexedTab
   if (row.kind === "cycle") return theirs.get("work", uid)?.uid ?? null;
   const owner = row.owner === null ? null : counterpart(ours, row.owner, theirs);
   if (row.owner !== null && owner === null) return null;
-  const [match] = theirs.database.select<{ uid: string }>(
-    "SELECT uid FROM work WHERE run = ? AND key = ? AND owner IS ?",
-    theirs.number,
-    row.key,
-    owner,
-  );
-  return match?.uid ?? null;
+  const hash = hashOfKey(row.key);
+  for (const item of theirs.trace.work.values()) {
+    if (item.keyHash === hash && item.owner === owner && theirs.rowOf(item).key === row.key) return item.id;
+  }
+  return null;
 }
 
-/** `order` is SQL, and never the user's text. */
+/** Of any table but that of work. `order` is SQL, and never the user's text. */
 export function page<Row>(
   { database, number }: IndexedTables,
-  table: "work" | "rows",
   conditions: Condition[],
   offset: number,
   limit: number,
   order = "seq",
 ): Page<Row> {
-  const from = `FROM ${table} WHERE ${["run = ?", ...conditions.map(([sql]) => `(${sql})`)].join(" AND ")}`;
+  const from = `FROM rows WHERE ${["run = ?", ...conditions.map(([sql]) => `(${sql})`)].join(" AND ")}`;
   const values = [number, ...conditions.flatMap(([, ...rest]) => rest)];
   const total =
     database.select<{ total: number }>(`SELECT count(*) AS total ${from}`, ...values)[0]?.total ?? 0;
@@ -152,7 +137,7 @@ export function page<Row>(
   if (limit === 0 || total === 0) return { total, offset: start, rows: [] };
   // The inner query sorts and skips numbers alone, and never carries the rows before the page.
   const rows = database.selectJson<Row>(
-    `SELECT json FROM ${table} WHERE seq IN (SELECT seq ${from} ORDER BY ${order} LIMIT ? OFFSET ?) ORDER BY ${order}`,
+    `SELECT json FROM rows WHERE seq IN (SELECT seq ${from} ORDER BY ${order} LIMIT ? OFFSET ?) ORDER BY ${order}`,
     ...values,
     limit,
     start,

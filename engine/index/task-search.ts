@@ -1,20 +1,23 @@
 import type { WorkKind, WorkState } from "../flow/events.ts";
 import type { WorkRow } from "../journal/rows.ts";
+import type { WorkItem } from "../trace/item.ts";
 import type { IndexedTables } from "./indexed-tables.ts";
-import { filterConditions, page, type Condition, type Page, type WorkFilter } from "./queries.ts";
+import { passing, type Page, type WorkFilter } from "./queries.ts";
+import { listWork, pageOfWork } from "./work-lists.ts";
 
+/** Null comes last, whichever way the list goes. */
 const ORDERS = {
-  uid: "uid",
-  name: "name COLLATE NOCASE",
-  backend: "backend",
-  state: "state",
-  cycle: "cycle",
-  node: "node",
-  submitted: "submitted",
-  waited: "finished - submitted - coalesce(ran, 0)",
-  ran: "iif(finished IS NULL, NULL, ran)",
-  attempts: "attempts",
-};
+  uid: ({ id }) => id,
+  name: ({ name }) => name.toLowerCase(),
+  backend: ({ backend }) => backend,
+  state: ({ state }) => state,
+  cycle: ({ cycle }) => cycle,
+  node: ({ node }) => node,
+  submitted: ({ start }) => start,
+  waited: ({ start, end, ran }) => (end === Infinity ? null : end - start - ran),
+  ran: ({ end, starts, ran }) => (end === Infinity || starts === 0 ? null : ran),
+  attempts: ({ starts }) => starts,
+} satisfies Record<string, (item: WorkItem) => string | number | null>;
 
 export type TaskColumn = keyof typeof ORDERS;
 
@@ -39,14 +42,30 @@ export function searchTasks(
   limit: number,
 ): Page<WorkRow> {
   const words = search.text.toLowerCase().split(/\s+/).filter(Boolean).slice(0, MOST_WORDS);
-  const conditions = [
-    ...filterConditions(tables, search),
-    ...(["kind", "backend", "state", "cycle"] as const)
-      .filter((column) => search[column] !== null)
-      .map((column): Condition => [`${column} = ?`, search[column]]),
-    ...words.map((word): Condition => ["instr(words, ?)", word]),
-  ];
-  const column = search.sort !== null && Object.hasOwn(ORDERS, search.sort) ? ORDERS[search.sort] : "seq";
-  const direction = search.descending ? "DESC" : "ASC";
-  return page(tables, "work", conditions, offset, limit, `${column} ${direction} NULLS LAST, seq`);
+  const { kind, backend, state, cycle, sort, descending } = search;
+  const passes = passing(tables, search);
+  const lowered = new Map<string, string>();
+  const holdsWords = ({ id, name, errors }: WorkItem): boolean => {
+    if (!lowered.has(name)) lowered.set(name, name.toLowerCase());
+    return words.every(
+      (word) => id.includes(word) || errors.includes(word) || lowered.get(name)?.includes(word),
+    );
+  };
+  const keep = (item: WorkItem): boolean =>
+    (kind === null || item.kind === kind) &&
+    (backend === null || item.backend === backend) &&
+    (state === null || item.state === state) &&
+    (cycle === null || item.cycle === cycle) &&
+    passes(item) &&
+    (words.length === 0 || holdsWords(item));
+  const arrange = (items: WorkItem[]): WorkItem[] => {
+    if (sort === null || !Object.hasOwn(ORDERS, sort)) return descending ? items.reverse() : items;
+    const sign = descending ? -1 : 1;
+    const keyed = items.map((item) => ({ item, key: ORDERS[sort](item) }));
+    keyed.sort(({ key: a }, { key: b }) =>
+      a === b ? 0 : a === null ? 1 : b === null ? -1 : a < b ? -sign : sign,
+    );
+    return keyed.map(({ item }) => item);
+  };
+  return pageOfWork(tables, listWork(tables, search, keep, arrange), offset, limit);
 }

@@ -1,8 +1,9 @@
 import fs from "node:fs";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { claimRun } from "../runs/owner.ts";
 import { RunRecord } from "../runs/run-record.ts";
 import { FINISH, journal, task, temporaryWorkspace } from "./fixtures/journals.ts";
+import { journalEnds } from "./journal-ends.ts";
 import { backendTally, counterpart, workPage } from "./queries.ts";
 import { WorkspaceIndex } from "./workspace-index.ts";
 
@@ -134,12 +135,11 @@ test("an index that is damaged is built again from the journals", async () => {
   onTestFinished(() => claim.release());
   append(task(1));
   const { index, changed } = watch(workspace);
-  const damage = () => index.open("run").tables.database.run("DROP TABLE work");
-  const uids = () =>
-    index
-      .open("run")
-      .tables.all("work")
-      .map(({ uid }) => uid);
+  const damage = () => index.open("run").tables.database.run("DROP TABLE rows");
+  const uids = () => {
+    const { tables } = index.open("run");
+    return tables.get("run", "run") && tables.all("work").map(({ uid }) => uid);
+  };
 
   damage();
   append(task(2));
@@ -152,4 +152,50 @@ test("an index that is damaged is built again from the journals", async () => {
   expect(uids).toThrow("no such table");
   await expect.poll(uids, PATIENCE).toHaveLength(2);
   expect(changed).toContain("run");
+});
+
+test("the list takes a long run from its ends, but not once it has been resumed with other settings", async () => {
+  const workspace = temporaryWorkspace();
+  const tasks = Array.from({ length: 300 }, (_, n) => task(n + 1)).flat();
+  const again = {
+    t: "begin",
+    at: 6,
+    settings: { budget: 9 },
+    args: {},
+    backends: [],
+    ignore: [],
+    provenance: null,
+  };
+  const [once, twice] = ["once", "twice"].map((id) => journal(workspace, id));
+  once.append([...tasks, FINISH]);
+  twice.append([...tasks, FINISH, again, FINISH]);
+  for (const dir of [once.dir, twice.dir, twice.dir]) claimRun(dir).release();
+  expect([once, twice].map(({ dir, file }) => journalEnds(dir, fs.statSync(file).size)?.length)).toEqual([
+    3,
+    undefined,
+  ]);
+
+  const { index } = watch(workspace);
+  const listed = () =>
+    ["once", "twice"].map((id) => index.list().get(id)?.run).map((run) => [run?.status, run?.settings]);
+  await expect.poll(listed, PATIENCE).toEqual([
+    ["done", { budget: 3 }],
+    ["done", { budget: 9 }],
+  ]);
+  once.append([again, { ...FINISH, status: "cancelled" }]);
+  await expect.poll(() => listed()[0], PATIENCE).toEqual(["cancelled", { budget: 9 }]);
+});
+
+test("of large runs, those left longest ago are let go, and are read again when asked for", () => {
+  const workspace = temporaryWorkspace();
+  const ids = ["a", "b", "c", "d", "e", "f"];
+  for (const id of ids) journal(workspace, id).append([...task(1), FINISH]);
+  const { index } = watch(workspace);
+  const opened = ids.map((id) => index.open(id).tables);
+  for (const { trace } of opened) vi.spyOn(trace.work, "size", "get").mockReturnValue(200_000);
+  const later = vi.spyOn(performance, "now").mockReturnValue(performance.now() + 60_000);
+  index.refresh();
+  later.mockRestore();
+  expect(ids.filter((id, position) => index.open(id).tables !== opened[position])).toEqual(["a"]);
+  expect(index.open("a").tables.all("work")).toHaveLength(1);
 });

@@ -20,6 +20,10 @@ const SLICE_MS = 25;
 const HEADLINES = /^\{"t":"(run|begin|finish|pause|continue)"/;
 /** The scrubber leaves a trail of moments, and only the latest are kept. */
 const MOST_MOMENTS = 8;
+/** Spans in memory, over all opened runs. Two runs side by side and a moment of each are kept at any size. */
+const MOST_HELD = 1_000_000;
+const FEWEST_OPEN = 4;
+const LEFT_MS = 5000;
 
 export interface Changes {
   list: boolean;
@@ -38,6 +42,8 @@ export class WorkspaceIndex {
   private database = new Database();
   private readonly listed = new Map<string, Follower<MemoryTables>>();
   private readonly opened = new Map<string, Follower<IndexedTables>>();
+  /** When each of those was last asked for. */
+  private readonly asked = new Map<string, number>();
   private changes = { list: false, runs: new Set<string>() };
   private numbers = 0;
   private closed = false;
@@ -94,6 +100,7 @@ export class WorkspaceIndex {
     if (!this.listed.has(id)) this.refresh();
     if (!this.listed.has(id)) throw new InputError(`There is no run ${id} in this workspace.`);
     const known = this.opened.get(name);
+    this.asked.set(name, performance.now());
     if (known) return known;
 
     const moments = [...this.opened.keys()].filter((other) => !this.listed.has(other));
@@ -116,6 +123,23 @@ export class WorkspaceIndex {
       // The database is broken, and its rows go when it is replaced.
     }
     this.opened.delete(name);
+    this.asked.delete(name);
+  }
+
+  /** Lets go of the runs that were left longest ago, while too much is held. Asking for one reads it again. */
+  private makeRoom(): void {
+    const sizeOf = (name: string): number => {
+      const trace = this.opened.get(name)?.tables.trace;
+      return trace ? trace.work.size + trace.spans.size : 0;
+    };
+    let held = [...this.opened.keys()].reduce((sum, name) => sum + sizeOf(name), 0);
+    for (const [name, at] of [...this.asked].sort(([, a], [, b]) => a - b).slice(0, -FEWEST_OPEN)) {
+      if (held <= MOST_HELD || performance.now() - at < LEFT_MS) return;
+      held -= sizeOf(name);
+      this.forget(name);
+      // A window that still shows it would hear of no change.
+      if (this.listed.get(name)?.live) this.changes.runs.add(name);
+    }
   }
 
   private poll(): void {
@@ -123,6 +147,7 @@ export class WorkspaceIndex {
     const scanning = performance.now() - this.scanned >= SCAN_MS;
     if (scanning && this.database.broken) this.rebuild();
     if (scanning) this.scan();
+    if (scanning) this.makeRoom();
     const due = (follower: Follower<Tables>): boolean => scanning || follower.behind || follower.live;
     for (const [id, follower] of this.opened) {
       if (due(follower) && catchUp(follower, performance.now() + SLICE_MS)) this.changes.runs.add(id);
@@ -166,7 +191,10 @@ export class WorkspaceIndex {
       if (this.listed.has(id)) continue;
       this.listed.set(
         id,
-        new Follower(runDir(this.workspace, id), () => new MemoryTables(), { only: HEADLINES }),
+        new Follower(runDir(this.workspace, id), () => new MemoryTables(), {
+          only: HEADLINES,
+          endsSuffice: true,
+        }),
       );
       this.changes.list = true;
       this.changes.runs.add(id);

@@ -1,8 +1,8 @@
 import type { WorkKind } from "../flow/events.ts";
-import { parseUid, spanIdOf } from "../flow/uid.ts";
+import { spanIdOf, uidOf } from "../flow/uid.ts";
 import type { LogRow, NodeRow, RunRow, SpanRow, TableName, WorkRow } from "../journal/rows.ts";
 import type { Attributes } from "../journal/records.ts";
-import { Item } from "./item.ts";
+import { hashOfKey, Item, WorkItem } from "./item.ts";
 import { Track, type Bar } from "./track.ts";
 import { workBars } from "./work-bars.ts";
 
@@ -19,6 +19,8 @@ export interface BackendTracks {
   waiting: Track;
   /** By the service's uid. */
   agents: Map<string, Track>;
+  /** Of its tasks. Services are left out, since they take no slot. */
+  tally: { pending: number; running: number; retried: number };
 }
 
 /** The shape of a run in time: its tree of spans, and its bars by lane. It is fed the rows as they change. */
@@ -26,6 +28,8 @@ export class Trace {
   readonly root = new Item(ROOT_ID, "run", "");
   readonly campaign = { cycle: new Track(8), node: new Track(8), block: new Track(8), span: new Track(12) };
   readonly backends = new Map<string, BackendTracks>();
+  /** By uid, in the order of submission. */
+  readonly work = new Map<string, WorkItem>();
   /** The spans of OpenTelemetry's SDK, by id. */
   readonly spans = new Map<string, Item>();
   /** The spans that speak of models, tools or decisions, with the attributes that usage is summed from. */
@@ -37,11 +41,8 @@ export class Trace {
   /** An imported trace has spans of its own for its work, so the tree is made of those alone. */
   imported = false;
   private spanPrefix = "";
-  private readonly work: Record<string, Item[]> = {};
   private readonly nodes = new Map<string, Item>();
   private readonly names = new Map<string, string>();
-  /** Where each bar is in its track, for as long as it may change. A resume takes up even what has failed. */
-  private readonly open = new Map<Item, number[]>();
   private readonly blocked = new Map<Item, WorkRow>();
   /** With the id of a parent that has not come. They are the root's until it does. */
   private readonly orphans = new Map<Item, string>();
@@ -75,14 +76,12 @@ export class Trace {
   /** By uid, or by the id of its span. */
   find(id: string): Item | undefined {
     if (id === ROOT_ID) return this.root;
-    if (id.includes(".")) {
-      const { kind, number } = parseUid(id);
-      return Object.hasOwn(this.work, kind) ? this.work[kind]?.[number] : undefined;
-    }
+    if (id.includes(".")) return this.work.get(id);
     const { spanPrefix, spans, root, work } = this;
     if (spans.has(id) || this.imported || !id.startsWith(spanPrefix)) return spans.get(id);
     if (id === spanIdOf(spanPrefix, null)) return root;
-    return work[WORK_KINDS[Number(id.at(-9))] ?? ""]?.[parseInt(id.slice(-8), 16)];
+    const kind = WORK_KINDS[Number(id.at(-9))];
+    return kind && work.get(uidOf(kind, parseInt(id.slice(-8), 16)));
   }
 
   /** The dependency that ended last, or one that has not ended. */
@@ -99,7 +98,12 @@ export class Trace {
   tracksOf(backend: string): BackendTracks {
     let tracks = this.backends.get(backend);
     if (!tracks) {
-      tracks = { slots: new Track(256), waiting: new Track(4), agents: new Map() };
+      tracks = {
+        slots: new Track(256),
+        waiting: new Track(4),
+        agents: new Map(),
+        tally: { pending: 0, running: 0, retried: 0 },
+      };
       this.backends.set(backend, tracks);
     }
     return tracks;
@@ -114,9 +118,14 @@ export class Trace {
   }
 
   private putWork(row: WorkRow): void {
-    const { kind, number } = parseUid(row.uid);
-    const known = (this.work[kind] ??= [])[number];
-    const item = known ?? (this.work[kind][number] = new Item(row.uid, row.kind, this.intern(row.name)));
+    const known = this.work.get(row.uid);
+    const item = known ?? new WorkItem(row.uid, this.intern(row.kind) as WorkKind, this.intern(row.name));
+    if (known) this.count(known, -1);
+    else {
+      item.position = this.work.size;
+      item.keyHash = hashOfKey(row.key);
+      this.work.set(row.uid, item);
+    }
     const [first, second] = row.history;
     item.state = row.state;
     item.start = row.submitted;
@@ -128,8 +137,23 @@ export class Trace {
     item.service = row.service === null ? null : this.intern(row.service);
     item.cycle = row.cycle;
     item.node = row.node === null ? null : this.intern(row.node);
+    item.step = row.step;
+    item.owner = row.owner === null ? null : (this.work.get(row.owner)?.id ?? row.owner);
+    item.span = row.span;
+    item.starts = row.history.length;
+    item.ran = row.history.reduce((sum, { started, finished }) => sum + ((finished ?? started) - started), 0);
+    item.caused = row.causes.length > 0;
+    item.errors = row.error || first?.error || second ? errorText(row) : "";
+    this.count(item, 1);
     if (!known && !this.imported) this.attach(item, row.span ?? row.owner);
     this.drawWork(item, row, false);
+  }
+
+  private count({ kind, backend, state, starts }: WorkItem, sign: 1 | -1): void {
+    if (kind !== "task" || backend === null) return;
+    const { tally } = this.tracksOf(backend);
+    if (state === "pending" || state === "running") tally[state] += sign;
+    if (starts > 1) tally.retried += sign;
   }
 
   private drawWork(item: Item, row: WorkRow, lastChance: boolean): void {
@@ -142,7 +166,7 @@ export class Trace {
     if (item.dependencies) this.blocked.delete(item);
     const bars = workBars(row, Math.min(Math.max(item.start, needed), item.begun, item.end));
     const onCampaign = row.kind === "block" || row.kind === "cycle" ? this.campaign[row.kind] : undefined;
-    const indices = this.open.get(item) ?? [];
+    const indices = item.bars ?? [];
     for (let position = item.drawn; position < Math.max(bars.length, indices.length); position++) {
       // A resume that takes over a cluster's job takes back the wait that it had begun.
       const bar = bars[position] ?? NO_WAIT;
@@ -153,11 +177,8 @@ export class Trace {
       if (index !== undefined) track.update(index, bar);
       else if (!waits || bar.end > bar.start) indices[position] = track.add(item, bar);
     }
-    if (row.state !== "done") this.open.set(item, indices);
-    else {
-      this.open.delete(item);
-      item.drawn = bars.length;
-    }
+    item.bars = row.state === "done" ? undefined : indices;
+    if (row.state === "done") item.drawn = bars.length;
   }
 
   private runningTrack({ kind, uid, backend, service }: WorkRow): Track {
@@ -207,13 +228,10 @@ export class Trace {
     const { start, end, state } = item;
     const look = state === "pending" ? "running" : state;
     const bar: Bar = { start, end, look, lane: null, weight: 1 };
-    const index = this.open.get(item)?.[0] ?? track.add(item, bar);
+    const index = item.bars?.[0] ?? track.add(item, bar);
     track.update(index, bar);
-    if (end === Infinity) this.open.set(item, [index]);
-    else {
-      this.open.delete(item);
-      item.drawn = 1;
-    }
+    item.bars = end === Infinity ? [index] : undefined;
+    if (end < Infinity) item.drawn = 1;
   }
 
   private attach(item: Item, parentId: string | null): void {
@@ -250,4 +268,12 @@ export class Trace {
     if (known === undefined) this.names.set(name, name);
     return known ?? name;
   }
+}
+
+function errorText({ error, history }: WorkRow): string {
+  const lines = new Set<string>();
+  for (const thrown of [error, ...history.map((attempt) => attempt.error)]) {
+    for (let link = thrown; link; link = link.cause) lines.add(`${link.name}: ${link.message}`);
+  }
+  return [...lines].join("\n").toLowerCase();
 }

@@ -6,6 +6,7 @@ interface Entry {
   name: string;
   isFile(): boolean;
   isDirectory(): boolean;
+  isSymbolicLink(): boolean;
 }
 
 const files = new Map<string, { size: number; bytes: Buffer }>();
@@ -56,7 +57,12 @@ function readSync(file: string, target: Buffer, at: number, length: number, posi
 
 function entryOf(file: string): Entry {
   const isFile = files.has(path.resolve(file));
-  return { name: path.basename(file), isFile: () => isFile, isDirectory: () => !isFile };
+  return {
+    name: path.basename(file),
+    isFile: () => isFile,
+    isDirectory: () => !isFile,
+    isSymbolicLink: () => false,
+  };
 }
 
 function missing(file: string): never {

@@ -1,5 +1,4 @@
-import { laneName } from "../../index/indexed-tables.ts";
-import { page, servicesOf, type Page } from "../../index/queries.ts";
+import { servicesOf, workPage, type Page } from "../../index/queries.ts";
 import type { IndexedRun } from "../../index/workspace-index.ts";
 import type { WorkRow } from "../../journal/rows.ts";
 import { readable } from "../../runs/work-values.ts";
@@ -25,7 +24,7 @@ export function actionPage(
   limit: number,
 ): Page<ActionEntry> {
   const actions = (from: number, count: number): Page<WorkRow> =>
-    page(data.tables, "work", [["lane = ?", laneName({ service })]], from, count);
+    workPage(data.tables, { service }, { node: null, only: null, from: null, range: null }, from, count);
   const found = actions(offset, limit);
   const earlier = found.offset > 0 ? actions(found.offset - 1, 1).rows[0]?.agentState : undefined;
   let state = earlier === undefined ? undefined : readable(data, earlier);

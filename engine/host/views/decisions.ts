@@ -1,5 +1,6 @@
 import type { WorkKind } from "../../flow/events.ts";
 import { decisionPage, page, type DecisionFilter } from "../../index/queries.ts";
+import { listWork } from "../../index/work-lists.ts";
 import type { IndexedRun } from "../../index/workspace-index.ts";
 import type { DecisionRow, WorkRow } from "../../journal/rows.ts";
 import { readable } from "../../runs/work-values.ts";
@@ -55,18 +56,12 @@ function tasksUnder({ tables }: IndexedRun, id: string): string[] {
   if (!span) return [];
   const isUnder = (inner: string | null | undefined, depth = 0): boolean =>
     inner === id || (inner != null && depth < 20 && isUnder(tables.get("spans", inner)?.parent, depth + 1));
-  return tables.database
-    .select<{ uid: string; span: string }>(
-      `SELECT uid, span FROM work INDEXED BY work_in_span
-       WHERE run = ? AND span IS NOT NULL AND submitted BETWEEN ? AND ? AND kind = 'task' AND owner IS ?`,
-      tables.number,
-      span.at - SLACK_MS,
-      (span.end ?? Number.MAX_VALUE) + SLACK_MS,
-      span.owner,
-    )
+  const [from, to] = [span.at - SLACK_MS, (span.end ?? Infinity) + SLACK_MS];
+  return listWork(tables, "tasks in spans", (item) => item.kind === "task" && item.span !== null)
+    .filter(({ owner, start }) => owner === span.owner && start >= from && start <= to)
     .filter((work) => isUnder(work.span))
     .slice(0, MOST_TASKS)
-    .map(({ uid }) => uid);
+    .map((item) => item.id);
 }
 
 export function decisionRates({ tables }: IndexedRun, filter: DecisionFilter): DecisionRates {
@@ -102,7 +97,6 @@ export function lineageOf(data: IndexedRun, uid: string): Lineage {
   }
   const [decision] = page<DecisionRow>(
     tables,
-    "rows",
     [["name = 'decisions' AND json ->> 'started' <= ?", work.submitted]],
     -1,
     1,

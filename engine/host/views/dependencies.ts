@@ -1,5 +1,7 @@
 import type { WorkState } from "../../flow/events.ts";
+import { listWork } from "../../index/work-lists.ts";
 import type { IndexedRun } from "../../index/workspace-index.ts";
+import type { WorkItem } from "../../trace/item.ts";
 
 const MOST_NAMES = 100;
 
@@ -14,41 +16,41 @@ export interface Dependencies {
   omitted: number;
 }
 
-const DRAWN = "kind IN ('task', 'block', 'service')";
+/** A node shows the first of these that any of its work is in. */
+const STATES: WorkState[] = ["running", "pending", "failed", "done", "cancelled"];
 
-export function dependenciesOf(
-  { tables: { database, number } }: IndexedRun,
-  mostSingle: number,
-): Dependencies {
-  const byName =
-    database.select(
-      `SELECT 1 FROM work WHERE run = ? AND ${DRAWN} LIMIT 1 OFFSET ?`,
-      number,
-      Math.min(mostSingle, MOST_NAMES),
-    ).length > 0;
-  const id = byName ? "name" : "uid";
-  const nodes = database.select<Dependencies["nodes"][number]>(
-    `SELECT ${id} AS id, name, count(*) AS count, sum(state = 'failed') AS failed, total(ran) AS ms,
-       CASE WHEN max(state = 'running') THEN 'running' WHEN max(state = 'pending') THEN 'pending'
-         WHEN max(state = 'failed') THEN 'failed' WHEN max(state = 'done') THEN 'done' ELSE 'cancelled' END AS state
-     FROM work WHERE run = ? AND ${DRAWN} GROUP BY 1 ORDER BY min(seq)`,
-    number,
-  );
-  const edges = database.select<Dependencies["edges"][number]>(
-    `SELECT source.${id} AS source, link.target, count(*) AS count, max(link.needs) AS needs FROM (
-       SELECT need.value AS uid, ${id} AS target, 1 AS needs FROM work, json_each(work.needs) AS need
-         WHERE run = ?1 AND work.needs IS NOT NULL
-       UNION ALL SELECT owner, ${id}, 0 FROM work WHERE run = ?1 AND owner IS NOT NULL AND ${DRAWN}
-     ) AS link CROSS JOIN work AS source ON source.run = ?1 AND source.uid = link.uid GROUP BY 1, 2`,
-    number,
-  );
-  const drawn = new Set(nodes.slice(0, MOST_NAMES).map((node) => node.id));
+export function dependenciesOf({ tables }: IndexedRun, mostSingle: number): Dependencies {
+  const items = listWork(tables, "components", ({ kind }) => kind !== "action" && kind !== "cycle");
+  const byName = items.length > Math.min(mostSingle, MOST_NAMES);
+  const idOf = ({ id, name }: WorkItem): string => (byName ? name : id);
+  const nodes = new Map<string, Dependencies["nodes"][number]>();
+  const edges = new Map<string, Dependencies["edges"][number]>();
+  const link = (uid: string | null, target: string, needs: boolean): void => {
+    const from = uid === null ? undefined : tables.trace.work.get(uid);
+    if (!from) return;
+    const source = idOf(from);
+    const key = `${source}\0${target}`;
+    const edge = edges.get(key) ?? { source, target, count: 0, needs };
+    edge.count++;
+    edge.needs ||= needs;
+    edges.set(key, edge);
+  };
+  for (const item of items) {
+    const [id, { name, state, ran }] = [idOf(item), item];
+    let node = nodes.get(id);
+    if (!node) nodes.set(id, (node = { id, name, count: 0, state, failed: 0, ms: 0 }));
+    node.count++;
+    node.ms += ran;
+    if (state === "failed") node.failed++;
+    if (state !== node.state && STATES.indexOf(state) < STATES.indexOf(node.state)) node.state = state;
+    item.dependencies?.forEach((uid) => link(uid, id, true));
+    link(item.owner, id, false);
+  }
+  const drawn = new Set([...nodes.keys()].slice(0, MOST_NAMES));
   return {
     byName,
-    nodes: nodes.slice(0, MOST_NAMES),
-    edges: edges
-      .filter(({ source, target }) => drawn.has(source) && drawn.has(target))
-      .map((edge) => ({ ...edge, needs: Boolean(edge.needs) })),
-    omitted: nodes.length - drawn.size,
+    nodes: [...nodes.values()].slice(0, MOST_NAMES),
+    edges: [...edges.values()].filter(({ source, target }) => drawn.has(source) && drawn.has(target)),
+    omitted: nodes.size - drawn.size,
   };
 }

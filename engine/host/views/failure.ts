@@ -1,9 +1,11 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { page, type Page } from "../../index/queries.ts";
+import type { Page } from "../../index/queries.ts";
+import { listWork, pageOfWork } from "../../index/work-lists.ts";
 import type { IndexedRun } from "../../index/workspace-index.ts";
 import type { WorkRow } from "../../journal/rows.ts";
+import type { WorkItem } from "../../trace/item.ts";
 import { confine } from "../confine.ts";
 import type { WorkEntry } from "../protocol.ts";
 import { workEntry } from "./work.ts";
@@ -34,9 +36,9 @@ export function failureOf({ run, tables }: IndexedRun): Failure | null {
     for (const cause of causes) reached.add(cause);
     if (row && causes.length === 0) roots.push(row);
   }
-  const condition = `kind IN ('task', 'block')
-    AND (state = 'cancelled' OR state = 'failed' AND json_array_length(json, '$.causes') > 0)`;
-  const lost = page<WorkRow>(tables, "work", [[condition]], 0, MOST_LISTED);
+  const isLost = ({ kind, state, caused }: WorkItem): boolean =>
+    (kind === "task" || kind === "block") && (state === "cancelled" || (state === "failed" && caused));
+  const lost = pageOfWork(tables, listWork(tables, "lost", isLost), 0, MOST_LISTED);
   return {
     roots: roots
       .sort((a, b) => (a.finished ?? 0) - (b.finished ?? 0))
