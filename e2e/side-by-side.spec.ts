@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import { expectAccessible, test } from "./app.ts";
-import { button, choose, column, DEMO, fillIn, listedRuns, verdict } from "./panes.ts";
+import { button, choose, column, DEMO, fillIn, listedRuns, tab, verdict } from "./panes.ts";
 
 test("Run both shows the two versions live, and they are there again after a restart", async ({ launch }) => {
   const { page, quit } = await launch();
@@ -107,9 +107,11 @@ test("a stubborn planner is rejected twice, and another budget makes a differenc
   await verdict(page)
     .getByRole("button", { name: /differences?, \d+ notes?/ })
     .click();
-  await expect(page.getByRole("row", { name: "settings budget 12 10" })).toBeVisible();
+  await expect(page.getByRole("row", { name: "budget 12 10" })).toBeVisible();
   await expectAccessible(page);
 
+  await page.goBack();
+  await expect(tab(page, "Overview")).toHaveAttribute("aria-selected", "true");
   await page.goBack();
   await expect(verdict(page)).toBeHidden();
   await expect(alone.status).toHaveText("done");

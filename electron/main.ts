@@ -3,7 +3,7 @@ import { app, BrowserWindow, dialog, Menu, screen } from "electron";
 import { startHost, type Host } from "../engine/host/host.ts";
 import { publish } from "../engine/values/publish.ts";
 import { menuTemplate } from "./menu.ts";
-import { leavingQuestion, mayNavigate, mayUse, placeWindow } from "./policy.ts";
+import { leavingQuestion, mayNavigate, mayUse, placeWindow, UNSAVED_QUESTION } from "./policy.ts";
 import { readShellState, withRecent } from "./shell-state.ts";
 
 app.setName("Flowscope");
@@ -62,6 +62,10 @@ function createWindow(): void {
   );
   webContents.on("will-navigate", (event) => {
     if (!mayNavigate(host.url, event.url)) event.preventDefault();
+  });
+  webContents.on("will-prevent-unload", (event) => {
+    // Here, preventing the default is what lets the page go.
+    if (dialog.showMessageBoxSync(window, UNSAVED_QUESTION) === 0) event.preventDefault();
   });
   window.on("close", (event) => {
     if (!mayLeave("Quit")) return event.preventDefault();

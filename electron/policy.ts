@@ -38,3 +38,12 @@ export function leavingQuestion(
     cancelId: 1,
   };
 }
+
+/** The first button goes ahead. */
+export const UNSAVED_QUESTION: MessageBoxSyncOptions = {
+  type: "warning",
+  message: "Some edits are not saved.",
+  buttons: ["Discard Them", "Stay"],
+  defaultId: 1,
+  cancelId: 1,
+};

@@ -76,11 +76,13 @@ function Workbench({ files }: Props): ReactNode {
             <FileDrop />
           </nav>
           <Split name="sidebar" orientation="vertical">
-            <Pane id="launcher" defaultSize={384} minSize={130} groupResizeBehavior="preserve-pixel-size">
-              <FaultBoundary>
-                <Launcher />
-              </FaultBoundary>
-            </Pane>
+            {!workspace.exported && (
+              <Pane id="launcher" defaultSize={384} minSize={130} groupResizeBehavior="preserve-pixel-size">
+                <FaultBoundary>
+                  <Launcher />
+                </FaultBoundary>
+              </Pane>
+            )}
             {files && (
               <Pane id="files" defaultSize={118} minSize={28} groupResizeBehavior="preserve-pixel-size">
                 <files.List />

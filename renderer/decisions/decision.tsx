@@ -29,7 +29,7 @@ export function Decision({ column, decision }: { column: Column; decision: Decis
         <div key={attempt.span} className="proposal">
           <AttemptLabel side={column.side} attempt={attempt} />
           {attempt.value === null ? (
-            <em className="muted">no proposal</em>
+            <em className="muted">{column.run.imported ? "not in the trace" : "no proposal"}</em>
           ) : (
             value(attempt.attempt, attempt.value)
           )}

@@ -8,7 +8,7 @@ import { StateIcon } from "../kit/state.tsx";
 import type { Column } from "../runs/column.ts";
 import { searchTasks } from "../task-table/search.ts";
 import { selectWork } from "../view/store.ts";
-import { GraphCanvas, nodeSize, type Picture } from "./graph-canvas.tsx";
+import { GraphCanvas, nodeSizes, type Picture } from "./graph-canvas.tsx";
 
 /** Above this many, work is drawn one box to a name. */
 const MOST_SINGLE = 24;
@@ -25,15 +25,12 @@ export function DependencyPane({ column, roomy }: { column: Column; roomy: boole
       </Empty>
     );
   }
-  const size = nodeSize(
-    view.nodes.map(({ name, count, failed }) =>
-      roomy ? name : `${name}${count}${failed ? ` ${failed} failed` : ""}`,
-    ),
-    roomy,
-  );
+  const textOf = ({ name, count, failed }: Dependencies["nodes"][number]): string =>
+    roomy ? name : `${name}${count}${failed ? ` ${failed} failed` : ""}`;
+  const sizeOf = nodeSizes(view.nodes.map(textOf), roomy);
   const nodes = view.nodes.map((node) => ({
     id: node.id,
-    ...size,
+    ...sizeOf(textOf(node)),
     content: <WorkNode {...{ column, node, byName, roomy }} />,
   }));
   const edges = view.edges.map(({ source, target, count, needs }): Picture["edges"][number] => ({

@@ -7,7 +7,7 @@ import type { Column } from "../runs/column.ts";
 import { useParam } from "../view/store.ts";
 import { DependencyPane } from "./dependency-pane.tsx";
 import { fold, isTerminal, subgraphsAround } from "./folding.ts";
-import { GraphCanvas, nodeSize, type Picture } from "./graph-canvas.tsx";
+import { GraphCanvas, nodeSizes, type Picture } from "./graph-canvas.tsx";
 import { GraphNode, nodeName, Subgraph } from "./graph-node.tsx";
 
 const LINES = { plain: "solid", conditional: "dashed", jump: "dotted" } as const;
@@ -48,12 +48,12 @@ function Drawing({ column, view, roomy }: { column: Column; view: GraphView; roo
   const toggle = (id: string) => () =>
     setParam((folded.includes(id) ? folded.filter((other) => other !== id) : [...folded, id]).join(BETWEEN));
   const { nodes: ids, edges } = fold(view, folded);
-  const size = nodeSize(ids.filter((id) => !isTerminal(id)).map(nodeName), roomy);
+  const sizeOf = nodeSizes(ids.filter((id) => !isTerminal(id)).map(nodeName), roomy);
   const parentOf = (id: string): string | undefined => subgraphsAround(id).at(-1);
 
   const groups = [...new Set(ids.flatMap(subgraphsAround))].map((id) => ({
     id,
-    ...size,
+    ...sizeOf(id),
     parent: parentOf(id),
     group: true,
     content: <Subgraph id={id} onFold={toggle(id)} />,
@@ -66,7 +66,11 @@ function Drawing({ column, view, roomy }: { column: Column; view: GraphView; roo
     }
     const tally = view.nodes.find(({ node }) => node === id);
     const onUnfold = folded.includes(id) ? toggle(id) : undefined;
-    return { ...place, ...size, content: <GraphNode {...{ column, id, tally, roomy, onUnfold }} /> };
+    return {
+      ...place,
+      ...sizeOf(nodeName(id)),
+      content: <GraphNode {...{ column, id, tally, roomy, onUnfold }} />,
+    };
   });
   const lines = edges.map(({ source, target, kind, count, current }): Picture["edges"][number] => ({
     source,
@@ -76,5 +80,9 @@ function Drawing({ column, view, roomy }: { column: Column; view: GraphView; roo
     label: roomy && count > 0 ? `${formatCount(count)}×` : null,
     description: `${source} to ${target}, ${count > 0 ? `taken ${count}×` : "not taken"}${kind === "jump" ? ", a jump" : ""}`,
   }));
-  return <GraphCanvas nodes={[...groups, ...nodes]} edges={lines} roomy={roomy} />;
+  const busy = view.nodes.find(
+    ({ node, running, state }) => ids.includes(node) && (running > 0 || state === "failed"),
+  );
+  const held = ids.find((id) => column.run.pause?.nodes.some((node) => `${node}:`.startsWith(`${id}:`)));
+  return <GraphCanvas nodes={[...groups, ...nodes]} edges={lines} roomy={roomy} focus={held ?? busy?.node} />;
 }

@@ -23,6 +23,7 @@ export function RunActions({ id, column }: { id: string; column?: Column }): Rea
   const run = column?.present.problem === null ? column.present : undefined;
   const attached = run !== undefined && isAttached(run);
   const replayable = run !== undefined && run.file !== null && run.progress === 1;
+  const forkable = replayable && (run.step !== null || Object.values(run.tasks).some(Boolean));
   const close = (): void => setDialog(null);
   const offer = (verb: string, name: typeof dialog, possible: boolean): Parameters<typeof useCommands>[0] =>
     possible && !exported
@@ -30,7 +31,7 @@ export function RunActions({ id, column }: { id: string; column?: Column }): Rea
       : [];
   useCommands([
     ...offer("Resume", "resume", replayable && !attached),
-    ...offer("Fork", "fork", replayable),
+    ...offer("Fork", "fork", forkable),
     ...offer("Delete", "delete", !attached),
   ]);
   if (exported) return null;
@@ -63,7 +64,7 @@ export function RunActions({ id, column }: { id: string; column?: Column }): Rea
             <StepForward /> {run.status !== "done" && "Resume"}
           </button>
         )}
-        {replayable && (
+        {forkable && (
           <button className="button" onClick={() => setDialog("fork")}>
             <GitFork /> Fork
           </button>

@@ -14,12 +14,14 @@ export function workEntry(row: WorkRow): WorkEntry {
 
 export function taskEntry(row: WorkRow): TaskEntry {
   const { backend, cycle, history } = row;
-  const error = row.error ?? history.find((attempt) => attempt.error)?.error;
+  const earlier = row.error ? undefined : history.find((attempt) => attempt.error);
+  const error = row.error ?? earlier?.error;
+  const when = earlier ? `attempt ${earlier.attempt}: ` : "";
   return {
     ...workEntry(row),
     backend,
     cycle,
-    error: error ? `${error.name}: ${error.message}`.slice(0, 300) : null,
+    error: error ? `${when}${error.name}: ${error.message}`.slice(0, 300) : null,
   };
 }
 
