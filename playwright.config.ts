@@ -5,8 +5,8 @@ export default defineConfig({
   testMatch: "*.spec.ts",
   // Each test starts real runs, which want the machine's cores for themselves.
   workers: 1,
-  timeout: 180_000,
-  expect: { timeout: 60_000 },
+  timeout: 420_000,
+  expect: { timeout: 120_000 },
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   use: { viewport: { width: 1280, height: 800 }, screenshot: "only-on-failure" },

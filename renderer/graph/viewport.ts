@@ -4,7 +4,7 @@ import type { Box, Point } from "./layout.ts";
 export const MIN_ZOOM = 0.05;
 const MAX_ZOOM = 1.2;
 /** Below this, names cannot be read. */
-const READABLE_ZOOM = 0.55;
+const READABLE_ZOOM = 0.5;
 const CLOSE_ZOOM = 0.8;
 const MARGIN = 8;
 
