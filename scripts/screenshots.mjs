@@ -94,6 +94,15 @@ const SCENES = {
     await run("relax.ts");
     await see("Lost");
   },
+  async "run-table"() {
+    await page.getByRole("combobox", { name: "Campaign", exact: true }).selectOption("descent.ts");
+    await button("Sweep…").click();
+    await page.getByRole("dialog").getByLabel("rate").fill("0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.7, 0.9, 1.1");
+    await page.getByRole("dialog").getByLabel("start").fill("2, 4");
+    await button("Start 18 runs").click();
+    await page.locator("td[data-column=status]", { hasText: "done" }).nth(17).waitFor();
+    await button("loss").click();
+  },
 };
 
 async function save(file, colorScheme, width, height) {
@@ -132,7 +141,8 @@ const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "flowscope-"));
 const workspace = path.join(scratch, "examples");
 const filter = (file) => path.basename(file) !== ".flowscope";
 fs.cpSync(path.join(root, "examples"), workspace, { recursive: true, filter });
-fs.cpSync(path.join(root, "e2e", "fixtures", "routes.ts"), path.join(workspace, "routes.ts"));
+for (const file of ["routes.ts", "descent.ts"])
+  fs.cpSync(path.join(root, "e2e", "fixtures", file), path.join(workspace, file));
 fs.writeFileSync(path.join(workspace, "relax.ts"), FAILING);
 const browser = await chromium.launch({ executablePath: ensureChromium(), args: CHROMIUM_FLAGS });
 const cli = [path.join(root, "dist", "cli.js"), "open", "--no-open", "--workspace", workspace];
