@@ -83,6 +83,11 @@ test("Jupyter's keys arrange the cells, in a notebook of 300", async ({ launch, 
   await press(page, "z", "z", "z", "k", "k", "k", "Shift+M");
   await saved(percent("one;\n\nthree;"), text, percent("two;"));
 
+  await press(page, "b", "Enter");
+  await page.keyboard.insertText("typed;");
+  await press(page, "Escape", "z", "Shift+Z");
+  await saved(percent("one;\n\nthree;", "typed;"), text, percent("two;"));
+
   // What keeps typing immediate: only the cells in sight have an editor.
   await cell(page, 301).whole.scrollIntoViewIfNeeded();
   await cell(page, 301).editor.click();

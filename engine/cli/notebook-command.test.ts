@@ -27,6 +27,7 @@ test("it stops at the first failing cell with exit 1, and leaves the notebook it
 
 test.each([
   [["none.ipynb"], "none.ipynb does not exist"],
+  [["empty.ipynb"], "has no cells"],
   [["bad.ipynb"], "bad.ipynb:1:2: it is not JSON"],
   [["python.ipynb"], "written in python"],
   [["a.ts", "--output", "no/out.ipynb"], "cannot be written"],
@@ -34,6 +35,7 @@ test.each([
 ])("%j is refused with exit 2 before anything runs", async (args, message) => {
   const folder = workspace({
     "a.ts": percent("console.log('ran')"),
+    "empty.ipynb": "",
     "bad.ipynb": "{,",
     "python.ipynb": '{"nbformat": 4, "cells": [], "metadata": {"language_info": {"name": "python"}}}',
   });

@@ -22,6 +22,7 @@ export async function runNotebook(
   const notebook = parseNotebook(text, name);
   const foreign = foreignLanguage(notebook);
   if (foreign) throw new InputError(`${name}: ${foreign}`);
+  if (notebook.cells.length === 0) throw new InputError(`${name} has no cells.`);
   if (output !== undefined) checkOutput(output);
   const before = output === undefined ? undefined : modified(output);
 
@@ -35,6 +36,8 @@ export async function runNotebook(
   };
   process.once("SIGINT", stop).once("SIGTERM", stop);
   const failed = await runner.runToEnd(cells.filter(({ source }) => source.trim() !== ""));
+  if (runner.runsInProgress > 0 && process.stderr.isTTY)
+    say("Waiting for the notebook's runs. Ctrl-C leaves them to be resumed.");
   await runner.stop(process.exitCode === undefined);
   runner.settle();
   const problem = failed ? `cell ${cells.indexOf(failed) + 1} failed.` : runner.loss;

@@ -28,6 +28,8 @@ export interface Cell {
   count: number | null;
   metadata: Record<string, unknown>;
   attachments?: Record<string, MimeBundle> | undefined;
+  /** Keys that nbformat does not have. They are written back as they came. */
+  unknown?: Record<string, unknown>;
   /** In a percent file, its `// %%` line as it was written, or "" for code that had none. */
   marker?: string | undefined;
 }
@@ -35,6 +37,7 @@ export interface Cell {
 export interface Notebook {
   cells: Cell[];
   metadata: Record<string, unknown>;
+  unknown?: Record<string, unknown>;
   /** What only a percent file has: the comment block at its top, and its line ending. */
   layout?: { header: string; eol: string };
 }

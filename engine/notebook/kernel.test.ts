@@ -30,6 +30,7 @@ describe("variables", () => {
     expect(await value("n += 10; [a, c, f(), v, new K().k, E.Six, { a }]")).toBe(
       "[ 1, 2, 13, 4, 5, 6, { a: 1 } ]",
     );
+    expect(await value("{ a, c }")).toBe("{ a: 1, c: 2 }");
     expect(await value("a = 2")).toMatch(/a is a constant/);
     expect(book.variables).toContainEqual(
       expect.objectContaining({ name: "n", type: "number", preview: "13" }),

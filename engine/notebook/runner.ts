@@ -107,7 +107,7 @@ export class Runner {
   settle(): void {
     for (const id of this.unread) {
       const { cell, log } = this.logs.get(id) ?? {};
-      if (cell?.kind === "code" && log) cell.outputs = log.outputs;
+      if (cell && log) cell.outputs = log.outputs;
     }
     this.unread.clear();
   }

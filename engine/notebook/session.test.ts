@@ -39,11 +39,12 @@ test("opening writes nothing and runs nothing; an edit is saved by itself, with 
   ]);
 });
 
-test("a removed cell comes back with its outputs", async () => {
+test("a cell that was made Markdown, or removed, comes back with its outputs", async () => {
   const outputs = [{ output_type: "stream", name: "stdout", text: "kept" }];
   const book = await openWorkspace({ "a.ipynb": ipynb([code("a", "1", { outputs }), code("b", "2")]) }).open(
     "a.ipynb",
   );
+  await book.act({ t: "retype", id: "a", kind: "markdown" }, { t: "retype", id: "a", kind: "code" });
   await book.act({ t: "remove", id: "a" });
   expect(sources(book)).toEqual(["2"]);
   await book.act({ t: "place", id: "a", at: 1, kind: "code", source: "1" });
@@ -67,6 +68,9 @@ test("a change on disk is followed when nothing would be lost", async () => {
   const { open, folder } = openWorkspace({ "a.ts": "// %%\none\n// %%\ntwo" });
   const book = await open("a.ts");
   const [first] = book.known.order;
+  folder.write("a.ts", "");
+  await book.until(() => book.status.conflict);
+  expect(sources(book)).toEqual(["one", "two"]);
   folder.write("a.ts", "// %%\nzero\n// %%\none");
   await book.until(() => sources(book)[0] === "zero");
   expect([book.known.order[1], book.status.conflict]).toEqual([first, null]);

@@ -29,7 +29,7 @@ export class Session {
 
   constructor(workspace: string, name: string) {
     this.file = new WatchedFile(workspace, name);
-    this.notebook = this.file.read();
+    this.notebook = this.file.read(true);
     this.file.holds(this.notebook);
     const keepsOutputs = formatOf(name) === "ipynb";
     this.runner = new Runner(workspace, this.file.path, () => this.notebook.cells, {
@@ -135,8 +135,8 @@ export class Session {
         this.notice = "A cell was edited here and removed elsewhere. It is now the last one.";
       cell.source = action.source;
     } else if (present && action.t === "retype") {
+      // Its outputs are only out of sight, since one stray key can do this.
       present.kind = action.kind;
-      this.runner.clearOutputs(present);
     } else if (present) {
       this.removed.set(id, present);
       this.notebook.cells = this.notebook.cells.filter((cell) => cell !== present);
@@ -181,7 +181,7 @@ export class Session {
   private lookAtDisk(thorough: boolean): void {
     const before = this.conflict;
     this.conflict = this.file.disturbance(thorough);
-    if (this.conflict && !this.unsaved) this.follow();
+    if (this.conflict && !this.unsaved) this.follow(false);
     if (this.conflict !== before) this.feed.touch();
   }
 
@@ -190,13 +190,14 @@ export class Session {
     if (keep === "ours") return this.save(true);
     this.runner.settle();
     if (keep === "both") this.notice = `Your version is in ${this.file.writeBeside(this.notebook)}.`;
-    this.follow();
+    this.follow(true);
   }
 
-  private follow(): void {
+  /** An empty file may be half written, or what a full disk has left, so it is taken only when `asked`. */
+  private follow(asked: boolean): void {
     let read: Notebook;
     try {
-      read = this.file.read();
+      read = this.file.read(asked);
     } catch {
       // The conflict stays, and says what is wrong with the file.
       return;

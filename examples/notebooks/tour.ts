@@ -96,8 +96,9 @@ export const bondLength = campaign({
 // %% [markdown]
 // ## A run, step by step
 //
-// A run as a cell's value is its live inspector. This one waits before its first step: press **Step** a few times. With
-// its `key`, running the cell again finds the same run and pays for nothing twice. Change the key to start afresh.
+// A run as a cell's value is its live inspector. This one waits before its first step: press **Step**, the third
+// button at its foot, a few times. With its `key`, running the cell again finds the same run and pays for nothing
+// twice. Change the key to start afresh.
 
 // %%
 const coarse = await startRun(bondLength, { paused: true, key: "coarse" });

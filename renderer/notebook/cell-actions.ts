@@ -1,3 +1,4 @@
+import { closeCompletion } from "@codemirror/autocomplete";
 import type { EditorView } from "@codemirror/view";
 import { createContext, use } from "react";
 import { createStore, useStore } from "zustand";
@@ -8,6 +9,15 @@ import { NotebookLink, type NotebookState } from "./notebook-link.ts";
 export interface Focus {
   id: string;
   edit?: "keep" | "start" | "end" | { line: number };
+  /** Scroll it to the top, and not just into sight. */
+  top?: boolean;
+}
+
+interface Change {
+  actions: NotebookAction[];
+  inverse: NotebookAction[];
+  /** The cell that was selected before it. */
+  selected: string | null;
 }
 
 export interface Cursor {
@@ -16,8 +26,9 @@ export interface Cursor {
   focus: Focus | null;
   /** The Markdown cells that show their source. */
   unrendered: ReadonlySet<string>;
-  /** The actions that take back each change of the notebook's structure, the latest last. */
-  undo: { actions: NotebookAction[]; select: string | null }[];
+  /** The changes of the notebook's structure, the latest last. */
+  undo: Change[];
+  redo: Change[];
   /** The last change removed a cell. */
   justRemoved: boolean;
 }
@@ -32,6 +43,7 @@ export class CellActions {
     focus: null,
     unrendered: new Set(),
     undo: [],
+    redo: [],
     justRemoved: false,
   }));
   readonly editors = new Map<string, { current: EditorView | null }>();
@@ -54,6 +66,10 @@ export class CellActions {
     if (id === undefined) return;
     if (edit && !this.state.status?.foreign) this.setRendered([id], false);
     this.cursor.setState({ selected: id, focus: edit ? { id, edit } : { id } });
+  }
+
+  reveal(id: string): void {
+    this.cursor.setState({ selected: id, focus: { id, top: true } });
   }
 
   /** False at either end. Markdown stays rendered when the cursor comes by. */
@@ -139,14 +155,21 @@ export class CellActions {
     if (clipboard) this.insert(this.position() + 1, clipboard.kind, undefined, clipboard.source);
   }
 
-  undo(): void {
-    const { undo } = this.cursor.getState();
-    const last = undo.at(-1);
+  /** Takes back the last change, or the last taking back. The host keeps a removed cell, with its text and outputs. */
+  revert(from: "undo" | "redo"): void {
+    const cursor = this.cursor.getState();
+    const last = cursor[from].at(-1);
     if (!last) return;
-    this.link.act(...last.actions);
-    this.cursor.setState({ undo: undo.slice(0, -1), justRemoved: false });
-    const [first] = last.actions;
-    this.focus(first?.t === "place" ? first.id : (last.select ?? undefined));
+    const to = from === "undo" ? "redo" : "undo";
+    const reverse = { actions: last.inverse, inverse: last.actions, selected: cursor.selected };
+    this.link.act(...last.inverse);
+    this.cursor.setState({
+      [from]: cursor[from].slice(0, -1),
+      [to]: [...cursor[to], reverse],
+      justRemoved: false,
+    });
+    const [first] = last.inverse;
+    this.focus(first?.t === "place" ? first.id : (last.selected ?? undefined));
   }
 
   /** Running Markdown renders it. */
@@ -162,6 +185,8 @@ export class CellActions {
   runSelected(then: "stay" | "advance" | "insert"): void {
     const cell = this.selected;
     if (!cell) return;
+    const editor = this.editors.get(cell.id)?.current;
+    if (editor) closeCompletion(editor);
     this.run([cell.id]);
     if (then === "stay") return cell.kind === "code" ? undefined : this.focus(cell.id);
     if (then === "insert" || !this.step(1)) this.insert(this.position() + 1, "code", "start");
@@ -170,7 +195,8 @@ export class CellActions {
   private change(actions: NotebookAction[], inverse: NotebookAction[]): void {
     if (this.state.status?.foreign) return;
     this.cursor.setState(({ undo, selected }) => ({
-      undo: [...undo, { actions: inverse, select: selected }],
+      undo: [...undo, { actions, inverse, selected }],
+      redo: [],
       justRemoved: false,
     }));
     this.link.act(...actions);

@@ -38,7 +38,9 @@ export const Cell = memo(function Cell({ id, position }: { id: string; position:
   useLayoutEffect(() => {
     if (!wanted) return;
     box.current?.focus({ preventScroll: true });
-    box.current?.querySelector(".cell-input")?.scrollIntoView({ block: "nearest" });
+    box.current
+      ?.querySelector(".cell-input")
+      ?.scrollIntoView({ block: actions.cursor.getState().focus?.top ? "start" : "nearest" });
     actions.cursor.setState({ focus: null });
   }, [wanted, actions]);
   if (!cell) return null;

@@ -11,6 +11,9 @@ import { useView } from "../view/store.ts";
 import { openNotebook, openSource } from "./open-file.ts";
 
 const TOUR = "notebooks/tour.ts";
+const SEARCH_EVERY_MS = 4000;
+/** On a large or slow file system it searches less often. */
+const REST_PER_SEARCH = 50;
 
 const useFiles = create<{ notebooks: string[]; campaigns: string[] }>(() => ({
   notebooks: [],
@@ -29,11 +32,18 @@ export function FileList(): ReactNode {
   const current = useView(({ page, params }) => (page === null ? undefined : params.file));
   const [naming, setNaming] = useState(false);
   useEffect(() => {
-    // The search is too costly to repeat by the clock, and files are mostly made while the user is elsewhere.
-    const search = (): void => void findFiles().catch(() => {});
-    if (connected) search();
-    addEventListener("focus", search);
-    return () => removeEventListener("focus", search);
+    if (!connected) return;
+    let wanted = true;
+    const search = async (): Promise<void> => {
+      while (wanted) {
+        const began = performance.now();
+        if (!document.hidden) await findFiles().catch(() => {});
+        const rest = Math.max(SEARCH_EVERY_MS, (performance.now() - began) * REST_PER_SEARCH);
+        await new Promise((resolve) => setTimeout(resolve, rest));
+      }
+    };
+    void search();
+    return () => void (wanted = false);
   }, [connected]);
   const entries = [
     ...notebooks.map((file) => ({ file, Icon: NotebookText, open: () => openNotebook(file) })),

@@ -43,7 +43,7 @@ export function NotebookBar({ panel, onPanel, onRestart }: Props): ReactNode {
           <span className="kernel-state" role="status" data-state={kernel}>
             {KERNEL[kernel]}
           </span>
-          <button className="button" onClick={() => actions.run(actions.state.order)}>
+          <button className="button" title="Run all" onClick={() => actions.run(actions.state.order)}>
             <FastForward /> Run all
           </button>
           <button
@@ -89,7 +89,7 @@ function Whereabouts(): ReactNode {
   );
   if (position < 0) return null;
   return (
-    <button className="link" onClick={() => actions.focus(id)}>
+    <button className="link" onClick={() => actions.reveal(id)}>
       <State state={running ? "running" : "failed"}>{running ? "Running cell" : "Failed cell"}</State>
     </button>
   );

@@ -3,6 +3,8 @@ import { matches } from "../commands/keys.ts";
 import { useCommands, type WindowCommand } from "../commands/registry.ts";
 import type { CellActions } from "./cell-actions.ts";
 
+type Entry = [title: string, keys: string | undefined, run: () => void];
+
 /** Between the two presses of such as `D D`. */
 const DOUBLE_PRESS_MS = 1000;
 
@@ -16,7 +18,7 @@ export function useNotebookCommands(
 ): (event: KeyboardEvent) => void {
   const { link } = actions;
   const all = (): string[] => actions.state.order;
-  const table: [title: string, keys: string | undefined, run: () => void][] = [
+  const running: Entry[] = [
     ["Run the cell and move on", "Shift+Enter", () => actions.runSelected("advance")],
     ["Run the cell", "Mod+Enter", () => actions.runSelected("stay")],
     ["Run the cell and add one", "Alt+Enter", () => actions.runSelected("insert")],
@@ -28,6 +30,8 @@ export function useNotebookCommands(
     ["Restart the kernel and run all cells", undefined, () => askRestart("run all")],
     ["Clear all outputs", undefined, () => link.act({ t: "clear", ids: all() })],
     ["Save now", "Mod+S", () => link.act({ t: "save" })],
+  ];
+  const arranging: Entry[] = [
     ["Edit the cell", "↵", () => actions.focus(actions.selected?.id, "keep")],
     ["Leave the editor", "Esc", () => actions.focus(actions.selected?.id)],
     ["Select the cell above", "K", () => actions.step(-1)],
@@ -44,9 +48,13 @@ export function useNotebookCommands(
     ["Copy the cell", "C", () => actions.copy()],
     ["Paste a cell below", "V", () => actions.paste()],
     ["Delete the cell", "D D", () => actions.remove()],
-    ["Undo a change of cells", "Z", () => actions.undo()],
+    ["Undo a change of cells", "Z", () => actions.revert("undo")],
+    ["Redo a change of cells", "Shift+Z", () => actions.revert("redo")],
   ];
-  useCommands(table.map(([title, keys, run]): WindowCommand => ({ group: "Notebook", title, keys, run })));
+  const under =
+    (group: string) =>
+    ([title, keys, run]: Entry): WindowCommand => ({ group, title, keys, run });
+  useCommands([...running.map(under("Notebook")), ...arranging.map(under("Cells"))]);
 
   const previous = useRef({ key: "", at: 0 });
   return (event) => {
@@ -70,7 +78,7 @@ export function useNotebookCommands(
       onCell && pressed("Mod+Shift+ArrowDown") && "Mod+Shift+↓",
       !target.isContentEditable && twice && pressed(key) && `${key} ${key}`.toUpperCase(),
     ];
-    const found = table.find(([, keys]) => keys !== undefined && named.includes(keys));
+    const found = [...running, ...arranging].find(([, keys]) => keys !== undefined && named.includes(keys));
     if (!found) return;
     event.preventDefault();
     event.stopPropagation();

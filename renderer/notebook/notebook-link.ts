@@ -34,6 +34,11 @@ export class NotebookLink {
 
   constructor(readonly file: string) {}
 
+  /** Whether closing the window now would lose an edit. */
+  get holdsEdits(): boolean {
+    return [...this.inFlight, ...this.unsent].some((action) => "id" in action);
+  }
+
   /** Keeps up with the host until the result is called. */
   follow(): () => void {
     const turn = (this.following = {});

@@ -15,10 +15,11 @@ import { SidePanel } from "./side-panel.tsx";
 
 /** Kept while the user looks at something else, with the selection, the undo history and edits on their way. */
 const opened = new Map<string, CellActions>();
-const scrolled = new Map<string, number>();
+/** The cell at the top of each, and how far it was from there. Cells out of sight have no exact height. */
+const scrolled = new Map<string, { position: number; offset: number }>();
 
 addEventListener("beforeunload", (event) => {
-  if ([...opened.values()].some(({ state }) => state.sending)) event.preventDefault();
+  if ([...opened.values()].some(({ link }) => link.holdsEdits)) event.preventDefault();
 });
 
 function actionsFor(file: string): CellActions {
@@ -104,17 +105,24 @@ function CellList(): ReactNode {
   const list = useRef<HTMLDivElement>(null);
   const { file } = actions.link;
   useLayoutEffect(() => {
-    list.current?.scrollTo(0, scrolled.get(file) ?? 0);
+    const element = list.current as HTMLElement;
+    const offsetOf = (child: Element | undefined): number =>
+      (child?.getBoundingClientRect().top ?? 0) - element.getBoundingClientRect().top;
+    const left = scrolled.get(file);
+    if (left) element.scrollBy(0, offsetOf(element.children[left.position]) - left.offset);
     const { selected, state } = actions;
     const blank = state.order.length === 1 && selected?.source === "";
     if (actions.cursor.getState().selected === null) actions.focus(selected?.id, blank ? "start" : undefined);
+    return () => {
+      const position = Math.max(
+        0,
+        [...element.children].findLastIndex((child) => offsetOf(child) <= 0),
+      );
+      scrolled.set(file, { position, offset: offsetOf(element.children[position]) });
+    };
   }, [actions, file]);
   return (
-    <div
-      className="notebook-cells scroll"
-      ref={list}
-      onScroll={(event) => scrolled.set(file, event.currentTarget.scrollTop)}
-    >
+    <div className="notebook-cells scroll" data-long={order.length > 50} ref={list}>
       {order.map((id, position) => (
         <Cell key={id} id={id} position={position} />
       ))}
@@ -134,7 +142,7 @@ function UndoOffer(): ReactNode {
   return (
     <p className="undo-offer">
       The cell is deleted.
-      <button className="link" onClick={() => actions.undo()}>
+      <button className="link" onClick={() => actions.revert("undo")}>
         Undo (Z)
       </button>
     </p>

@@ -34,8 +34,7 @@ export function withActions(known: Cells, actions: NotebookAction[]): Cells {
       const blank = { count: null, outdated: null, started: null, finished: null, outputs: [] };
       cells.set(id, cell ?? { id, kind: action.kind, source: action.source, state: "idle", ...blank });
     } else if (cell && action.t === "write") cells.set(id, { ...cell, source: action.source });
-    else if (cell && action.t === "retype")
-      cells.set(id, { ...cell, kind: action.kind, outputs: [], count: null });
+    else if (cell && action.t === "retype") cells.set(id, { ...cell, kind: action.kind });
   }
   return { order, cells };
 }

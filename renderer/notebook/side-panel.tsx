@@ -25,13 +25,13 @@ export function SidePanel(): ReactNode {
             <h2>Outline</h2>
           </header>
           {headings.map((heading, position) => {
-            const [id, marks = "", ...words] = heading.split(" ");
+            const [id = "", marks = "", ...words] = heading.split(" ");
             return (
               <button
                 key={position}
                 className="clip"
                 data-level={marks.length}
-                onClick={() => actions.focus(id)}
+                onClick={() => actions.reveal(id)}
               >
                 {words.join(" ")}
               </button>
@@ -46,7 +46,7 @@ export function SidePanel(): ReactNode {
         </header>
         {variables.length === 0 && <p className="muted">Run a cell that declares one.</p>}
         {variables.map(({ name, type, preview, cell }) => (
-          <button key={name} className="variable" title={preview} onClick={() => actions.focus(cell)}>
+          <button key={name} className="variable" title={preview} onClick={() => actions.reveal(cell)}>
             <code className="clip">{name}</code>
             <span className="clip muted">{type}</span>
             <code className="clip muted">{preview}</code>

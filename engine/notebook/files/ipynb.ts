@@ -4,6 +4,9 @@ import { InputError } from "../../input-error.ts";
 import { newCell, type Cell, type MimeBundle, type Notebook, type Output } from "../document.ts";
 import { forSaving } from "../outputs/formats.ts";
 
+const STRING_OR_LONG_INTEGER = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<![\d.])-?\d{16,}(?![\d.eE])/g;
+const QUOTED_INTEGER = /"\\u0000integer (-?\d+)"/g;
+
 const text = z.union([z.string(), z.array(z.string()).transform((lines) => lines.join(""))], {
   error: "expected text, or a list of lines",
 });
@@ -32,10 +35,10 @@ const OUTPUT = z.discriminatedUnion("output_type", [
     traceback: z.array(z.string()),
   }),
 ]);
-const NOTEBOOK = z.object({
+const NOTEBOOK = z.looseObject({
   metadata,
   cells: z.array(
-    z.object({
+    z.looseObject({
       id: z.unknown().optional(),
       cell_type: z.enum(["code", "markdown", "raw"]),
       source: text,
@@ -64,26 +67,42 @@ export function readIpynb(content: string, name: string): Notebook {
     throw damaged(`${name}: ${place.filter(Boolean).join(", ")}`, message ?? "");
   }
   const taken = new Set<string>();
-  const cells = data.cells.map(({ id, cell_type, source, execution_count, outputs, ...rest }): Cell => {
+  const { cells: stored, metadata, nbformat: _major, nbformat_minor: _minor, ...unknown } = data;
+  const cells = stored.map((one): Cell => {
+    const { id, cell_type, source, metadata, attachments, execution_count, outputs, ...unknown } = one;
     // Older notebooks have no ids, and a cell that was copied by hand repeats one.
     const usable = typeof id === "string" && /^[\w-]{1,64}$/.test(id) && !taken.has(id);
     const cell = newCell(cell_type, source.replace(/\r\n?/g, "\n"), usable ? id : undefined);
     taken.add(cell.id);
-    return { ...cell, ...rest, count: execution_count ?? null, outputs: outputs ?? [] };
+    return {
+      ...cell,
+      metadata,
+      attachments,
+      unknown,
+      count: execution_count ?? null,
+      outputs: outputs ?? [],
+    };
   });
-  return { cells, metadata: data.metadata };
+  return { cells, metadata, unknown };
 }
 
 /** Laid out as Jupyter does it, so that a file that both have saved diffs well. */
-export function writeIpynb({ cells, metadata }: Notebook): string {
-  const json = { cells: cells.map(writeCell), metadata, nbformat: 4, nbformat_minor: 5 };
-  return `${JSON.stringify(json, null, 1)}\n`;
+export function writeIpynb({ cells, metadata, unknown }: Notebook): string {
+  const json = { cells: cells.map(writeCell), metadata, nbformat: 4, nbformat_minor: 5, ...unknown };
+  return `${JSON.stringify(json, null, 1).replace(QUOTED_INTEGER, "$1")}\n`;
 }
 
-function writeCell({ id, kind, source, metadata, count, outputs, attachments }: Cell): object {
-  if (kind !== "code") return { attachments, cell_type: kind, id, metadata, source: linesOf(source) };
-  const written = outputs.map((output) => writeOutput(output, count));
-  return { cell_type: kind, execution_count: count, id, metadata, outputs: written, source: linesOf(source) };
+function writeCell({ id, kind, source, metadata, count, outputs, attachments, unknown }: Cell): object {
+  return {
+    attachments: kind === "code" ? undefined : attachments,
+    cell_type: kind,
+    execution_count: kind === "code" ? count : undefined,
+    id,
+    metadata,
+    outputs: kind === "code" ? outputs.map((output) => writeOutput(output, count)) : undefined,
+    source: linesOf(source),
+    ...unknown,
+  };
 }
 
 function writeOutput(output: Output, count: number | null): object {
@@ -101,7 +120,7 @@ function writeOutput(output: Output, count: number | null): object {
 
 function parseJson(content: string, name: string): unknown {
   try {
-    return JSON.parse(content);
+    return JSON.parse(content.replace(STRING_OR_LONG_INTEGER, quoteIfInexact));
   } catch (error) {
     // JSON.parse often does not say where.
     const errors: ParseError[] = [];
@@ -113,6 +132,11 @@ function parseJson(content: string, name: string): unknown {
     const place = `${name}:${before.length}:${(before.at(-1)?.length ?? 0) + 1}`;
     throw damaged(place, `it is not JSON (${what.toLowerCase()})`);
   }
+}
+
+/** Python keeps a 64-bit id exactly, and a JavaScript number does not, so it passes through as text. */
+function quoteIfInexact(token: string): string {
+  return token.startsWith('"') || String(Number(token)) === token ? token : `"\\u0000integer ${token}"`;
 }
 
 function damaged(place: string, reason: string): InputError {

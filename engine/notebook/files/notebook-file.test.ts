@@ -52,7 +52,11 @@ describe("properties", () => {
   test("an .ipynb gives back all that was put in it", () => {
     fc.assert(
       fc.property(notebook, (book) => {
-        expect(parseNotebook(formatNotebook(book, "a.ipynb"), "a.ipynb")).toEqual(book);
+        expect(parseNotebook(formatNotebook(book, "a.ipynb"), "a.ipynb")).toEqual({
+          ...book,
+          unknown: {},
+          cells: book.cells.map((one) => ({ ...one, unknown: {} })),
+        });
       }),
       SEEDED,
     );
@@ -115,6 +119,18 @@ test.each([
   ["{\n<<<<<<< HEAD\n1\n=======\n2\n>>>>>>> theirs\n}", "a.ipynb:2: a merge conflict"],
 ])("the message for %j names the place or the fix", (content, message) => {
   expect(() => parseNotebook(content, "a.ipynb")).toThrow(message);
+});
+
+test("unknown keys, attachments and 64-bit numbers survive a save", () => {
+  const cell =
+    '{"cell_type": "markdown", "source": "9007199254740993", "attachments": {"a.png": {"image/png": "AA=="}}, "mine": 1}';
+  const content = `{"nbformat": 4, "cells": [${cell}], "metadata": {"id": 9007199254740993}, "ours": 2}`;
+  const saved = formatNotebook(parseNotebook(content, "a.ipynb"), "a.ipynb");
+  expect(saved).toContain('"id": 9007199254740993\n');
+  expect(JSON.parse(saved)).toMatchObject({
+    ours: 2,
+    cells: [{ ...JSON.parse(cell), source: ["9007199254740993"] }],
+  });
 });
 
 test("missing and repeated ids are replaced, and the rest are kept", () => {

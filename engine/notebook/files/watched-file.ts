@@ -23,10 +23,11 @@ export class WatchedFile {
     return confine(this.workspace, this.name);
   }
 
-  read(): Notebook {
+  read(mayBeEmpty: boolean): Notebook {
     const stamp = this.currentStamp();
     const text = readNotebookText(this.path, this.name);
     const notebook = parseNotebook(text, this.name);
+    if (!mayBeEmpty && text === "") throw new Error(`${this.name} is empty.`);
     Object.assign(this, { stamp, text });
     return notebook;
   }

@@ -5,6 +5,7 @@ import {
   declaredNames,
   freeReferences,
   importsOf,
+  isBareObject,
   isModuleCell,
   leaningMessage,
   lineOf,
@@ -45,7 +46,7 @@ export class Evaluator {
 
   /** Gives the value of the cell's last line. */
   async evaluate(request: CellRequest): Promise<unknown> {
-    const file = parseCell(request.source);
+    const file = parseCell(isBareObject(request.source) ? `(${request.source})` : request.source);
     const mistake = syntaxErrorOf(file);
     if (mistake) throw this.errors.through(new SyntaxError(mistake.message), request, mistake.line);
     const imported = new Set(importsOf(file).flatMap(({ names }) => names.map(({ local }) => local)));

@@ -25,6 +25,9 @@ export class Importer {
     const { compiler } = this;
     const known = compiler.sources.size;
     try {
+      // It gets copies of the user's code.
+      if (specifier.startsWith(".") || path.isAbsolute(specifier))
+        fs.mkdirSync(this.codeDir, { recursive: true, mode: 0o700 });
       const url = await compiler.compileImport(specifier, this.notebook);
       if (url === specifier && !/^(file|data):/.test(url) && !process.getBuiltinModule(url))
         throw notFound(specifier);

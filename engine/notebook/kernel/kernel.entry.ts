@@ -43,6 +43,8 @@ const speaker = (): Execution | undefined => executions.getStore() ?? latest;
 
 async function run(request: CellRequest): Promise<void> {
   const execution = (latest = running = new Execution(request));
+  // An interrupted import may never end.
+  threadState.loading = false;
   let ending: { value: unknown } | { error: unknown };
   try {
     ending = { value: await executions.run(execution, () => execution.race(evaluator.evaluate(request))) };

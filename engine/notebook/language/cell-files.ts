@@ -3,6 +3,7 @@
 import {
   declaredNames,
   importsOf,
+  isBareObject,
   isExported,
   isModuleCell,
   listedExports,
@@ -16,7 +17,7 @@ export interface CellText {
 }
 
 export interface CellFile {
-  /** One line, before the cell's own text. */
+  /** What goes before the cell's own text. */
   prefix: string;
   source: string;
   /** The variables of plain cells that this module cell mentions, and cannot have. */
@@ -27,6 +28,7 @@ type Offer = Declared["kind"] | "import";
 
 interface Outline {
   isModule: boolean;
+  isObject: boolean;
   offers: Map<string, Offer>;
   /** Those of the offers that it has no `export` for. */
   unexported: string[];
@@ -61,7 +63,8 @@ export class CellFiles {
           : `import { ${name} } from ${from};`;
       });
       const prefix = `${lines.join("")}export { ${entry.unexported.join(", ")} };\n`;
-      files.set(entry.id, { prefix, source: entry.source, unreachable });
+      const [open, close] = entry.isObject ? ["(", ")"] : ["", ""];
+      files.set(entry.id, { prefix: prefix + open, source: entry.source + close, unreachable });
       for (const name of entry.offers.keys()) providers.set(name, entry);
     }
     return files;
@@ -93,6 +96,7 @@ function outline(source: string): Outline {
   const unexported = [...offers.keys()].filter((name) => !exported.has(name));
   return {
     isModule,
+    isObject: isBareObject(source),
     offers,
     unexported,
     own: new Set([...imported, ...declared.map(({ name }) => name)]),

@@ -25,6 +25,11 @@ export function parseCell(source: string): TS.SourceFile {
   return ts.createSourceFile("cell.ts", source, options, true);
 }
 
+/** A cell that is only `{ a, b }` means the object, and not a block. */
+export function isBareObject(source: string): boolean {
+  return /^\s*\{[^]*\}\s*$/.test(source) && !syntaxErrorOf(parseCell(`(${source})`));
+}
+
 export function isModuleCell(file: TS.SourceFile): boolean {
   return file.statements.some(
     (statement) =>

@@ -7,7 +7,7 @@ const CELLS = [
   'const x = "again";\nclass Box { label = "" }\nconst useLater = () => later;',
   '/** Doubles it. */\nexport const double = task({ name: "double" }, (n: number) => 2 * n);',
   "count++;\nconst later: Future<number> = double(await double(1));\nconst p: Point = { r: x.length };\n[new Box().label, z.string(), process.pid];",
-  "",
+  "{ x, count }",
 ];
 const { host, open } = openWorkspace(
   { "a.ts": CELLS.map((source) => `// %%\n${source}\n`).join(""), "near.ts": "export const near = 1;" },

@@ -24,10 +24,13 @@ export function present(value: unknown): MimeBundle {
   return opens ? { [TREE]: treeOf(value), "text/plain": text } : { "text/plain": text };
 }
 
-export function describeRun(run: Run): string {
+function describeRun(run: Run): string {
   const tasks = run.components().filter(({ kind }) => kind === "task");
   const done = tasks.filter(({ state }) => state === "done").length;
-  return `Run ${run.id}: ${run.status()}, ${done} of ${tasks.length} tasks done`;
+  const latest = new Map(
+    run.metrics().map(({ name, value }) => [name, `, ${name} ${Number(value.toPrecision(6))}`]),
+  );
+  return `Run ${run.id}: ${run.status()}, ${done} of ${tasks.length} tasks done${[...latest.values()].slice(0, 5).join("")}`;
 }
 
 /** Anything else would make the saved file invalid. */

@@ -9,7 +9,7 @@ import {
 } from "@codemirror/autocomplete";
 import { linter } from "@codemirror/lint";
 import { Prec, StateEffect, type EditorState, type Extension } from "@codemirror/state";
-import { hoverTooltip, keymap, type EditorView } from "@codemirror/view";
+import { hoverTooltip, keymap, EditorView } from "@codemirror/view";
 import type { CodeExplanation, CodeText } from "../../../engine/host/protocol.ts";
 import { host } from "../../host/connection.ts";
 import { highlighted } from "./highlight.ts";
@@ -63,6 +63,8 @@ export function languageTools(file: string, cell: string | null): Extension {
         { key: "Enter", run: leaveFinishedWord },
       ]),
     ),
+    // Its own closing misses a list that is still on its way.
+    EditorView.domEventHandlers({ blur: (_, view) => void closeCompletion(view) }),
     autocompletion({ override: [complete], maxRenderedOptions: 40 }),
     linter(({ state }) => host.diagnostics(codeOf(state)).catch(() => []), {
       delay: 600,

@@ -32,8 +32,8 @@ export function RunOutput({ runs: { ids, link }, text }: { runs: RunsData; text:
         <>
           <pre className="output-text">{text}</pre>
           <p className="output-note">
-            This workspace does not have {ids.length > 1 ? "these runs" : "this run"}. Run the cell to inspect
-            it.
+            This workspace does not have {ids.length > 1 ? "these runs" : "this run"}. Run the cell to get the
+            inspector.
           </p>
         </>
       ) : (
