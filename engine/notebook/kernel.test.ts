@@ -117,6 +117,13 @@ test.each([
   expect(error).toContain(`at cell ${position(id)}, line ${line}`);
 });
 
+test("a stack that the cell prints or shows has the cell's own lines", async () => {
+  const { id, printed, value } = await book.run(
+    "type T = 1;\n\n\n\nconst made = new Error(); console.log(made); made",
+  );
+  for (const text of [printed, value]) expect(text).toContain(`at cell ${position(id)}, line 5`);
+});
+
 test("a failure drops the cells that were queued behind it", async () => {
   const ids = [await book.add("throw 5"), await book.add("'ran'")];
   await book.act({ t: "run", ids });

@@ -56,6 +56,14 @@ export class CellErrors {
     return { output_type: "error", ename, evalue, traceback, places };
   }
 
+  /** A stack that the user prints has the lines of compiled code. This gives it the cells' own. */
+  relocate(text: string): string {
+    return text.replace(/(<cell \d+>):(\d+):(\d+)/g, (whole, name: string, line: string, column: string) => {
+      const cell = this.cells.get(name);
+      return cell ? cellPlace(cell.request, cell.lineAt(Number(line), Number(column))).label : whole;
+    });
+  }
+
   private tidy(message: string): string {
     let text = message
       .replaceAll(`${SCOPE}.`, "")

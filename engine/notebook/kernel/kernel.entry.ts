@@ -15,6 +15,7 @@ import { entryPath } from "../../installation.ts";
 import { listRuns } from "../../runs/catalogue.ts";
 import { POLL_MS } from "../../runs/mailbox.ts";
 import { runDir } from "../../runs/workspace.ts";
+import type { MimeBundle } from "../document.ts";
 import { RUNS } from "../outputs/formats.ts";
 import { stream } from "../outputs/output-log.ts";
 import { present } from "../outputs/present.ts";
@@ -29,6 +30,8 @@ import type { CellRequest, KernelCommand } from "./messages.ts";
 const PIECE = 1 << 16;
 
 const [workspace = "", notebook = "", codeDir = ""] = process.argv.splice(2);
+// The notebook is the script, and a `Flow` is named after that.
+process.argv[1] = notebook;
 const flag = new Int32Array(new SharedArrayBuffer(4));
 const listener = new Worker(entryPath("kernel-listener"), { workerData: flag, stdout: true, stderr: true });
 const errors = new CellErrors(workspace);
@@ -61,7 +64,7 @@ async function run(request: CellRequest): Promise<void> {
   running = undefined;
   try {
     if ("value" in ending && ending.value !== undefined)
-      execution.emit({ output_type: "execute_result", data: present(ending.value), metadata: {} });
+      execution.emit({ output_type: "execute_result", data: bundleOf(ending.value), metadata: {} });
   } catch (error) {
     ending = { error };
   }
@@ -72,6 +75,11 @@ async function run(request: CellRequest): Promise<void> {
     execution.emit({ output_type: "display_data", data, metadata: {} });
   }
   send({ t: "done", failed: "error" in ending, variables: evaluator.bindings.variables(request) });
+}
+
+function bundleOf(value: unknown): MimeBundle {
+  const bundle = present(value);
+  return { ...bundle, "text/plain": errors.relocate(bundle["text/plain"] as string) };
 }
 
 function interrupt(): void {
@@ -114,7 +122,8 @@ threadState.nested = new (class extends Set<{ ended: Promise<void>; cancel(): vo
     return this;
   }
 })();
-screen.show = (value) => speaker()?.emit({ output_type: "display_data", data: present(value), metadata: {} });
+screen.show = (value) =>
+  speaker()?.emit({ output_type: "display_data", data: bundleOf(value), metadata: {} });
 Object.assign(Run.prototype, {
   [inspect.custom](this: Run) {
     return `Run ${this.id}`;
@@ -122,7 +131,7 @@ Object.assign(Run.prototype, {
 });
 const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
 captureOutput((name, data) => {
-  const text = decoders[name].write(data);
+  const text = errors.relocate(decoders[name].write(data));
   for (let from = 0; from < text.length; from += PIECE)
     speaker()?.emit(stream(name, text.slice(from, from + PIECE)));
 });
