@@ -13,15 +13,15 @@ import type { Subject } from "./language/project.ts";
 import { IMAGE_TYPES } from "./outputs/formats.ts";
 import { MOST_RICH_BYTES } from "./outputs/output-log.ts";
 import type { CodeText, NotebookFunctions, SourceText } from "./protocol.ts";
-import { Session } from "./session.ts";
+import { LiveNotebook } from "./live-notebook.ts";
 
 const MOST_SOURCE_MEGABYTES = 1;
 
 /** A workspace's notebooks and source files, as the host serves them. */
 export class Notebooks {
-  /** By real path, so that two names of one file share a session. */
-  private readonly sessions = new Map<string, Session>();
-  private readonly byName = new Map<string, Session>();
+  /** By real path, so that two names of one file share a notebook. */
+  private readonly byPath = new Map<string, LiveNotebook>();
+  private readonly byName = new Map<string, LiveNotebook>();
   private readonly language = new LanguageThread();
 
   constructor(private readonly workspace: string) {}
@@ -46,7 +46,7 @@ export class Notebooks {
 
   /** The cells and runs that closing would interrupt. */
   get inProgress(): number {
-    const each = [...this.sessions.values()].map(
+    const each = [...this.byPath.values()].map(
       ({ runner }) => runner.runsInProgress || Number(Boolean(runner.running)),
     );
     return each.reduce((sum, count) => sum + count, 0);
@@ -55,20 +55,20 @@ export class Notebooks {
   async close(): Promise<void> {
     await Promise.all([
       this.language.close(),
-      ...[...this.sessions.values()].map((session) => session.close()),
+      ...[...this.byPath.values()].map((notebook) => notebook.close()),
     ]);
   }
 
-  private open(file: string): Session {
+  private open(file: string): LiveNotebook {
     // It stays open when its file goes, so that it can be saved again.
     const known = this.byName.get(file);
     if (known) return known;
     const real = confine(this.workspace, file);
-    const session =
-      this.sessions.get(real) ?? new Session(this.workspace, path.relative(this.workspace, real));
-    this.sessions.set(real, session);
-    this.byName.set(file, session);
-    return session;
+    const notebook =
+      this.byPath.get(real) ?? new LiveNotebook(this.workspace, path.relative(this.workspace, real));
+    this.byPath.set(real, notebook);
+    this.byName.set(file, notebook);
+    return notebook;
   }
 
   private create(typed: string): string {

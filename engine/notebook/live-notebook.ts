@@ -13,7 +13,7 @@ const SAVE_AFTER_MS = 500;
 const REST_PER_SAVE = 20;
 
 /** An open notebook. It belongs to the host, so every window shows the same one and none has to stay. */
-export class Session {
+export class LiveNotebook {
   notebook: Notebook;
   readonly runner: Runner;
   private readonly file: WatchedFile;
