@@ -61,6 +61,7 @@ export const BENCHMARKS = {
       small: flood(),
     });
     return [
+      atLeast("100,000 tasks on `threads`", 1.5, [rate(100_000, large), rate(100_000, other)], "Piscina"),
       atMost("100,000 tasks at once, peak memory", 1.3, [large.peakMb, other.peakMb], "MiB", "Piscina"),
       atMost("100,000 tasks at once, per task", 1.3, [large.ms / 100, small.ms / 10], "µs", "at 10,000"),
     ];

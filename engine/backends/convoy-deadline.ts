@@ -19,8 +19,9 @@ export function newDeadline(): number {
   return machineTime() + TERM_MS;
 }
 
-export function isBefore(deadline: number): boolean {
-  return machineTime() < deadline;
+/** As this thread's `performance.now()`, which is cheaper to read. The order of the readings errs on the early side. */
+export function onOwnClock(deadline: number): number {
+  return performance.now() + deadline - machineTime();
 }
 
 /** Calls `recall` when it is safe. Gives its canceller. */

@@ -82,7 +82,7 @@ export abstract class CallWork<R extends Request> extends Work {
 
   protected jobEnded(): void {
     this.job = undefined;
-    clearTimeout(this.killTimer);
+    if (this.killTimer) clearTimeout(this.killTimer);
     this.killTimer = undefined;
   }
 

@@ -53,18 +53,11 @@ export class Convoys {
     this.streaks.set(routine, took < SHORT_MS ? (this.streaks.get(routine) ?? 0) + 1 : 0);
   }
 
-  /** Takes from the head of the queue those that can follow `job`, and leaves the other slots their share. */
   behind(leader: TaskWork, job: Job, lease: Lease): Convoy | undefined {
     if (this.stops > 0 || !this.isShort(leader)) return undefined;
-    const { slots, depth } = lease;
-    const members: TaskWork[] = [];
-    const most = Math.min(LONGEST, Math.floor(slots.share(depth) / 2));
-    while (members.length < most) {
-      const next = slots.peek(depth) as TaskWork | undefined;
-      if (!next || !this.isShort(next) || !next.canFollow(job)) break;
-      slots.skip(depth);
-      if (!next.detained()) members.push(next);
-    }
+    const members = lease.slots
+      .take<TaskWork>(lease.depth, LONGEST, (task) => this.isShort(task) && task.canFollow(job))
+      .filter((task) => !task.detained());
     if (members.length === 0) return undefined;
     this.underway++;
     const jobs = members.map((task) => task.board());

@@ -29,23 +29,24 @@ export class Slots {
     this.pump();
   }
 
-  /** How many of those that wait at this depth fall to each slot. */
-  share(depth: number): number {
-    return this.queueAt(depth).length / this.limit;
+  /**
+   * Takes those that `fit` from the head of the queue, to use a slot that is already held. It takes at most half
+   * of one slot's share, so that the last of a queue is spread over all slots.
+   */
+  take<R extends SlotRequest>(depth: number, most: number, fits: (request: R) => boolean): R[] {
+    const queue = this.queueAt(depth) as Queue<R>;
+    const count = Math.min(most, Math.floor(queue.length / this.limit / 2));
+    const taken: R[] = [];
+    for (
+      let next;
+      taken.length < count && (next = queue.peek()) && (next.cancelled || fits(next));
+      queue.shift()
+    )
+      if (!next.cancelled) taken.push(next);
+    return taken;
   }
 
-  peek(depth: number): SlotRequest | undefined {
-    const queue = this.queueAt(depth);
-    while (queue.peek()?.cancelled) queue.shift();
-    return queue.peek();
-  }
-
-  /** Takes what `peek` gave out of the queue: it will use a slot that is already held. */
-  skip(depth: number): void {
-    this.queueAt(depth).shift();
-  }
-
-  /** Undoes `skip`. They are of one depth. */
+  /** Undoes `take`. */
   putBack(requests: SlotRequest[]): void {
     if (requests[0]) this.queueAt(requests[0].depth).unshift(requests);
     this.pump();

@@ -18,19 +18,27 @@ const quoted = new Map<string, string>();
  * any other record. Uids, keys, kinds and states need no escaping.
  */
 export function taskLine(record: JournalRecord<Encoded>): string | undefined {
-  if (record.t === "submit") {
-    const { at, uid, kind, name, key, owner, args, backend } = record;
-    if (kind !== "task" || backend === undefined || !isSimple(args)) return undefined;
-    if (record.span ?? record.place ?? record.dependencies ?? record.command) return undefined;
-    const head = `{"t":"submit","at":${at},"uid":"${uid}","kind":"task","name":${quote(name)},"key":"${key}"`;
-    return `${head},"owner":${owner && `"${owner}"`},"args":${JSON.stringify(args)},"backend":${quote(backend)}}\n`;
-  }
-  if (record.t === "start") {
-    const { at, uid, attempt, execution, slot, worker } = record;
-    if (slot === undefined || worker === undefined || record.slots !== undefined) return undefined;
-    return `{"t":"start","at":${at},"uid":"${uid}","attempt":${attempt},"execution":${execution},"slot":${slot},"worker":${quote(worker)}}\n`;
-  }
-  if (record.t !== "end") return undefined;
+  const { t } = record;
+  if (t === "submit") return submitLine(record);
+  if (t === "start") return startLine(record);
+  return t === "end" ? endLine(record) : undefined;
+}
+
+function submitLine(record: SubmitEvent): string | undefined {
+  const { at, uid, kind, name, key, owner, args, backend } = record;
+  if (kind !== "task" || backend === undefined || !isSimple(args)) return undefined;
+  if (record.span ?? record.place ?? record.dependencies ?? record.command) return undefined;
+  const head = `{"t":"submit","at":${at},"uid":"${uid}","kind":"task","name":${quote(name)},"key":"${key}"`;
+  return `${head},"owner":${owner && `"${owner}"`},"args":${JSON.stringify(args)},"backend":${quote(backend)}}\n`;
+}
+
+function startLine(record: StartEvent): string | undefined {
+  const { at, uid, attempt, execution, slot, worker } = record;
+  if (slot === undefined || worker === undefined || record.slots !== undefined) return undefined;
+  return `{"t":"start","at":${at},"uid":"${uid}","attempt":${attempt},"execution":${execution},"slot":${slot},"worker":${quote(worker)}}\n`;
+}
+
+function endLine(record: EndEvent): string | undefined {
   const { at, uid, state, value, group } = record;
   if (group === undefined || record.agentState !== undefined || !isSimple(value)) return undefined;
   if (record.causes ?? record.inputs) return undefined;

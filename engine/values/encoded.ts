@@ -89,6 +89,6 @@ function isAtom(value: unknown): boolean {
 export function isSimple(value: unknown): boolean {
   if (!Array.isArray(value)) return isAtom(value);
   if (value.length > SHORT_LIST) return false;
-  for (const item of value) if (!isAtom(item)) return false;
+  for (let i = 0; i < value.length; i++) if (!isAtom(value[i])) return false;
   return true;
 }
