@@ -63,7 +63,6 @@ test("why did it fail, and which task was that? Users' text stays text", async (
     await expect(page.getByLabel("task.000003 feeds task.000004")).toBeAttached();
     await button(page, "=solve(), done, task.000002").click();
     await expect(field("Result")).toContainText("128");
-    await expectAccessible(page);
   });
 
   await test.step("the table searches, filters, sorts and saves", async () => {

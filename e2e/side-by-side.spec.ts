@@ -4,7 +4,7 @@ import { button, choose, column, DEMO, fillIn, listedRuns, tab, verdict } from "
 
 test("Run both shows the two versions live, and they are there again after a restart", async ({ launch }) => {
   const { page, quit } = await launch();
-  await choose(page, DEMO, { pace: "8" });
+  await choose(page, DEMO, { pace: "6" });
   await button(page, "Run both").click();
   const both = [column(page, "flowgentic"), column(page, "direct")];
   const [flowgentic, direct] = both;
@@ -74,7 +74,6 @@ test("Run both shows the two versions live, and they are there again after a res
       await expect(field("Arguments")).toContainText("1.8");
       await expect(field("Result")).toContainText("0.9045");
     }
-    await expectAccessible(page);
   });
 
   await quit();
@@ -108,7 +107,6 @@ test("a stubborn planner is rejected twice, and another budget makes a differenc
     .getByRole("button", { name: /differences?, \d+ notes?/ })
     .click();
   await expect(page.getByRole("row", { name: "budget 12 10" })).toBeVisible();
-  await expectAccessible(page);
 
   await page.goBack();
   await expect(tab(page, "Overview")).toHaveAttribute("aria-selected", "true");

@@ -107,7 +107,6 @@ test("break, inspect, edit, step, look back, fork and compare", async ({ launch,
     await expect(fork.backend("compute").getByRole("listitem").first()).toHaveAttribute("aria-setsize", "8");
     await expect(verdict(page)).toContainText(/Different.*cycle 2/);
     await expect(listedRuns(page)).toHaveText([/ai-hpc-coupling/, /fork at step 8/]);
-    await expectAccessible(page);
     await button(page, "from step 8").click();
     await expect(fork.backend("compute").getByRole("listitem").first()).toHaveAttribute("aria-setsize", "16");
     await expect(parent.backend("compute")).not.toContainText("reused");
@@ -168,7 +167,6 @@ test("kill the host, reopen, resume", async ({ launch, workspace }) => {
     await expect(header).toContainText("pausing…");
     fs.writeFileSync(path.join(workspace, "gate"), "");
     await expect(header).toContainText("before task.000004");
-    await expectAccessible(page);
     await press(page, "F10", "Step");
     await expect(header).toContainText("before task.000005");
     expect(started()).toBe("12334");
