@@ -4,6 +4,7 @@ import path from "node:path";
 import { benchFile, flowscope, median, scratch } from "./measure.mjs";
 import { firstPicture, indexing, scrolling, zooming } from "./window/large-runs.mjs";
 import { runList, runsDir, stateToScreen, watchedDemo } from "./window/live-runs.mjs";
+import { typingRow } from "./window/notebook.mjs";
 import { withWindow } from "./window/session.mjs";
 
 const DEMO_DELAYS = 1.55;
@@ -89,6 +90,8 @@ export const ROWS = {
     const ms = median(await repeat(rounds, () => withWindow(workspace, (session) => runList(session, 1000))));
     return { work: "the run list with 1,000 runs", measured: seconds(ms), target: "0.5 s", met: ms < 500 };
   },
+
+  typing: typingRow,
 
   async watched(workspace, rounds) {
     const taken = median(

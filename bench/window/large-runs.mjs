@@ -11,7 +11,7 @@ export async function indexing({ open }, id) {
     const ms = await shown(() => {
       progress ||= document.querySelector(".run-header progress") !== null;
       return textOf(".run-header [role=status]") === "done";
-    });
+    }, 600_000);
     return { ms, progress };
   });
 }
@@ -38,7 +38,7 @@ export async function zooming(session, id) {
     for (let count = 0; count < frames; count++) await turn(count < frames / 2 ? -20 : 20);
     const gaps = times.slice(1).map((time, position) => time - times[position]);
 
-    for (let count = 0; count < frames / 3; count++) await turn(-20);
+    // With the whole run in view, where each selection costs the host the most.
     await shown(() => canvas.ariaBusy === "false");
     await new Promise((resolve) => setTimeout(resolve, 1000));
     const answers = [];

@@ -5,13 +5,10 @@ import { chromium } from "@playwright/test";
 import { CHROMIUM_FLAGS, ensureChromium } from "../../scripts/chromium.mjs";
 import { benchFile } from "../measure.mjs";
 
-const PATIENCE_MS = 900_000;
-
 /** Calls `work` with the page of a fresh browser, and a function that opens a view of a fresh host in it. */
 export async function withWindow(workspace, work) {
   const browser = await chromium.launch({ executablePath: ensureChromium(), args: CHROMIUM_FLAGS });
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-  page.setDefaultTimeout(PATIENCE_MS);
   await page.addInitScript(installProbes);
   const args = [benchFile("../dist/cli.js"), "open", "--no-open", "--workspace", workspace];
   const host = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "ignore"] });
@@ -36,9 +33,10 @@ function installProbes() {
   const frame = () => new Promise(requestAnimationFrame);
   window.frame = frame;
   /** The page's time at the end of the first frame in which `holds` does. */
-  window.shown = async (holds) => {
-    do await frame();
-    while (!holds());
+  window.shown = async (holds, patienceMs = 30_000) => {
+    const deadline = performance.now() + patienceMs;
+    while ((await frame(), !holds()))
+      if (performance.now() > deadline) throw new Error(`The window never showed ${holds}`);
     await new Promise((resolve) => setTimeout(resolve));
     return performance.now();
   };

@@ -150,7 +150,10 @@ export class WorkspaceIndex {
     if (scanning) this.makeRoom();
     const due = (follower: Follower<Tables>): boolean => scanning || follower.behind || follower.live;
     for (const [id, follower] of this.opened) {
-      if (due(follower) && catchUp(follower, performance.now() + SLICE_MS)) this.changes.runs.add(id);
+      if (!due(follower) || !catchUp(follower, performance.now() + SLICE_MS)) continue;
+      // Each notice brings the window's questions, which would take turns with the first reading all the way.
+      const reading = follower.behind && follower.progress < 1;
+      if (scanning || !reading) this.changes.runs.add(id);
     }
     // The list shares one slice, however many runs it has.
     const deadline = performance.now() + SLICE_MS;

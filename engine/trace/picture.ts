@@ -8,8 +8,6 @@ export interface Frame {
   from: number;
   to: number;
   columns: number;
-  /** Its bars are never merged. */
-  selected: Item | undefined;
   critical: ReadonlySet<Item>;
 }
 
@@ -41,23 +39,14 @@ interface Crowd {
 /** The bars of some lanes. Their number is bounded by the columns, however many there are in the track. */
 export function barsIn(track: Track, frame: Frame, firstLane: number, lastLane: number): TimelineBar[] {
   const { starts, ends, looks, lanes, items, overflow } = track;
-  const { from, to, columns, selected, origin } = frame;
+  const { from, to, columns, origin } = frame;
   const width = (to - from) / columns;
   const bars: TimelineBar[] = [];
   const crowds: Crowd[] = [];
   const length = (index: number): number => (ends[index] as number) - (starts[index] as number);
   const whole = (index: number): TimelineBar => {
-    const item = items[index] as Item;
-    const end = ends[index] as number;
-    return {
-      lane: lanes[index] as number,
-      start: round((starts[index] as number) - origin),
-      end: end === Infinity ? null : round(end - origin),
-      look: looks[index] as Look,
-      id: item.id,
-      name: item.name,
-      ...(frame.critical.has(item) && { critical: true }),
-    };
+    const bar = barAt(track, index, origin);
+    return frame.critical.has(items[index] as Item) ? { ...bar, critical: true } : bar;
   };
 
   for (let index = 0; index < starts.length; index++) {
@@ -66,7 +55,7 @@ export function barsIn(track: Track, frame: Frame, firstLane: number, lastLane: 
     if (end < from || start >= to) continue;
     const lane = lanes[index] as number;
     if (lane < firstLane || lane > lastLane) continue;
-    if ((end - start >= width && lane !== overflow) || items[index] === selected) {
+    if (end - start >= width && lane !== overflow) {
       bars.push(whole(index));
       continue;
     }
@@ -106,6 +95,26 @@ export function barsIn(track: Track, frame: Frame, firstLane: number, lastLane: 
     }
   });
   return bars;
+}
+
+export function barsOf(track: Track, item: Item, origin: number): TimelineBar[] {
+  const bars: TimelineBar[] = [];
+  for (let index = -1; (index = track.items.indexOf(item, index + 1)) >= 0;)
+    if (track.starts[index] !== -Infinity) bars.push(barAt(track, index, origin));
+  return bars;
+}
+
+function barAt({ starts, ends, looks, lanes, items }: Track, index: number, origin: number): TimelineBar {
+  const { id, name } = items[index] as Item;
+  const end = ends[index] as number;
+  return {
+    lane: lanes[index] as number,
+    start: round((starts[index] as number) - origin),
+    end: end === Infinity ? null : round(end - origin),
+    look: looks[index] as Look,
+    id,
+    name,
+  };
 }
 
 /** The mean weight of the track's bars in each column: slots in use, or tasks in the queue. */

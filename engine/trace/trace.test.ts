@@ -2,11 +2,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { criticalPathOf } from "../host/analysis/path-cache.ts";
 import { spanPage } from "../host/analysis/span-tree.ts";
-import { timelinePicture } from "../host/analysis/timeline.ts";
+import { timelinePicture, timelineSelection } from "../host/analysis/timeline.ts";
 import { begin, end, finish, span, start, submit, traced, uid } from "./fixtures/traced.ts";
 
 const picture = (data: any, from: number, to: number, columns: number, more = {}) =>
-  timelinePicture(data, { from, to, columns, lanes: [0, 1000], selected: null, live: false, ...more });
+  timelinePicture(data, { from, to, columns, lanes: [0, 1000], live: false, ...more });
 const track = (drawn: ReturnType<typeof picture>, kind: string) =>
   drawn.sections.flatMap(({ tracks }) => tracks).find((one) => one.kind === kind)!;
 const tree = (data: any, question = {}) =>
@@ -85,13 +85,16 @@ test("a picture of 20,000 tasks is small, and loses neither the one failure nor 
     ]),
     finish(20_000),
   ]);
-  const drawn = picture(data, 0, 20_000, 100, { selected: uid(77) });
+  const drawn = picture(data, 0, 20_000, 100);
   expect(drawn.sections.flatMap(({ tracks }) => tracks.flatMap(({ bars }) => bars)).length).toBeLessThan(30);
   expect(track(drawn, "slots").bars.map(({ look, density, start }) => [look, density, start])).toEqual([
-    ["done", undefined, 76],
     ["done", 0.5, 0],
     ["failed", 0.5, 12_200],
     ["done", 0.5, 12_400],
+  ]);
+  expect(timelineSelection(data, uid(77))!.bars).toMatchObject([
+    { lane: 1, start: 76, end: 76.5 },
+    { look: "waiting", start: 0, end: 76 },
   ]);
   expect(track(picture(data, 100, 103, 100), "slots").bars.map(({ id }) => id)).toEqual(ids.slice(100, 103));
   expect(track(picture(data, 100, 103, 100, { lanes: [5, 9] }), "slots").bars).toEqual([]);

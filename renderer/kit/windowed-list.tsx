@@ -1,11 +1,27 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useEffect, useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
+import {
+  memo,
+  useEffect,
+  useLayoutEffect,
+  useRef,
+  useState,
+  type KeyboardEvent,
+  type ReactNode,
+} from "react";
 import type { Page } from "../../engine/host/protocol.ts";
 
 /** A page starts at a multiple of this, so scrolling asks the host only now and then. */
 const STRIDE = 40;
 export const PAGE_ROWS = 4 * STRIDE;
 const TAIL = -1;
+
+/** In a layer of its own, a scroll moves what is drawn and paints only the new rows. */
+const SCROLLER = { willChange: "scroll-position" };
+
+type Draw = (row: unknown) => ReactNode;
+
+/** A scroll renders the list at every frame, and most of its rows stay as they are. */
+const Drawn = memo(({ row, draw }: { row: unknown; draw: Draw }) => draw(row));
 
 export interface ListWindow {
   /** What to ask the host for. */
@@ -41,6 +57,7 @@ export function WindowedList<Row>({ label, page, window, rowHeight, children }: 
     getScrollElement: () => scroller.current,
     estimateSize: () => rowHeight,
     overscan: 6,
+    useFlushSync: false,
   });
   const items = list.getVirtualItems();
   const height = list.getTotalSize();
@@ -76,6 +93,7 @@ export function WindowedList<Row>({ label, page, window, rowHeight, children }: 
     <div
       ref={scroller}
       className="windowed-list"
+      style={SCROLLER}
       onScroll={onScroll}
       onKeyDown={onKeyDown}
       onPointerEnter={() => setHeld(true)}
@@ -93,7 +111,7 @@ export function WindowedList<Row>({ label, page, window, rowHeight, children }: 
               aria-setsize={page.total}
               style={{ top: start, height: row === undefined ? size : undefined }}
             >
-              {row !== undefined && children(row)}
+              {row !== undefined && <Drawn row={row} draw={children as Draw} />}
             </li>
           );
         })}

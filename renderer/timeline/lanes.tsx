@@ -1,5 +1,6 @@
 import { useEffect, useImperativeHandle, useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { KeyboardEvent, ReactNode, Ref } from "react";
+import { useQuery } from "../host/use-query.ts";
 import { Problem } from "../kit/problem.tsx";
 import { useSize } from "../kit/use-size.ts";
 import type { Column } from "../runs/column.ts";
@@ -47,6 +48,10 @@ export function Lanes({ column, zoom, now: clock, markPath, onEarliest, ref }: P
   const [lanes, setLanes] = useState<[number, number]>([0, 3 * LANE_STEP]);
   const [focus, setFocus] = useState<Spot | null>(null);
   const { data: picture, error } = usePicture(column, view, width, lanes);
+  const { data: selection = null } = useQuery(
+    "timelineSelection",
+    selected ? [column.run.id, selected] : null,
+  );
   const rows = useMemo(() => (picture ? layOut(picture) : []), [picture]);
   const now = Math.max(picture?.present ?? 0, live ? clock : 0);
   const range = useView((state) => state.range);
@@ -82,7 +87,7 @@ export function Lanes({ column, zoom, now: clock, markPath, onEarliest, ref }: P
     scrolled,
     now,
     live,
-    selected,
+    selection,
     hovered,
     markPath,
     colours,
@@ -110,12 +115,7 @@ export function Lanes({ column, zoom, now: clock, markPath, onEarliest, ref }: P
   const onKeyDown = (event: KeyboardEvent): void => {
     if (!event.key.startsWith("Arrow") || event.altKey) return;
     event.preventDefault();
-    const next = neighbour(
-      rows,
-      view,
-      focus && { lane: focus.row.number, start: focus.bar.start },
-      event.key,
-    );
+    const next = neighbour(rows, view, focus, event.key);
     if (!next) return;
     const { row, bar } = next;
     // Passing through a node's bar must not filter every list.

@@ -11,7 +11,7 @@ export interface Spot {
 export function neighbour(
   rows: TimelineRow[],
   view: Stretch,
-  from: { lane: number; start: number } | null,
+  from: Spot | null,
   key: string,
 ): Spot | undefined {
   const lanes = rows.filter((row): row is LaneRow => row.type === "lane" && row.bars.length > 0);
@@ -25,18 +25,19 @@ export function neighbour(
   if (!from) return nearest(lanes.find(({ kind }) => kind === "slots") ?? lanes[0], view[0]);
   if (key === "ArrowUp")
     return nearest(
-      lanes.findLast(({ number }) => number < from.lane),
-      from.start,
+      lanes.findLast(({ number }) => number < from.row.number),
+      from.bar.start,
     );
   if (key === "ArrowDown")
     return nearest(
-      lanes.find(({ number }) => number > from.lane),
-      from.start,
+      lanes.find(({ number }) => number > from.row.number),
+      from.bar.start,
     );
-  const row = lanes.find(({ number }) => number === from.lane);
+  const row = lanes.find(({ number }) => number === from.row.number);
+  const bars = row?.bars;
   const bar =
     key === "ArrowLeft"
-      ? row?.bars.findLast(({ start }) => start < from.start)
-      : row?.bars.find(({ start }) => start > from.start);
+      ? bars?.findLast(({ start }) => start < from.bar.start)
+      : bars?.find(({ start }) => start > from.bar.start);
   return row && bar && { row, bar };
 }

@@ -1,4 +1,4 @@
-import type { Cause, TimelineBar, TimelinePicture } from "../../engine/host/protocol.ts";
+import type { Cause, TimelineBar, TimelinePicture, TimelineSelection } from "../../engine/host/protocol.ts";
 import { formatCount } from "../kit/format.ts";
 import { CAUSES } from "./causes.ts";
 import type { Colours } from "./colours.ts";
@@ -21,7 +21,7 @@ export interface Scene {
   now: number;
   live: boolean;
   range: Stretch | null;
-  selected: string | null;
+  selection: TimelineSelection | null;
   hovered: string | null;
   markPath: boolean;
   colours: Colours;
@@ -108,8 +108,8 @@ function labelOf({ id, name, look }: TimelineBar, kind: LaneRow["kind"]): string
   return `${SIGNS[look] ?? ""}${name}`;
 }
 
-function paintLane(pen: Pen, scene: Scene, { bars, kind, height }: LaneRow, top: number): void {
-  const { view, now, colours, selected, hovered } = scene;
+function paintLane(pen: Pen, scene: Scene, { bars, kind, height, number }: LaneRow, top: number): void {
+  const { view, now, colours, selection, hovered } = scene;
   const x = xScale(scene);
   for (const bar of bars) {
     const end = Math.min(bar.end ?? now, now);
@@ -121,7 +121,7 @@ function paintLane(pen: Pen, scene: Scene, { bars, kind, height }: LaneRow, top:
       1,
       bar.density === undefined && kind !== "path" && length > 3 ? length - 1 : length,
     );
-    const thin = kind === "waiting" ? 4 : bar.look === "resident" ? 2 : height - 2;
+    const thin = thickness(kind, bar.look, height);
     const box: [number, number, number, number] = [left, top + (height - thin) / 2, width, thin];
     const opacity = bar.density === undefined ? 1 : 0.3 + 0.7 * bar.density;
     pen.fill(box, colourOf(bar, kind, colours), bar.look === "running" && kind !== "path" ? 0.6 : opacity);
@@ -134,11 +134,23 @@ function paintLane(pen: Pen, scene: Scene, { bars, kind, height }: LaneRow, top:
     const onPath =
       bar.critical && scene.markPath && (kind === "slots" || kind === "agent" || kind === "span");
     if (onPath) pen.fill([left, top + height - 3, width, 2], colours.text);
-    if (bar.id === selected || bar.id === hovered) {
-      const around: typeof box = [left - 1, box[1] - 1, width + 2, thin + 2];
-      pen.outline(around, colours.active, bar.id === selected ? 2 : 1);
-    }
+    if (bar.id === hovered) pen.outline([left - 1, box[1] - 1, width + 2, thin + 2], colours.active, 1);
   }
+  for (const { lane, start, end, look } of selection?.bars ?? []) {
+    const until = Math.min(end ?? now, now);
+    if (lane !== number || until < view[0] || start > Math.min(view[1], now)) continue;
+    const thin = thickness(kind, look, height);
+    const width = Math.max(2, x(until) - x(start));
+    pen.outline(
+      [x(start) - 1, top + (height - thin) / 2 - 1, width + 2, thin + 2],
+      colours.active,
+      thin > 4 ? 2 : 1,
+    );
+  }
+}
+
+function thickness(kind: LaneRow["kind"], look: TimelineBar["look"], height: number): number {
+  return kind === "waiting" ? 4 : look === "resident" ? 2 : height - 2;
 }
 
 function colourOf({ look, name }: TimelineBar, kind: LaneRow["kind"], colours: Colours): string {

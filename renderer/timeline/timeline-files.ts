@@ -7,7 +7,7 @@ import { svgPen } from "./pens.ts";
 export function timelineSvg(scene: Scene): string {
   const height = heightOf(scene.rows);
   const pen = svgPen(scene.width, height);
-  paint(pen, { ...scene, height, scrolled: 0, selected: null, hovered: null, range: null });
+  paint(pen, { ...scene, height, scrolled: 0, selection: null, hovered: null, range: null });
   return pen.finish();
 }
 

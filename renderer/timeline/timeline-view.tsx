@@ -40,8 +40,10 @@ export function TimelineView({ columns }: { columns: Column[] }): ReactNode {
     const anchor = handles.current.find((handle) => handle?.anchor !== undefined)?.anchor ?? 0.5;
     zoom.change((view) => zoomed(view, factor, anchor));
   };
-  const selection = (): [number, number] | undefined =>
-    handles.current.map((handle) => handle?.scene?.picture.selection).find(Boolean) ?? undefined;
+  const selection = (): [number, number] | undefined => {
+    const scene = handles.current.find((handle) => handle?.scene?.selection)?.scene;
+    return scene?.selection ? [scene.selection.start, scene.selection.end ?? scene.now] : undefined;
+  };
   const fit = (): void => {
     const wanted = selection() ?? range;
     if (wanted) zoom.change(() => zoomed(wanted, 1.2, 0.5));
@@ -74,7 +76,6 @@ export function TimelineView({ columns }: { columns: Column[] }): ReactNode {
       to,
       columns: scene.width,
       lanes,
-      selected: null,
       live,
     });
     return { ...scene, picture, rows: layOut(picture) };

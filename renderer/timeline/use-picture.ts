@@ -8,12 +8,12 @@ const LIVE_MS = 250;
 
 /** The last picture stays until the next has come, and is drawn to the new scale meanwhile. */
 export function usePicture(
-  { run, live, selected }: Column,
+  { run, live }: Column,
   view: Stretch,
   width: number,
   lanes: [number, number],
 ): Answer<TimelinePicture> {
   const [from, to] = surroundings(view);
-  const question = { from, to, columns: Math.ceil(width / 100) * 100, lanes, selected, live };
+  const question = { from, to, columns: Math.ceil(width / 100) * 100, lanes, live };
   return useQuery("timeline", width > 0 ? [run.id, question] : null, { everyMs: live ? LIVE_MS : undefined });
 }

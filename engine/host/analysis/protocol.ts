@@ -10,7 +10,7 @@ import type { RunTableRow } from "./run-table.ts";
 import type { SpanDetail } from "./span-detail.ts";
 import type { SpanEntry, SpanQuestion } from "./span-tree.ts";
 import type { SweepRequest, SweepState } from "./sweeps.ts";
-import type { TimelinePicture, TimelineQuestion } from "./timeline.ts";
+import type { TimelinePicture, TimelineQuestion, TimelineSelection } from "./timeline.ts";
 
 export type { ArchiveHeader } from "../../export/archive.ts";
 export type { Usage } from "../../telemetry/usage.ts";
@@ -21,12 +21,13 @@ export type { UsageEntry } from "./model-calls.ts";
 export type { Facts } from "./span-detail.ts";
 export type { TimelineSection, TimelineTrack } from "./timeline.ts";
 export type { Labels, PathSummary, RunTableRow, SpanDetail, SpanEntry, SpanQuestion, SweepState };
-export type { TimelinePicture, TimelineQuestion, Tolerance, UsageGrouping };
+export type { TimelinePicture, TimelineQuestion, TimelineSelection, Tolerance, UsageGrouping };
 
 type Points = MetricSeries["points"];
 
 export interface AnalysisQueries {
   timeline(run: string, question: TimelineQuestion): TimelinePicture;
+  timelineSelection(run: string, id: string): TimelineSelection | null;
   /** Null while the journal is being read. A live run's ends at the present. */
   criticalPath(run: string, live: boolean): PathSummary | null;
   spans(run: string, question: SpanQuestion, offset: number, limit: number): Page<SpanEntry>;

@@ -7,12 +7,13 @@ import type { AnalysisQueries } from "./protocol.ts";
 import { allPoints, RunTable } from "./run-table.ts";
 import { spanDetail } from "./span-detail.ts";
 import { spanPage, spanPosition } from "./span-tree.ts";
-import { timelinePicture } from "./timeline.ts";
+import { timelinePicture, timelineSelection } from "./timeline.ts";
 
 export function analysisQueries(workspace: string, index: WorkspaceIndex): AnalysisQueries {
   const table = new RunTable(workspace, index);
   return {
     timeline: (run, question) => timelinePicture(index.open(run), question),
+    timelineSelection: (run, id) => timelineSelection(index.open(run), id),
     criticalPath(run, live) {
       const path = criticalPathOf(index.open(run), live);
       return path && pathSummary(path);

@@ -1,6 +1,7 @@
 import type { IndexedRun } from "../../index/workspace-index.ts";
-import { halts, type Interval } from "../../trace/intervals.ts";
-import { barsIn, loadIn, type Frame, type TimelineBar } from "../../trace/picture.ts";
+import type { BackendInfo } from "../../journal/records.ts";
+import { halts } from "../../trace/intervals.ts";
+import { barsIn, barsOf, loadIn, type Frame, type TimelineBar } from "../../trace/picture.ts";
 import type { Track } from "../../trace/track.ts";
 import { criticalPathOf, presentOf } from "./path-cache.ts";
 
@@ -13,8 +14,6 @@ export interface TimelineQuestion {
   columns: number;
   /** Only these lanes get bars, counted through all tracks from the top. */
   lanes: [first: number, last: number];
-  /** A uid or a span's id. */
-  selected: string | null;
   live: boolean;
 }
 
@@ -43,8 +42,20 @@ export interface TimelinePicture {
   present: number;
   /** When the run was paused or had no process. */
   halts: [start: number, end: number | null][];
-  selection: Interval | null;
   sections: TimelineSection[];
+}
+
+export interface TimelineSelection {
+  start: number;
+  end: number | null;
+  /** Their lanes are counted through all tracks from the top. */
+  bars: TimelineBar[];
+}
+
+interface PlacedTrack extends Omit<TimelineTrack, "overflow" | "bars"> {
+  track: Track | undefined;
+  /** How many lanes lie above it. */
+  above: number;
 }
 
 export function timelinePicture(data: IndexedRun, question: TimelineQuestion): TimelinePicture {
@@ -53,47 +64,24 @@ export function timelinePicture(data: IndexedRun, question: TimelineQuestion): T
   const path = criticalPathOf(data, question.live);
   const origin = run.started;
   const present = presentOf(data, question.live);
-  const selected = question.selected === null ? undefined : trace.find(question.selected);
   const frame: Frame = {
     origin,
     from: origin + question.from,
     to: origin + question.to,
     columns: Math.max(1, Math.min(MOST_COLUMNS, Math.round(question.columns))),
-    selected,
     critical: path?.items ?? new Set(),
   };
-
-  let above = 0;
-  const draw = (kind: TimelineTrack["kind"], track: Track | undefined, fewest = 0): TimelineTrack => {
-    const lanes = Math.max(fewest, track?.laneCount ?? 0);
+  const draw = ({ track, above, ...facts }: PlacedTrack): TimelineTrack => {
     const [first, last] = [question.lanes[0] - above, question.lanes[1] - above];
-    above += lanes;
-    const bars = track && last >= 0 && first < lanes ? barsIn(track, frame, first, last) : [];
-    return { kind, lanes, overflow: track?.overflow ?? null, bars };
+    const bars = track && last >= 0 && first < facts.lanes ? barsIn(track, frame, first, last) : [];
+    return { ...facts, overflow: track?.overflow ?? null, bars };
   };
-  const campaign = [
-    draw("path", path?.track, 1),
-    ...(["cycle", "node", "block", "span"] as const).map((kind) => draw(kind, trace.campaign[kind])),
-  ];
-  // A resume may have dropped a backend, and a trace from elsewhere declares none.
-  const names = new Set([...run.backends.map(({ name }) => name), ...trace.backends.keys()]);
-  const backends = [...names].map((name): TimelineSection => {
-    const { kind = "", slots = null } = run.backends.find((backend) => backend.name === name) ?? {};
-    const tracks = trace.tracksOf(name);
-    const [busy, queued] = [loadIn(tracks.slots, frame, present), loadIn(tracks.waiting, frame, present)];
-    return {
-      backend: { name, kind, slots, busy, queued },
-      tracks: [
-        draw("slots", tracks.slots, slots ?? 0),
-        ...[...tracks.agents].map(([uid, track]) => ({
-          ...draw("agent", track),
-          name: trace.find(uid)?.name ?? uid,
-        })),
-        draw("waiting", tracks.waiting),
-      ],
-    };
-  });
-
+  const loadOf = (backend: BackendInfo): TimelineSection["backend"] => {
+    const { slots, waiting } = trace.tracksOf(backend.name);
+    const { name, kind } = backend;
+    const [busy, queued] = [loadIn(slots, frame, present), loadIn(waiting, frame, present)];
+    return { name, kind, slots: backend.slots, busy, queued };
+  };
   return {
     from: question.from,
     to: question.to,
@@ -103,7 +91,53 @@ export function timelinePicture(data: IndexedRun, question: TimelineQuestion): T
       start - origin,
       end === Infinity ? null : end - origin,
     ]),
-    selection: selected ? [selected.start - origin, Math.min(selected.end, present) - origin] : null,
-    sections: [{ backend: null, tracks: campaign }, ...backends],
+    sections: arrange(data, path?.track).map(({ backend, tracks }) => ({
+      backend: backend && loadOf(backend),
+      tracks: tracks.map(draw),
+    })),
   };
+}
+
+/** Apart from the picture, so that a selection shows among merged bars and costs no new scan. */
+export function timelineSelection(data: IndexedRun, id: string): TimelineSelection | null {
+  const item = data.tables.trace.settle().find(id);
+  if (!item) return null;
+  const origin = data.run.started;
+  const bars = arrange(data, undefined)
+    .flatMap(({ tracks }) => tracks)
+    .flatMap(({ track, above }) =>
+      track ? barsOf(track, item, origin).map((bar) => ({ ...bar, lane: above + bar.lane })) : [],
+    );
+  return { start: item.start - origin, end: item.end === Infinity ? null : item.end - origin, bars };
+}
+
+function arrange(
+  { run, tables: { trace } }: IndexedRun,
+  path: Track | undefined,
+): { backend: BackendInfo | null; tracks: PlacedTrack[] }[] {
+  let above = 0;
+  const place = (kind: TimelineTrack["kind"], track: Track | undefined, fewest = 0): PlacedTrack => {
+    const lanes = Math.max(fewest, track?.laneCount ?? 0);
+    return { kind, track, lanes, above: (above += lanes) - lanes };
+  };
+  const campaign = [
+    place("path", path, 1),
+    ...(["cycle", "node", "block", "span"] as const).map((kind) => place(kind, trace.campaign[kind])),
+  ];
+  // A resume may have dropped a backend, and a trace from elsewhere declares none.
+  const names = new Set([...run.backends.map(({ name }) => name), ...trace.backends.keys()]);
+  const backends = [...names].map((name) => {
+    const backend = run.backends.find((known) => known.name === name) ?? { name, kind: "", slots: null };
+    const { slots, agents, waiting } = trace.tracksOf(name);
+    const tracks = [
+      place("slots", slots, backend.slots ?? 0),
+      ...[...agents].map(([uid, track]) => ({
+        ...place("agent", track),
+        name: trace.find(uid)?.name ?? uid,
+      })),
+      place("waiting", waiting),
+    ];
+    return { backend, tracks };
+  });
+  return [{ backend: null, tracks: campaign }, ...backends];
 }
