@@ -28,6 +28,8 @@ let queue: Promise<unknown> = Promise.resolve();
 export class Compiler {
   /** The SHA-256 of each file's text, by path. */
   readonly sources = new Map<string, string>();
+  /** Whether any of them looks as if it makes spans. */
+  traces = false;
   private readonly resolver = new Resolver();
   private readonly seen = new Set<string>();
 
@@ -63,6 +65,7 @@ export class Compiler {
     if (this.seen.has(file) || fs.existsSync(new URL(url))) return url;
     this.seen.add(file);
     const text = fs.readFileSync(file, "utf8");
+    this.traces ||= /\baccept[(<]|@opentelemetry\//.test(text);
     this.sources.set(file, hash("sha256", text));
     const code = await this.rewrite(await this.transform(file, text, url), file, text);
     publish(this.outputOf(file, `.source${path.extname(file)}`), text);

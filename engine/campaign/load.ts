@@ -5,6 +5,7 @@ import { messageOf } from "../flow/errors.ts";
 import { InputError, isInputError } from "../input-error.ts";
 import { entryPath } from "../installation.ts";
 import type * as GraphCampaign from "../langgraph/graph-campaign.entry.ts";
+import { loadSdk } from "../telemetry/install.ts";
 import { userFrame } from "../values/error-summary.ts";
 import { campaigns, type Campaign } from "./campaign.ts";
 import type { Compiler } from "./compiler.ts";
@@ -109,6 +110,7 @@ async function importFile(compiler: Compiler, file: string): Promise<{ url: stri
   const exported = (await import(url).catch((error: unknown) => {
     throw blameUser(error, file, compiler.explain(messageOf(error)));
   })) as Exports;
+  if (compiler.traces) loadSdk();
   return { url, exported };
 }
 

@@ -49,15 +49,19 @@ const contexts: ContextManager = {
   disable: () => contexts,
 };
 
+/** Call it early where code is known to need it, so that no step of a run waits for it. */
+export function loadSdk(): typeof Sdk {
+  return requireEntry("telemetry-sdk") as typeof Sdk;
+}
+
 let installed = false;
 
 /** The SDK itself loads when code first asks for a tracer or a logger: most workers never do. */
 export function installTelemetry(): void {
   if (installed) return;
   installed = true;
-  const sdk = (): typeof Sdk => requireEntry("telemetry-sdk") as typeof Sdk;
   context.setGlobalContextManager(contexts);
-  trace.setGlobalTracerProvider({ getTracer: (...args) => sdk().tracerProvider.getTracer(...args) });
-  logs.setGlobalLoggerProvider({ getLogger: (...args) => sdk().loggerProvider.getLogger(...args) });
+  trace.setGlobalTracerProvider({ getTracer: (...args) => loadSdk().tracerProvider.getTracer(...args) });
+  logs.setGlobalLoggerProvider({ getLogger: (...args) => loadSdk().loggerProvider.getLogger(...args) });
   hookLangChain(spanHandler);
 }
