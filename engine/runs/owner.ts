@@ -14,6 +14,8 @@ export interface RunOwner {
   thread: { path: string; started: string } | null;
   /** The inode of the run's folder. A copy of the folder has another, and no owner. */
   folder: number;
+  /** When it last gave a sign of life. The file's own time would be renewed by copying the folder. */
+  heartbeat: number;
 }
 
 export interface Claim {
@@ -26,15 +28,13 @@ export interface Claim {
 export function liveOwner(runDir: string): RunOwner | undefined {
   const file = ownerFile(runDir, latestNumber(runDir));
   let owner: RunOwner;
-  let heartbeat: number;
   try {
-    heartbeat = fs.statSync(file).mtimeMs;
     owner = JSON.parse(fs.readFileSync(file, "utf8")) as RunOwner;
   } catch {
     // No file, or the empty one that a release leaves.
     return undefined;
   }
-  if (owner.host !== os.hostname()) return Date.now() - heartbeat < SILENCE_MS ? owner : undefined;
+  if (owner.host !== os.hostname()) return Date.now() - owner.heartbeat < SILENCE_MS ? owner : undefined;
   return owner.folder === fs.statSync(runDir).ino && isAlive(owner) ? owner : undefined;
 }
 
@@ -50,8 +50,9 @@ export function claimRun(runDir: string): Claim {
       );
     }
     const file = ownerFile(runDir, number);
-    if (!createWhole(file, JSON.stringify(self(runDir)))) continue;
-    const beat = setInterval(() => fs.utimes(file, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
+    const owner = self(runDir);
+    if (!createWhole(file, JSON.stringify(owner))) continue;
+    const beat = setInterval(() => renew(file, owner), HEARTBEAT_MS).unref();
     return {
       number,
       release() {
@@ -76,6 +77,15 @@ function createWhole(file: string, text: string): boolean {
   }
 }
 
+/** In place and at the same length, so that a reader never finds it empty and a full disk does not matter. */
+function renew(file: string, owner: RunOwner): void {
+  try {
+    fs.writeFileSync(file, JSON.stringify({ ...owner, heartbeat: Date.now() }), { flag: "r+" });
+  } catch {
+    // A folder that is gone or read-only stops the run at its next record, with the cause.
+  }
+}
+
 function ownerFile(runDir: string, number: number): string {
   return path.join(runDir, "owners", String(number));
 }
@@ -89,7 +99,13 @@ function latestNumber(runDir: string): number {
 function self(runDir: string): RunOwner {
   const where = process.platform === "linux" ? `/proc/${fs.readlinkSync("/proc/thread-self")}` : undefined;
   const thread = where ? { path: where, started: startTime(where) ?? "" } : null;
-  return { host: os.hostname(), pid: process.pid, thread, folder: fs.statSync(runDir).ino };
+  return {
+    host: os.hostname(),
+    pid: process.pid,
+    thread,
+    folder: fs.statSync(runDir).ino,
+    heartbeat: Date.now(),
+  };
 }
 
 function isAlive({ pid, thread }: RunOwner): boolean {
