@@ -88,6 +88,8 @@ export class Follower<T extends Tables & { flush?(): void }> {
     const run = this.tables.get("run", RUN_KEY);
     // A folder can be copied under another name, and the name is what commands go by.
     this.run = run && { ...run, id: path.basename(this.dir) };
+    // One more look, at once, so that a run whose owner has died is never seen as running.
+    if (this.behind && offset >= file.size) this.read();
   }
 
   /** A workspace can come from anyone. Only the folder that holds all its runs may lie elsewhere. */
