@@ -1,11 +1,12 @@
 // Builds the parts named on the command line, or all of them: engine, types, renderer, viewer, electron.
-import { execFileSync } from "node:child_process";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import * as esbuild from "esbuild";
+import { BUILD_STAMP, root } from "./steps.mjs";
 
-const root = path.join(import.meta.dirname, "..");
 const dist = path.join(root, "dist");
 const forNode = {
   absWorkingDir: root,
@@ -56,12 +57,10 @@ const parts = {
       splitting: true,
       // No keepNames: it renames every closure as it is made, which slows each task. api.test.ts holds the classes' names.
     }),
-  types: () => {
-    const tsc = path.join(root, "node_modules/typescript/bin/tsc");
-    execFileSync(process.execPath, [tsc, "--project", "tsconfig.types.json"], {
-      cwd: root,
-      stdio: "inherit",
-    });
+  types: async () => {
+    const tsc = ["node_modules/typescript/bin/tsc", "--project", "tsconfig.types.json"];
+    const [code] = await once(spawn(process.execPath, tsc, { cwd: root, stdio: "inherit" }), "exit");
+    if (code !== 0) throw new Error("The type declarations could not be built.");
   },
   renderer: async () => {
     const vite = await import("vite");
@@ -79,4 +78,5 @@ const parts = {
 
 const asked = process.argv.slice(2);
 if (asked.length === 0) fs.rmSync(dist, { recursive: true, force: true });
-for (const name of asked.length > 0 ? asked : Object.keys(parts)) await parts[name]();
+await Promise.all((asked.length > 0 ? asked : Object.keys(parts)).map((name) => parts[name]()));
+if (asked.length === 0) fs.writeFileSync(BUILD_STAMP, "");

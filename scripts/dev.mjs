@@ -3,10 +3,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import path from "node:path";
 import { createInterface } from "node:readline";
-import { installIfStale, node, root } from "./steps.mjs";
+import { buildIfStale, installIfStale, root } from "./steps.mjs";
 
 installIfStale();
-node(["scripts/build.mjs", "engine"]);
+buildIfStale();
 const words = ["dist/cli.js", "open", "--no-open", "--workspace", "examples", ...process.argv.slice(2)];
 const host = spawn(process.execPath, words, { cwd: root, stdio: ["ignore", "pipe", "inherit"] });
 host.on("exit", (code) => process.exit(code ?? 1));

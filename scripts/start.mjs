@@ -1,10 +1,9 @@
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { installIfStale, node, root } from "./steps.mjs";
+import { buildIfStale, installIfStale, root } from "./steps.mjs";
 
 installIfStale();
-console.error("Building…");
-node(["scripts/build.mjs", "engine", "renderer", "electron"]);
+buildIfStale();
 
 // In this process, so that Ctrl-C and SIGTERM reach the app itself.
 const cli = path.join(root, "dist", "cli.js");

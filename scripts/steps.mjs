@@ -5,6 +5,8 @@ import fs from "node:fs";
 import path from "node:path";
 
 export const root = path.join(import.meta.dirname, "..");
+/** Written when a build of every part has ended. */
+export const BUILD_STAMP = path.join(root, "dist", ".built");
 
 /** Runs a Node script from the project's root, and ends this process if it fails. */
 export function node(args, env = {}) {
@@ -31,4 +33,18 @@ export function installIfStale() {
   // Every dependency ships its binaries, and the caller builds.
   npm("ci", "--include=dev", "--ignore-scripts", "--loglevel=error");
   fs.writeFileSync(stamp, wanted);
+}
+
+export function buildIfStale() {
+  const changed = (file) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const inside = (folder) =>
+    fs.readdirSync(folder, { recursive: true }).map((file) => path.join(folder, file));
+  const folders = ["engine", "formats", "renderer", "electron", "scripts"].map((name) =>
+    path.join(root, name),
+  );
+  const sources = [...folders.flatMap(inside), path.join(root, "package-lock.json")];
+  const built = changed(BUILD_STAMP);
+  if (sources.every((file) => changed(file) < built)) return;
+  console.error("Building…");
+  node(["scripts/build.mjs"]);
 }
