@@ -31,7 +31,7 @@ export function cliReference() {
   ]);
 }
 
-export function apiReference() {
+function shippedTypes() {
   const entries = Object.entries(manifest.exports).flatMap(([name, target]) =>
     typeof target === "string"
       ? []
@@ -43,6 +43,20 @@ export function apiReference() {
     options,
   );
   const checker = program.getTypeChecker();
+  const modules = entries.map(({ name, file }) => ({
+    name,
+    symbols: checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file))),
+  }));
+  return { checker, modules };
+}
+
+export function exportedNames() {
+  const { modules } = shippedTypes();
+  return Object.fromEntries(modules.map(({ name, symbols }) => [name, symbols.map((symbol) => symbol.name)]));
+}
+
+export function apiReference() {
+  const { checker, modules } = shippedTypes();
   const target = (symbol: ts.Symbol) =>
     symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
   const ours = (symbol: ts.Symbol) =>
@@ -50,10 +64,7 @@ export function apiReference() {
       (node) => node.parent && ts.isSourceFile(node.parent) && node.parent.fileName.startsWith(TYPES),
     );
 
-  const exported = entries.map(({ name, file }) => ({
-    name,
-    symbols: checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file))).map(target),
-  }));
+  const exported = modules.map(({ name, symbols }) => ({ name, symbols: symbols.map(target) }));
   const shown = new Set(exported.flatMap(({ symbols }) => symbols));
   const count = shown.size;
   const mention = (node: ts.Node) => {

@@ -1,0 +1,60 @@
+// Users' programs depend on all that is listed here. Add to it, and never take from it.
+import * as flowscope from "flowscope";
+import * as langgraph from "flowscope/langgraph";
+import * as notebook from "flowscope/notebook";
+import { expect, test } from "vitest";
+import { createProgram } from "../engine/cli/program.ts";
+import { exportedNames } from "./references.ts";
+
+const words = (text: string) => text.split(/\s+/).filter(Boolean).sort();
+
+const EXPORTS = {
+  flowscope: {
+    module: flowscope,
+    values: `accept Agent block campaign command file Flow inline launch metric NotAccepted openRun processes
+      Rejected slurm startRun task taskContext TaskFailed threads`,
+    types: `AcceptOptions Attempt Backend Campaign CommandResult CommandSpec ComponentRow Decision FileValue
+      Future Handle Run RunSpan SlurmOptions Task TaskOptions`,
+  },
+  "flowscope/langgraph": {
+    module: langgraph,
+    values: "asNode asTool handoffTool runGraph",
+    types: "ToolOptions",
+  },
+  "flowscope/notebook": { module: notebook, values: "display html image markdown", types: "RichOutput" },
+};
+
+const STARTING = "--set --paused --detach --json";
+const TOLERANCES = "--tolerance --absolute-tolerance";
+const FLAGS = {
+  open: "--browser --no-open --port --otlp-port",
+  run: `${STARTING} --each --graph --input --help`,
+  resume: `${STARTING} --retry-failed --answer`,
+  fork: `${STARTING} --at --state`,
+  runs: "--json",
+  show: "--json",
+  compare: `${TOLERANCES} --json`,
+  cancel: "",
+  delete: "",
+  export: `${TOLERANCES} --format --output`,
+  import: "--json",
+  notebook: "--output",
+  init: "",
+};
+
+test("the package exports these values and types, and no others", () => {
+  const declared = exportedNames();
+  expect(Object.keys(declared)).toEqual(Object.keys(EXPORTS));
+  for (const [name, { module, values, types }] of Object.entries(EXPORTS)) {
+    expect(Object.keys(module).sort()).toEqual(words(values));
+    expect(declared[name].sort()).toEqual(words(`${values} ${types}`));
+  }
+});
+
+test("the command line has these commands and flags, and no others", () => {
+  const flags = createProgram().commands.map((command) => [
+    command.name(),
+    words(command.options.map(({ long }) => long).join(" ")),
+  ]);
+  expect(flags).toEqual(Object.entries(FLAGS).map(([name, own]) => [name, words(`--workspace ${own}`)]));
+});
