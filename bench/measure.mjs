@@ -6,6 +6,9 @@ import { promisify } from "node:util";
 
 const CLI = path.join(import.meta.dirname, "..", "dist", "cli.js");
 
+// Reading these would add the same 0.2 s to every start of Node, and flatter the ratios.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 export function median(values) {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;

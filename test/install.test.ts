@@ -14,6 +14,7 @@ const UNTRACKED = /^(node_modules|dist|test-results|\.git|\.flowscope|\.cache)$/
 const env = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^npm_(package|config_local_prefix)/.test(name)),
 );
+env.NODE_EXTRA_CA_CERTS ??= process.env.REGISTRY_CA_CERTS;
 const run = async (cwd: string, program: string, ...words: string[]) =>
   (await promisify(execFile)(program, words, { cwd, env })).stdout;
 
