@@ -85,8 +85,12 @@ function planOf(dir: string, verb: string): Plan {
     throw new InputError(`Run ${id} was not made from a campaign's file, so it cannot be ${verb}.`);
   const workspace = path.resolve(dir, "../../..");
   const begin = [...readJournal(dir, ["begin"])].findLast((record) => record.t === "begin");
-  const earlierArgs = begin && new ValueStore(dir).get(begin.args);
-  return { workspace, file: path.resolve(workspace, file), name: campaign, earlierArgs };
+  const values = new ValueStore(dir);
+  const earlier = begin && {
+    earlierArgs: values.get(begin.args),
+    earlierSettings: values.get(begin.settings),
+  };
+  return { workspace, file: path.resolve(workspace, file), name: campaign, ...earlier };
 }
 
 async function launch(base: Plan, settings: GivenSettings[], options: LaunchOptions): Promise<LaunchedRun[]> {

@@ -7,8 +7,10 @@ export interface Plan extends Omit<StartRequest, "dir" | "replay"> {
   /** Absolute. */
   file: string;
   name?: string | undefined;
-  /** The settings that a resume or a fork starts from. */
+  /** The settings that a resume or a fork starts from, as they were given. */
   earlierArgs?: Encoded | undefined;
+  /** The same with their defaults. */
+  earlierSettings?: Encoded | undefined;
   /** The folder of the run to resume. */
   resume?: string | undefined;
   fork?: ForkPlan | undefined;

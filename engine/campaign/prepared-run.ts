@@ -58,7 +58,7 @@ export class PreparedRun {
     } catch (error) {
       throw blameUser(error, file);
     }
-    await this.thread.calls.check(this.args);
+    await this.thread.calls.check(this.args, this.plan.earlierSettings);
   }
 
   async start(): Promise<LaunchedRun> {

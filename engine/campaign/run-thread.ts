@@ -23,7 +23,7 @@ import { compilerFor } from "./compiler.ts";
 import { LiveRun } from "./live-run.ts";
 import { blameUser, loadCampaign } from "./load.ts";
 import { gitCommit, provenance } from "./provenance.ts";
-import { checkBackends, checkSettings, settingFields } from "./settings.ts";
+import { checkBackends, checkSettings, keepDefaults, settingFields } from "./settings.ts";
 import {
   KEEP_ERROR_NAMES,
   type LoadRequest,
@@ -60,9 +60,11 @@ const calls: ThreadCalls = {
       threadState.loading = false;
     }
   },
-  async check(args) {
+  async check(args, earlierSettings) {
     try {
-      const settings = await checkSettings(campaign, decode(args) as Record<string, unknown>);
+      const given = decode(args) as Record<string, unknown>;
+      const checked = await checkSettings(campaign, given);
+      const settings = keepDefaults(campaign, checked, given, earlierSettings);
       const { backends } = campaign;
       chosen = {
         args,

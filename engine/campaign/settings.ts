@@ -1,7 +1,8 @@
-import { inspect } from "node:util";
+import { inspect, isDeepStrictEqual } from "node:util";
 import { threads } from "../backends/threads.ts";
 import type { Backend } from "../flow/backend.ts";
 import { InputError } from "../input-error.ts";
+import { isSimple, type Encoded } from "../values/encoded.ts";
 import { formatPath, type PathPart } from "../values/path.ts";
 import type { Campaign } from "./campaign.ts";
 import { fieldsOf, type JsonSchema, type SettingField } from "./setting-fields.ts";
@@ -43,6 +44,30 @@ export async function checkSettings(campaign: Campaign, given: Record<string, un
       : `${name} cannot be ${inspect(value)}: ${message}`;
   });
   throw new InputError(lines.join("\n"));
+}
+
+/**
+ * A resume or a fork has the defaults that its run had. A new one, such as a seed from the clock, would make
+ * new work of all that is recorded. Settings that a transform makes are left to it.
+ */
+export function keepDefaults(
+  campaign: Campaign,
+  settings: unknown,
+  given: Record<string, unknown>,
+  recorded: Encoded | undefined,
+): unknown {
+  if (recorded === undefined || !("shape" in Object(campaign.settings))) return settings;
+  const kept = { ...(settings as Record<string, unknown>) };
+  for (const { key, flag, default: preset } of settingFields(campaign)) {
+    const earlier = (recorded as Record<string, Encoded | undefined>)[key];
+    if (preset === undefined || key in given || earlier === undefined || !isSimple(earlier)) continue;
+    if (isDeepStrictEqual(earlier, kept[key])) continue;
+    console.error(
+      `The setting ${key} stays ${inspect(earlier)}, though its default is now ${inspect(kept[key])}. To change it, give --${flag}.`,
+    );
+    kept[key] = earlier;
+  }
+  return kept;
 }
 
 export function checkBackends(declared: Record<string, Backend> | undefined): Record<string, Backend> {

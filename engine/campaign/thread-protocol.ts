@@ -26,7 +26,7 @@ export interface StartRequest {
 /** What a run's thread does for the thread that started it, in this order. */
 export interface ThreadCalls {
   load(request: LoadRequest): Promise<CampaignInfo>;
-  check(args: Encoded): Promise<void>;
+  check(args: Encoded, earlierSettings?: Encoded): Promise<void>;
   /** Resolves once the journal shows the run as begun. */
   start(request: StartRequest): Promise<void>;
   obey(command: RunCommand): Promise<void>;

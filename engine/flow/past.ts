@@ -43,5 +43,7 @@ export interface Past {
   readonly nextSteps: ReadonlyMap<string, number>;
   claim(key: string): PastWork | undefined;
   service(uid: string): PastService | undefined;
+  /** Hears that an action which really ran has changed this agent's state. */
+  agentChanged(uid: string): void;
   metric(key: string): { step: number; value: Encoded } | undefined;
 }

@@ -147,7 +147,10 @@ export class ServiceWork extends CallWork<ServiceRequest> {
 
   private actionEnded({ agentState, lost, value }: JobResult): void {
     this.current = undefined;
-    if (agentState !== undefined) this.agentState = agentState;
+    if (agentState !== undefined) {
+      this.agentState = agentState;
+      this.scheduler.past?.agentChanged(this.uid);
+    }
     if (!lost) return this.advance();
     if (this.hurried) return this.end({ at: now(), thrown: true, value });
     this.scheduler.record({ t: "retry", at: now(), uid: this.uid, error: value });

@@ -44,6 +44,10 @@ export class History implements Past {
   private readonly services = new Map<string, SubmitEvent<Stored>>();
   /** For each agent, its last two states and the work that left them. */
   private readonly agentStates = new Map<string, { uid: string; state: Stored }[]>();
+  /** For each agent, the actions since its last change that the campaign's own thread called. */
+  private readonly reads = new Map<string, Entry[]>();
+  /** Those that were an agent's last when the run was done. They tell of an end that a longer run goes past. */
+  private closingReads = new Map<string, Entry[]>();
   private readonly metrics = new Map<string, { step: number; value: Stored }>();
   private readonly threads = new Map<string, (CheckpointRecord | WritesRecord)[]>();
   private readonly lastSteps = new Map<number, number>();
@@ -78,6 +82,11 @@ export class History implements Past {
     const arrivals = dependencies.map((source) => this.values.get(this.byUid.get(source)?.value ?? null));
     const agentState = state === undefined ? undefined : this.values.get(state);
     return { key, name, backend, agent, args: this.values.get(args), arrivals, agentState };
+  }
+
+  agentChanged(uid: string): void {
+    for (const entry of this.closingReads.get(uid) ?? []) entry.again = true;
+    this.closingReads.delete(uid);
   }
 
   metric(key: string): { step: number; value: Encoded } | undefined {
@@ -125,6 +134,8 @@ export class History implements Past {
         this.header = record;
         return;
       case "finish":
+        if (record.status === "done")
+          this.closingReads = new Map([...this.reads].map(([agent, reads]) => [agent, [...reads]]));
         return record.status === "failed" ? this.blame(record.causes ?? []) : undefined;
       case "submit":
         return this.submitted(record);
@@ -205,7 +216,16 @@ export class History implements Past {
         entry.spent = 0;
       }
       if (kind === "cycle" && record.state === "done") this.threads.delete(record.uid);
-      if (service && record.agentState !== undefined) this.keepState(service, record.uid, record.agentState);
+      if (service) this.acted(service, entry, record.agentState);
+    }
+  }
+
+  private acted(service: string, entry: Entry, state: Stored | undefined): void {
+    if (state !== undefined) {
+      this.keepState(service, entry.uid, state);
+      this.reads.delete(service);
+    } else if (entry.owner === null || this.byUid.get(entry.owner)?.kind === "block") {
+      if (!this.reads.get(service)?.push(entry)) this.reads.set(service, [entry]);
     }
   }
 

@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { source } from "../../test/sources.ts";
+import { workspace } from "../../test/workspace.ts";
+
+test("a run that is extended keeps its defaults and its early reads of an agent, and makes its last read anew", async () => {
+  const home = workspace({
+    "c.ts": source(`
+class Tally extends Agent { state = { sum: 0 }; add(x) { this.state.sum += x; } read() { return this.state.sum; } }
+const simulate = task({ name: "simulate" }, (x, seed, tally) => { log("simulate " + x); return tally.add(x); });
+export default campaign({ name: "c", backends: { i: inline() },
+  settings: z.object({ budget: z.number().default(2), seed: z.number().default(() => Math.random()) }),
+  async run({ settings: { budget, seed } }) {
+    const tally = await launch(Tally);
+    const before = await tally.read();
+    for (let x = 1; x <= budget; x++) await simulate(x, seed, tally);
+    return { before, after: await tally.read(), seed };
+  } });`),
+  });
+  const { seed, ...first } = (await home.json("run", "c.ts")).result;
+  expect(first).toEqual({ before: 0, after: 3 });
+  const { stdout, stderr } = await home.flowscope("resume", "last", "--budget", "3");
+  expect(JSON.parse(stdout)).toEqual({ before: 0, after: 6, seed });
+  expect(stderr).toContain(`The setting seed stays ${seed}`);
+  expect((await home.json("resume", "last", "--budget", "4")).result).toEqual({ before: 0, after: 10, seed });
+  expect(home.lines("log")).toEqual(["simulate 1", "simulate 2", "simulate 3", "simulate 4"]);
+});
