@@ -48,13 +48,14 @@ export function fieldsOf({ properties = {}, required = [] }: JsonSchema): Settin
       )
       .filter((name) => name !== "null");
     const simple = (["boolean", "integer", "number", "string", "any"] as const).find((name) => name === type);
+    const mixed = [type, ...others].includes("string") ? "any" : "json";
     return {
       key,
       flag: key
         .replace(/([a-z\d])([A-Z])/g, "$1-$2")
         .replaceAll("_", "-")
         .toLowerCase(),
-      type: choices.length > 0 ? "choice" : ((others.length === 0 ? simple : undefined) ?? "json"),
+      type: choices.length > 0 ? "choice" : others.length > 0 ? mixed : (simple ?? "json"),
       choices,
       default: schema.default,
       required: required.includes(key),
@@ -80,6 +81,7 @@ export function parseSetting(field: SettingField, text: string): Json {
       return /true/i.test(text);
     case "integer":
     case "number":
+      if (text.trim() === "null") return null;
       if (text.trim() === "" || !Number.isFinite(Number(text))) throw wrong("a number, such as 12 or 0.5");
       return Number(text);
     case "json":

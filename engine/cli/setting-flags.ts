@@ -28,13 +28,27 @@ export function splitPair(text: string, flag: string, form: string): [string, st
 
 /** Every combination of the values of `--each`, each as the pairs that `--set` would take. */
 export function combinations(each: string[]): string[][] {
+  const swept = new Set<string>();
   return each.reduce<string[][]>(
     (sofar, text) => {
       const [key, values] = splitPair(text, "--each", "SETTING=A,B");
-      return sofar.flatMap((pairs) => values.split(",").map((value) => [...pairs, `${key}=${value.trim()}`]));
+      if (swept.has(key))
+        throw new InputError(`--each names ${key} twice. Give all its values at once: --each ${key}=A,B`);
+      swept.add(key);
+      return sofar.flatMap((pairs) => splitValues(values).map((value) => [...pairs, `${key}=${value}`]));
     },
     [[]],
   );
+}
+
+/** Lists and objects have commas of their own. */
+function splitValues(text: string): string[] {
+  try {
+    if (/[[{]/.test(text)) return (JSON.parse(`[${text}]`) as Json[]).map(settingText);
+  } catch {
+    // Then the brackets are only text.
+  }
+  return text.split(",").map((value) => value.trim());
 }
 
 export function readSettings(info: CampaignInfo, words: string[], pairs: string[]): Record<string, Json> {

@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { fieldsOf, type JsonSchema } from "../campaign/setting-fields.ts";
+import { combinations, readSettings } from "./setting-flags.ts";
+
+const schema = z.object({
+  grid: z.array(z.number()),
+  label: z.string(),
+  cutoff: z.number().nullable(),
+  mesh: z.union([z.number(), z.string()]),
+});
+const info = { name: "c", file: "c.ts", settings: fieldsOf(z.toJSONSchema(schema) as JsonSchema) };
+const swept = (...each: string[]) => combinations(each).map((pairs) => readSettings(info, [], pairs));
+
+test("--each splits between lists and not inside them", () => {
+  expect(swept("grid=[1,2],[3]")).toEqual([{ grid: [1, 2] }, { grid: [3] }]);
+  expect(swept("label=[a], [b]")).toEqual([{ label: "[a]" }, { label: "[b]" }]);
+});
+
+test("--each refuses a setting twice, which would make the same runs again", () => {
+  expect(() => swept("cutoff=1,2", "cutoff=3")).toThrow("--each names cutoff twice");
+});
+
+test("a number may be null, and a number or text needs no quotes", () => {
+  expect(swept("cutoff=null", "mesh=auto,4")).toEqual([
+    { cutoff: null, mesh: "auto" },
+    { cutoff: null, mesh: 4 },
+  ]);
+});
