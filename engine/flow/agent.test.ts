@@ -156,3 +156,12 @@ test("an agent whose handle could never be awaited is refused", async () => {
   Reflect.set(Steps.prototype, "then", () => {});
   await expect(launch(Steps)).rejects.toThrow('Steps has a method "then"');
 });
+
+test("a future that was not awaited, and a handle's state, fail where they are used", async () => {
+  const on = await testFlow({ home: inline() });
+  await on.run(async () => {
+    const agent = await counter();
+    expect(() => agent.add(1) < 2).toThrow("Await it first");
+    expect(() => agent.state).toThrow("Add a method");
+  });
+});

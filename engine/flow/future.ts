@@ -45,6 +45,14 @@ export class Future<T> implements Promise<T> {
     return "Future";
   }
 
+  /**
+   * Nothing checks a campaign's types as it runs, and `future < best` would be false without a word.
+   * @internal
+   */
+  [Symbol.toPrimitive](): never {
+    throw new TypeError("A future was used as a number or as text. Await it first.");
+  }
+
   /** Asks the work to stop. The future rejects with an `AbortError` once it has. */
   cancel(): void {
     this.#ticket.cancel();

@@ -19,7 +19,12 @@ interface HandleData {
   actions: string[];
 }
 
-class AgentHandle {}
+class AgentHandle {
+  /** Else it would be undefined without a word. */
+  get state(): never {
+    throw new TypeError("An agent's state cannot be read through its handle. Add a method that returns it.");
+  }
+}
 
 const handles = new WeakMap<object, HandleData>();
 

@@ -66,7 +66,8 @@ export function checkOptions(
 }
 
 export function checkTaskOptions(options: TaskOptions): void {
-  const owner = typeof options?.name === "string" ? `Task "${options.name}"` : "A task";
+  const owner =
+    typeof options?.name === "string" && options.name !== "" ? `Task "${options.name}"` : "A task";
   const version: Rule = ["text or a number", (value) => /^(string|number)$/.test(typeof value)];
   const rules = { name: TEXT, backend: TEXT, retry: OBJECT, timeoutMs: POSITIVE, resources: OBJECT, version };
   checkOptions(owner, options, rules, ["name"]);
