@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { RunRecord } from "../../engine/runs/run-record.ts";
+import { loopback } from "../../test/loopback.ts";
 import { modelServer, type Reply } from "../../test/model-server.ts";
 import { DEMO, workspace, type Workspace } from "../../test/workspace.ts";
 
@@ -141,6 +142,12 @@ test("an HTTP failure fails the run at once, and a key that the server quotes is
   expect([code, server.requests.length]).toEqual([1, 1]);
   expect(stdout).toContain("503 Busy, Bearer [OPENAI_API_KEY]");
   expect(stdout + stderr + everythingKept(folder)).not.toContain(KEY);
+});
+
+test("a server that answers with a page is named", async () => {
+  const server = await loopback((_request, response) => response.end("<html>Please log in</html>"));
+  const { stderr } = await runLive(workspace(), ["--base-url", server.url]);
+  expect(stderr).toContain(`${server.url} sent something other than a chat completion`);
 });
 
 test("a missing key is named before anything runs", async () => {

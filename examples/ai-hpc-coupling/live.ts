@@ -69,12 +69,23 @@ async function request(
     includeRaw: true,
     method: "functionCalling",
   });
-  return (await structured.invoke(prompt, { signal }).catch((error: Error & { status?: number }) => {
-    if (error.status !== 401) throw error;
-    throw new Error(`The server wants a valid key in ${key}, in the environment or in .env.`, {
-      cause: error,
-    });
+  return (await structured.invoke(prompt, { signal }).catch((error: Error) => {
+    throw explained(error, endpoint);
   })) as Reply;
+}
+
+function explained(error: Error & { status?: number }, { provider, model, baseUrl }: Endpoint): Error {
+  const saying = (text: string): Error => new Error(text, { cause: error });
+  const server = baseUrl ?? "The server";
+  if (error.status === 401)
+    return saying(
+      `The server wants a valid key in ${PROVIDERS[provider].key}, in the environment or in .env.`,
+    );
+  if (error.status === 404)
+    return saying(`${server} has no model "${model}", or the address lacks a part such as /v1.`);
+  // The client trips over a reply with no choices, such as a login page or an error under status 200.
+  if (error instanceof TypeError) return saying(`${server} sent something other than a chat completion.`);
+  return error;
 }
 
 function usable<T>({ raw, parsed }: Reply, schema: z.ZodType<T>): T | Unusable {
