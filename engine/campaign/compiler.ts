@@ -94,6 +94,9 @@ export class Compiler {
           "import.meta.url": quoted(pathToFileURL(file).href),
           "import.meta.filename": quoted(file),
           "import.meta.dirname": quoted(path.dirname(file)),
+          // A TypeScript project that is built as CommonJS has these.
+          __filename: quoted(file),
+          __dirname: quoted(path.dirname(file)),
         },
       });
       return code;

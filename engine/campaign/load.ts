@@ -15,6 +15,13 @@ import type { LoadRequest } from "./thread-protocol.ts";
 
 type Exports = Record<string, unknown>;
 
+/** By a file's ending: what to do with one that `run` is not for. */
+const OTHER_KINDS: Record<string, string | undefined> = {
+  ".py":
+    "is Python, and a campaign is TypeScript or JavaScript. Run it from one with command(), or send its trace to: flowscope open --otlp-port 4318",
+  ".ipynb": "is a notebook. Run it with: flowscope notebook FILE",
+};
+
 /** The campaign or graph of that name in the file; with no name, its default export or its only one. */
 export async function loadCampaign(
   compiler: Compiler,
@@ -25,6 +32,8 @@ export async function loadCampaign(
     const what = stats ? "is a folder" : "does not exist";
     throw new InputError(`${file} ${what}. Name the campaign's file, such as campaign.ts or langgraph.json.`);
   }
+  const otherKind = OTHER_KINDS[path.extname(file)];
+  if (otherKind) throw new InputError(`${file} ${otherKind}`);
   const project = isGraphProject(file) ? readGraphProject(file) : undefined;
   if (typeof project?.env === "string") loadEnvFile(project.env);
   else if (project) addToEnvironment(project.env);

@@ -1,8 +1,10 @@
+import fs from "node:fs";
 import path from "node:path";
 import { componentWork, summarize } from "../campaign/run-rows.ts";
 import { compareRuns } from "../compare/compare-runs.ts";
 import type { Comparison, Difference } from "../compare/comparison.ts";
 import type { Tolerance } from "../compare/tolerance.ts";
+import { outputFolder } from "../flow/output-files.ts";
 import { isLive, type RunRow } from "../journal/rows.ts";
 import { ValueStore } from "../journal/value-store.ts";
 import { cancelLeftJobs, cancelRun, deleteRun, findRun, listRuns } from "../runs/catalogue.ts";
@@ -85,6 +87,8 @@ export function show(workspace: string, name: string, json = false): void {
     print(`\n${table([["UID", "NAME", "BACKEND", "STATE", "ATTEMPTS", "CYCLE", "TIME"], ...rows])}`);
   if (components.length > MOST_ROWS)
     print(`… and ${components.length - MOST_ROWS} more, which --json lists.`);
+  const printed = outputFolder(record.dir);
+  if (fs.existsSync(printed)) print(`\nWhat it printed is in ${printed}, in files named by uid.`);
   if (usage.run.calls > 0) print(`\n${usageText(usage)}`);
   if (result !== undefined) print(`\nResult: ${result}`);
 }

@@ -19,7 +19,10 @@ export function outcomeJson(source: Source): Record<string, unknown> {
   return { id, status, result: status === "done" ? jsonOf(source, result) : null, error, ...questions };
 }
 
-export function progressText({ id, status, cycle, tasks }: RunRow): string {
+export function progressText({ id, status, cycle, tasks, pause }: RunRow): string {
+  // The command that follows it only waits, so it has to say what it waits for.
+  if (status === "paused" && pause?.reason !== "question")
+    return `${id} paused: go on in the window, or with flowscope resume ${id}`;
   const counts = Object.entries(tasks).flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []));
   const parts = [
     cycle === null ? "" : `cycle ${cycle}`,
@@ -44,8 +47,11 @@ export function outcomeText(source: Source & { dir: string }): { story: string; 
   if (pause?.reason === "question") {
     lines.push(`It asks: ${preview(readable(source, pause.value ?? []), 2000).slice(1, -1)}`);
     lines.push(`Answer with: flowscope resume ${id} --answer JSON`);
-  } else if (/cancelled|interrupted/.test(status) && run.file !== null) {
-    lines.push(`Its finished work is kept. Go on with: flowscope resume ${id}`);
+  } else if (status === "paused") {
+    lines.push(`Go on in the window, or with: flowscope resume ${id}`);
+  } else if (/failed|cancelled|interrupted/.test(status) && run.file !== null) {
+    const when = status === "failed" ? "Once the cause is fixed, go" : "Go";
+    lines.push(`Its finished work is kept. ${when} on with: flowscope resume ${id}`);
   }
   const jobs = run.finished === null ? undefined : jobsLeftNotice(source.dir);
   if (jobs) lines.push(jobs);

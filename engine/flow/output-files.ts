@@ -5,6 +5,10 @@ export type OutputStream = "stdout" | "stderr";
 /** For each stream of each execution, so that one runaway loop cannot fill the disk under the journal. */
 export const OUTPUT_LIMIT = { bytes: 2 ** 30, text: "1 GiB" } as const;
 
+export function outputFolder(runDir: string): string {
+  return path.join(runDir, "output");
+}
+
 /**
  * The file that holds what one execution of a task, an action or an agent's start-up printed.
  * It exists only once something was printed. A null uid is the campaign's own code.
@@ -15,5 +19,5 @@ export function outputPath(
   execution: number,
   stream: OutputStream,
 ): string {
-  return path.join(runDir, "output", uid === null ? `run.${stream}` : `${uid}.${execution}.${stream}`);
+  return path.join(outputFolder(runDir), uid === null ? `run.${stream}` : `${uid}.${execution}.${stream}`);
 }

@@ -6,7 +6,14 @@ import type { Pregel } from "./pregel.ts";
 import { runGraph } from "./run-graph.ts";
 
 /** LangChain and the providers make these up anew for each message. */
-const NEVER_TWICE = ["id", "tool_call_id", "**.tool_calls[*].id", "tool_call_chunks", "response_metadata"];
+const NEVER_TWICE = [
+  "id",
+  "tool_call_id",
+  "**.tool_calls[*].id",
+  "tool_call_chunks",
+  "response_metadata",
+  "additional_kwargs.__openai_function_call_ids__",
+];
 
 /** Nothing if the export is not a graph in any of the forms that LangGraph's own server takes. */
 export async function graphCampaign(name: string, exported: unknown): Promise<Campaign | undefined> {

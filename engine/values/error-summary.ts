@@ -31,7 +31,9 @@ function summarize(node: Encoded): ErrorSummary {
   }
   const fields = new Map([...tag.entries, ...tag.hidden]);
   const code = fields.get("code");
-  const cause = fields.get("cause");
+  // An AggregateError, as LangGraph throws for parallel nodes, says nothing of its own about what went wrong.
+  const errors = tag.lineage.includes("AggregateError") ? fields.get("errors") : undefined;
+  const cause = fields.get("cause") ?? (Array.isArray(errors) ? errors[0] : undefined);
   return {
     name: tag.name === "Error" ? tag.lineage[0] || tag.name : tag.name,
     message: tag.message,
