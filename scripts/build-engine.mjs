@@ -1,0 +1,47 @@
+// One build with shared chunks, so that all entry points in a thread share one copy of each module.
+import fs from "node:fs";
+import path from "node:path";
+import { build } from "rolldown";
+import { root } from "./steps.mjs";
+
+// engine/**/NAME.entry.ts becomes dist/NAME.js.
+const namedEntries = Object.fromEntries(
+  fs
+    .readdirSync(path.join(root, "engine"), { recursive: true })
+    .filter((file) => file.endsWith(".entry.ts"))
+    .map((file) => [path.basename(file, ".entry.ts"), path.join("engine", file)]),
+);
+
+/** As packages these are hundreds of small files, which every worker would load. Copies of the API share their state. */
+const BUNDLED = /^@opentelemetry\/(api|api-logs|core|resources|sdk-logs|sdk-trace|semantic-conventions)$/;
+
+export async function buildEngine() {
+  await build({
+    cwd: root,
+    input: {
+      api: "engine/api.ts",
+      langgraph: "engine/langgraph/api.ts",
+      "langgraph-classes": "engine/langgraph/value-classes.ts",
+      cli: "engine/cli/main.ts",
+      "run-thread": "engine/campaign/run-thread.ts",
+      detached: "engine/campaign/detached-process.ts",
+      compiler: "engine/campaign/compiler.ts",
+      worker: "engine/backends/worker.ts",
+      "telemetry-sdk": "engine/telemetry/sdk.ts",
+      ...namedEntries,
+    },
+    platform: "node",
+    external: (name, importer) => Boolean(importer) && /^[^./]/.test(name) && !BUNDLED.test(name),
+    // Their ES modules, where Node would take CommonJS, so that what is unused is dropped.
+    resolve: { conditionNames: ["module", "import", "default"], mainFields: ["module", "main"] },
+    output: {
+      dir: path.join(root, "dist"),
+      chunkFileNames: "chunks/[name]-[hash].js",
+      comments: { legal: true, jsdoc: false },
+      // A worker starts much sooner from one file than from fifty.
+      codeSplitting: { groups: [{ name: "core", test: /engine.(api|backends.serve-jobs)\.ts$/ }] },
+      // No keepNames: it renames every closure as it is made, which slows each task. api.test.ts holds the classes' names.
+    },
+  });
+  fs.chmodSync(path.join(root, "dist", "cli.js"), 0o755);
+}
