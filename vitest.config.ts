@@ -1,3 +1,4 @@
+import os from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -6,7 +7,9 @@ export default defineConfig({
     exclude: ["**/node_modules/**", "**/.flowscope/**"],
     // Workers run the build, so tests must load that very copy and not one that Vite has transformed.
     server: { deps: { external: [/\/dist\//] } },
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    // One for each core, and not one fewer: many tests mostly wait.
+    maxWorkers: os.availableParallelism(),
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
   },
 });

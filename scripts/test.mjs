@@ -1,20 +1,42 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { ensureChromium } from "./chromium.mjs";
 import { installClusterTools } from "./cluster-tools.mjs";
 import { ensurePython } from "./python.mjs";
-import { installIfStale, node, npm } from "./steps.mjs";
+import { installIfStale, root } from "./steps.mjs";
 
 installIfStale();
 ensureChromium();
 if (process.env.CI) installClusterTools();
 ensurePython();
-const tool = (...args) => npm("exec", "--no", "--", ...args);
-tool("prettier", "--check", "--log-level", "warn", ".");
-tool("oxlint");
-tool("tsc");
-node(["scripts/build.mjs"]);
 
 // Node reads these certificates at every start, in 0.2 s. Of the tests' many processes only npm needs them.
 if (process.env.NODE_EXTRA_CA_CERTS) process.env.REGISTRY_CA_CERTS = process.env.NODE_EXTRA_CA_CERTS;
 delete process.env.NODE_EXTRA_CA_CERTS;
-tool("vitest", "run");
-tool("playwright", "test");
+
+await together("prettier --check --log-level warn .", "oxlint", "tsc", "node scripts/build.mjs");
+// Each waits for much of its time, on Slurm or on a page, and the other can use the cores meanwhile.
+await together("vitest run", "playwright test");
+
+/** Ends this process if any fails. Each one's output is held back until those before it have ended. */
+async function together(...commands) {
+  const started = commands.map((command) => {
+    const args = [process.env.npm_execpath, "exec", "--call", command];
+    const child = spawn(process.execPath, args, { cwd: root, stdio: ["ignore", "pipe", "pipe"] });
+    const held = [];
+    const step = { command, held, write: (data) => held.push(data), closed: once(child, "close") };
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => step.write(data));
+    return step;
+  });
+  const failed = [];
+  for (const step of started) {
+    console.log(`\n> ${step.command}`);
+    step.write = (data) => process.stdout.write(data);
+    step.held.forEach(step.write);
+    const [code] = await step.closed;
+    if (code !== 0) failed.push(step.command);
+  }
+  if (failed.length === 0) return;
+  await new Promise((resolve) => process.stdout.write(`\nFailed: ${failed.join("; ")}\n`, resolve));
+  process.exit(1);
+}
