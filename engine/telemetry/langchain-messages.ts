@@ -97,7 +97,9 @@ function reportedCounts(message: Message | undefined, llmOutput: ModelResult["ll
   const { response_metadata: about = {}, usage_metadata: usage } = message ?? {};
   if (about.model_provider === "ollama") return [about.prompt_eval_count, about.eval_count];
   const raw = [about.usage?.prompt_tokens, about.usage?.completion_tokens];
-  if (raw.some((count) => typeof count === "number")) return raw;
+  // In a stream they are summed over the pieces that repeat them, and only the client's figures are the last ones.
+  if (raw.some((count) => typeof count === "number"))
+    return [usage?.input_tokens || raw[0], usage?.output_tokens || raw[1]];
   const { promptTokens, completionTokens } = llmOutput?.tokenUsage ?? {};
   const counts = usage ? [usage.input_tokens, usage.output_tokens] : [promptTokens, completionTokens];
   return counts.some(Boolean) ? counts : [];
