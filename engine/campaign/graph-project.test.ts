@@ -153,3 +153,24 @@ test("langgraph.json is read as Windows saves it, and its faults are named", () 
   expect(() => choose('{\n "graphs": { "a": "./a.ts",\n }}')).toThrow("langgraph.json:3 is not JSON");
   expect(() => choose('{ "graphs": { "a": {} } }')).toThrow('the graph "a" must be');
 });
+
+test("a graph's context is a setting, with its schema's defaults", async () => {
+  const folder = workspace({
+    "graph.ts": `
+      import { StateGraph } from "@langchain/langgraph";
+      import { z } from "zod";
+      const Context = z.object({ model: z.string().default("small"), user: z.string() });
+      export default new StateGraph(z.object({ said: z.string().optional() }), Context)
+        .addNode("greet", (_state, { context }) => ({ said: context.model + " " + context.user }))
+        .addEdge("__start__", "greet");`,
+  });
+  const [good, lacking] = await Promise.all([
+    folder.json("run", "graph.ts", "--context", '{"user": "Ada"}'),
+    folder.flowscope("run", "graph.ts"),
+  ]);
+  expect(good.result).toEqual({ said: "small Ada" });
+  expect(lacking).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("context.user (--context) is required"),
+  });
+});

@@ -39,7 +39,7 @@ export async function checkSettings(campaign: Campaign, given: Record<string, un
     if (!field) return `The settings do not fit together: ${message}`;
     const value = given[field.key];
     const name = `The setting ${formatPath("", path)} (--${field.flag})`;
-    return value === undefined && field.required
+    return value === undefined && (field.required || path.length > 1) && field.default === undefined
       ? `${name} is required.`
       : `${name} cannot be ${inspect(value)}: ${message}`;
   });

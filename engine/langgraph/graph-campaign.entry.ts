@@ -30,8 +30,13 @@ export async function graphCampaign(name: string, exported: unknown): Promise<Ca
     name,
     compare: { ignore: NEVER_TWICE.map((key) => `**.messages[*].${key}`) },
     settings: schema as unknown as SettingsSchema,
-    run: async ({ settings }) =>
-      await runGraph<unknown, unknown, object>(graph as never, schema.inputOf(settings), config),
+    async run({ settings }) {
+      const context = await schema.contextOf(settings);
+      return runGraph<unknown, unknown, object>(graph as never, schema.inputOf(settings), {
+        ...config,
+        ...(context && { context }),
+      });
+    },
   };
 }
 

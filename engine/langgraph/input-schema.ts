@@ -4,6 +4,7 @@ import type { JsonSchema } from "../campaign/setting-fields.ts";
 import { messageOf } from "../flow/errors.ts";
 import { copy } from "../values/decode.ts";
 import type { PathPart } from "../values/path.ts";
+import { contextSchema } from "./context-schema.ts";
 import type { Pregel } from "./pregel.ts";
 
 interface Internals {
@@ -19,6 +20,7 @@ export interface InputSchema {
   toJSONSchema(): JsonSchema;
   safeParseAsync(given: Input): Promise<{ data?: Input; error?: { issues: Issue[] } }>;
   inputOf(settings: unknown): unknown;
+  contextOf(settings: unknown): Promise<object | undefined>;
 }
 
 const MESSAGES: JsonSchema = {
@@ -26,7 +28,7 @@ const MESSAGES: JsonSchema = {
   description: "The text of a user's message, or a JSON list of messages",
 };
 
-/** A graph's input as settings. An `Annotation` has no types at run time, so its keys take text or JSON. */
+/** A graph's input and context as settings. An `Annotation` has no types at run time, so its keys take text or JSON. */
 export function inputSchema(graph: Pregel): InputSchema {
   const internals = graph as Internals;
   const channels = internals.builder?._inputDefinition;
@@ -40,9 +42,15 @@ export function inputSchema(graph: Pregel): InputSchema {
     return key === "messages" && schema.type !== "string" && !isTextList(schema) ? MESSAGES : schema;
   };
   const properties = Object.fromEntries(keys.map((key) => [key, field(key)]));
+  const context = keys.includes("context") ? undefined : contextSchema(graph);
+  if (context)
+    properties.context = { type: "object", description: `The graph's context: ${context.keys.join(", ")}` };
+  const contextOf = async (settings: unknown): Promise<object | undefined> =>
+    context?.complete(copy((settings as Input).context));
   const inputOf = (settings: unknown): unknown => {
     // LangGraph takes the objects for its own, and the settings must stay as they were given.
     const input = copy(settings) as Input;
+    if (context) delete input.context;
     if (!channels) return WHOLE_INPUT in input ? input[WHOLE_INPUT] : {};
     const { messages } = input;
     const typed = properties.messages === MESSAGES && typeof messages === "string";
@@ -50,17 +58,26 @@ export function inputSchema(graph: Pregel): InputSchema {
   };
   return {
     inputOf,
+    contextOf,
     toJSONSchema: () => ({ type: "object", properties }),
     async safeParseAsync(given) {
-      try {
-        await internals._validateInput?.(inputOf(given));
-        return { data: given };
-      } catch (error) {
-        const { issues = [{ path: [], message: messageOf(error) }] } = error as { issues?: Issue[] };
-        return { error: { issues } };
-      }
+      const issues = [
+        ...(await issuesOf([], () => internals._validateInput?.(inputOf(given)))),
+        ...(await issuesOf(["context"], () => contextOf(given))),
+      ];
+      return issues.length > 0 ? { error: { issues } } : { data: given };
     },
   };
+}
+
+async function issuesOf(within: PathPart[], check: () => unknown): Promise<Issue[]> {
+  try {
+    await check();
+    return [];
+  } catch (error) {
+    const { issues = [{ path: [], message: messageOf(error) }] } = error as { issues?: Issue[] };
+    return issues.map(({ path, message }) => ({ path: [...within, ...path], message }));
+  }
 }
 
 function messagesIn(text: string): unknown {

@@ -18,7 +18,7 @@ test.each([
   let attributes;
   const callbacks = [{ handleLLMEnd: (result) => (attributes = answerAttributes(result)) }];
   const model = new ChatOpenAI({ model: "m", apiKey: "none", configuration: { baseURL: server.url } });
-  for await (const piece of await model.stream("Hello", { callbacks })) void piece;
+  await (await model.stream("Hello", { callbacks })).pipeTo(new WritableStream());
   await expect
     .poll(() => attributes)
     .toMatchObject({ "gen_ai.usage.input_tokens": 100, "gen_ai.usage.output_tokens": 2 });
