@@ -84,13 +84,16 @@ function planOf(dir: string, verb: string): Plan {
   if (file === null)
     throw new InputError(`Run ${id} was not made from a campaign's file, so it cannot be ${verb}.`);
   const workspace = path.resolve(dir, "../../..");
+  const absolute = path.resolve(workspace, file);
+  if (!fs.existsSync(absolute))
+    throw new InputError(`Run ${id} was made from ${absolute}, which is gone. Put it back, or a link to it.`);
   const begin = [...readJournal(dir, ["begin"])].findLast((record) => record.t === "begin");
   const values = new ValueStore(dir);
   const earlier = begin && {
     earlierArgs: values.get(begin.args),
     earlierSettings: values.get(begin.settings),
   };
-  return { workspace, file: path.resolve(workspace, file), name: campaign, ...earlier };
+  return { workspace, file: absolute, name: campaign, ...earlier };
 }
 
 async function launch(base: Plan, settings: GivenSettings[], options: LaunchOptions): Promise<LaunchedRun[]> {

@@ -13,8 +13,8 @@ export const threadState = {
 /** Every worker and every run imports the module again, so a top level that starts a run would never stop. */
 export function refuseAtTopLevel(what: string): void {
   if (!threadState.loading && !(workerRole.isWorker && !frames.getStore())) return;
-  const kinds = threadState.loading ? "campaign" : "tasks and agents";
-  throw new Error(
-    `${what} is called at the top level of a module that is being loaded for its ${kinds}. Move the ${kinds} into a module of their own, and import them.`,
-  );
+  const advice = threadState.loading
+    ? "its campaign. Give the campaign a module of its own, and run a plain script with node."
+    : "its tasks and agents. Move the tasks and agents into a module of their own, and import them.";
+  throw new Error(`${what} is called at the top level of a module that is being loaded for ${advice}`);
 }

@@ -14,6 +14,8 @@ test("a failure shows the error inside an AggregateError, and how to go on", asy
   expect(stderr).toMatch(/AggregateError.*\n {2}caused by .*c\.ts:\d+: Error: negative in /);
   expect(stderr).toContain(`negative in ${home.dir}\n`);
   expect(stderr).toMatch(/cause is fixed, go on with: flowscope resume \w+/);
+  fs.rmSync(home.path("c.ts"));
+  expect((await home.flowscope("resume", "last")).stderr).toContain("c.ts, which is gone. Put it back");
 });
 
 test("a command whose run is paused says how to go on, and show says where its tasks printed", async () => {
