@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatDuration, formatFile, formatNumber, formatShortDuration } from "./format.ts";
+import { digitsToTell, formatDuration, formatFile, formatNumber, formatShortDuration } from "./format.ts";
 
 test.each([
   [null, "–"],
@@ -15,8 +15,19 @@ test.each([
 });
 
 test("zero, NaN and the extremes each read as themselves", () => {
-  const texts = [0, NaN, -Infinity, 0.20131375, 1e-9, 2.5e12].map(formatNumber);
-  expect(texts).toEqual(["0", "NaN", "-Infinity", "0.201314", "1e-9", "2.5e+12"]);
+  const texts = [0, NaN, -Infinity, 0.20131375, 1e-9, 2.5e12, 1234567].map((value) => formatNumber(value));
+  expect(texts).toEqual(["0", "NaN", "-Infinity", "0.201314", "1e-9", "2.5e+12", "1234567"]);
+});
+
+test("numbers that differ get the digits to show it, unless that is rounding error", () => {
+  const energies = [-1234.567891, -1234.567912, -1000, NaN];
+  expect(energies.map((value) => formatNumber(value, digitsToTell(energies)))).toEqual([
+    "-1234.56789",
+    "-1234.56791",
+    "-1000",
+    "NaN",
+  ]);
+  expect(digitsToTell([0.1 + 0.2, 0.3, undefined])).toBe(6);
 });
 
 test("only a file inside the workspace is shortened", () => {

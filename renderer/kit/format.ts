@@ -21,11 +21,27 @@ export function formatCount(count: number, noun?: string): string {
   return noun === undefined ? figure : `${figure} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** Six significant digits, with no trailing zeros. */
-export function formatNumber(value: number): string {
-  const short = Number(value.toPrecision(6));
+export const USUAL_DIGITS = 6;
+/** Beyond this, numbers differ by rounding error. */
+const MOST_DIGITS = 12;
+
+/** With no trailing zeros, and no digit before the point rounded to a zero. */
+export function formatNumber(value: number, digits = USUAL_DIGITS): string {
+  const whole = Math.abs(value) >= 10 ** digits && Math.abs(value) < 1e7;
+  const short = whole ? Math.round(value) : Number(value.toPrecision(digits));
   const extreme = short !== 0 && (Math.abs(short) < 1e-4 || Math.abs(short) >= 1e7);
   return extreme ? short.toExponential() : String(short);
+}
+
+/** The significant digits that it takes to tell these apart. Energies often differ only in their eighth. */
+export function digitsToTell(values: unknown[]): number {
+  const numbers = values.filter((value) => typeof value === "number");
+  const distinct = (digits: number): number =>
+    new Set(numbers.map((value) => value.toPrecision(digits))).size;
+  const most = distinct(MOST_DIGITS);
+  let digits = USUAL_DIGITS;
+  while (digits < MOST_DIGITS && distinct(digits) < most) digits++;
+  return digits;
 }
 
 /** The time for today, and the date too for any other day. */

@@ -1,22 +1,24 @@
-import type { PlotOptions, ScaleOptions } from "@observablehq/plot";
-import { formatNumber } from "../kit/format.ts";
+import type { DotOptions, PlotOptions, ScaleOptions } from "@observablehq/plot";
 import type { Size } from "../kit/use-size.ts";
-import { decades, type Scales } from "./scales.ts";
+import { decades, tickLabels, type Scales } from "./scales.ts";
 
 export const BARE_TICKS: ScaleOptions = { tickSize: 0, tickPadding: 6 };
 
+/** Stands for a NaN or an infinity. */
+export const GAP_MARK: DotOptions = { frameAnchor: "bottom", symbol: "times", stroke: "var(--bad)" };
+
 /** `labels` are those of x and y, for a plot that has no caption. */
 export function axes(
-  { x, y, log }: Scales,
+  scales: Scales,
   { width, height }: Size,
   labels: [string, string] | null,
 ): PlotOptions & { x: ScaleOptions } {
   const rows = Math.max(2, Math.floor(height / (height > 150 ? 36 : 24)));
-  const ticks = log ? decades(y, rows) : undefined;
+  const { x, y } = scales;
   return {
     width,
     height,
-    marginLeft: 48,
+    marginLeft: Math.max(48, 6 + 6.5 * tickLabels(y).length),
     marginRight: 12,
     marginTop: labels ? 28 : 8,
     marginBottom: labels ? 36 : 18,
@@ -30,12 +32,17 @@ export function axes(
     },
     y: {
       ...BARE_TICKS,
-      ...(ticks
-        ? { type: "log", domain: [ticks[0], ticks.at(-1)], ticks }
-        : { domain: y, nice: rows, ticks: rows }),
+      ...numberLine(scales, rows),
       label: labels?.[1] ?? null,
-      tickFormat: formatNumber,
       grid: true,
     },
   };
+}
+
+/** An axis for the values of `scales`, with about `count` ticks. */
+export function numberLine({ y, log }: Scales, count: number): ScaleOptions {
+  const tickFormat = tickLabels(y).format;
+  if (!log) return { domain: y, nice: count, ticks: count, tickFormat };
+  const ticks = decades(y, count);
+  return { type: "log", domain: [ticks[0], ticks.at(-1)], ticks, tickFormat };
 }

@@ -6,9 +6,9 @@ import { Empty } from "../kit/empty.tsx";
 import { formatCount, formatNumber } from "../kit/format.ts";
 import type { Size } from "../kit/use-size.ts";
 import type { Column } from "../runs/column.ts";
-import { axes } from "./axes.ts";
+import { axes, GAP_MARK } from "./axes.ts";
 import { PlotFrame } from "./plot-frame.tsx";
-import { sharedScales } from "./scales.ts";
+import { sharedScales, tickLabels } from "./scales.ts";
 
 const MOST_DOTS = 60;
 
@@ -46,7 +46,10 @@ interface PlotProps {
 function MetricPlot({ run, series, beside }: PlotProps): ReactNode {
   const { name, points } = series;
   const axis = series.byCycle ? "cycle" : "step";
-  const latest = formatNumber(Number(points.at(-1)?.[1]));
+  const latest = formatNumber(
+    Number(points.at(-1)?.[1]),
+    tickLabels(sharedScales(beside ? [series, beside] : [series]).y).digits,
+  );
   const draw = useCallback(
     (size: Size, saved: boolean) => drawCurve(series, beside, size, saved ? [axis, series.name] : null),
     [series, beside, axis],
@@ -74,7 +77,6 @@ function drawCurve(
   const numeric = (of?: MetricSeries): [number, number][] =>
     of?.points.map(([step, value]) => [step, Number(value)]) ?? [];
   const points = numeric(series);
-  const gaps = points.filter(([, value]) => !Number.isFinite(value));
   const title = ([step, value]: [number, number]): string => `${step}: ${value}`;
   return Plot.plot({
     ...axes(sharedScales(beside ? [series, beside] : [series]), size, labels),
@@ -82,7 +84,10 @@ function drawCurve(
       Plot.line(numeric(beside), { stroke: "var(--other-side)", strokeWidth: 1.25, strokeDasharray: "3 3" }),
       Plot.line(points, { stroke: "var(--side)", strokeWidth: 1.75 }),
       Plot.dot(points, { fill: "var(--side)", r: points.length > MOST_DOTS ? 1 : 2.75, title }),
-      Plot.dot(gaps, { x: "0", frameAnchor: "bottom", symbol: "times", stroke: "var(--bad)", title }),
+      Plot.dot(
+        points.filter(([, value]) => !Number.isFinite(value)),
+        { ...GAP_MARK, x: "0", title },
+      ),
     ],
   });
 }

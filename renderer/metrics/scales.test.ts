@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { decades, sharedScales } from "./scales.ts";
+import { decades, sharedScales, tickLabels } from "./scales.ts";
 
 const series = (...values: (number | string)[]) => ({
   name: "m",
@@ -26,4 +26,12 @@ test("positive values over several decades get a logarithmic axis that covers th
   expect(decades(y, 5)).toEqual([0.001, 0.01, 0.1, 1, 10]);
   expect(decades(y, 2)).toEqual([0.001, 0.1, 10]);
   expect(sharedScales([series(1.5, 0)]).log).toBe(false);
+});
+
+test("the ticks of a narrow range far from zero read differently, and get room", () => {
+  const { format, length } = tickLabels([-1234.567911, -1234.567891]);
+  expect([-1234.56791, -1234.567905].map(format)).toEqual(["-1234.56791", "-1234.567905"]);
+  expect(length).toBe(12);
+  expect(tickLabels([0.123456789, 0.987654321]).length).toBeLessThan(6);
+  expect(sharedScales([series(0.3, 0.1 + 0.2)]).y[0]).toBe(0.15);
 });

@@ -1,4 +1,5 @@
 import type { MetricSeries } from "../../engine/host/protocol.ts";
+import { formatNumber, USUAL_DIGITS } from "../kit/format.ts";
 
 export interface Scales {
   x: [number, number];
@@ -18,7 +19,8 @@ export function sharedScales(series: Pick<MetricSeries, "points">[]): Scales {
   const values = points.map(([, value]) => Number(value)).filter(Number.isFinite);
   const [first, last] = extent(steps);
   const [low, high] = extent(values);
-  const margin = low === high ? Math.abs(low) / 2 || 1 : 0;
+  // Values that differ by rounding error alone are a constant.
+  const margin = high - low <= Math.abs(low) * 1e-14 ? Math.abs(low) / 2 || 1 : 0;
   return {
     x: [first, Math.max(last, first + FEWEST_STEPS)],
     y: [low - margin, high + margin],
@@ -33,6 +35,18 @@ export function decades([low, high]: [number, number], most: number): number[] {
   return Array.from({ length: Math.ceil((to - from) / stride) + 1 }, (_, n) =>
     Number(`1e${from + n * stride}`),
   );
+}
+
+/** How to write the ticks of an axis so that no two read alike, and the most characters that one takes. */
+export function tickLabels([low, high]: [number, number]): {
+  digits: number;
+  length: number;
+  format: (tick: number) => string;
+} {
+  const needed = Math.ceil(Math.log10(Math.max(Math.abs(low), Math.abs(high)) / (high - low))) + 2;
+  const digits = Math.min(17, Math.max(USUAL_DIGITS, needed));
+  const length = Math.max(...[low, high].map((end) => formatNumber(end, Math.min(needed, digits)).length));
+  return { digits, length, format: (tick) => formatNumber(tick, digits) };
 }
 
 /** Not by spreading: the curves of many runs have more points than a call can have arguments. */

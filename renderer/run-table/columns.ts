@@ -25,16 +25,21 @@ export const FACTS = [
   fact("duration", ({ started, finished }) => (started && finished ? finished - started : undefined)),
 ];
 
-/** The settings that vary among these runs, and all of their metrics. */
+export const CAMPAIGN = fact("campaign", ({ campaign }) => campaign ?? undefined);
+
+/** The settings that vary among these runs of one campaign, and all of their metrics. */
 export function columnsOf(runs: RunTableRow[]): TableColumn[] {
   const keysIn = (part: "settings" | "metrics"): string[] => [
     ...new Set(runs.flatMap((run) => Object.keys(run[part]))),
   ];
   // A run that cannot be read has no settings, and must not make every one of them vary.
   const known = runs.filter(({ status }) => status !== "reading" && status !== "unreadable");
-  const varies = ({ value }: TableColumn): boolean => new Set(known.map(value)).size > 1;
+  const campaigns = [...new Set(known.map(({ campaign }) => campaign))];
+  const families = campaigns.map((name) => known.filter(({ campaign }) => campaign === name));
+  const varies = ({ value }: TableColumn): boolean =>
+    families.some((family) => new Set(family.map(value)).size > 1);
   return [
-    ...[fact("campaign", ({ campaign }) => campaign ?? undefined)].filter(varies),
+    ...(campaigns.length > 1 ? [CAMPAIGN] : []),
     ...keysIn("settings").map(settingColumn).filter(varies),
     ...keysIn("metrics").map(metricColumn),
   ];

@@ -1,5 +1,5 @@
 import type { RunTableRow } from "../../engine/host/protocol.ts";
-import { FACTS, metricColumn, settingColumn, type Value } from "./columns.ts";
+import { CAMPAIGN, FACTS, metricColumn, settingColumn, type Value } from "./columns.ts";
 
 const TERM = /(?:("[^"]*"|[^\s"<>=!]+)\s*(<=|>=|!=|==?|<|>)\s*)?("[^"]*"|\S+)/g;
 
@@ -23,9 +23,11 @@ export function filterRuns(
       continue;
     }
     const key = unquoted(quotedKey);
-    const column = [settingColumn(key), metricColumn(key), ...FACTS.filter(({ name }) => name === key)].find(
-      ({ value }) => runs.some((run) => value(run) !== undefined),
-    );
+    const column = [
+      settingColumn(key),
+      metricColumn(key),
+      ...[...FACTS, CAMPAIGN].filter(({ name }) => name === key),
+    ].find(({ value }) => runs.some((run) => value(run) !== undefined));
     const order = ORDERS[operator];
     if (!column) return { runs: [], problem: `No run has a setting or a metric named "${key}".` };
     if (order && Number.isNaN(Number(word)))

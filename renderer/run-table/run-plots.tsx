@@ -4,9 +4,9 @@ import type { MetricSeries, RunTableRow } from "../../engine/host/protocol.ts";
 import { host } from "../host/connection.ts";
 import { useQuery } from "../host/use-query.ts";
 import { Empty } from "../kit/empty.tsx";
-import { formatCount, formatNumber } from "../kit/format.ts";
+import { formatCount } from "../kit/format.ts";
 import type { Size } from "../kit/use-size.ts";
-import { axes, BARE_TICKS } from "../metrics/axes.ts";
+import { axes, BARE_TICKS, GAP_MARK, numberLine } from "../metrics/axes.ts";
 import { PlotFrame } from "../metrics/plot-frame.tsx";
 import { sharedScales } from "../metrics/scales.ts";
 import { useParam } from "../view/store.ts";
@@ -110,6 +110,12 @@ function Curves({ runs, marked, metric, children }: PlotProps): ReactNode {
         marks: [
           ...shown.filter((run) => !inColour.includes(run)).map(line),
           ...inColour.map(line),
+          ...inColour.map(({ id }) =>
+            Plot.dot(
+              pointsOf(id).filter(([, value]) => !Number.isFinite(Number(value))),
+              { ...GAP_MARK, x: "0", stroke: markColour(marked, id) },
+            ),
+          ),
           saved ? legend : [],
         ],
       });
@@ -169,12 +175,7 @@ function Scatter({
         points.filter(({ y }) => !Number.isFinite(y)),
       ];
       const scale: Plot.ScaleOptions = numeric
-        ? {
-            type: across.log ? "log" : "linear",
-            ticks: size.width / 80,
-            inset: 12,
-            ...(!across.log && { tickFormat: formatNumber }),
-          }
+        ? { ...numberLine(across, size.width / 80), inset: 12 }
         : { type: "point" };
       return Plot.plot({
         ...options,
@@ -187,7 +188,7 @@ function Scatter({
             .map((point) =>
               Plot.dot([point], { ...common, y: "y", r: 4, fill: markColour(marked, point.run.id) }),
             ),
-          Plot.dot(gaps, { ...common, frameAnchor: "bottom", symbol: "times", stroke: "var(--bad)" }),
+          Plot.dot(gaps, { ...common, ...GAP_MARK }),
         ],
       });
     },

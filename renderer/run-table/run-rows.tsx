@@ -1,15 +1,15 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp, Pencil } from "lucide-react";
-import { useRef, type ReactNode } from "react";
+import { useMemo, useRef, type ReactNode } from "react";
 import type { RunTableRow } from "../../engine/host/protocol.ts";
-import { formatDuration, formatMoment, formatNumber, MISSING } from "../kit/format.ts";
+import { digitsToTell, formatDuration, formatMoment, formatNumber, MISSING } from "../kit/format.ts";
 import { State } from "../kit/state.tsx";
 import { openRuns } from "../view/store.ts";
 import type { TableColumn } from "./columns.ts";
 import { markColour } from "./marks.ts";
 
 const ROW_HEIGHT = 25;
-const WIDTHS: Record<string, number> = { run: 170, status: 100, started: 100, duration: 84 };
+const WIDTHS: Record<string, number> = { run: 170, status: 100, campaign: 150, started: 100, duration: 84 };
 
 interface Props {
   runs: RunTableRow[];
@@ -32,9 +32,14 @@ export function RunRows({ runs, columns, sort, onSort, ticked, marked, onTick, o
     overscan: 10,
   });
   const items = list.getVirtualItems();
+  const digits = useMemo(
+    () => columns.map(({ kind, value }) => (kind === "metric" ? digitsToTell(runs.map(value)) : 0)),
+    [runs, columns],
+  );
   // Fixed, or the columns would shift as other rows scroll into sight.
   const widths = columns.map(
-    ({ id, name }) => WIDTHS[id] ?? Math.max(96, Math.min(220, 44 + 7 * name.length)),
+    ({ id, name }, position) =>
+      WIDTHS[id] ?? Math.max(96, 52 + 7.5 * (digits[position] ?? 0), Math.min(220, 44 + 7 * name.length)),
   );
   return (
     <div ref={scroller} className="fill scroll">
@@ -82,9 +87,9 @@ export function RunRows({ runs, columns, sort, onSort, ticked, marked, onTick, o
                     onChange={() => onTick(id)}
                   />
                 </td>
-                {columns.map((column) => (
+                {columns.map((column, position) => (
                   <td key={column.id} className="clip" data-kind={column.kind} data-column={column.id}>
-                    <CellValue {...{ run, column }} />
+                    <CellValue {...{ run, column }} digits={digits[position]} />
                   </td>
                 ))}
                 <td>
@@ -115,7 +120,15 @@ export function RunRows({ runs, columns, sort, onSort, ticked, marked, onTick, o
   );
 }
 
-function CellValue({ run, column }: { run: RunTableRow; column: TableColumn }): ReactNode {
+function CellValue({
+  run,
+  column,
+  digits,
+}: {
+  run: RunTableRow;
+  column: TableColumn;
+  digits: number | undefined;
+}): ReactNode {
   const value = column.value(run);
   if (value === undefined) return <span className="muted">{MISSING}</span>;
   if (column.id === "status") return <State state={run.status} />;
@@ -128,7 +141,7 @@ function CellValue({ run, column }: { run: RunTableRow; column: TableColumn }): 
       </button>
     );
   }
-  const text = column.kind === "metric" ? formatNumber(Number(value)) : value;
+  const text = column.kind === "metric" ? formatNumber(Number(value), digits) : value;
   return (
     <span className={Number.isNaN(value) ? "bad" : undefined} title={String(value)}>
       {text}

@@ -29,6 +29,16 @@ test("the columns are the settings that vary, and every metric", () => {
   ]);
 });
 
+test("a setting does not vary just because another campaign lacks it", () => {
+  const other = { ...run("x", "", {}), campaign: "d", settings: { budget: "24" } };
+  expect(
+    columnsOf([...RUNS, other])
+      .map(({ name }) => name)
+      .join(),
+  ).toBe("campaign,rate,loss,best value");
+  expect(ids(filterRuns([...RUNS, other], "campaign=d").runs)).toBe("x");
+});
+
 test("NaN and a missing value are never sorted first", () => {
   expect(ids(sorted(RUNS, metricColumn("loss"), false))).toBe("zero,some,big,nan,none");
   expect(ids(sorted(RUNS, metricColumn("loss"), true))).toBe("big,some,zero,nan,none");

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { MetricSeries } from "../../engine/host/protocol.ts";
-import { formatNumber } from "../kit/format.ts";
+import { digitsToTell, formatNumber } from "../kit/format.ts";
 
 /** Numbers by their position. NaN and the infinities break the line, and get a tick at the bottom. */
 export function Sparkline({ points }: { points: MetricSeries["points"] }): ReactNode {
@@ -16,7 +16,7 @@ export function Sparkline({ points }: { points: MetricSeries["points"] }): React
   const gaps = points.map(([position, value]) =>
     typeof value === "number" ? "" : `M${x(position)},100v-16`,
   );
-  const range = `${formatNumber(low)} to ${formatNumber(high)}`;
+  const range = [low, high].map((end, _, ends) => formatNumber(end, digitsToTell(ends))).join(" to ");
   return (
     <div className="sparkline">
       <svg

@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp, ChevronLeft, ChevronRight } from "lucide-react";
 import { useMemo, useState, type ReactNode } from "react";
 import type { TableData, TableValue } from "../../../engine/host/protocol.ts";
-import { formatCount, formatNumber, MISSING } from "../../kit/format.ts";
+import { digitsToTell, formatCount, formatNumber, MISSING } from "../../kit/format.ts";
 import { sortRows } from "./sort-rows.ts";
 
 const PAGE = 12;
@@ -13,6 +13,8 @@ export function DataTable({ table: { columns, rows, total } }: { table: TableDat
   const aligned = columns.map((_, column) =>
     rows.some((row) => typeof row[column] === "number") ? "figure" : undefined,
   );
+  const page = sorted.slice(from, from + PAGE);
+  const digits = columns.map((_, column) => digitsToTell(page.map((row) => row[column])));
   const sortBy = (column: number): void => {
     setSort(
       sort?.column !== column
@@ -46,7 +48,7 @@ export function DataTable({ table: { columns, rows, total } }: { table: TableDat
             </tr>
           </thead>
           <tbody>
-            {sorted.slice(from, from + PAGE).map((row, position) => (
+            {page.map((row, position) => (
               <tr key={position}>
                 {row.map((value, column) => (
                   <td
@@ -55,7 +57,7 @@ export function DataTable({ table: { columns, rows, total } }: { table: TableDat
                     data-plain={value !== null && !Array.isArray(value)}
                     title={String(value ?? "missing")}
                   >
-                    {textOf(value)}
+                    {textOf(value, digits[column])}
                   </td>
                 ))}
               </tr>
@@ -89,8 +91,8 @@ export function DataTable({ table: { columns, rows, total } }: { table: TableDat
   );
 }
 
-function textOf(value: TableValue): string {
+function textOf(value: TableValue, digits: number | undefined): string {
   if (typeof value !== "number") return String(value ?? MISSING);
-  // Six digits would make every time of one day the same.
-  return Math.abs(value) >= 1e5 && Math.abs(value) < 1e15 ? value.toFixed(0) : formatNumber(value);
+  // Counts, ids and times are read digit by digit.
+  return Number.isSafeInteger(value) ? String(value) : formatNumber(value, digits);
 }
