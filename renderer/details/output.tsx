@@ -3,6 +3,8 @@ import type { OutputTail } from "../../engine/host/protocol.ts";
 import { useQuery } from "../host/use-query.ts";
 import { formatCount } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
+import { terminalText } from "../kit/terminal-text.ts";
+import { Copyable } from "../values/copyable.tsx";
 import { Field } from "./field.tsx";
 
 const POLL_MS = 250;
@@ -24,12 +26,14 @@ export function Output({ run, uid, execution, live, children }: Props): ReactNod
   if (printed.length === 0) return children;
   return printed.map(([stream, tail]) => (
     <Field key={stream} name={stream}>
-      <Stream tail={tail} />
+      <Stream name={stream} tail={tail} />
     </Field>
   ));
 }
 
-function Stream({ tail: { text, skipped, file } }: { tail: OutputTail }): ReactNode {
+function Stream({ name, tail }: { name: string; tail: OutputTail }): ReactNode {
+  const { skipped, file } = tail;
+  const text = terminalText(tail.text);
   const box = useRef<HTMLPreElement>(null);
   const atEnd = useRef(true);
   useLayoutEffect(() => {
@@ -42,16 +46,18 @@ function Stream({ tail: { text, skipped, file } }: { tail: OutputTail }): ReactN
           The first {formatCount(skipped, "byte")} are only in <code>{file}</code>
         </p>
       )}
-      <pre
-        ref={box}
-        className="stream"
-        tabIndex={0}
-        onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
-          atEnd.current = scrollHeight - scrollTop - clientHeight < 4;
-        }}
-      >
-        {text}
-      </pre>
+      <Copyable subject={name} text={text}>
+        <pre
+          ref={box}
+          className="stream"
+          tabIndex={0}
+          onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
+            atEnd.current = scrollHeight - scrollTop - clientHeight < 4;
+          }}
+        >
+          {text}
+        </pre>
+      </Copyable>
     </>
   );
 }

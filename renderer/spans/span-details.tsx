@@ -8,6 +8,7 @@ import { formatCount, formatDuration } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
 import { State } from "../kit/state.tsx";
 import type { Column } from "../runs/column.ts";
+import { Copyable } from "../values/copyable.tsx";
 import { selectWork } from "../view/store.ts";
 import { describeUsage } from "./usage-text.ts";
 
@@ -74,16 +75,18 @@ export function SpanDetails({ column: { run, side }, id }: { column: Column; id:
         <ul className="conversation" aria-label="Conversation">
           {said.map(({ role, reply, parts }, position) => (
             <li key={position} data-reply={reply}>
-              <strong>{role}</strong>
-              {said[position] === replying && (
-                <span className="muted"> {end === null ? "writing…" : "cut short"}</span>
-              )}
-              {parts.map(({ label, text }, at) => (
-                <div key={at} data-labelled={label !== null}>
-                  {label && <span className="muted">{label}</span>}
-                  <LongText text={text} whole={said[position] === replying} />
-                </div>
-              ))}
+              <Copyable subject="the message" text={parts.map(({ text }) => text).join("\n")}>
+                <strong>{role}</strong>
+                {said[position] === replying && (
+                  <span className="muted"> {end === null ? "writing…" : "cut short"}</span>
+                )}
+                {parts.map(({ label, text }, at) => (
+                  <div key={at} data-labelled={label !== null}>
+                    {label && <span className="muted">{label}</span>}
+                    <LongText text={text} whole={said[position] === replying} />
+                  </div>
+                ))}
+              </Copyable>
             </li>
           ))}
         </ul>
@@ -102,9 +105,11 @@ export function SpanDetails({ column: { run, side }, id }: { column: Column; id:
 
 function FactList({ facts }: { facts: Facts }): ReactNode {
   return facts.map(([name, text]) => (
-    <div key={name} className="span-fact">
-      <span className="muted">{name}</span> <LongText text={text} />
-    </div>
+    <Copyable key={name} subject={name} text={text}>
+      <div className="span-fact">
+        <span className="muted">{name}</span> <LongText text={text} />
+      </div>
+    </Copyable>
   ));
 }
 

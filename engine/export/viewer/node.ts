@@ -31,12 +31,6 @@ export function hash(
   return createHash(algorithm).update(data).digest(encoding);
 }
 
-/** The sequences that colour text and move the cursor. */
-export function stripVTControlCharacters(text: string): string {
-  // oxlint-disable-next-line no-control-regex -- they begin with ESC
-  return text.replace(/\u001b\[[0-?]*[ -/]*[@-~]/g, "");
-}
-
 export function isAscii(bytes: Uint8Array): boolean {
   return bytes.every((byte) => byte < 128);
 }

@@ -12,6 +12,7 @@ import { workEntry } from "./work.ts";
 
 const MOST_LISTED = 30;
 const LINES_AROUND = 2;
+const LONGEST_LINE = 300;
 
 export interface Failure {
   /** The work that failed of itself and so ended the run, earliest first. None when the campaign's own code threw. */
@@ -64,7 +65,12 @@ export function excerptOf({ run, dir }: IndexedRun, file: string, line: number):
       if (createHash("sha256").update(text).digest("hex") !== sum) continue;
       const from = Math.max(1, line - LINES_AROUND);
       const lines = text.split(/\r?\n/).slice(from - 1, line + LINES_AROUND);
-      return { from, lines: lines.map((whole) => whole.slice(0, 300)) };
+      return {
+        from,
+        lines: lines.map((whole) =>
+          whole.length > LONGEST_LINE ? `${whole.slice(0, LONGEST_LINE)}…` : whole,
+        ),
+      };
     }
   }
   return null;

@@ -2,11 +2,11 @@ import { expect, test } from "vitest";
 import { temporaryWorkspace, writeFile } from "../../index/fixtures/journals.ts";
 import { outputTail, TAIL_BYTES } from "./output.ts";
 
-test("long output is cut at a line, says how much is missing, and loses its colours", () => {
+test("long output is cut at a line, and says how much is missing", () => {
   const dir = temporaryWorkspace();
   const lines = Array.from({ length: 20_000 }, (_, n) => `énergie ${n}\n`).join("");
   writeFile(dir, "output/task.000001.1.stdout", lines);
-  writeFile(dir, "output/task.000001.1.stderr", "\u001B[31mdiverged\u001B[0m");
+  writeFile(dir, "output/task.000001.1.stderr", "diverged");
   const { text, skipped } = outputTail(dir, "task.000001", 1, "stdout");
   expect(text).toMatch(/^énergie \d+\n[^]*énergie 19999\n$/);
   expect(Buffer.byteLength(text)).toBeLessThanOrEqual(TAIL_BYTES);

@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import { stripVTControlCharacters } from "node:util";
 import { outputPath, type OutputStream } from "../../flow/output-files.ts";
 import { readRange } from "../../journal/reader.ts";
 import { confine } from "../confine.ts";
@@ -20,5 +19,5 @@ export function outputTail(
   const bytes = readRange(real, from, TAIL_BYTES);
   // A cut tail starts at its first whole line, if it has one.
   const cut = from > 0 ? bytes.subarray(0, -1).indexOf("\n") + 1 : 0;
-  return { text: stripVTControlCharacters(bytes.toString("utf8", cut)), skipped: from + cut, file };
+  return { text: bytes.toString("utf8", cut), skipped: from + cut, file };
 }

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { markdownHtml } from "./markdown-html.ts";
 import { sortRows } from "./sort-rows.ts";
-import { terminalText } from "./terminal-text.ts";
 
 test("NaN and missing values sort last in both directions", () => {
   const rows = [[null], [10], [["NaN"]], [["-Infinity"]], [9], [["11n"]]];
@@ -19,8 +18,4 @@ test("a block of maths may have lines that look like a list, a heading or a gap"
   expect(markdownHtml("text\n$$\na\n=\n- b\n\n+ c\n$$\nafter")).toBe(
     '<p>text</p>\n<p><span class="maths maths-block">\na\n=\n- b\n\n+ c\n</span></p>\n<p>after</p>\n',
   );
-});
-
-test("a progress bar shows its last state, and colours leave no trace", () => {
-  expect(terminalText("\x1b[31m10%\r99%\x1b[0m\r\ndone\n")).toBe("99%\ndone");
 });

@@ -10,6 +10,7 @@ import type {
 } from "../../../engine/host/protocol.ts";
 import { FaultBoundary } from "../../kit/problem.tsx";
 import { openSource } from "../open-file.ts";
+import { terminalText } from "../../kit/terminal-text.ts";
 import { useActions } from "../cell-actions.ts";
 import { DataTable } from "./data-table.tsx";
 import { Markdown } from "./markdown.tsx";
@@ -17,7 +18,6 @@ import { Markup } from "./markup.tsx";
 import { ObjectTree } from "./object-tree.tsx";
 import { RunOutput } from "./run-output.tsx";
 import { imageUrl } from "./sanitize.ts";
-import { terminalText } from "./terminal-text.ts";
 
 type Draw = (content: never, text: string, type: string) => ReactNode;
 
