@@ -6,6 +6,7 @@ import { useConnection } from "./host/connection.ts";
 import { useQuery } from "./host/use-query.ts";
 import { useWorkspace, WorkspaceContext } from "./host/workspace.ts";
 import { FileDrop } from "./imports/file-drop.tsx";
+import { titleClippedText } from "./kit/clipped-text.ts";
 import { Empty } from "./kit/empty.tsx";
 import { FaultBoundary } from "./kit/problem.tsx";
 import { Pane, Split } from "./kit/split.tsx";
@@ -27,7 +28,7 @@ export function App({ files, children }: Props): ReactNode {
   const { data: workspace } = useQuery("workspace", []);
   const lost = useConnection((connection) => connection.state === "lost");
   return (
-    <div className="app">
+    <div className="app" onPointerOver={titleClippedText}>
       {lost && (
         <p className="connection-lost" role="alert">
           The connection to Flowscope is lost, and what you see may be old. Trying again… If Flowscope was
@@ -63,18 +64,20 @@ function Workbench({ files }: Props): ReactNode {
               {workspace.name}
             </span>
           </header>
-          <nav className="page-links" aria-label="Pages">
-            {PAGES.map(({ id, label, icon: Icon }) => (
-              <button
-                key={id}
-                aria-pressed={id === page?.id}
-                onClick={() => (id === page?.id ? goTo({ page: null }) : openPage(id))}
-              >
-                <Icon /> {label}
-              </button>
-            ))}
-            <FileDrop />
-          </nav>
+          {!workspace.exported && (
+            <nav className="page-links" aria-label="Pages">
+              {PAGES.map(({ id, label, icon: Icon }) => (
+                <button
+                  key={id}
+                  aria-pressed={id === page?.id}
+                  onClick={() => (id === page?.id ? goTo({ page: null }) : openPage(id))}
+                >
+                  <Icon /> {label}
+                </button>
+              ))}
+              <FileDrop />
+            </nav>
+          )}
           <Split name="sidebar" orientation="vertical">
             {!workspace.exported && (
               <Pane id="launcher" defaultSize={384} minSize={130} groupResizeBehavior="preserve-pixel-size">

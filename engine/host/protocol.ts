@@ -211,6 +211,7 @@ export interface RunOverview extends Pick<
 }
 
 export interface BackendLoad extends BackendInfo {
+  total: number;
   pending: number;
   running: number;
   retried: number;

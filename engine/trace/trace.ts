@@ -19,8 +19,8 @@ export interface BackendTracks {
   waiting: Track;
   /** By the service's uid. */
   agents: Map<string, Track>;
-  /** Of its tasks. Services are left out, since they take no slot. */
-  tally: { pending: number; running: number; retried: number };
+  /** Services take no slot, so only `total` counts them. */
+  tally: { total: number; pending: number; running: number; retried: number };
 }
 
 /** The shape of a run in time: its tree of spans, and its bars by lane. It is fed the rows as they change. */
@@ -102,7 +102,7 @@ export class Trace {
         slots: new Track(256),
         waiting: new Track(4),
         agents: new Map(),
-        tally: { pending: 0, running: 0, retried: 0 },
+        tally: { total: 0, pending: 0, running: 0, retried: 0 },
       };
       this.backends.set(backend, tracks);
     }
@@ -150,8 +150,10 @@ export class Trace {
   }
 
   private count({ kind, backend, state, starts }: WorkItem, sign: 1 | -1): void {
-    if (kind !== "task" || backend === null) return;
+    if (backend === null) return;
     const { tally } = this.tracksOf(backend);
+    tally.total += sign;
+    if (kind !== "task") return;
     if (state === "pending" || state === "running") tally[state] += sign;
     if (starts > 1) tally.retried += sign;
   }

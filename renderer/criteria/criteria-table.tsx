@@ -3,9 +3,11 @@ import { Columns2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Criterion } from "../../engine/host/protocol.ts";
 import { State } from "../kit/state.tsx";
+import { useHasRuns } from "../run-list/use-has-runs.ts";
 import { openRuns } from "../view/store.ts";
 
 export function CriteriaTable({ criteria }: { criteria: Criterion[] }): ReactNode {
+  const hasRuns = useHasRuns();
   return (
     <div className="criteria fill scroll">
       <table className="table" aria-label="Criteria">
@@ -20,10 +22,14 @@ export function CriteriaTable({ criteria }: { criteria: Criterion[] }): ReactNod
         <tbody>
           {criteria.map(({ number, name, flowgentic, direct, verdict, runs }) => (
             // The button's click reaches the row, so the keyboard opens it too.
-            <tr key={number} onClick={() => runs.length > 0 && openRuns(runs.slice(0, 2))}>
+            <tr key={number} onClick={() => hasRuns(runs) && openRuns(runs.slice(0, 2))}>
               <th scope="row">
-                <button className="link" disabled={runs.length === 0} title="Open its runs side by side">
-                  <span className="muted">{number}</span> {name} <Columns2 />
+                <button
+                  className="link"
+                  disabled={!hasRuns(runs)}
+                  title={hasRuns(runs) ? "Open its runs side by side" : "Its runs are not here"}
+                >
+                  <span className="muted">{number}</span> {name} {hasRuns(runs) && <Columns2 />}
                 </button>
               </th>
               <Cell {...flowgentic} />

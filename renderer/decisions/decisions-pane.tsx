@@ -7,6 +7,7 @@ import { formatCount, MISSING } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
 import { PAGE_ROWS, useListWindow, WindowedList } from "../kit/windowed-list.tsx";
 import type { Column } from "../runs/column.ts";
+import { changeView } from "../view/store.ts";
 import { Decision } from "./decision.tsx";
 
 export function DecisionsPane({ column, filter }: { column: Column; filter: DecisionFilter }): ReactNode {
@@ -22,10 +23,18 @@ export function DecisionsPane({ column, filter }: { column: Column; filter: Deci
       </Empty>
     );
   }
-  if (page.total === 0) return <Empty title="No decision matches the filter" />;
+  // The filters' own chips are not in every view.
+  const showAll = (filter.node !== null || filter.from !== null) && page.total < run.decisions && (
+    <button className="link" onClick={() => changeView({ node: null, from: null })}>
+      Show all {formatCount(run.decisions)}
+    </button>
+  );
+  if (page.total === 0) return <Empty title="No decision matches the filter">{showAll}</Empty>;
   return (
     <>
-      <Rates run={run.id} filter={filter} />
+      <Rates run={run.id} filter={filter}>
+        {showAll}
+      </Rates>
       <WindowedList label="Decisions" {...{ page, window }} rowHeight={76}>
         {(decision) => <Decision key={decision.id} {...{ column, decision }} />}
       </WindowedList>
@@ -33,7 +42,15 @@ export function DecisionsPane({ column, filter }: { column: Column; filter: Deci
   );
 }
 
-function Rates({ run, filter }: { run: string; filter: DecisionFilter }): ReactNode {
+function Rates({
+  run,
+  filter,
+  children,
+}: {
+  run: string;
+  filter: DecisionFilter;
+  children: ReactNode;
+}): ReactNode {
   const { data: rates } = useQuery("decisionRates", [run, filter]);
   const rate = (name: string, count = 0): ReactNode => (
     <span title={`${formatCount(count)} of ${formatCount(rates?.decided ?? 0, "decision")}`}>
@@ -51,6 +68,7 @@ function Rates({ run, filter }: { run: string; filter: DecisionFilter }): ReactN
           rejected by {check} <strong>{formatCount(count)}×</strong>{" "}
         </span>
       ))}
+      {children}
     </p>
   );
 }

@@ -47,3 +47,11 @@ test("a group's box holds its nodes and no other", () => {
   const [group, ...others] = boxes;
   expect(others.map(({ y }) => y > group.y && y < group.y + group.height)).toEqual([true, false]);
 });
+
+test("nodes with no edge fill a block, and not one long row", () => {
+  const nodes = Array.from({ length: 24 }, (_, n) => ({ id: `task ${n}`, ...SIZE }));
+  const { boxes, routes } = layOut({ nodes, edges: [], roomy: false });
+  expect(routes).toEqual([]);
+  expect([new Set(boxes.map(({ x }) => x)).size, new Set(boxes.map(({ y }) => y)).size]).toEqual([3, 8]);
+  expect(boxes.toSorted((a, b) => a.y - b.y || a.x - b.x)).toEqual(boxes);
+});

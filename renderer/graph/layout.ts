@@ -26,6 +26,8 @@ export interface Layout {
 }
 
 const LOOP_REACH = 22;
+/** Nodes are wide and low, so this many rows for each column make about a square. */
+const ROWS_PER_COLUMN = 4;
 /** For a breakpoint's dot, beside its node. */
 const GUTTER = 10;
 
@@ -45,6 +47,14 @@ export function layOut({ nodes, edges, roomy }: Outline): Layout {
   for (const { source, target } of edges) {
     if (source !== target) graph.setEdge(number(source), number(target), {});
   }
+  // Nodes with no edge would all lie in one row. Edges that are never drawn stack them in columns.
+  const joined = new Set(edges.flatMap(({ source, target }) => [source, target]));
+  const loose = nodes.filter(({ id, parent, group }) => !joined.has(id) && parent === undefined && !group);
+  const columns = Math.ceil(Math.sqrt(loose.length / ROWS_PER_COLUMN));
+  loose.forEach(({ id }, position) => {
+    const above = loose[position - columns];
+    if (above) graph.setEdge(number(above.id), number(id), {});
+  });
   layout(graph);
 
   const box = (id: string): Box => {

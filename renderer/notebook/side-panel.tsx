@@ -6,6 +6,7 @@ import { useActions, useNotebook } from "./cell-actions.ts";
 export function SidePanel(): ReactNode {
   const actions = useActions();
   const variables = useNotebook((state) => state.variables);
+  const foreign = useNotebook(({ status }) => Boolean(status?.foreign));
   // As strings, so that typing elsewhere does not draw them again.
   const headings = useNotebook(
     useShallow(({ order, cells }) =>
@@ -39,7 +40,7 @@ export function SidePanel(): ReactNode {
           })}
         </nav>
       )}
-      <section aria-label="Variables">
+      <section aria-label="Variables" hidden={foreign}>
         <header className="heading">
           <h2>Variables</h2>
           <span className="count">{variables.length}</span>

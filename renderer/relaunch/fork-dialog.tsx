@@ -5,6 +5,7 @@ import { useQuery } from "../host/use-query.ts";
 import { StateInputs } from "../state/state-inputs.tsx";
 import { stateChanges } from "../state/typed-json.ts";
 import { noteLaunch } from "../stepping/command-span.ts";
+import { momentName } from "../stepping/position.ts";
 import { changeView, openRuns } from "../view/store.ts";
 import { RelaunchForm } from "./relaunch-form.tsx";
 
@@ -19,7 +20,11 @@ export function ForkDialog({ run, at: offered, onClose }: Props): ReactNode {
   const [point, setPoint] = useState(offered);
   const [typed, setTyped] = useState<Record<string, string>>({});
   const at = point.trim();
-  const valid = /^([a-z]+\.)?\d+$/.test(at);
+  const isUid = /^[a-z]+\.\d+$/.test(at);
+  const { data: work } = useQuery("workDetail", isUid ? [run.id, at] : null);
+  // A moment that the run never came to would show the state at its end.
+  const lastStep = run.pause?.step ?? run.step;
+  const valid = isUid ? work !== null : /^\d+$/.test(at) && Number(at) <= (lastStep ?? -1);
   const { data: fields = [] } = useQuery("stateFields", valid ? [`${run.id}/${at}`] : null);
   return (
     <RelaunchForm
@@ -38,6 +43,12 @@ export function ForkDialog({ run, at: offered, onClose }: Props): ReactNode {
         Before step or uid
         <input required value={point} spellCheck={false} onChange={(event) => setPoint(event.target.value)} />
       </label>
+      {!valid && at !== "" && (
+        <p className="warn">
+          This run has no {momentName(at)}. Give {lastStep !== null && `a step from 0 to ${lastStep}, or `}a
+          uid such as task.000001.
+        </p>
+      )}
       {fields.length > 0 && <h3>State</h3>}
       <div role="group" aria-label="State">
         <StateInputs {...{ fields, typed }} onChange={setTyped} />

@@ -45,6 +45,16 @@ export function columnsOf(runs: RunTableRow[]): TableColumn[] {
   ];
 }
 
+/** The setting or metric of this name, or else the first. */
+export function chosenColumn(
+  columns: TableColumn[],
+  kind: TableColumn["kind"],
+  name: string | null,
+): TableColumn | undefined {
+  const options = columns.filter((column) => column.kind === kind);
+  return options.find((column) => column.name === name) ?? options[0];
+}
+
 export function settingColumn(name: string): TableColumn {
   const value = ({ settings }: RunTableRow): Value => {
     const text = Object.hasOwn(settings, name) ? settings[name] : undefined;

@@ -10,7 +10,7 @@ import { axes, BARE_TICKS, GAP_MARK, numberLine } from "../metrics/axes.ts";
 import { PlotFrame } from "../metrics/plot-frame.tsx";
 import { sharedScales } from "../metrics/scales.ts";
 import { useParam } from "../view/store.ts";
-import type { TableColumn } from "./columns.ts";
+import { chosenColumn, type TableColumn } from "./columns.ts";
 import { markColour, MARKS } from "./marks.ts";
 
 const MOST_CURVES = 200;
@@ -52,7 +52,7 @@ export function RunPlots({ runs, marked, columns }: Props): ReactNode {
 function useChoice(columns: TableColumn[], kind: "metric" | "setting"): [TableColumn | undefined, ReactNode] {
   const [name, choose] = useParam(kind);
   const options = columns.filter((column) => column.kind === kind);
-  const chosen = options.find((column) => column.name === name) ?? options[0];
+  const chosen = chosenColumn(columns, kind, name);
   return [
     chosen,
     <select

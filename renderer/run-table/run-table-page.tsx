@@ -10,7 +10,7 @@ import { FaultBoundary, Problem } from "../kit/problem.tsx";
 import { Pane, Split } from "../kit/split.tsx";
 import { saveFile } from "../saving/save-file.ts";
 import { openRuns, useParam } from "../view/store.ts";
-import { columnsOf, FACTS, sorted, type TableColumn } from "./columns.ts";
+import { chosenColumn, columnsOf, FACTS, sorted, type TableColumn } from "./columns.ts";
 import { filterRuns } from "./filter.ts";
 import { LabelDialog } from "./label-dialog.tsx";
 import { MARKS } from "./marks.ts";
@@ -40,10 +40,11 @@ export function RunTablePage(): ReactNode {
     () => picks?.split("/").filter((id) => all?.some((run) => run.id === id)) ?? [],
     [picks, all],
   );
-  const marked = useMemo(
-    () => (ticked.length > 0 ? ticked : runs.slice(0, MARKS).map(({ id }) => id)),
-    [ticked, runs],
-  );
+  const plotted = chosenColumn(columns, "metric", useParam("metric")[0]);
+  const marked = useMemo(() => {
+    const drawn = runs.filter((run) => plotted?.value(run) !== undefined);
+    return ticked.length > 0 ? ticked : drawn.slice(0, MARKS).map(({ id }) => id);
+  }, [ticked, runs, plotted]);
 
   if (!all) return error ? <Problem>{error}</Problem> : <Empty title="Reading the runs…" />;
   const campaigns = [...new Set(all.flatMap((run) => run.campaign ?? []))].sort();

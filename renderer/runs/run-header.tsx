@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { formatCount, formatDuration } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
 import { State } from "../kit/state.tsx";
+import { useHasRuns } from "../run-list/use-has-runs.ts";
 import { Notices } from "../stepping/notices.tsx";
 import { momentName, pausePlace } from "../stepping/position.ts";
 import { changeView, openRuns, useView } from "../view/store.ts";
@@ -24,7 +25,7 @@ export function RunHeader({ column }: { column: Column }): ReactNode {
       <header className="run-header">
         <h2 className="clip">{label}</h2>
         <span className="muted clip">
-          <ForkLink column={column} />
+          {present.fork && <ForkLink id={present.id} fork={present.fork} />}
           {names.join(" · ")}
         </span>
         <RunActions id={present.id} column={column} />
@@ -54,12 +55,13 @@ export function RunHeader({ column }: { column: Column }): ReactNode {
   );
 }
 
-function ForkLink({ column: { present } }: { column: Column }): ReactNode {
-  if (!present.fork) return null;
-  const { parent, uid, step } = present.fork;
+function ForkLink({ id, fork }: { id: string; fork: NonNullable<Column["present"]["fork"]> }): ReactNode {
+  const { parent, uid, step } = fork;
+  const hasRuns = useHasRuns();
   const from = uid ?? String(step);
+  if (!hasRuns([parent])) return `forked from ${parent} at ${momentName(from)} · `;
   const open = (): void => {
-    openRuns([parent, present.id]);
+    openRuns([parent, id]);
     changeView({ from });
   };
   return (

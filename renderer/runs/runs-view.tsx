@@ -15,6 +15,8 @@ import { RunActions } from "./run-actions.tsx";
 import { RunHeader } from "./run-header.tsx";
 import { RUN_VIEWS } from "./run-views.ts";
 
+const DETAILS_SIZES = { beside: "45%", below: "30%", report: 80 };
+
 /** One run, or two side by side. */
 export function RunsView({ ids }: { ids: string[] }): ReactNode {
   const sides = [useSide(ids, 0), useSide(ids, 1)].slice(0, ids.length);
@@ -49,7 +51,7 @@ function Inspector({ columns }: { columns: Column[] }): ReactNode {
     { group: "Views", title: "Clear the selection and the filters", keys: "Escape", run: clearSelection },
   ]);
   // One run leaves room for its details at the side.
-  const beside = !right && !reportOf(columns) && !wide;
+  const layout = reportOf(columns) ? "report" : right || wide ? "below" : "beside";
   return (
     <>
       <FaultBoundary>{left && right && <Verdict left={left} right={right} />}</FaultBoundary>
@@ -57,7 +59,11 @@ function Inspector({ columns }: { columns: Column[] }): ReactNode {
         {(column) => <RunHeader column={column} />}
       </Row>
       <Tabs className="view-tabs" tabs={views} current={id} onChange={show} keepContent>
-        <Split key={String(beside)} name={`runs ${beside}`} orientation={beside ? "horizontal" : "vertical"}>
+        <Split
+          key={layout}
+          name={`runs ${layout}`}
+          orientation={layout === "beside" ? "horizontal" : "vertical"}
+        >
           <Pane id="view" minSize={160}>
             <div className="fill">
               <FaultBoundary key={id}>
@@ -65,7 +71,7 @@ function Inspector({ columns }: { columns: Column[] }): ReactNode {
               </FaultBoundary>
             </div>
           </Pane>
-          <Pane id="details" defaultSize={beside ? "45%" : "30%"} minSize={80} collapsible>
+          <Pane id="details" defaultSize={DETAILS_SIZES[layout]} minSize={80} collapsible>
             <Row name="Details" columns={columns}>
               {(column) => <Details column={column} />}
             </Row>

@@ -61,8 +61,9 @@ export function Scrubber({ columns }: { columns: Column[] }): ReactNode {
         type="range"
         aria-label="Moment"
         aria-valuetext={place}
-        max={stops.count}
-        value={stop}
+        // With no stop yet, the knob still belongs at the present's end.
+        max={stops.count || 1}
+        value={stops.count === 0 ? 1 : stop}
         disabled={stops.count === 0}
         onChange={(event) => moveTo(event.target.valueAsNumber)}
       />

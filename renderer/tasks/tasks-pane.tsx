@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import type { BackendLoad } from "../../engine/host/protocol.ts";
 import { Empty } from "../kit/empty.tsx";
 import { formatCount } from "../kit/format.ts";
-import type { Column } from "../runs/column.ts";
+import { isUnfinished, type Column } from "../runs/column.ts";
 import { useFilter } from "../view/store.ts";
 import { WorkList } from "./work-list.tsx";
 
@@ -14,18 +14,26 @@ export function TasksPane({ column }: { column: Column }): ReactNode {
   if (column.run.backends.length === 0) {
     return <Empty title={column.live ? "Starting…" : "The run ended before it had any backend"} />;
   }
+  // Only once the run has ended, so that no list moves while it goes on.
+  const ended = !isUnfinished(column.present) && column.present.progress === 1;
+  const unused = column.present.backends.flatMap(({ name, total }) => (ended && total === 0 ? name : []));
+  const used = column.run.backends.filter(({ name }) => !unused.includes(name));
+  if (used.length === 0) return <Empty title={`Nothing ran on ${unused.join(", ")}`} />;
   return (
-    <div className="backends scroll">
-      {column.run.backends.map((backend) => (
-        <WorkList
-          key={JSON.stringify([backend.name, filter])}
-          name={backend.name}
-          {...{ column, lane: { backend: backend.name }, filter }}
-        >
-          <Load backend={backend} />
-        </WorkList>
-      ))}
-    </div>
+    <>
+      <div className="backends scroll">
+        {used.map((backend) => (
+          <WorkList
+            key={JSON.stringify([backend.name, filter])}
+            name={backend.name}
+            {...{ column, lane: { backend: backend.name }, filter }}
+          >
+            <Load backend={backend} />
+          </WorkList>
+        ))}
+      </div>
+      {unused.length > 0 && <p className="unused-backends muted clip">Nothing ran on {unused.join(", ")}.</p>}
+    </>
   );
 }
 

@@ -79,7 +79,7 @@ function WorkRow({ work, column }: { work: WorkEntry; column: Column }): ReactNo
       <span>{formatShortDuration(ran)}</span>
       <span className="attempts">
         {history.length > 1 &&
-          history.slice(-3).map((attempt) => <StateIcon key={attempt.execution} state={attempt.state} />)}
+          history.slice(-2).map((attempt) => <StateIcon key={attempt.execution} state={attempt.state} />)}
         {history.length || MISSING}
       </span>
       {failure?.error && (

@@ -8,6 +8,8 @@ import { ticks, type Stretch } from "./time-scale.ts";
 
 const TICK_SPACING = 80;
 const NARROWEST_LABEL = 44;
+/** For the count of the names that a legend has no room for. */
+const MORE_WIDTH = 24;
 const SIGNS: Partial<Record<TimelineBar["look"], string>> = { failed: "× ", cancelled: "∅ ", running: "› " };
 
 export interface Scene {
@@ -39,13 +41,12 @@ export function paint(pen: Pen, scene: Scene): void {
   shade([now, view[1]], colours.panel, 1);
   for (const [at] of marks) pen.fill([Math.round(x(at)), AXIS, 1, height], colours.line, 0.7);
   for (const [start, end] of picture.halts) shade([start, end ?? now], colours.paused, 0.18);
-  for (const row of rows) {
+  const inSight = rows.filter(
+    (row) => row.top + row.height - scrolled >= AXIS && row.top - scrolled <= height,
+  );
+  for (const row of inSight) {
+    if (row.type === "heading") continue;
     const top = row.top - scrolled;
-    if (top + row.height < AXIS || top > height) continue;
-    if (row.type === "heading") {
-      paintHeading(pen, scene, row, top);
-      continue;
-    }
     const middle = top + (row.type === "lane" ? 8 : row.height / 2);
     if (row.label) pen.text(row.label, 12, middle, { colour: colours.muted, room: GUTTER - 12 });
     if (row.type === "lane") paintLane(pen, scene, row, top);
@@ -58,6 +59,8 @@ export function paint(pen: Pen, scene: Scene): void {
     for (const at of range)
       if (at >= view[0] && at <= view[1]) pen.fill([x(at), 0, 1, height], colours.active);
   }
+  // After the shading, which would fade their text.
+  for (const row of inSight) if (row.type === "heading") paintHeading(pen, scene, row, row.top - scrolled);
 
   pen.fill([0, 0, width, AXIS], colours.surface);
   if (range) pen.fill([x(range[0]), 0, x(range[1]) - x(range[0]), AXIS], colours.active, 0.15);
@@ -93,8 +96,17 @@ function paintHeading(
   const entryWidth = (name: string): number => 18 + name.length * CHARACTER_WIDTH * 0.92;
   const taken = left + load.length * CHARACTER_WIDTH * 0.92;
   let right = width - MARGIN;
-  for (const name of row.names.toReversed()) {
-    if (right - entryWidth(name) < taken) break;
+  const widthOf = (names: string[]): number => names.reduce((sum, name) => sum + entryWidth(name), 0);
+  if (taken + widthOf(row.names) > right) {
+    if (taken + MORE_WIDTH > right) return;
+    right -= MORE_WIDTH;
+  }
+  const names: string[] = [];
+  for (const name of row.names) if (taken + widthOf([...names, name]) <= right) names.push(name);
+  const more = row.names.length - names.length;
+  if (more > 0 && names.length > 0)
+    pen.text(`+${more}`, width - MARGIN, middle, { colour: colours.muted, align: "end" });
+  for (const name of names.toReversed()) {
     right -= entryWidth(name);
     pen.fill([right + 7, middle - 4, 8, 8], colours.ofName(name));
     pen.text(name, right + 18, middle, { colour: colours.muted });
