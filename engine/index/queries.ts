@@ -79,7 +79,10 @@ export function decisionPage(
   limit: number,
 ): Page<DecisionRow> {
   const conditions: Condition[] = [["name = 'decisions'"], ...inNode("(json ->> 'node')", node)];
-  if (from !== null && !from.includes(".")) conditions.push(["json ->> 'step' >= ?", Number(from)]);
+  if (from?.includes(".")) {
+    const submitted = tables.get("work", from)?.submitted ?? Number.MAX_VALUE;
+    conditions.push(["(json ->> 'finished' IS NULL OR json ->> 'finished' >= ?)", submitted]);
+  } else if (from !== null) conditions.push(["json ->> 'step' >= ?", Number(from)]);
   return page(tables, conditions, offset, limit);
 }
 

@@ -53,5 +53,5 @@ test("a row on the disk is the row that memory had, and the tally follows every 
     attempts: 2,
     history: [{ finished: 11 }, { finished: 15 }],
   });
-  expect(backendTally(tables, "pool")).toEqual({ pending: 1, running: 1, retried: 1 });
+  expect(backendTally(tables, "pool")).toEqual({ total: 5, pending: 1, running: 1, retried: 1 });
 });

@@ -103,7 +103,7 @@ test("work is paged and filtered, and a node takes in its subgraph but not its n
   expect(page({ only: "retried" }).nodes).toEqual(["subtle"]);
   expect(page({ from: "task.000003" }).nodes).toEqual(["subtle", "%'"]);
   expect([page({ range: [2, 2.5] }).total, page({ range: [3.5, 9] }).total]).toEqual([4, 0]);
-  expect(backendTally(tables, "compute")).toEqual({ pending: 0, running: 0, retried: 1 });
+  expect(backendTally(tables, "compute")).toEqual({ total: 4, pending: 0, running: 0, retried: 1 });
 });
 
 test("a task's counterpart is found by what it is, and not by its uid", () => {

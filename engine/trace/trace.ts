@@ -7,7 +7,7 @@ import { Track, type Bar } from "./track.ts";
 import { workBars } from "./work-bars.ts";
 
 /** Stands for the run's own span. */
-export const ROOT_ID = "run";
+const ROOT_ID = "run";
 
 const ERROR_STATUS = 2;
 const USAGE_ATTRIBUTE = /^gen_ai\.(operation\.name|\w+\.model)$|_tokens$|^flowgentic\.accept\./;

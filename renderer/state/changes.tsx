@@ -7,7 +7,8 @@ export function Changes({ changes }: { changes: Change[] }): ReactNode {
     <div className="changes">
       {changes.map(({ path, before, after }) => (
         <p key={path} title={`${path} ${before ?? ""} → ${after ?? ""}`}>
-          <span className="muted">{path}</span> {before !== null && <del className="clip">{before}</del>}
+          {path && <span className="muted">{path}</span>}{" "}
+          {before !== null && <del className="clip">{before}</del>}
           {before !== null && " → "}
           {before === null && after !== null && "+ "}
           {after !== null ? <ins className="clip">{after}</ins> : before !== null && <em>removed</em>}

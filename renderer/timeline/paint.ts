@@ -73,7 +73,7 @@ export function paint(pen: Pen, scene: Scene): void {
 }
 
 /** From a moment to a position, held inside the plot. */
-export function xScale({ view: [from, to], width }: Pick<Scene, "view" | "width">): (at: number) => number {
+function xScale({ view: [from, to], width }: Pick<Scene, "view" | "width">): (at: number) => number {
   const room = width - GUTTER - MARGIN;
   return (at) => GUTTER + room * Math.max(0, Math.min(1, (at - from) / (to - from)));
 }

@@ -21,7 +21,7 @@ export interface View extends WorkFilter {
   params: Record<string, string>;
 }
 
-export const NO_FILTER: WorkFilter = { node: null, only: null, from: null, range: null };
+const NO_FILTER: WorkFilter = { node: null, only: null, from: null, range: null };
 
 export const NOTHING_SELECTED: Pick<View, keyof WorkFilter | "work" | "tab"> = {
   ...NO_FILTER,

@@ -17,7 +17,7 @@ const Labels = z.object({
 /** What the user has written about a run. It is kept beside the journal, which has one writer. */
 export type Labels = z.output<typeof Labels>;
 
-export const LABELS_FILE = "labels.json";
+const LABELS_FILE = "labels.json";
 
 export function readLabels(runDir: string): Labels {
   const file = path.join(runDir, LABELS_FILE);
