@@ -1,23 +1,48 @@
-import { spawn } from "node:child_process";
+import { spawn, type ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import pidtree from "pidtree";
 
+/** A thread that died between starting a process and naming it leaves only the mark to go by, which Linux shows. */
+const GUARD = `
+if read pid; then read _ || kill -s KILL -- "-$pid"
+else for file in $(grep -lsF "$1" /proc/[0-9]*/environ); do pid=\${file#/proc/}; kill -s KILL -- "-\${pid%/*}"; done
+fi`;
+
+export interface Guarded<Child = ChildProcess> {
+  child: Child;
+  /** Kills what is left of its group now. */
+  killGroup: () => void;
+}
+
 /**
- * Has the process group of `pid` killed when this thread is gone, however it goes: the guard waits on a pipe
- * that the system closes even after SIGKILL. Calling the result kills what is left of the group now.
+ * Has the process group that `start` makes killed when this thread is gone, however it goes: the guard waits on a
+ * pipe that the system closes even after SIGKILL. `start` must detach the process, and add `mark` to its environment.
  */
-export function guardGroup(pid: number): () => void {
-  const guard = spawn("/bin/sh", ["-c", 'read _ || kill -s KILL -- "-$1"', "flowscope-guard", String(pid)], {
+export function startGuarded<Child extends ChildProcess>(
+  start: (mark: Record<string, string>) => Child,
+): Guarded<Child> {
+  const id = crypto.randomUUID();
+  const guard = spawn("/bin/sh", ["-c", GUARD, "flowscope-guard", id], {
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
   guard.on("error", () => {}).unref();
-  (guard.stdin as Socket).on("error", () => {}).unref();
-  return () => {
+  const pipe = (guard.stdin as Socket).on("error", () => {}).unref();
+  let child: Child | undefined;
+  try {
+    child = start({ FLOWSCOPE_GUARD: id });
+  } finally {
+    if (child?.pid === undefined) pipe.end();
+    else pipe.write(`${child.pid}\n`);
+  }
+  const { pid } = child;
+  const killGroup = (): void => {
+    if (pid === undefined) return;
     signal(-pid, "SIGKILL");
-    guard.stdin.end("\n");
+    pipe.end("\n");
   };
+  return { child, killGroup };
 }
 
 /** Ends a process, its group, and descendants that have left the group. They get `patienceMs` to obey SIGTERM. */

@@ -5,7 +5,7 @@ import { entryPath } from "../installation.ts";
 import { poolSize, taskFolders, type PoolOptions } from "./local-options.ts";
 import type { Channel, ChannelEvents, FromWorker } from "./messages.ts";
 import { Pool } from "./pool.ts";
-import { describeExit, endTree, guardGroup, outwaitSigterm } from "./process-group.ts";
+import { describeExit, endTree, outwaitSigterm, startGuarded } from "./process-group.ts";
 
 /** For last words that are still in the pipe. A child that the worker left behind could keep it open for ever. */
 const DRAIN_MS = 250;
@@ -21,15 +21,16 @@ export function processes(options: PoolOptions = {}): Backend {
 }
 
 export function spawnProcess(events: ChannelEvents, entry = "worker"): Channel {
-  const child = fork(entryPath(entry), {
-    execArgv: [],
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: "1" },
-    serialization: "advanced",
-    detached: true,
-    stdio: ["ignore", "pipe", "pipe", "ipc"],
-  });
+  const { child, killGroup } = startGuarded((mark) =>
+    fork(entryPath(entry), {
+      execArgv: [],
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: "1", ...mark },
+      serialization: "advanced",
+      detached: true,
+      stdio: ["ignore", "pipe", "pipe", "ipc"],
+    }),
+  );
   const { pid } = child;
-  const killGroup = pid === undefined ? undefined : guardGroup(pid);
   const pipes = [child.stdout, child.stderr] as (Socket | null)[];
   let exhausted = false;
   child.on("message", (message) => events.message(message as FromWorker));
@@ -41,7 +42,7 @@ export function spawnProcess(events: ChannelEvents, entry = "worker"): Channel {
   const ended = new Promise<string>((resolve) => {
     child.on("error", (error) => pid === undefined && resolve(`could not start: ${error.message}`));
     child.on("exit", (code, signal) => {
-      killGroup?.();
+      killGroup();
       const report = (): void => {
         clearTimeout(timer);
         for (const pipe of pipes) pipe?.destroy();

@@ -1,4 +1,4 @@
-import { spawn, type ChildProcess } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
@@ -10,7 +10,7 @@ import { spanIdOf } from "../flow/uid.ts";
 import { FileValue } from "../values/file.ts";
 import type { CommandResult, CommandSpec } from "./command.ts";
 import { checkSpec, collectOutputs, writeInputs } from "./program-files.ts";
-import { describeExit, endTree, guardGroup, outwaitSigterm } from "./process-group.ts";
+import { describeExit, endTree, outwaitSigterm, startGuarded, type Guarded } from "./process-group.ts";
 import { ProgramLog } from "./program-log.ts";
 
 /** Shorter than the task's own grace, so that the program is gone before its worker would be ended. */
@@ -30,30 +30,33 @@ export async function runProgram(spec: CommandSpec, { scope, task }: Frame): Pro
   const { traceId, spanPrefix } = scope.run;
   const stdout = new ProgramLog(outputPath(scope.run.dir, uid, task.execution, "stdout"));
   const stderr = new ProgramLog(outputPath(scope.run.dir, uid, task.execution, "stderr"));
-  let child: ChildProcess;
+  let started: Guarded;
   try {
-    child = spawn(executable, args, {
-      cwd: dir,
-      env: {
-        ...process.env,
-        PWD: dir,
-        TRACEPARENT: `00-${traceId}-${spanIdOf(spanPrefix, uid)}-01`,
-        ...spec.env,
-      },
-      detached: true,
-      stdio: [spec.stdin === undefined ? "ignore" : "pipe", stdout.descriptor, stderr.descriptor],
-    });
+    started = startGuarded((mark) =>
+      spawn(executable, args, {
+        cwd: dir,
+        env: {
+          ...process.env,
+          PWD: dir,
+          TRACEPARENT: `00-${traceId}-${spanIdOf(spanPrefix, uid)}-01`,
+          ...spec.env,
+          ...mark,
+        },
+        detached: true,
+        stdio: [spec.stdin === undefined ? "ignore" : "pipe", stdout.descriptor, stderr.descriptor],
+      }),
+    );
   } finally {
     fs.closeSync(stdout.descriptor);
     fs.closeSync(stderr.descriptor);
   }
   // A program need not read all that it is given.
-  child.stdin?.on("error", () => {}).end(spec.stdin ?? "");
+  started.child.stdin?.on("error", () => {}).end(spec.stdin ?? "");
   const flood = new AbortController();
   const gauge = setInterval(() => {
     if (stdout.overflowing || stderr.overflowing) flood.abort(flooded(executable));
   }, MEASURE_EVERY_MS);
-  const [exitCode, signalName] = await exitOf(child, executable, [signal, flood.signal]).finally(() =>
+  const [exitCode, signalName] = await exitOf(started, executable, [signal, flood.signal]).finally(() =>
     clearInterval(gauge),
   );
 
@@ -71,14 +74,13 @@ export async function runProgram(spec: CommandSpec, { scope, task }: Frame): Pro
 }
 
 async function exitOf(
-  child: ChildProcess,
+  { child, killGroup }: Guarded,
   executable: string,
   signals: AbortSignal[],
 ): Promise<[number | null, string | null]> {
   const exited = once(child, "exit") as Promise<[number | null, string | null]>;
   const { pid } = child;
   if (pid === undefined) return exited.catch((cause: NodeJS.ErrnoException) => notStarted(executable, cause));
-  const killGroup = guardGroup(pid);
   let ending: Promise<void> | undefined;
   const end = (): void => {
     if (child.exitCode === null && child.signalCode === null) ending ??= endTree(pid, exited, PATIENCE_MS);

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import type { Duplex } from "node:stream";
-import { describeExit, endTree, guardGroup } from "../backends/process-group.ts";
+import { describeExit, endTree, startGuarded } from "../backends/process-group.ts";
 import { entryPath } from "../installation.ts";
 import { COMMANDS_FD, EVENTS_FD, type KernelCommand, type KernelEvent } from "./kernel/messages.ts";
 
@@ -27,15 +27,16 @@ export class KernelProcess {
 
   constructor(workspace: string, notebook: string, listener: KernelListener) {
     const codeDir = path.join(workspace, ".flowscope", "kernels", randomBytes(5).toString("hex"));
-    const child = spawn(process.execPath, [entryPath("kernel"), workspace, notebook, codeDir], {
-      cwd: path.dirname(notebook),
-      // Its output goes to no terminal, whatever ours does.
-      env: { ...process.env, ELECTRON_RUN_AS_NODE: "1", FORCE_COLOR: undefined },
-      detached: true,
-      stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
-    });
-    const pid = (this.pid = child.pid);
-    const killGroup = pid === undefined ? undefined : guardGroup(pid);
+    const { child, killGroup } = startGuarded((mark) =>
+      spawn(process.execPath, [entryPath("kernel"), workspace, notebook, codeDir], {
+        cwd: path.dirname(notebook),
+        // Its output goes to no terminal, whatever ours does.
+        env: { ...process.env, ELECTRON_RUN_AS_NODE: "1", FORCE_COLOR: undefined, ...mark },
+        detached: true,
+        stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
+      }),
+    );
+    this.pid = child.pid;
     let exhausted = false;
     this.commands = (child.stdio[COMMANDS_FD] as Duplex).on("error", () => {});
     createInterface(child.stdio[EVENTS_FD] as Duplex).on("line", (line) => {
@@ -51,7 +52,7 @@ export class KernelProcess {
     this.exited = new Promise<string>((resolve) => {
       child.on("error", (error) => resolve(`could not start (${error.message})`));
       child.on("exit", (code, signal) => {
-        killGroup?.();
+        killGroup();
         const timer = setTimeout(() => child.stdio.forEach((pipe) => pipe?.destroy()), DRAIN_MS);
         child.on("close", () => {
           clearTimeout(timer);

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
-import { describeExit, guardGroup } from "../process-group.ts";
+import { describeExit, startGuarded } from "../process-group.ts";
 
 /** A command that has hung for this long is ended, and counts as an outage. */
 const PATIENCE_MS = 180_000;
@@ -46,12 +46,17 @@ export function notFound(tool: string): string {
 
 /** Gives what the command printed. It dies with this thread, so that no submission arrives long after a crash. */
 export async function callSlurm(tool: string, args: string[]): Promise<string> {
-  const child = spawn(tool, args, { env: clientEnv(), detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  const { child, killGroup } = startGuarded((mark) =>
+    spawn(tool, args, {
+      env: { ...clientEnv(), ...mark },
+      detached: true,
+      stdio: ["ignore", "pipe", "pipe"],
+    }),
+  );
   if (child.pid === undefined) {
     const [cause] = (await once(child, "error")) as [NodeJS.ErrnoException];
     throw cause.code === "ENOENT" ? new Error(notFound(tool)) : cause;
   }
-  const killGroup = guardGroup(child.pid);
   const timer = setTimeout(killGroup, PATIENCE_MS);
   const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
   clearTimeout(timer);
