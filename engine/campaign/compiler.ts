@@ -30,6 +30,8 @@ export class Compiler {
   readonly sources = new Map<string, string>();
   /** Whether any of them looks as if it makes spans. */
   traces = false;
+  /** The entry files of the large packages that they import. */
+  readonly libraries = new Set<string>();
   private readonly resolver = new Resolver();
   private readonly seen = new Set<string>();
 
@@ -141,6 +143,7 @@ export class Compiler {
     if (file === null) return specifier;
     if (file === undefined) return undefined;
     if (/^@langchain\/langgraph(\/|$)/.test(specifier)) checkLangGraphVersion(file, importer);
+    if (specifier === "zod" || specifier === "@langchain/langgraph") this.libraries.add(file);
     const own = /^(\.|\/|#|file:)/.test(specifier);
     return needsCompiling(file, own) ? this.visit(file) : pathToFileURL(file).href;
   }

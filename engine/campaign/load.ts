@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { createRequire } from "node:module";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { messageOf } from "../flow/errors.ts";
@@ -116,11 +117,23 @@ async function asCampaign(name: string, file: string, exported: Exports, key: st
 
 async function importFile(compiler: Compiler, file: string): Promise<{ url: string; exported: Exports }> {
   const url = await compiler.compile(fs.realpathSync(file));
+  preload(compiler.libraries);
   const exported = (await import(url).catch((error: unknown) => {
     throw blameUser(error, file, compiler.explain(messageOf(error)));
   })) as Exports;
   if (compiler.traces) loadSdk();
   return { url, exported };
+}
+
+/** Hundreds of files load a third sooner in one go, and without their source maps, than through `import`. */
+function preload(entries: Set<string>): void {
+  process.setSourceMapsEnabled(false);
+  try {
+    for (const entry of entries) createRequire(entry)(entry);
+  } catch {
+    // The import that follows meets the same fault, and says where.
+  }
+  process.setSourceMapsEnabled(true);
 }
 
 /** An error from the user's own code before any run exists, as one line that says where. */
