@@ -23,7 +23,7 @@ function nextId(label: string): string {
 
 /** The SDK's clock is coarser than ours, which would let a span stick out of its task. A given time is kept. */
 function timeOf([seconds, nanoseconds]: HrTime): number {
-  const ms = seconds * 1000 + nanoseconds / 1e6;
+  const ms = (seconds * 1e6 + Math.round(nanoseconds / 1000)) / 1000;
   return Math.abs(ms - Date.now()) < 3 ? now() : ms;
 }
 
