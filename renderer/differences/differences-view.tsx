@@ -84,6 +84,7 @@ function Area({ area, title, rows }: { area: string; title: string; rows: Differ
             ) : (
               row.where
             )}
+            {row.uids && <span className="muted"> {[...new Set(row.uids)].filter(Boolean).join(" · ")}</span>}
           </td>
           <td>
             <Side text={row.left} />

@@ -41,14 +41,18 @@ interface Props<Row> {
   window: ListWindow;
   /** A guess; rows are measured once they are drawn. */
   rowHeight: number;
+  /** A row to bring into sight, once for each `key`. */
+  reveal?: { key: string; index: number } | undefined;
   children: (row: Row) => ReactNode;
 }
 
 /** Draws the rows in sight, of a list of any length. At its end it follows new rows, but not under the pointer. */
-export function WindowedList<Row>({ label, page, window, rowHeight, children }: Props<Row>): ReactNode {
+export function WindowedList<Row>(props: Props<Row>): ReactNode {
+  const { label, page, window, rowHeight, reveal, children } = props;
   const { offset, setOffset } = window;
   const scroller = useRef<HTMLDivElement>(null);
   const lastTop = useRef(0);
+  const revealed = useRef<string>(undefined);
   const [following, setFollowing] = useState(offset === TAIL);
   const [held, setHeld] = useState(false);
   // oxlint-disable-next-line react/incompatible-library -- the build does not use the React Compiler
@@ -68,6 +72,11 @@ export function WindowedList<Row>({ label, page, window, rowHeight, children }: 
   useLayoutEffect(() => {
     if (pinned) scroller.current?.scrollTo({ top: height });
   }, [pinned, height]);
+  useEffect(() => {
+    if (!reveal || reveal.key === revealed.current) return;
+    revealed.current = reveal.key;
+    list.scrollToIndex(reveal.index);
+  });
 
   const onScroll = (): void => {
     if (!scroller.current) return;

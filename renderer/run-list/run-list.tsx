@@ -27,6 +27,8 @@ export function RunList(): ReactNode {
     return byFamily(runs?.map((run, position) => ({ ...run, note: notes[position] ?? "" })) ?? []);
   }, [runs]);
   useReopening(runs, open);
+  const key = open.at(-1);
+  const index = rows.findIndex(({ run }) => run.id === key);
   useCommands(
     rows.slice(0, MOST_IN_PALETTE).map(({ run: { id, campaign, note } }) => ({
       group: "Runs",
@@ -47,6 +49,7 @@ export function RunList(): ReactNode {
           page={{ total: rows.length, offset: 0, rows }}
           window={window}
           rowHeight={43}
+          reveal={key && index >= 0 ? { key, index } : undefined}
         >
           {({ run, depth }) => <RunItem key={run.id} {...{ run, depth, open }} />}
         </WindowedList>
