@@ -9,5 +9,9 @@ export default defineConfig({
   expect: { timeout: 120_000 },
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
-  use: { viewport: { width: 1280, height: 800 }, screenshot: "only-on-failure" },
+  use: {
+    viewport: { width: 1280, height: 800 },
+    screenshot: "only-on-failure",
+    contextOptions: { reducedMotion: "reduce" },
+  },
 });

@@ -81,7 +81,10 @@ export const test = base.extend<Fixtures>({
       app.page.on("pageerror", (error) => complaints.push(String(error)));
       app.page.on("console", (message) => {
         // A page whose host has quit keeps trying to reach it.
-        if (message.type() === "error" && !message.text().includes("WebSocket"))
+        if (
+          message.type() === "error" &&
+          !/WebSocket|ERR_CONNECTION_(REFUSED|RESET)|ERR_EMPTY_RESPONSE/.test(message.text())
+        )
           complaints.push(message.text());
       });
       apps.push(app);

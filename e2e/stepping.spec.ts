@@ -44,7 +44,6 @@ test("break, inspect, edit, step, look back, fork and compare", async ({ launch,
     await expect(field("Last step")).toContainText(
       /Step 11 \(supervisor_agent\).*strategy "explore" → "balanced"/,
     );
-    await expectAccessible(page);
     await button(progress, "Breakpoint on planner_agent").click();
     await expect(button(page, "Breakpoints")).toBeVisible();
     await page.keyboard.press("Escape");

@@ -3,7 +3,14 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+/** The first needs the least of the machine. */
+const NAMES = [
+  "chromium-headless-shell",
+  "chromium",
+  "chromium-browser",
+  "google-chrome",
+  "google-chrome-stable",
+];
 
 /** Without these, Chromium calls its makers' servers as it starts. */
 export const CHROMIUM_FLAGS = [
@@ -34,7 +41,7 @@ export function ensureChromium() {
     console.error("Installing Chromium…");
     const options = { stdio: "inherit", env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } };
     spawnSync("apt-get", ["update", "-qq"], options);
-    spawnSync("apt-get", ["install", "-y", "-qq", "--no-install-recommends", "chromium"], options);
+    spawnSync("apt-get", ["install", "-y", "-qq", "--no-install-recommends", NAMES[0]], options);
   }
   const found = findChromium();
   if (found) return found;

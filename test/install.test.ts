@@ -12,7 +12,7 @@ const UNTRACKED = /^(node_modules|dist|test-results|\.git|\.flowscope|\.cache)$/
 
 // The npm that runs these tests passes on its own project's folder.
 const env = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^npm_(package|config_local_prefix)/.test(name)),
+  Object.entries(process.env).filter(([name]) => !/^npm_(package|config_(local_prefix|call))/.test(name)),
 );
 env.NODE_EXTRA_CA_CERTS ??= process.env.REGISTRY_CA_CERTS;
 const run = async (cwd: string, program: string, ...words: string[]) =>

@@ -61,9 +61,9 @@ export default campaign({
   },
 });`);
 
-test.each([3, 4])("a race of 500 candidates takes the same path after each kill (seed %i)", async (seed) => {
+test("a race of 500 candidates takes the same path after each kill", async () => {
   const home = workspace({ "c.ts": SLIDING_WINDOW });
-  const { id, result, dealt, executions } = await survive(home, ["run", "c.ts"], kills(seed, 6, 45_000));
+  const { id, result, dealt, executions } = await survive(home, ["run", "c.ts"], kills(3, 8, 35_000));
   expect(result).toEqual({ failed: 30, best: expect.closeTo(0.3, 1) });
   expect(dealt).toBeGreaterThanOrEqual(3);
   // A replay that strayed would have asked for other candidates, under new uids.

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { seeded, survive } from "./kills.ts";
 import { isRunning, until, Workspace } from "./workspace.ts";
 
-const BLOWS = Number(process.env.SOAK_BLOWS ?? 12);
+const BLOWS = Number(process.env.SOAK_BLOWS ?? 6);
 const FIRST_SEED = Number(process.env.SOAK_SEED ?? 2);
 const CAMPAIGN = fs.readFileSync(new URL("fixtures/random-campaign.ts", import.meta.url), "utf8");
 const SIGNALS = ["SIGKILL", "SIGKILL", "SIGINT", "SIGTERM"] as const;
@@ -16,7 +16,7 @@ async function trial(seed: number) {
   const expected = await survive(calm, start, []);
   const stride = fs.statSync(`${calm.runDir(expected.id)}/journal.jsonl`).size / 4;
   const random = seeded(seed);
-  const blows = Array.from({ length: Math.min(20, BLOWS / 2) }, () => ({
+  const blows = Array.from({ length: Math.min(20, BLOWS) }, () => ({
     bytes: random() ** 2 * stride,
     signal: SIGNALS[Math.floor(random() * SIGNALS.length)],
   }));
