@@ -162,8 +162,11 @@ export class WorkspaceIndex {
       if (due(follower) && !mustWait && catchUp(follower, deadline)) this.changes.list = true;
     }
 
-    const { list, runs } = this.changes;
-    this.changes = { list: false, runs: new Set() };
+    // The same for the list, which is asked for whole at each notice.
+    const listing = [...this.listed.values()].some(({ behind, progress }) => behind && progress < 1);
+    const held = this.changes.list && listing && !scanning;
+    const [list, runs] = [this.changes.list && !held, this.changes.runs];
+    this.changes = { list: held, runs: new Set() };
     if (list || runs.size > 0) this.onChange({ list, runs: [...runs] });
     const behind = [...this.opened.values(), ...this.listed.values()].some((follower) => follower.behind);
     clearTimeout(this.timer);

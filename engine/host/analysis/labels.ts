@@ -21,7 +21,8 @@ const LABELS_FILE = "labels.json";
 
 export function readLabels(runDir: string): Labels {
   const file = path.join(runDir, LABELS_FILE);
-  const { data } = Labels.safeParse(fs.existsSync(file) ? readUserJson(file) : {});
+  if (!fs.existsSync(file)) return { name: "", tags: [], note: "" };
+  const { data } = Labels.safeParse(readUserJson(file));
   if (data) return data;
   throw new InputError(`${file} must be { "name": TEXT, "tags": [TEXT], "note": TEXT }. Mend or delete it.`);
 }

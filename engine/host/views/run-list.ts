@@ -9,6 +9,8 @@ import { nameOf } from "../analysis/labels.ts";
 import type { RunEntry } from "../protocol.ts";
 
 const LINE = 60;
+/** A row is replaced when its run changes, and most runs in a list have ended. */
+const knownSettings = new WeakMap<RunRow, Record<string, string>>();
 
 export function runList(index: WorkspaceIndex): RunEntry[] {
   return [...index.list()]
@@ -40,7 +42,9 @@ function runEntry(id: string, { dir, run, values, problem, progress }: Follower<
   if (problem !== null) return entry;
   if (!run || progress < 1) return { ...entry, status: "reading" };
   try {
-    return { ...entry, status: run.status, settings: settingLines(run, values) };
+    const settings = knownSettings.get(run) ?? settingLines(run, values);
+    knownSettings.set(run, settings);
+    return { ...entry, status: run.status, settings };
   } catch {
     // Its settings are in a file that is gone. Opening the run gives the reason.
     return entry;
