@@ -8,8 +8,8 @@ test("a process is ended even if its starter is killed before it can tell the gu
   const contents = `import { spawn } from "node:child_process";
     import fs from "node:fs";
     import { startGuarded } from "./process-group.ts";
-    startGuarded((mark) => {
-      const { pid } = spawn("sleep", ["600"], { env: { ...process.env, ...mark }, detached: true, stdio: "ignore" });
+    startGuarded(process.env, (options) => {
+      const { pid } = spawn("sleep", ["600"], { ...options, stdio: "ignore" });
       fs.writeFileSync("pid", String(pid));
       process.kill(process.pid, "SIGKILL");
     });`;

@@ -17,10 +17,11 @@ export interface Guarded<Child = ChildProcess> {
 
 /**
  * Has the process group that `start` makes killed when this thread is gone, however it goes: the guard waits on a
- * pipe that the system closes even after SIGKILL. `start` must detach the process, and add `mark` to its environment.
+ * pipe that the system closes even after SIGKILL. `start` must spawn with `options`, which hold `env`.
  */
 export function startGuarded<Child extends ChildProcess>(
-  start: (mark: Record<string, string>) => Child,
+  env: NodeJS.ProcessEnv,
+  start: (options: { env: NodeJS.ProcessEnv; detached: true }) => Child,
 ): Guarded<Child> {
   const id = crypto.randomUUID();
   const guard = spawn("/bin/sh", ["-c", GUARD, "flowscope-guard", id], {
@@ -31,7 +32,7 @@ export function startGuarded<Child extends ChildProcess>(
   const pipe = (guard.stdin as Socket).on("error", () => {}).unref();
   let child: Child | undefined;
   try {
-    child = start({ FLOWSCOPE_GUARD: id });
+    child = start({ env: { ...env, FLOWSCOPE_GUARD: id }, detached: true });
   } finally {
     if (child?.pid === undefined) pipe.end();
     else pipe.write(`${child.pid}\n`);

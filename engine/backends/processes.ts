@@ -21,12 +21,11 @@ export function processes(options: PoolOptions = {}): Backend {
 }
 
 export function spawnProcess(events: ChannelEvents, entry = "worker"): Channel {
-  const { child, killGroup } = startGuarded((mark) =>
+  const { child, killGroup } = startGuarded({ ...process.env, ELECTRON_RUN_AS_NODE: "1" }, (options) =>
     fork(entryPath(entry), {
+      ...options,
       execArgv: [],
-      env: { ...process.env, ELECTRON_RUN_AS_NODE: "1", ...mark },
       serialization: "advanced",
-      detached: true,
       stdio: ["ignore", "pipe", "pipe", "ipc"],
     }),
   );

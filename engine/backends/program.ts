@@ -30,19 +30,18 @@ export async function runProgram(spec: CommandSpec, { scope, task }: Frame): Pro
   const { traceId, spanPrefix } = scope.run;
   const stdout = new ProgramLog(outputPath(scope.run.dir, uid, task.execution, "stdout"));
   const stderr = new ProgramLog(outputPath(scope.run.dir, uid, task.execution, "stderr"));
+  const env = {
+    ...process.env,
+    PWD: dir,
+    TRACEPARENT: `00-${traceId}-${spanIdOf(spanPrefix, uid)}-01`,
+    ...spec.env,
+  };
   let started: Guarded;
   try {
-    started = startGuarded((mark) =>
+    started = startGuarded(env, (options) =>
       spawn(executable, args, {
+        ...options,
         cwd: dir,
-        env: {
-          ...process.env,
-          PWD: dir,
-          TRACEPARENT: `00-${traceId}-${spanIdOf(spanPrefix, uid)}-01`,
-          ...spec.env,
-          ...mark,
-        },
-        detached: true,
         stdio: [spec.stdin === undefined ? "ignore" : "pipe", stdout.descriptor, stderr.descriptor],
       }),
     );

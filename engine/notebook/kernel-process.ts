@@ -27,12 +27,12 @@ export class KernelProcess {
 
   constructor(workspace: string, notebook: string, listener: KernelListener) {
     const codeDir = path.join(workspace, ".flowscope", "kernels", randomBytes(5).toString("hex"));
-    const { child, killGroup } = startGuarded((mark) =>
+    // Its output goes to no terminal, whatever ours does.
+    const env = { ...process.env, ELECTRON_RUN_AS_NODE: "1", FORCE_COLOR: undefined };
+    const { child, killGroup } = startGuarded(env, (options) =>
       spawn(process.execPath, [entryPath("kernel"), workspace, notebook, codeDir], {
+        ...options,
         cwd: path.dirname(notebook),
-        // Its output goes to no terminal, whatever ours does.
-        env: { ...process.env, ELECTRON_RUN_AS_NODE: "1", FORCE_COLOR: undefined, ...mark },
-        detached: true,
         stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
       }),
     );

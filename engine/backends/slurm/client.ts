@@ -46,12 +46,8 @@ export function notFound(tool: string): string {
 
 /** Gives what the command printed. It dies with this thread, so that no submission arrives long after a crash. */
 export async function callSlurm(tool: string, args: string[]): Promise<string> {
-  const { child, killGroup } = startGuarded((mark) =>
-    spawn(tool, args, {
-      env: { ...clientEnv(), ...mark },
-      detached: true,
-      stdio: ["ignore", "pipe", "pipe"],
-    }),
+  const { child, killGroup } = startGuarded(clientEnv(), (options) =>
+    spawn(tool, args, { ...options, stdio: ["ignore", "pipe", "pipe"] }),
   );
   if (child.pid === undefined) {
     const [cause] = (await once(child, "error")) as [NodeJS.ErrnoException];
