@@ -3,11 +3,12 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
+import { dropExtraCertificates } from "../scripts/steps.mjs";
 
 const CLI = path.join(import.meta.dirname, "..", "dist", "cli.js");
 
-// Reading these would add the same 0.2 s to every start of Node, and flatter the ratios.
-delete process.env.NODE_EXTRA_CA_CERTS;
+// The same delay at every start of Node would flatter the ratios.
+dropExtraCertificates();
 
 export function median(values) {
   const sorted = values.toSorted((a, b) => a - b);

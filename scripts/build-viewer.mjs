@@ -1,8 +1,8 @@
 // Builds what an HTML export embeds: the window, and the host's queries as a web worker.
 import path from "node:path";
 import * as esbuild from "esbuild";
+import { root } from "./steps.mjs";
 
-const root = path.join(import.meta.dirname, "..");
 const standIn = (name) => path.join(root, "engine/export/viewer", name);
 const forBrowser = {
   absWorkingDir: root,

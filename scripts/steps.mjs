@@ -48,3 +48,9 @@ export function buildIfStale() {
   console.error("Building…");
   node(["scripts/build.mjs"]);
 }
+
+/** Node reads these certificates at every start, in 0.2 s. A test that runs npm finds them in REGISTRY_CA_CERTS. */
+export function dropExtraCertificates() {
+  if (process.env.NODE_EXTRA_CA_CERTS) process.env.REGISTRY_CA_CERTS = process.env.NODE_EXTRA_CA_CERTS;
+  delete process.env.NODE_EXTRA_CA_CERTS;
+}

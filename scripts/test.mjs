@@ -3,16 +3,13 @@ import { once } from "node:events";
 import { ensureChromium } from "./chromium.mjs";
 import { installClusterTools } from "./cluster-tools.mjs";
 import { ensurePython } from "./python.mjs";
-import { installIfStale, root } from "./steps.mjs";
+import { dropExtraCertificates, installIfStale, root } from "./steps.mjs";
 
 installIfStale();
 ensureChromium();
 if (process.env.CI) installClusterTools();
 ensurePython();
-
-// Node reads these certificates at every start, in 0.2 s. Of the tests' many processes only npm needs them.
-if (process.env.NODE_EXTRA_CA_CERTS) process.env.REGISTRY_CA_CERTS = process.env.NODE_EXTRA_CA_CERTS;
-delete process.env.NODE_EXTRA_CA_CERTS;
+dropExtraCertificates();
 
 await together("prettier --check --log-level warn .", "oxlint", "tsc", "node scripts/build.mjs");
 // Each waits for much of its time, on Slurm or on a page, and the other can use the cores meanwhile.

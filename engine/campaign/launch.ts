@@ -5,6 +5,7 @@ import { InputError } from "../input-error.ts";
 import { readJournal } from "../journal/reader.ts";
 import { ValueStore } from "../journal/value-store.ts";
 import { readRunRow } from "../runs/run-record.ts";
+import { workspaceOfRun } from "../runs/workspace.ts";
 import { encode } from "../values/encode.ts";
 import { CampaignThread } from "./campaign-thread.ts";
 import { startDetached } from "./detach.ts";
@@ -83,7 +84,7 @@ function planOf(dir: string, verb: string): Plan {
   const { id, file, campaign } = readRunRow(dir);
   if (file === null)
     throw new InputError(`Run ${id} was not made from a campaign's file, so it cannot be ${verb}.`);
-  const workspace = path.resolve(dir, "../../..");
+  const workspace = workspaceOfRun(dir);
   const absolute = path.resolve(workspace, file);
   if (!fs.existsSync(absolute))
     throw new InputError(`Run ${id} was made from ${absolute}, which is gone. Put it back, or a link to it.`);

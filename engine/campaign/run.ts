@@ -8,7 +8,7 @@ import type { RunStatus } from "../journal/records.ts";
 import { cancelRun, listRuns, runEnded } from "../runs/catalogue.ts";
 import { POLL_MS, sendCommand, type RunCommand } from "../runs/mailbox.ts";
 import { RunRecord } from "../runs/run-record.ts";
-import { runDir } from "../runs/workspace.ts";
+import { runDir, workspaceOfRun } from "../runs/workspace.ts";
 import {
   componentRows,
   decisionRecords,
@@ -94,7 +94,7 @@ export class Run<Result = unknown, Settings = Record<string, unknown>> {
   }: ForkOptions<Settings>): Promise<Run<Result, Settings>> {
     // A class that names itself in its body is renamed by the bundler.
     const Same = this.constructor as typeof Run<Result, Settings>;
-    const workspace = path.resolve(this.#record.dir, "../../..");
+    const workspace = workspaceOfRun(this.#record.dir);
     const earlier =
       key !== undefined && listRuns(workspace).find((run) => run.key === key && run.fork?.parent === this.id);
     if (earlier) return new Same(runDir(workspace, earlier.id));

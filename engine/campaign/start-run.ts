@@ -5,7 +5,7 @@ import { checkOptions, TEXT, type Rule } from "../flow/task-options.ts";
 import { readJournal } from "../journal/reader.ts";
 import { ValueStore } from "../journal/value-store.ts";
 import { findRun, listRuns } from "../runs/catalogue.ts";
-import { resolveWorkspace, runDir } from "../runs/workspace.ts";
+import { resolveWorkspace, runDir, workspaceOfRun } from "../runs/workspace.ts";
 import { sourceFileOf } from "../values/classes.ts";
 import { encode } from "../values/encode.ts";
 import { canonical } from "../values/hash.ts";
@@ -39,7 +39,7 @@ const starting = new Map<string, Promise<string>>();
 export function workspaceOf({ workspace }: WorkspaceOption): string {
   const dir = frames.getStore()?.scope.run.dir;
   return resolveWorkspace(
-    workspace ?? (dir === undefined ? (threadState.workspace ?? ".") : path.resolve(dir, "../../..")),
+    workspace ?? (dir === undefined ? (threadState.workspace ?? ".") : workspaceOfRun(dir)),
   );
 }
 

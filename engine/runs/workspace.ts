@@ -22,6 +22,10 @@ export function runDir(workspace: string, id: string): string {
   return path.join(runsDir(workspace), id);
 }
 
+export function workspaceOfRun(dir: string): string {
+  return path.resolve(dir, "../../..");
+}
+
 /** A folder becomes a run with the first line of its journal. */
 export function runIds(workspace: string): string[] {
   if (!fs.existsSync(runsDir(workspace))) return [];

@@ -17,11 +17,13 @@ const Labels = z.object({
 /** What the user has written about a run. It is kept beside the journal, which has one writer. */
 export type Labels = z.output<typeof Labels>;
 
+export const NO_LABELS: Labels = Labels.parse({});
+
 const LABELS_FILE = "labels.json";
 
 export function readLabels(runDir: string): Labels {
   const file = path.join(runDir, LABELS_FILE);
-  if (!fs.existsSync(file)) return { name: "", tags: [], note: "" };
+  if (!fs.existsSync(file)) return NO_LABELS;
   const { data } = Labels.safeParse(readUserJson(file));
   if (data) return data;
   throw new InputError(`${file} must be { "name": TEXT, "tags": [TEXT], "note": TEXT }. Mend or delete it.`);

@@ -7,7 +7,7 @@ import { runDir } from "../../runs/workspace.ts";
 import type { MetricSeries, RunEntry } from "../protocol.ts";
 import { metricSeries } from "../views/metrics.ts";
 import { runList } from "../views/run-list.ts";
-import { readLabels, type Labels } from "./labels.ts";
+import { NO_LABELS, readLabels, type Labels } from "./labels.ts";
 
 const WANTED = /^\{"t":"(run|begin|finish|metric)"/;
 const SLICE_MS = 25;
@@ -46,7 +46,7 @@ export class RunTable {
       try {
         return { ...row, labels: readLabels(runDir(this.workspace, entry.id)), problem: null };
       } catch (error) {
-        return { ...row, labels: { name: "", tags: [], note: "" }, problem: (error as Error).message };
+        return { ...row, labels: NO_LABELS, problem: (error as Error).message };
       }
     });
   }
