@@ -28,7 +28,7 @@ let queue: Promise<unknown> = Promise.resolve();
 export class Compiler {
   /** The SHA-256 of each file's text, by path. */
   readonly sources = new Map<string, string>();
-  /** Whether any of them looks as if it makes spans. */
+  /** Whether any of them imports something that makes spans. */
   traces = false;
   /** The entry files of the large packages that they import. */
   readonly libraries = new Set<string>();
@@ -67,7 +67,6 @@ export class Compiler {
     if (this.seen.has(file) || fs.existsSync(new URL(url))) return url;
     this.seen.add(file);
     const text = fs.readFileSync(file, "utf8");
-    this.traces ||= /\baccept[(<]|@opentelemetry\//.test(text);
     this.sources.set(file, hash("sha256", text));
     const code = await this.rewrite(await this.transform(file, text, url), file, text);
     publish(this.outputOf(file, `.source${path.extname(file)}`), text);
@@ -127,6 +126,8 @@ export class Compiler {
       }
       const target = await this.target(found.specifier, file);
       if (target === undefined) throw notFound(found.specifier, file, original);
+      this.traces ||=
+        found.specifier === "flowscope" && /\baccept\b|\*/.test(code.slice(importStart, importEnd));
       // A compiled JSON file is a module, so its `with { type: "json" }` must go.
       return [found.start - 1, importEnd, JSON.stringify(target)];
     });
@@ -144,6 +145,7 @@ export class Compiler {
     if (file === undefined) return undefined;
     if (/^@langchain\/langgraph(\/|$)/.test(specifier)) checkLangGraphVersion(file, importer);
     if (specifier === "zod" || specifier === "@langchain/langgraph") this.libraries.add(file);
+    this.traces ||= specifier.startsWith("@opentelemetry/");
     const own = /^(\.|\/|#|file:)/.test(specifier);
     return needsCompiling(file, own) ? this.visit(file) : pathToFileURL(file).href;
   }
