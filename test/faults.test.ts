@@ -165,3 +165,12 @@ test("a second Ctrl-C stops at once a run whose task does not listen, and leaves
   home.write("mended");
   expect((await home.json("resume", "last")).result).toBe("well");
 });
+
+test("Ctrl-C while a campaign is loading leaves nothing behind", async () => {
+  const home = workspace({ "c.ts": source('log("loading"); for (;;);') });
+  const { child, ended } = home.start(["run", "c.ts"]);
+  await until(() => home.lines("log").length);
+  child.kill("SIGINT");
+  expect(await ended).toMatchObject({ code: 130, stderr: "Stopped while the campaign was loading.\n" });
+  expect(fs.readdirSync(home.path(".flowscope", "runs"))).toEqual([]);
+});

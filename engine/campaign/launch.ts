@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { InputError } from "../input-error.ts";
 import { readJournal } from "../journal/reader.ts";
@@ -7,13 +6,12 @@ import { ValueStore } from "../journal/value-store.ts";
 import { readRunRow } from "../runs/run-record.ts";
 import { workspaceOfRun } from "../runs/workspace.ts";
 import { encode } from "../values/encode.ts";
-import { CampaignThread } from "./campaign-thread.ts";
 import { startDetached } from "./detach.ts";
 import type { Plan } from "./plan.ts";
 import { PreparedRun, type GivenSettings } from "./prepared-run.ts";
-import type { CampaignInfo } from "./setting-fields.ts";
 import type { LaunchedRun } from "./supervisor.ts";
 import type { ThreadEvents } from "./thread-protocol.ts";
+import { unlessAborted } from "./unless-aborted.ts";
 
 export type { LaunchedRun };
 
@@ -22,23 +20,8 @@ export interface LaunchOptions extends Pick<Plan, "paused" | "leaveAtQuestion"> 
   detach?: boolean | undefined;
   /** Hears what the campaign's own code prints. */
   printed?: ThreadEvents["printed"] | undefined;
-}
-
-/** Loads the file, and so runs its top level, in a thread that is then ended. */
-export async function describeCampaign(
-  workspace: string,
-  file: string,
-  name?: string,
-): Promise<CampaignInfo> {
-  const absolute = path.resolve(workspace, file);
-  const codeDir = fs.mkdtempSync(path.join(os.tmpdir(), "flowscope-code-"));
-  const thread = new CampaignThread(absolute);
-  try {
-    return await thread.calls.load({ workspace, file: absolute, name, codeDir });
-  } finally {
-    await thread.terminate();
-    fs.rmSync(codeDir, { recursive: true, force: true });
-  }
+  /** Drops the runs that have not begun. If that is all of them, the call rejects with its reason. */
+  signal?: AbortSignal | undefined;
 }
 
 /** One run for each entry of `settings`, started together. If any entry is wrong, none is started. */
@@ -98,22 +81,29 @@ function planOf(dir: string, verb: string): Plan {
 }
 
 async function launch(base: Plan, settings: GivenSettings[], options: LaunchOptions): Promise<LaunchedRun[]> {
-  const { paused, leaveAtQuestion, detach, printed } = options;
+  const { paused, leaveAtQuestion, detach, printed, signal } = options;
   const plan = { ...base, paused, leaveAtQuestion };
   const prepared: PreparedRun[] = [];
-  const discardAll = (): Promise<unknown> => Promise.all(prepared.map((run) => run.discard()));
+  const launched: LaunchedRun[] = [];
+  const discardRest = (): Promise<unknown> =>
+    Promise.all(prepared.slice(launched.length).map((run) => run.discard()));
   try {
     while (prepared.length < settings.length)
       prepared.push(new PreparedRun(plan, detach ? undefined : printed));
-    await Promise.all(prepared.map((run, index) => run.check(settings[index] ?? {})));
+    await unlessAborted(Promise.all(prepared.map((run, index) => run.check(settings[index] ?? {}))), signal);
+    if (detach) await discardRest();
+    // One after the other, so that they are listed in the order in which they were asked for.
+    for (const run of prepared) {
+      if (signal?.aborted) break;
+      launched.push(await (detach ? startDetached({ ...plan, earlierArgs: run.args }) : run.start()));
+    }
+    if (launched.length === 0) signal?.throwIfAborted();
+    return launched;
   } catch (error) {
-    await discardAll();
+    // The caller never hears of them, so nothing else would stop them.
+    await Promise.all(launched.map((run) => run.abandon()));
     throw error;
+  } finally {
+    await discardRest();
   }
-  if (detach) await discardAll();
-  const launched: LaunchedRun[] = [];
-  // One after the other, so that they are listed in the order in which they were asked for.
-  for (const run of prepared)
-    launched.push(await (detach ? startDetached({ ...plan, earlierArgs: run.args }) : run.start()));
-  return launched;
 }

@@ -5,6 +5,7 @@ import { POLL_MS } from "../runs/mailbox.ts";
 import { liveOwner } from "../runs/owner.ts";
 import { RunGauge } from "../runs/run-gauge.ts";
 import { outcomeJson, outcomeText, progressText } from "./run-text.ts";
+import { onStopSignal } from "./stop-signal.ts";
 import { EXIT, plain, print, printJson, say } from "./terminal.ts";
 
 const TERMINAL_MS = 100;
@@ -26,11 +27,27 @@ export class Follower {
     if (data.length > 0) this.midLine = !["\n", 10].includes(data.at(-1) ?? "");
   }
 
-  async follow(launching: Promise<LaunchedRun[]>, resumed = false): Promise<void> {
-    const runs = await launching;
+  async follow(
+    launch: (signal: AbortSignal) => Promise<LaunchedRun | LaunchedRun[]>,
+    resumed = false,
+  ): Promise<void> {
+    let signalled: number | undefined;
+    const loading = new AbortController();
+    const stopListening = onStopSignal((exitCode) => {
+      process.exitCode = signalled = exitCode;
+      loading.abort();
+    });
+    let runs: LaunchedRun[];
+    try {
+      runs = [await launch(loading.signal)].flat();
+    } catch (error) {
+      if (!loading.signal.aborted) throw error;
+      return say("Stopped while the campaign was loading.");
+    } finally {
+      stopListening();
+    }
     const gauges = runs.map(({ dir }) => new RunGauge(dir));
     if (this.flags.detach) return this.report(gauges);
-    let signalled: number | undefined;
     const abandon = (): void => runs.forEach((run) => void run.abandon());
     const interrupt = (): void => {
       this.erase();
@@ -43,6 +60,7 @@ export class Follower {
       signalled = EXIT.terminated;
       abandon();
     };
+    if (signalled !== undefined) abandon();
     process.on("SIGINT", interrupt).on("SIGTERM", terminate).on("SIGHUP", terminate);
     for (const { run } of gauges) {
       const begun = run.fork ? `been forked from ${run.fork.parent}` : "begun";

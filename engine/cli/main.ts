@@ -7,9 +7,10 @@ import { EXIT, say } from "./terminal.ts";
 const DISK_FAULTS = /^(EACCES|EPERM|EROFS|ENOSPC|EDQUOT|EFBIG)$/;
 
 // A reader that has seen enough, as `head` has, is no reason to stop a run.
+// Nor must a terminal that has hung up cut short the saving that follows.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") throw error;
+    if (error.code !== "EPIPE" && error.code !== "EIO") throw error;
   });
 }
 

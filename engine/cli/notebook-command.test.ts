@@ -59,6 +59,15 @@ test.each([
   await until(() => !isRunning(pid));
 });
 
+test("a terminal that hangs up does not cost the outputs so far", async () => {
+  const folder = workspace({ "a.ts": percent('console.log("begun"); for (;;);') });
+  const { child, output, ended } = folder.start(["notebook", "a.ts", "--output", "out.ipynb"]);
+  await until(() => output.stdout);
+  child.kill("SIGHUP");
+  expect((await ended).code).toBe(143);
+  expect(JSON.parse(folder.lines("out.ipynb").join("")).cells[0].outputs[0].text).toEqual(["begun\n"]);
+});
+
 test.skipIf(!python)(
   "what it writes is valid by Jupyter's validator, with a standard form of each output",
   async () => {

@@ -10,6 +10,7 @@ import {
 } from "../notebook/files/notebook-file.ts";
 import { writeText } from "../notebook/files/text-file.ts";
 import { Runner } from "../notebook/runner.ts";
+import { onStopSignal } from "./stop-signal.ts";
 import { EXIT, plain, print, say } from "./terminal.ts";
 
 /** Runs a notebook from top to bottom. The file itself is written only if `output` names it. */
@@ -30,11 +31,10 @@ export async function runNotebook(
   const runner = new Runner(workspace, fs.realpathSync(name), () => cells, { changed() {}, output: show });
   // Outputs from an earlier time would pass for this run's.
   for (const cell of cells) runner.clearOutputs(cell);
-  const stop = (signal: NodeJS.Signals): void => {
-    process.exitCode = signal === "SIGINT" ? EXIT.interrupt : EXIT.terminated;
+  onStopSignal((exitCode) => {
+    process.exitCode = exitCode;
     void runner.stop();
-  };
-  process.once("SIGINT", stop).once("SIGTERM", stop);
+  });
   const failed = await runner.runToEnd(cells.filter(({ source }) => source.trim() !== ""));
   if (runner.runsInProgress > 0 && process.stderr.isTTY)
     say("Waiting for the notebook's runs. Ctrl-C leaves them to be resumed.");

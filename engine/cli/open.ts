@@ -7,6 +7,7 @@ import openInBrowser from "open";
 import { downloadElectron, electronBinary, hasDisplay, startDesktop } from "../host/desktop.ts";
 import { startHost } from "../host/host.ts";
 import { resolveWorkspace } from "../runs/workspace.ts";
+import { onStopSignal } from "./stop-signal.ts";
 
 export interface OpenOptions {
   workspace: string;
@@ -28,7 +29,7 @@ export async function openApp({ browser, open, port, ...options }: OpenOptions):
   }
 
   const host = await startHost(workspace, port);
-  const stopped = new Promise<void>((resolve) => onStopSignal(resolve));
+  const stopped = new Promise((resolve) => onStopSignal(resolve));
   console.log(host.url);
   const signpost = open && display ? await pointBrowserAt(host.url) : undefined;
   await stopped;
@@ -52,18 +53,6 @@ async function runDesktop(workspace: string, port: number | undefined): Promise<
   } finally {
     stopListening();
   }
-}
-
-/** Only the first signal is caught, so a second Ctrl-C ends the process at once. */
-function onStopSignal(stop: () => void): () => void {
-  const signals = ["SIGINT", "SIGTERM"] as const;
-  const stopListening = (): void => signals.forEach((signal) => process.off(signal, listener));
-  const listener = (): void => {
-    stopListening();
-    stop();
-  };
-  for (const signal of signals) process.on(signal, listener);
-  return stopListening;
 }
 
 /** Other users can read a process's arguments, so the browser gets a private file that redirects. Gives its folder. */

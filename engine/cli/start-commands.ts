@@ -1,7 +1,8 @@
 import path from "node:path";
 import type { Command } from "commander";
+import { describeCampaign } from "../campaign/describe.ts";
 import { inputSettings } from "../campaign/graph-input.ts";
-import { describeCampaign, forkRun, launchRuns, resumeRun, type LaunchOptions } from "../campaign/launch.ts";
+import { forkRun, launchRuns, resumeRun, type LaunchOptions } from "../campaign/launch.ts";
 import type { GivenSettings } from "../campaign/prepared-run.ts";
 import { InputError } from "../input-error.ts";
 import { findRun } from "../runs/catalogue.ts";
@@ -47,14 +48,14 @@ export async function run(
   if (flags.help && words.length === 0) return;
   const [target, rest] = splitTarget(words, "the campaign's file");
   const file = path.resolve(target);
-  if (flags.help) return print(settingsHelp(await describeCampaign(workspace, file, flags.graph)));
+  if (flags.help) return print(settingsHelp(await describeCampaign(workspace, file, { name: flags.graph })));
   const input = flags.input === undefined ? undefined : parseJson(flags.input, "--input");
   const settings = combinations(flags.each ?? []).map((pairs) =>
     given(rest, [...(flags.set ?? []), ...pairs], input),
   );
   const follower = new Follower(flags);
-  await follower.follow(
-    launchRuns(workspace, file, settings, { ...options(flags, follower), name: flags.graph }),
+  await follower.follow((signal) =>
+    launchRuns(workspace, file, settings, { ...options(flags, follower), name: flags.graph, signal }),
   );
 }
 
@@ -63,27 +64,18 @@ export async function resume(workspace: string, words: string[], flags: ResumeFl
   const dir = findRun(workspace, target);
   const answers = flags.answer === undefined ? [] : [parseJson(flags.answer, "--answer")];
   const follower = new Follower(flags);
-  const { id, pause } = readRunRow(dir);
+  const { id, pause, status } = readRunRow(dir);
   const [answer] = answers;
-  if (answer !== undefined && pause?.reason !== "question") {
-    if (readRunRow(dir).status !== "interrupted")
-      throw new InputError(`Run ${id} is not waiting for an answer. Leave out --answer.`);
-  }
+  if (answer !== undefined && pause?.reason !== "question" && status !== "interrupted")
+    throw new InputError(`Run ${id} is not waiting for an answer. Leave out --answer.`);
   const changes = rest.length > 0 || flags.set !== undefined || flags.retryFailed;
   if (pause && liveOwner(dir) && !changes) {
     // Its own process is still there, holding it.
     await sendCommand(dir, answer === undefined ? { type: "continue" } : { type: "answer", answer });
     return follower.watch(dir);
   }
-  const launched = resumeRun(dir, given(rest, flags.set), {
-    ...options(flags, follower),
-    retryFailed: flags.retryFailed,
-    answers,
-  });
-  await follower.follow(
-    launched.then((one) => [one]),
-    true,
-  );
+  const resuming = { ...options(flags, follower), retryFailed: flags.retryFailed, answers };
+  await follower.follow((signal) => resumeRun(dir, given(rest, flags.set), { ...resuming, signal }), true);
 }
 
 export async function fork(workspace: string, words: string[], flags: ForkFlags): Promise<void> {
@@ -94,14 +86,13 @@ export async function fork(workspace: string, words: string[], flags: ForkFlags)
   });
   const at = /^-?\d+$/.test(flags.at) ? Number(flags.at) : flags.at;
   const follower = new Follower(flags);
-  const launched = forkRun(
-    findRun(workspace, target),
-    at,
-    Object.fromEntries(edits),
-    given(rest, flags.set),
-    options(flags, follower),
+  const parent = findRun(workspace, target);
+  await follower.follow((signal) =>
+    forkRun(parent, at, Object.fromEntries(edits), given(rest, flags.set), {
+      ...options(flags, follower),
+      signal,
+    }),
   );
-  await follower.follow(launched.then((one) => [one]));
 }
 
 function given(words: string[], pairs: string[] = [], input?: Json): GivenSettings {

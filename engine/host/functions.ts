@@ -28,11 +28,7 @@ export function hostFunctions(
       const shown = queries.overview(run);
       return shown.finished === null ? shown : { ...shown, jobsLeft: jobsLeft(index.open(run).dir) };
     },
-    ...analysisCommands(
-      workspace,
-      (run) => index.announce(run),
-      (request) => launcher.start(request),
-    ),
+    ...analysisCommands(workspace, launcher, (run) => index.announce(run)),
     ...notebooks.functions,
     ...importCommands(workspace, () => index.refresh()),
     loadCampaign: (file) => launcher.load(file),

@@ -1,5 +1,6 @@
 import { jobsLeft, jobsLeftNotice } from "../backends/slurm/left-jobs.ts";
-import { describeCampaign, forkRun, launchRuns, resumeRun, type LaunchedRun } from "../campaign/launch.ts";
+import { describeCampaign } from "../campaign/describe.ts";
+import { forkRun, launchRuns, resumeRun, type LaunchedRun } from "../campaign/launch.ts";
 import { parseSetting, type CampaignInfo } from "../campaign/setting-fields.ts";
 import { InputError } from "../input-error.ts";
 import { readRunRow } from "../runs/run-record.ts";
@@ -8,11 +9,12 @@ import { confine } from "./confine.ts";
 import { splitListed } from "./listed-graphs.ts";
 import type { ForkRequest, ResumeRequest, StartRequest, TypedSettings } from "./protocol.ts";
 
+const SHUTTING_DOWN = "Flowscope is shutting down.";
+
 /** Starts the window's runs, and keeps those that end with the host. */
 export class Launcher {
-  private readonly loaded = new Map<string, CampaignInfo>();
   private readonly attached = new Set<LaunchedRun>();
-  private readonly starting = new Set<Promise<unknown>>();
+  private readonly loading = new Map<Promise<unknown>, AbortController>();
   private closed = false;
 
   constructor(private readonly workspace: string) {}
@@ -25,84 +27,89 @@ export class Launcher {
     return [...this.attached].flatMap(({ dir }) => jobsLeft(dir)).length;
   }
 
-  async load(listed: string): Promise<CampaignInfo> {
-    const { file, name } = splitListed(this.workspace, listed);
-    const info = await describeCampaign(this.workspace, confine(this.workspace, file), name);
-    if (name !== undefined) info.file += `#${name}`;
-    this.loaded.set(info.file, info);
-    return info;
+  /** The settings of `runs` are checked too, all in one thread, since a sweep may have hundreds. */
+  load(listed: string, runs: TypedSettings[] = []): Promise<CampaignInfo> {
+    return this.whileOpen(async (signal) => {
+      const { file, name } = splitListed(this.workspace, listed);
+      const options = { name, settings: runs.map(parsed), signal };
+      const info = await describeCampaign(this.workspace, confine(this.workspace, file), options);
+      return name === undefined ? info : { ...info, file: `${info.file}#${name}` };
+    });
   }
 
   start({ file: listed, runs, detach, paused }: StartRequest): Promise<string[]> {
-    return this.keep(detach, async () => {
-      const settings = await this.parse(listed, runs);
+    return this.keep(detach, (signal) => {
       const { file, name } = splitListed(this.workspace, listed);
-      return launchRuns(this.workspace, confine(this.workspace, file), settings, { detach, paused, name });
+      const options = { detach, paused, name, signal };
+      return launchRuns(this.workspace, confine(this.workspace, file), runs.map(parsed), options);
     });
   }
 
-  async resume(run: string, { settings, ...options }: ResumeRequest, answers?: unknown[]): Promise<void> {
-    const { detach, paused, retryFailed } = options;
-    await this.keep(detach, async () => {
-      const changes = await this.changesTo(run, settings);
-      return [
-        await resumeRun(runDir(this.workspace, run), changes, { detach, paused, retryFailed, answers }),
-      ];
-    });
+  async resume(
+    run: string,
+    { settings, detach, paused, retryFailed }: ResumeRequest,
+    answers?: unknown[],
+  ): Promise<void> {
+    await this.keep(detach, async (signal) => [
+      await resumeRun(this.folderOf(run), parsed(settings), { detach, paused, retryFailed, answers, signal }),
+    ]);
   }
 
   async fork(run: string, { at, state, settings, detach, paused }: ForkRequest): Promise<string> {
-    const [id = ""] = await this.keep(detach, async () => {
-      const changes = await this.changesTo(run, settings);
-      const point = /^\d+$/.test(at) ? Number(at) : at;
-      return [await forkRun(runDir(this.workspace, run), point, state, changes, { detach, paused })];
-    });
+    const point = /^\d+$/.test(at) ? Number(at) : at;
+    const [id = ""] = await this.keep(detach, async (signal) => [
+      await forkRun(this.folderOf(run), point, state, parsed(settings), { detach, paused, signal }),
+    ]);
     return id;
   }
 
   /** Leaves the runs in progress `interrupted`. Detached ones go on. */
   async close(): Promise<void> {
     this.closed = true;
-    await Promise.allSettled(this.starting);
+    for (const loading of this.loading.values()) loading.abort(new InputError(SHUTTING_DOWN));
+    await Promise.allSettled(this.loading.keys());
     const runs = [...this.attached];
     await Promise.all(runs.map((run) => run.abandon()));
     for (const notice of runs.flatMap(({ dir }) => jobsLeftNotice(dir) ?? [])) console.error(notice);
   }
 
-  private async keep(detach: boolean, launch: () => Promise<LaunchedRun[]>): Promise<string[]> {
-    if (this.closed) throw new InputError("Flowscope is shutting down.");
-    const started = launch().then((launched) => {
+  private keep(detach: boolean, launch: (signal: AbortSignal) => Promise<LaunchedRun[]>): Promise<string[]> {
+    return this.whileOpen(async (signal) => {
+      const launched = await launch(signal);
       for (const run of detach ? [] : launched) {
         this.attached.add(run);
         void run.ended.then(() => this.attached.delete(run));
       }
       return launched.map((run) => run.id);
     });
-    this.starting.add(started);
-    return started.finally(() => this.starting.delete(started));
+  }
+
+  /** A campaign's top level may never end, so closing aborts whatever is still loading. */
+  private async whileOpen<T>(load: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    if (this.closed) throw new InputError(SHUTTING_DOWN);
+    const controller = new AbortController();
+    const loaded = load(controller.signal);
+    this.loading.set(loaded, controller);
+    return loaded.finally(() => this.loading.delete(loaded));
   }
 
   /** A run's folder can come from anyone, so the file that it names is held to the workspace too. */
-  private async changesTo(run: string, typed: TypedSettings): Promise<Record<string, unknown>> {
-    const { file, campaign } = readRunRow(runDir(this.workspace, run));
-    if (file === null) return {};
-    confine(this.workspace, file);
-    return (await this.parse(`${file}#${campaign}`, [typed]))[0] ?? {};
-  }
-
-  private async parse(file: string, runs: TypedSettings[]): Promise<Record<string, unknown>[]> {
-    if (runs.every((typed) => Object.keys(typed).length === 0)) return runs;
-    const info = this.loaded.get(file) ?? (await this.load(file));
-    return runs.map((typed) => parseSettings(info, typed));
+  private folderOf(run: string): string {
+    const dir = runDir(this.workspace, run);
+    const { file } = readRunRow(dir);
+    if (file !== null) confine(this.workspace, file);
+    return dir;
   }
 }
 
-function parseSettings(info: CampaignInfo, typed: TypedSettings): Record<string, unknown> {
-  return Object.fromEntries(
-    Object.entries(typed).map(([key, text]) => {
-      const field = info.settings.find((candidate) => candidate.key === key);
-      if (!field) throw new InputError(`${info.file} has no setting ${key}. Load it again.`);
-      return [key, parseSetting(field, text)];
-    }),
-  );
+/** By the schema of the code that is to run, which may have been edited since the form was drawn. */
+function parsed(typed: TypedSettings): (info: CampaignInfo) => Record<string, unknown> {
+  return (info) =>
+    Object.fromEntries(
+      Object.entries(typed).map(([key, text]) => {
+        const field = info.settings.find((candidate) => candidate.key === key);
+        if (!field) throw new InputError(`${info.file} has no setting ${key}. Load it again.`);
+        return [key, parseSetting(field, text)];
+      }),
+    );
 }

@@ -1,16 +1,16 @@
 import { exportText } from "../../export/export-text.ts";
 import { runDir } from "../../runs/workspace.ts";
-import type { StartRequest } from "../protocol.ts";
+import type { Launcher } from "../launcher.ts";
 import { changeLabels } from "./labels.ts";
 import type { AnalysisCommands, AnalysisQueries } from "./protocol.ts";
 import { Sweeps } from "./sweeps.ts";
 
 export function analysisCommands(
   workspace: string,
+  launcher: Launcher,
   onLabel: (run: string) => void,
-  start: (request: StartRequest) => Promise<string[]>,
 ): AnalysisCommands & Pick<AnalysisQueries, "sweeps"> {
-  const sweeps = new Sweeps(workspace, start);
+  const sweeps = new Sweeps(workspace, launcher);
   return {
     label(run, change) {
       changeLabels(runDir(workspace, run), change);
