@@ -7,7 +7,7 @@ import type { Controls } from "../journal/control-records.ts";
 import type { SpanRecord } from "../journal/records.ts";
 import type { Json } from "../values/inspect.ts";
 import { publish } from "../values/publish.ts";
-import { liveOwner } from "./owner.ts";
+import { commandsDir, liveOwner } from "./owner.ts";
 
 /** Polled, because a file made on another host raises no event on this one. */
 export const POLL_MS = 40;
@@ -29,7 +29,7 @@ interface Reply {
 
 /** Gives a command to whichever process owns the run, and waits until it has been taken or refused. */
 export async function sendCommand(runDir: string, command: RunCommand): Promise<void> {
-  const name = path.join(runDir, "commands", `${now().toFixed(3)}-${crypto.randomUUID()}`);
+  const name = path.join(commandsDir(runDir), `${now().toFixed(3)}-${crypto.randomUUID()}`);
   publish(`${name}.ask`, JSON.stringify(command));
   try {
     for (let owned = true; !fs.existsSync(`${name}.reply`); await sleep(POLL_MS / 4)) {
@@ -48,10 +48,8 @@ export function receiveCommands(
   runDir: string,
   obey: (command: RunCommand) => void | Promise<void>,
 ): () => void {
-  const folder = path.join(runDir, "commands");
-  // What was asked of an earlier owner is not meant for this one.
-  fs.rmSync(folder, { recursive: true, force: true });
-  fs.mkdirSync(folder);
+  const folder = commandsDir(runDir);
+  fs.mkdirSync(folder, { recursive: true });
   const answer = async (file: string): Promise<void> => {
     const command = JSON.parse(fs.readFileSync(file, "utf8")) as RunCommand;
     fs.rmSync(file);

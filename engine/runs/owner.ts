@@ -52,6 +52,8 @@ export function claimRun(runDir: string): Claim {
     const file = ownerFile(runDir, number);
     const owner = self(runDir);
     if (!createWhole(file, JSON.stringify(owner))) continue;
+    // What was asked of an earlier owner is not meant for this one. What is asked from now on waits until it listens.
+    fs.rmSync(commandsDir(runDir), { recursive: true, force: true });
     const beat = setInterval(() => renew(file, owner), HEARTBEAT_MS).unref();
     return {
       number,
@@ -61,6 +63,10 @@ export function claimRun(runDir: string): Claim {
       },
     };
   }
+}
+
+export function commandsDir(runDir: string): string {
+  return path.join(runDir, "commands");
 }
 
 function createWhole(file: string, text: string): boolean {
