@@ -4,6 +4,8 @@ import path from "node:path";
 import { InputError } from "../input-error.ts";
 import { journalPath } from "../journal/reader.ts";
 
+const RUN_ID = /^[^./\\][^/\\]*$/;
+
 /** The workspace as a real, absolute path. */
 export function resolveWorkspace(folder: string): string {
   if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
@@ -18,7 +20,7 @@ export function runsDir(workspace: string): string {
 
 /** A run's id is the name of its folder. */
 export function runDir(workspace: string, id: string): string {
-  if (!/^[^./\\][^/\\]*$/.test(id)) throw new InputError(`"${id}" is not a run's id.`);
+  if (!RUN_ID.test(id)) throw new InputError(`"${id}" is not a run's id.`);
   return path.join(runsDir(workspace), id);
 }
 
@@ -30,17 +32,21 @@ export function workspaceOfRun(dir: string): string {
 export function runIds(workspace: string): string[] {
   if (!fs.existsSync(runsDir(workspace))) return [];
   return fs.readdirSync(runsDir(workspace), { withFileTypes: true }).flatMap((entry) => {
-    if (entry.name.startsWith(".") || entry.isFile()) return [];
-    const journal = fs.statSync(journalPath(runDir(workspace, entry.name)), { throwIfNoEntry: false });
-    return journal?.size ? [entry.name] : [];
+    if (!RUN_ID.test(entry.name) || entry.isFile()) return [];
+    try {
+      const journal = fs.statSync(journalPath(runDir(workspace, entry.name)), { throwIfNoEntry: false });
+      return journal?.size ? [entry.name] : [];
+    } catch {
+      // Another user's, perhaps. Whoever reads it will say why that fails, and it must hide no other.
+      return [entry.name];
+    }
   });
 }
 
 export function createRunDir(workspace: string, id = randomBytes(5).toString("hex")): string {
   const dir = runDir(workspace, id);
   try {
-    fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
-    fs.writeFileSync(path.join(workspace, ".flowscope", ".gitignore"), "*\n");
+    makePrivateFolder(workspace, dir);
   } catch (error) {
     const reason = (error as Error).message;
     throw new InputError(
@@ -48,4 +54,15 @@ export function createRunDir(workspace: string, id = randomBytes(5).toString("he
     );
   }
   return dir;
+}
+
+/** Makes a folder under `home`'s `.flowscope`, which git is told to ignore. */
+export function makePrivateFolder(home: string, folder: string): void {
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  try {
+    // One that is there may have the user's edits, or be a link to any file of theirs.
+    fs.writeFileSync(path.join(home, ".flowscope", ".gitignore"), "*\n", { flag: "wx" });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+  }
 }

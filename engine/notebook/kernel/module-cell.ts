@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type TS from "typescript";
 import { cellsDir } from "../../campaign/code-source.ts";
+import { makePrivateFolder } from "../../runs/workspace.ts";
 import { publish } from "../../values/publish.ts";
 import { ts } from "../language/typescript.ts";
 import type { Binding } from "./bindings.ts";
@@ -51,8 +52,7 @@ export function importLine(name: string, origin: Extract<Binding["origin"], { sp
 /** Never overwrites, since a run may need the file as it is. `taken` are those that this process has loaded. */
 export function keepModule(notebook: string, text: string, taken: { has(file: string): boolean }): string {
   const folder = cellsDir(notebook);
-  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-  fs.writeFileSync(path.join(folder, "../../.gitignore"), "*\n");
+  makePrivateFolder(path.dirname(notebook), folder);
   for (let copy = 0; ; copy++) {
     const file = path.join(folder, `cell-${hash("sha256", `${copy} ${text}`).slice(0, 12)}.ts`);
     if (!fs.existsSync(file)) publish(file, text);
