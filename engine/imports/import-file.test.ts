@@ -130,6 +130,12 @@ test("each trace becomes a run, and the parts of one join", () => {
   expect(runIds(dir).sort()).toEqual([first!.id, other!.id].sort());
 });
 
+test("the end of a span that was imported while it ran counts as new", () => {
+  const { dir } = workspace();
+  const add = (root) => importFile(dir, "part", Buffer.from(lines(request(root)))).runs[0]!.added;
+  expect([{ ...ROOT, endTimeUnixNano: "0" }, ROOT, ROOT].map(add)).toEqual([1, 1, 0]);
+});
+
 test("a cut-off last line is reported, and the rest kept", () => {
   const bytes = Buffer.from(lines(request(ROOT), request(span(2, 1, "grüß"))));
   const { notes, spans } = imported(bytes.subarray(0, bytes.indexOf("ü") + 1));

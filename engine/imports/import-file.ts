@@ -9,7 +9,7 @@ import { readSummary } from "./summary.ts";
 import { byTrace, TraceRun } from "./trace-run.ts";
 
 export interface Imported {
-  /** `added` counts what the run did not have before: spans and events, or 1 for a summary. */
+  /** `added` counts what the run did not have in that form: spans and events, or 1 for a summary. */
   runs: { id: string; added: number }[];
   /** What was left out, and why. */
   notes: string[];
@@ -64,9 +64,8 @@ function writeTraces(workspace: string, name: string, { signals }: Reading): Imp
   try {
     for (const [traceId, records] of byTrace(signals, name)) {
       const run = new TraceRun(workspace, traceId);
-      const before = run.size;
-      run.add(records);
-      claimed.push({ run, added: run.size - before });
+      const fresh = new Set(run.add(records).map(({ t, id }) => `${t} ${id}`));
+      claimed.push({ run, added: fresh.size });
     }
     for (const { run } of claimed) run.write();
     return claimed.map(({ run, added }) => ({ id: run.id, added }));
