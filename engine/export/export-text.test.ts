@@ -27,6 +27,7 @@ test("a run is exported while it goes on, and a wrong call says what to do", asy
   const id = await space.start(["run", "odd.ts"]).id();
   await until(() => space.journal(id).some(({ t, uid }) => t === "start" && uid === "task.000002"));
   fs.symlinkSync(space.path(".env"), `${space.runDir(id)}/labels.json`);
+  fs.symlinkSync(space.path(".env"), space.path("prices.json"));
   const [csv, html, otlp, nowhere] = await Promise.all([
     space.flowscope("export", id, "--format", "csv"),
     space.flowscope("export", id, "--format", "html"),

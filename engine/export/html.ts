@@ -8,6 +8,7 @@ import { InputError } from "../input-error.ts";
 import { distDir } from "../installation.ts";
 import { journalPath, readRange, wholeLength } from "../journal/reader.ts";
 import { liveOwner } from "../runs/owner.ts";
+import { readPrices } from "../telemetry/prices.ts";
 import type { ArchiveHeader } from "./archive.ts";
 
 /** What the window reads, besides the journal. Tasks' folders and the contents of `file` values stay behind. */
@@ -88,8 +89,7 @@ function archive(workspace: string, dirs: string[], tolerance: Tolerance): Buffe
       entry(path.join(dir, name), undefined, name.startsWith("output/") ? LOG_BYTES : undefined),
     ),
   ]);
-  if (fs.existsSync(path.join(workspace, "prices.json")))
-    files.push(entry(path.join(workspace, "prices.json")));
+  if (hasPrices(workspace)) files.push(entry(path.join(workspace, "prices.json")));
   const total = files.reduce((sum, { kept }) => sum + kept, 0);
   if (total > MOST_BYTES) {
     throw new InputError(
@@ -102,6 +102,15 @@ function archive(workspace: string, dirs: string[], tolerance: Tolerance): Buffe
     Buffer.from(`${JSON.stringify(header)}\n`),
     ...files.map(({ path: file, size, kept }) => readRange(path.join(workspace, file), size - kept, kept)),
   ]);
+}
+
+/** The file may be a link to any other, so it goes along only if prices are what it holds. */
+function hasPrices(workspace: string): boolean {
+  try {
+    return Object.keys(readPrices(workspace)).length > 0;
+  } catch {
+    return false;
+  }
 }
 
 function shownFiles(dir: string): string[] {
