@@ -18,11 +18,13 @@ export type ScopeReply =
   /** Whether to retry is for the submitter's own `retry.on` to say. */
   | { t: "ask"; ticket: number; error: Encoded };
 
+/** A task's good result, with `followed` set, in a form that costs a third as much to send. */
+export type Followed = [at: number, took: number, value: Encoded];
+
 export type FromWorker =
   | { t: "loaded"; module: string; error?: Encoded }
   | { t: "result"; job: number; result: JobResult }
-  /** A task's good result, with `followed` set, in a form that costs a third as much to send. */
-  | [at: number, took: number, value: Encoded]
+  | Followed
   /** The deadline passed as it said that this job would follow, so it has not begun it. */
   | { t: "declined"; job: number }
   /** The worker's last words: an exception that no task caught. */
@@ -49,6 +51,8 @@ export interface ChannelEvents {
 export interface Channel {
   readonly name: string;
   send(message: ToWorker): void;
+  /** Delivers what the worker has said without waking this thread. */
+  collect?(): void;
   /** Only a busy worker keeps the process alive. */
   hold(busy: boolean): void;
   kill(): void;

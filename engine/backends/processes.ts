@@ -4,11 +4,14 @@ import type { Backend } from "../flow/backend.ts";
 import { entryPath } from "../installation.ts";
 import { poolSize, taskFolders, type PoolOptions } from "./local-options.ts";
 import type { Channel, ChannelEvents, FromWorker } from "./messages.ts";
+import { withOutbox } from "./outbox.ts";
 import { Pool } from "./pool.ts";
 import { describeExit, endTree, outwaitSigterm, startGuarded } from "./process-group.ts";
 
 /** For last words that are still in the pipe. A child that the worker left behind could keep it open for ever. */
 const DRAIN_MS = 250;
+
+const STDIO = ["ignore", "pipe", "pipe", "ipc"] as const;
 
 /** Runs tasks in processes of their own, so that a crash or a leak costs one attempt and no more. */
 export function processes(options: PoolOptions = {}): Backend {
@@ -16,17 +19,17 @@ export function processes(options: PoolOptions = {}): Backend {
   return {
     kind: "processes",
     slots,
-    open: (run) => new Pool(slots, spawnProcess, run, taskFolders(run, options)),
+    open: (run) => new Pool(slots, withOutbox(spawnProcess), run, taskFolders(run, options)),
   };
 }
 
-export function spawnProcess(events: ChannelEvents, entry = "worker"): Channel {
+export function spawnProcess(events: ChannelEvents, outbox?: number, entry = "worker"): Channel {
   const { child, killGroup } = startGuarded({ ...process.env, ELECTRON_RUN_AS_NODE: "1" }, (options) =>
-    fork(entryPath(entry), {
+    fork(entryPath(entry), outbox === undefined ? [] : [String(STDIO.length)], {
       ...options,
       execArgv: [],
       serialization: "advanced",
-      stdio: ["ignore", "pipe", "pipe", "ipc"],
+      stdio: outbox === undefined ? [...STDIO] : [...STDIO, outbox],
     }),
   );
   const { pid } = child;

@@ -55,35 +55,9 @@ export class RemoteScopes {
   submitted = 0;
 
   constructor(
-    private readonly run: RunInfo,
-    private readonly send: (call: ScopeCall) => void,
+    readonly run: RunInfo,
+    readonly send: (call: ScopeCall) => void,
   ) {}
-
-  scopeFor(job: number, uid: string): Scope {
-    const { run, send } = this;
-    const watch = (ticket: Ticket, listener: (outcome: Outcome) => void): void => {
-      const { id, status } = ticket as RemoteTicket;
-      if (status.listeners.push(listener) === 1) send({ t: "watch", job, ticket: id });
-    };
-    return {
-      run,
-      uid,
-      submit: (request, dependencies) => this.submit(job, request, dependencies),
-      launch: (request: ServiceRequest, dependencies) =>
-        new Promise((resolve, reject) => {
-          // A launch is answered at once, with the agent's uid as its outcome.
-          this.submit(job, request, dependencies).status.listeners.push((outcome) => {
-            const { thrown, value } = unpack(outcome, "", run.dir);
-            if (thrown) reject(value);
-            else resolve(value as string);
-          });
-        }),
-      watch,
-      metric: (name: string, value: Encoded, step) => send({ t: "metric", job, name, value, step }),
-      note: (note: Note) => send({ t: "note", job, note }),
-      stableId: () => undefined,
-    };
-  }
 
   async receive(reply: ScopeReply): Promise<void> {
     const { ticket } = reply;
@@ -103,7 +77,7 @@ export class RemoteScopes {
     this.forgetIfIdle(ticket);
   }
 
-  private submit(job: number, given: Request, tickets: Ticket[]): RemoteTicket {
+  submit(job: number, given: Request, tickets: Ticket[]): RemoteTicket {
     const { local: _local, retryOn, ...request } = given as TaskRequest;
     const ticket = new RemoteTicket(
       ++this.submitted,
@@ -123,4 +97,47 @@ export class RemoteScopes {
     this.statuses.delete(ticket);
     this.send({ t: "forget", ticket });
   }
+}
+
+/** The scope of one job in a worker. */
+export class RemoteScope implements Scope {
+  readonly run: RunInfo;
+
+  constructor(
+    private readonly scopes: RemoteScopes,
+    private readonly job: number,
+    readonly uid: string,
+  ) {
+    this.run = scopes.run;
+  }
+
+  submit(request: Request, dependencies: Ticket[]): RemoteTicket {
+    return this.scopes.submit(this.job, request, dependencies);
+  }
+
+  launch(request: ServiceRequest, dependencies: Ticket[]): Promise<string> {
+    return new Promise((resolve, reject) => {
+      // A launch is answered at once, with the agent's uid as its outcome.
+      this.submit(request, dependencies).status.listeners.push((outcome) => {
+        const { thrown, value } = unpack(outcome, "", this.run.dir);
+        if (thrown) reject(value);
+        else resolve(value as string);
+      });
+    });
+  }
+
+  watch(ticket: Ticket, listener: (outcome: Outcome) => void): void {
+    const { id, status } = ticket as RemoteTicket;
+    if (status.listeners.push(listener) === 1) this.scopes.send({ t: "watch", job: this.job, ticket: id });
+  }
+
+  metric(name: string, value: Encoded, step: number | undefined): void {
+    this.scopes.send({ t: "metric", job: this.job, name, value, step });
+  }
+
+  note(note: Note): void {
+    this.scopes.send({ t: "note", job: this.job, note });
+  }
+
+  stableId(): undefined {}
 }

@@ -1,3 +1,4 @@
+import type { JobListener } from "../flow/backend.ts";
 import { describe } from "../flow/future.ts";
 import type { Scope, Ticket } from "../flow/scope.ts";
 import { Work } from "../flow/work.ts";
@@ -5,22 +6,28 @@ import type { ScopeCall, ScopeReply } from "./messages.ts";
 
 /** The scheduler's end of `RemoteScopes`: it makes a worker's calls on the scopes of that worker's jobs. */
 export class ScopeServer {
-  private readonly scopes = new Map<number, Scope>();
+  /** The job that is running, and its number. */
+  private running: JobListener | undefined;
+  private job = 0;
+  /** The start-up of this worker's agent. Its scope stays open while the agent lives. */
+  private resident: { job: number; scope: Scope } | undefined;
   private readonly tickets = new Map<number, Ticket>();
   private readonly questions = new Map<number, (retry: boolean) => void>();
-  /** That of the latest job to end. It is closed, so it refuses what stray code submits. */
-  private spent: Scope | undefined;
+  /** The latest job to end. Its scope is closed, and so refuses what stray code submits. */
+  private spent: JobListener | undefined;
   private gone = false;
 
   constructor(private readonly send: (reply: ScopeReply) => void) {}
 
-  open(job: number, scope: Scope): void {
-    this.scopes.set(job, scope);
+  open(job: number, listener: JobListener, resident: boolean): void {
+    if (resident) return void (this.resident = { job, scope: listener.scope });
+    this.job = job;
+    this.running = listener;
   }
 
-  close(job: number): void {
-    this.spent = this.scopes.get(job);
-    this.scopes.delete(job);
+  close(): void {
+    this.spent = this.running ?? this.spent;
+    this.running = undefined;
   }
 
   workerEnded(): void {
@@ -35,7 +42,7 @@ export class ScopeServer {
         return this.submit(call);
       case "watch": {
         const ticket = this.tickets.get(call.ticket);
-        const scope = this.scopes.get(call.job) ?? this.spent;
+        const scope = this.scopeOf(call.job) ?? this.spent?.scope;
         if (!ticket) return;
         return scope?.watch(ticket, ({ state, value }) =>
           this.send({ t: "outcome", ticket: call.ticket, outcome: { state, value } }),
@@ -51,14 +58,19 @@ export class ScopeServer {
         this.questions.delete(call.ticket);
         return;
       case "metric":
-        return this.scopes.get(call.job)?.metric(call.name, call.value, call.step);
+        return this.scopeOf(call.job)?.metric(call.name, call.value, call.step);
       case "note":
-        return this.scopes.get(call.job)?.note(call.note);
+        return this.scopeOf(call.job)?.note(call.note);
     }
   }
 
+  private scopeOf(job: number): Scope | undefined {
+    if (job === this.resident?.job) return this.resident.scope;
+    return job === this.job ? this.running?.scope : undefined;
+  }
+
   private submit({ job, ticket: id, request, asks, ...call }: Extract<ScopeCall, { t: "submit" }>): void {
-    const scope = this.scopes.get(job) ?? this.spent;
+    const scope = this.scopeOf(job) ?? this.spent?.scope;
     if (!scope) return;
     const dependencies = call.dependencies.flatMap((number) => this.tickets.get(number) ?? []);
     if (request.kind === "service") {

@@ -3,7 +3,7 @@ import { onOwnClock } from "./convoy-deadline.ts";
 import { unpackFollowers } from "./followers.ts";
 import { Attempt, type JobRunner } from "./job-runner.ts";
 import type { FromWorker, ToWorker } from "./messages.ts";
-import type { RemoteScopes } from "./remote-scope.ts";
+import { RemoteScope, type RemoteScopes } from "./remote-scope.ts";
 
 /** `sent` is called once the message has left this thread, so that no blocking task can hold it up. */
 export type Send = (message: FromWorker, sent?: () => void) => void;
@@ -35,7 +35,7 @@ export class Shift {
 
   perform(work: Job): void {
     this.attempt = new Attempt(work, this.workDir);
-    const outcome = this.runner.run(work, this.scopes.scopeFor(this.job, work.uid), this.attempt);
+    const outcome = this.runner.run(work, new RemoteScope(this.scopes, this.job, work.uid), this.attempt);
     if (outcome instanceof Promise) void outcome.then((result) => this.report(result));
     else this.report(outcome);
   }

@@ -153,12 +153,18 @@ export class WorkerLink implements Runner {
     const convoy = jobs === undefined ? undefined : { jobs, deadline: newDeadline() };
     this.begin(current, now());
     this.send({ t: "job", job: current.id, work: portable(current.job), convoy });
-    if (convoy) this.stopRecall = afterDeadline(convoy.deadline, () => this.recall());
+    if (convoy) this.stopRecall = afterDeadline(convoy.deadline, () => this.expire());
+  }
+
+  private expire(): void {
+    const { followers } = this;
+    this.channel.collect?.();
+    if (this.followers === followers) this.recall();
   }
 
   private begin(current: Current, at: number): void {
     current.started = at;
-    this.server.open(current.id, current.listener.scope);
+    this.server.open(current.id, current.listener, current.job.type === "startup");
     current.listener.started(this.channel.name, at);
   }
 
@@ -193,9 +199,8 @@ export class WorkerLink implements Runner {
   private end(result: JobResult): void {
     const { current, followers } = this;
     if (!current) return;
-    const { started } = current;
     this.current = undefined;
-    if (started !== undefined && current.job.type !== "startup") this.server.close(current.id);
+    this.server.close();
     if (result.followed && followers?.left) {
       const id = current.id + 1;
       const job = followers.jobs.at(-followers.left) as Job;

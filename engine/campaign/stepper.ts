@@ -1,5 +1,6 @@
 import { now } from "../clock.ts";
 import { Queue } from "../flow/queue.ts";
+import type { TaskWork } from "../flow/task-work.ts";
 import type { Work } from "../flow/work.ts";
 import { InputError } from "../input-error.ts";
 import type { Controls, PausePoint, PauseReason } from "../journal/control-records.ts";
@@ -37,7 +38,7 @@ export class Stepper {
   onQuestion: (() => void) | undefined;
   private intent: Intent | undefined;
   private holds: Hold[] = [];
-  private detained = new Queue<{ task: Work; requeue: () => void }>();
+  private detained = new Queue<TaskWork>();
   private readonly passes = new WeakSet<Work>();
   private shown: Hold | Work | undefined;
 
@@ -86,12 +87,12 @@ export class Stepper {
   }
 
   /** A graph stops between steps. Outside one, and for a re-ask, a run stops as it is about to start a task. */
-  detain(task: Work, requeue: () => void): boolean {
+  detain(task: TaskWork): boolean {
     const { intent } = this;
     if (!intent || intent.afterCycle !== undefined || task.depth !== 1 || this.passes.delete(task))
       return false;
     if (task.place && intent.reason !== "rejection") return false;
-    this.detained.push({ task, requeue });
+    this.detained.push(task);
     this.show();
     return true;
   }
@@ -154,7 +155,7 @@ export class Stepper {
     this.intent = { reason: "step" };
     this.release(hold ? [hold] : [], {});
     if (!next) return;
-    this.passes.add(next.task);
+    this.passes.add(next);
     next.requeue();
   }
 
@@ -182,8 +183,8 @@ export class Stepper {
   }
 
   private first(): Hold | Work | undefined {
-    while (this.detained.peek()?.task.cancelled) this.detained.shift();
-    return this.holds[0] ?? this.detained.peek()?.task;
+    while (this.detained.peek()?.cancelled) this.detained.shift();
+    return this.holds[0] ?? this.detained.peek();
   }
 
   /** Brings the record in line with what is held. */

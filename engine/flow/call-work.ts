@@ -88,18 +88,20 @@ export abstract class CallWork<R extends Request> extends Work {
 
   /** Ends with the job's result once the children have ended, unless one of them failed unseen. */
   protected conclude(result: JobResult, then?: () => void): void {
-    const waited = Boolean(this.children?.size);
-    this.whenIdle(() => {
-      const { agentState, thrown, value } = result;
-      const ending: Ending = { at: waited ? undefined : result.at, agentState, inputs: this.inputs };
-      const unseen = thrown ? undefined : this.unseenFailure();
-      if (this.stopped(result)) this.finishCancelled(ending);
-      else if (!unseen?.outcome) this.finish({ state: thrown ? "failed" : "done", value }, ending);
-      else this.finish({ state: "failed", value: unseen.outcome.value }, { ...ending, causes: [unseen.uid] });
-      this.arrivals = NONE;
-      this.known = undefined;
-      then?.();
-    });
+    if (this.children?.size) this.whenIdle(this.settle.bind(this, result, undefined, then));
+    else this.settle(result, result.at, then);
+  }
+
+  private settle(result: JobResult, at: number | undefined, then: (() => void) | undefined): void {
+    const { agentState, thrown, value } = result;
+    const ending: Ending = { at, agentState, inputs: this.inputs };
+    const unseen = thrown ? undefined : this.unseenFailure();
+    if (this.stopped(result)) this.finishCancelled(ending);
+    else if (!unseen?.outcome) this.finish({ state: thrown ? "failed" : "done", value }, ending);
+    else this.finish({ state: "failed", value: unseen.outcome.value }, { ...ending, causes: [unseen.uid] });
+    this.arrivals = NONE;
+    this.known = undefined;
+    then?.();
   }
 
   /** Whether this result is to be recorded as a cancellation. */

@@ -96,7 +96,7 @@ export class Owner {
 
   /** The first child that failed with nobody looking. Asking clears the list. */
   protected unseenFailure(): Work | undefined {
-    const [first] = this.unseen ?? [];
+    const first = this.unseen?.values().next().value;
     this.unseen = undefined;
     return first;
   }

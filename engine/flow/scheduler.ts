@@ -13,8 +13,8 @@ import type { Past } from "./past.ts";
 import type { Held, Note, Outcome, RunInfo } from "./scope.ts";
 import { Settlement } from "./settlement.ts";
 import { Stations } from "./stations.ts";
+import type { TaskWork } from "./task-work.ts";
 import { uidOf } from "./uid.ts";
-import type { Work } from "./work.ts";
 
 export interface Recorder {
   record(event: FlowEvent): void;
@@ -39,8 +39,8 @@ export interface SchedulerOptions {
   recorder: Recorder;
   code: CodeSource;
   past?: Past | undefined;
-  /** Asked as a task is about to start. If it says true, the task waits until `requeue` is called. */
-  detain?: ((task: Work, requeue: () => void) => boolean) | undefined;
+  /** Asked as a task is about to start. If it says true, the task waits until its `requeue` is called. */
+  detain?: ((task: TaskWork) => boolean) | undefined;
 }
 
 /** The engine of one run. It holds what the pieces of work share; each of them drives itself. */

@@ -6,11 +6,11 @@ import { isLight } from "./convoy.ts";
 import { TaskFailed } from "./errors.ts";
 import type { CodeRef } from "./events.ts";
 import { describe } from "./future.ts";
-import { LocalScope } from "./local-scope.ts";
 import { longTimeout } from "./long-timeout.ts";
 import type { TaskRequest } from "./scope.ts";
 import type { Lease, SlotRequest } from "./slots.ts";
 import type { Station } from "./stations.ts";
+import { TaskListener } from "./task-listener.ts";
 import type { Submission } from "./work.ts";
 
 /** A task: its wait for a slot, its attempts, and the waits between them. */
@@ -41,12 +41,16 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
     // Its job can outlive this machine, and a resume must then know the task.
     if (executor.inherited) this.scheduler.secure();
     const convoy = executor.leads ? this.scheduler.convoys.behind(this, job, lease) : undefined;
-    this.job = executor.run(job, this.listener(job, lease), convoy);
+    this.job = executor.run(job, new TaskListener(this, job.execution, lease), convoy);
   }
 
-  /** Whether the run holds it back. It then asks for a slot again when it is let go. */
+  /** Whether the run holds it back. It is then let go by `requeue`. */
   detained(): boolean {
-    return this.scheduler.detain?.(this, () => this.station?.slots.request(this)) ?? false;
+    return this.scheduler.detain?.(this) ?? false;
+  }
+
+  requeue(): void {
+    this.station?.slots.request(this);
   }
 
   canFollow({ code }: Job): boolean {
@@ -64,7 +68,7 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
     this.executions = job.execution;
     this.job = running;
     if (this.cancelled) this.interrupt(this.abortError());
-    return this.listener(job, lease);
+    return new TaskListener(this, job.execution, lease);
   }
 
   /** True if it still wants a slot. */
@@ -104,7 +108,7 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
 
   private queue(code: CodeRef | null = null): void {
     this.code = code;
-    if (!this.over) this.station?.slots.request(this);
+    if (!this.over) this.requeue();
   }
 
   protected stop(): void {
@@ -124,26 +128,13 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
     return { type: "task", uid, name, attempt, execution, args, arrivals, code, local, resources };
   }
 
-  private listener({ execution }: Job, lease: Lease): JobListener {
-    const scope = new LocalScope(this, { lease });
-    const { timeoutMs } = this.request;
-    return {
-      scope,
-      placed: (placement) => this.markPlaced(execution, placement),
-      started: (worker, at) => {
-        this.markStarted(execution, worker, lease, at);
-        // Else a resume could give the same folder to the next execution, with this one's outputs in it.
-        if (this.request.command) this.scheduler.recorder.flush();
-        if (timeoutMs !== undefined && !this.cancelled && !this.station?.executor.keepsTime)
-          this.clearTimer = longTimeout(() => this.timeOut(), timeoutMs);
-      },
-      ended: (result) => {
-        scope.close();
-        this.scheduler.convoys.measured(this, result.took);
-        this.attemptEnded(result);
-        if (!result.followed) lease.release();
-      },
-    };
+  attemptStarted(execution: number, worker: string, lease: Lease, at: number | undefined): void {
+    const { command, timeoutMs } = this.request;
+    this.markStarted(execution, worker, lease, at);
+    // Else a resume could give the same folder to the next execution, with this one's outputs in it.
+    if (command) this.scheduler.recorder.flush();
+    if (timeoutMs !== undefined && !this.cancelled && !this.station?.executor.keepsTime)
+      this.clearTimer = longTimeout(this.timeOut.bind(this), timeoutMs);
   }
 
   private timeOut(): void {
@@ -153,7 +144,8 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
     this.cancelChildren();
   }
 
-  private attemptEnded(ended: JobResult): void {
+  attemptEnded(ended: JobResult): void {
+    this.scheduler.convoys.measured(this, ended.took);
     this.jobEnded();
     this.clearTimer?.();
     const result = this.timedOut ? { at: ended.at, thrown: true, value: describe(this.timedOut) } : ended;
@@ -180,6 +172,6 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
     this.become("pending");
     // The next attempt makes those calls again, and may look at them.
     this.unseenFailure();
-    this.clearTimer = longTimeout(() => this.station?.slots.request(this), delay);
+    this.clearTimer = longTimeout(() => this.requeue(), delay);
   }
 }

@@ -24,6 +24,8 @@ export type Submission = Omit<
 >;
 export type Ending = Partial<Pick<EndEvent, "at" | "agentState" | "causes" | "inputs">>;
 
+type Listener = (outcome: Outcome) => void;
+
 /** Submitted work, from its submission to the release of its outcome. */
 export abstract class Work extends Owner implements Ticket, Progress {
   abstract readonly kind: WorkKind;
@@ -44,7 +46,8 @@ export abstract class Work extends Owner implements Ticket, Progress {
   private readonly span: string | undefined;
   private announced = false;
   private finished = false;
-  private listeners: ((outcome: Outcome) => void)[] | undefined;
+  /** Most work has one, and an array would weigh as much as that does. */
+  private listeners: Listener | Listener[] | undefined;
 
   constructor({ uid, key, name, owner, place, span, past }: Identity) {
     super(owner.scheduler, key);
@@ -75,12 +78,12 @@ export abstract class Work extends Owner implements Ticket, Progress {
     return this.children ?? [];
   }
 
-  watch(listener: (outcome: Outcome) => void): void {
+  watch(listener: Listener): void {
     this.observed = true;
     this.owner.childSeen(this);
     if (this.outcome) listener(this.outcome);
-    // An empty array would reserve room for seventeen.
-    else if (!this.listeners?.push(listener)) this.listeners = [listener];
+    else if (Array.isArray(this.listeners)) this.listeners.push(listener);
+    else this.listeners = this.listeners ? [this.listeners, listener] : listener;
   }
 
   override cancel(): void {
@@ -107,22 +110,15 @@ export abstract class Work extends Owner implements Ticket, Progress {
     if (this.announced) return;
     this.announced = true;
     const { uid, kind, name, key, span, place } = this;
-    const event: SubmitEvent = {
-      t: "submit",
-      at: now(),
-      uid,
-      kind,
-      name,
-      key,
-      owner: this.owner.uid,
-      args: null,
-    };
-    if (span !== undefined) event.span = span;
-    if (place) event.place = place;
-    this.scheduler.record(Object.assign(event, this.submission()));
+    const { args, backend, dependencies, service, agent, command } = this.submission();
+    const owner = this.owner.uid;
+    // prettier-ignore
+    this.scheduler.record(
+      { t: "submit", at: now(), uid, kind, name, key, owner, args, span, place, backend, dependencies, service, agent, command },
+    );
   }
 
-  protected markPlaced(execution: number, placement: Placement): void {
+  markPlaced(execution: number, placement: Placement): void {
     this.scheduler.record({ t: "placed", at: now(), uid: this.uid, execution, ...placement });
     if (placement.reason !== null) this.become("pending");
   }
@@ -177,6 +173,7 @@ export abstract class Work extends Owner implements Ticket, Progress {
     this.listeners = undefined;
     this.become(outcome.state);
     this.owner.childEnded(this);
-    if (listeners) for (const listener of listeners) listener(outcome);
+    if (!Array.isArray(listeners)) listeners?.(outcome);
+    else for (const listener of listeners) listener(outcome);
   }
 }

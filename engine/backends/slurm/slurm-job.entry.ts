@@ -34,7 +34,7 @@ async function findOrder(): Promise<{ files: AttemptFiles; order: Order }> {
 function perform(files: AttemptFiles, { run, workDir, job }: Order): void {
   const title = `task ${job.name} (${job.uid})`;
   const scope = new JobScope(run, job.uid, files);
-  const link = new WorkerLink((events) => spawnProcess(events, "slurm-worker"), run, workDir);
+  const link = new WorkerLink((events) => spawnProcess(events, undefined, "slurm-worker"), run, workDir);
   let start: Start | undefined;
   let stopped: TaskFailed | undefined;
   const stop = (error: TaskFailed, reason: Error = error): void => {
