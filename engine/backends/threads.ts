@@ -3,7 +3,6 @@ import type { Backend } from "../flow/backend.ts";
 import { entryPath } from "../installation.ts";
 import { poolSize, taskFolders, type PoolOptions } from "./local-options.ts";
 import type { Channel, ChannelEvents, FromWorker } from "./messages.ts";
-import { withOutbox } from "./outbox.ts";
 import { Pool } from "./pool.ts";
 
 /** Runs tasks on worker threads of the run's process. */
@@ -12,15 +11,15 @@ export function threads(options: PoolOptions = {}): Backend {
   return {
     kind: "threads",
     slots,
-    open: (run) => new Pool(slots, withOutbox(spawnThread), run, taskFolders(run, options)),
+    open: (run) => new Pool(slots, spawnThread, run, taskFolders(run, options)),
   };
 }
 
-function spawnThread(events: ChannelEvents, outbox?: number): Channel {
+function spawnThread(events: ChannelEvents): Channel {
   // A port of our own, since a library in a task may post to the thread's parent.
   const { port1: port, port2 } = new MessageChannel();
   // The flags of whatever started us, such as --eval, are not meant for our entry point.
-  const worker = new Worker(entryPath("worker"), { execArgv: [], workerData: { port: port2, outbox }, transferList: [port2] });
+  const worker = new Worker(entryPath("worker"), { execArgv: [], workerData: port2, transferList: [port2] });
   let failure: string | undefined;
   port.on("message", (message: FromWorker) => events.message(message)).unref();
   worker.on("error", (error: Error) => (failure = `failed: ${error.message}`));

@@ -8,11 +8,12 @@ test("a run that is extended keeps its defaults and its early reads of an agent,
 class Tally extends Agent { state = { sum: 0 }; add(x) { this.state.sum += x; } read() { return this.state.sum; } }
 const simulate = task({ name: "simulate" }, (x, seed, tally) => { log("simulate " + x); return tally.add(x); });
 export default campaign({ name: "c", backends: { i: inline() },
-  settings: z.object({ budget: z.number().default(2), seed: z.number().default(() => Math.random()) }),
-  async run({ settings: { budget, seed } }) {
+  settings: z.object({ fail: z.boolean().default(false), budget: z.number().default(2), seed: z.number().default(() => Math.random()) }),
+  async run({ settings: { budget, seed, fail } }) {
     const tally = await launch(Tally);
     const before = await tally.read();
     for (let x = 1; x <= budget; x++) await simulate(x, seed, tally);
+    if (fail) throw new Error("As planned.");
     return { before, after: await tally.read(), seed };
   } });`),
   });
@@ -21,6 +22,23 @@ export default campaign({ name: "c", backends: { i: inline() },
   const { stdout, stderr } = await home.flowscope("resume", "last", "--budget", "3");
   expect(JSON.parse(stdout)).toEqual({ before: 0, after: 6, seed });
   expect(stderr).toContain(`The setting seed stays ${seed}`);
-  expect((await home.json("resume", "last", "--budget", "4")).result).toEqual({ before: 0, after: 10, seed });
+  expect((await home.flowscope("resume", "last", "--budget", "4", "--fail")).stderr).toContain("As planned.");
+  expect((await home.json("resume", "last", "--no-fail")).result).toEqual({ before: 0, after: 10, seed });
   expect(home.lines("log")).toEqual(["simulate 1", "simulate 2", "simulate 3", "simulate 4"]);
+});
+
+test("a last read that a longer run makes at the same point keeps its value through every resume", async () => {
+  const home = workspace({
+    "c.ts": source(`
+class Tally extends Agent { state = { sum: 0 }; add(x) { this.state.sum += x; } read() { return this.state.sum; } }
+export default campaign({ name: "c", backends: { i: inline() }, settings: z.object({ budget: z.number() }),
+  async run({ settings: { budget } }) {
+    const [tally, sums] = [await launch(Tally), []];
+    for (let x = 1; x <= budget; x++) sums.push(await tally.add(x).then(() => tally.read()));
+    return sums;
+  } });`),
+  });
+  await home.json("run", "c.ts", "--budget", "1");
+  await home.json("resume", "last", "--budget", "2");
+  expect((await home.json("resume", "last", "--budget", "3")).result).toEqual([1, 3, 6]);
 });

@@ -3,6 +3,7 @@ import type { Past, PastService, PastWork } from "../flow/past.ts";
 import { parseUid } from "../flow/uid.ts";
 import { InputError } from "../input-error.ts";
 import type { Encoded } from "../values/encoded.ts";
+import { ClosingReads } from "./closing-reads.ts";
 import { NO_CONTROLS, type Controls } from "./control-records.ts";
 import { readJournal } from "./reader.ts";
 import type { CheckpointRecord, HeaderRecord, JournalRecord, WritesRecord } from "./records.ts";
@@ -44,10 +45,7 @@ export class History implements Past {
   private readonly services = new Map<string, SubmitEvent<Stored>>();
   /** For each agent, its last two states and the work that left them. */
   private readonly agentStates = new Map<string, { uid: string; state: Stored }[]>();
-  /** For each agent, the actions since its last change that the campaign's own thread called. */
-  private readonly reads = new Map<string, Entry[]>();
-  /** Those that were an agent's last when the run was done. They tell of an end that a longer run goes past. */
-  private closingReads = new Map<string, Entry[]>();
+  private readonly closingReads = new ClosingReads<Entry>();
   private readonly metrics = new Map<string, { step: number; value: Stored }>();
   private readonly threads = new Map<string, (CheckpointRecord | WritesRecord)[]>();
   private readonly lastSteps = new Map<number, number>();
@@ -67,9 +65,11 @@ export class History implements Past {
     const entry = this.byKey.get(key);
     if (!entry) return undefined;
     const { uid, kind, state, group, order, inputs, executions, failures, spent } = entry;
-    const kept = state && !entry.again && kind !== "block" && kind !== "service";
+    const stands = state && !entry.again && !this.closingReads.isStale(entry);
+    const kept = stands && kind !== "block" && kind !== "service";
     const value = kept ? this.valueOf(entry) : undefined;
     const ending = state && value !== undefined ? { group, order, inputs, state, value } : undefined;
+    if (ending) this.closingReads.replayed(order);
     entry.claim = ending ? "reused" : "run";
     return { uid, executions, failures, spent, ending };
   }
@@ -85,8 +85,7 @@ export class History implements Past {
   }
 
   agentChanged(uid: string): void {
-    for (const entry of this.closingReads.get(uid) ?? []) entry.again = true;
-    this.closingReads.delete(uid);
+    this.closingReads.changed(uid);
   }
 
   metric(key: string): { step: number; value: Encoded } | undefined {
@@ -134,8 +133,7 @@ export class History implements Past {
         this.header = record;
         return;
       case "finish":
-        if (record.status === "done")
-          this.closingReads = new Map([...this.reads].map(([agent, reads]) => [agent, [...reads]]));
+        if (record.status === "done") this.closingReads.runDone();
         return record.status === "failed" ? this.blame(record.causes ?? []) : undefined;
       case "submit":
         return this.submitted(record);
@@ -223,9 +221,9 @@ export class History implements Past {
   private acted(service: string, entry: Entry, state: Stored | undefined): void {
     if (state !== undefined) {
       this.keepState(service, entry.uid, state);
-      this.reads.delete(service);
+      this.closingReads.changed(service, entry.order);
     } else if (entry.owner === null || this.byUid.get(entry.owner)?.kind === "block") {
-      if (!this.reads.get(service)?.push(entry)) this.reads.set(service, [entry]);
+      this.closingReads.read(service, entry);
     }
   }
 

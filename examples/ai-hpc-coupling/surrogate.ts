@@ -49,7 +49,7 @@ export class Surrogate extends Agent<Memory> {
     return { best, radius: radius * SHRINK };
   }
 
-  /** The cycle count tells a longer run's call from the recorded one, even if a run was cut short on the way. */
+  /** The cycle count tells a longer run's call from the recorded one, even if the shorter run failed after it. */
   report(_afterCycles: number): ServiceReport {
     const { loads, requests, updates } = this.state;
     return { instance_id: "surrogate-service-01", loads, requests, updates };
