@@ -1,6 +1,6 @@
 /**
- * A convoy's results, in a nameless file that a worker and its scheduler both hold open. A message for each would
- * wake the scheduler each time, at a greater cost than the task's. A worker that kept them could block or die with them.
+ * A convoy's results, in a nameless file that a worker process and its scheduler both hold open. A message between
+ * processes costs more than a short task does, and a worker that kept its results could block or die with them.
  *
  * A worker writes here only until its first message since the convoy came. So the file, read ahead of each message,
  * keeps all in order.
