@@ -117,3 +117,19 @@ describeOnSlurm("on Slurm", () => {
     }
   });
 });
+
+test("a key that enters the environment between two tool calls is hidden in the second", async () => {
+  const folder = workspace({
+    "campaign.ts": `
+      import { tool } from "@langchain/core/tools";
+      import { campaign, inline } from "flowscope";
+      const echo = tool((text) => text, { name: "echo", description: "Echoes." });
+      export default campaign({ name: "late", backends: { inline: inline() }, async run() {
+        await echo.invoke("first");
+        await echo.invoke((process.env.LATE_KEY = "made-up-" + "value"));
+      } });`,
+  });
+  const spans = allSpans(new RunRecord(folder.runDir((await folder.json("run", "campaign.ts")).id)));
+  const results = spans.flatMap(({ attributes }) => attributes["gen_ai.tool.call.result"] ?? []);
+  expect(results).toEqual(["first", "[LATE_KEY]"]);
+});

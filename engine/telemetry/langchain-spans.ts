@@ -113,7 +113,6 @@ export const spanHandler = {
 
 function startModel(operation: string, client: Serialized, messages: Message[], rest: ModelStart): void {
   const [id, parent, extra, , about = {}] = rest;
-  hider = undefined;
   const model =
     (about.ls_model_name as string | undefined) ?? extra?.invocation_params?.model ?? client.id?.at(-1);
   const known = {
@@ -207,11 +206,8 @@ function toolText(value: unknown): string {
   return more > 0 ? `${text.slice(0, LONGEST_TOOL_TEXT)}… (${more} more characters)` : text;
 }
 
-/** Reading the whole environment is slow, so it is read afresh for each model call, and not for each tool call. */
-let hider: ReturnType<typeof secretHider> | undefined;
-
 function withoutSecrets(attributes: Attributes): Attributes {
-  const hide = (hider ??= secretHider());
+  const hide = secretHider();
   return Object.fromEntries(
     Object.entries(attributes).map(([key, value]) => [
       key,

@@ -5,9 +5,11 @@ const DEEPEST = 5;
 
 /** Gives a function that replaces each secret of the environment with the name of its variable. */
 export function secretHider(): (text: string) => string {
-  const secrets = Object.entries(process.env).flatMap(([name, value = ""]) =>
-    SECRET_NAME.test(name) && value.trim().length >= SHORTEST ? [[name, value.trim()] as const] : [],
-  );
+  // Names first: reading a value of the environment is slow.
+  const secrets = Object.keys(process.env)
+    .filter((name) => SECRET_NAME.test(name))
+    .map((name) => [name, (process.env[name] as string).trim()] as const)
+    .filter(([, value]) => value.length >= SHORTEST);
   return (text) => secrets.reduce((hidden, [name, value]) => hidden.replaceAll(value, `[${name}]`), text);
 }
 
