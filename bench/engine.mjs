@@ -108,10 +108,12 @@ export const BENCHMARKS = {
 
   async demo({ rounds }) {
     const demo = ours("../examples/ai-hpc-coupling/campaign.ts");
-    const { own } = await interleave(rounds, {
+    const { own, bare } = await interleave(rounds, {
       own: async () => ({ seconds: (await demo()).execution.events.at(-1).finished }),
+      bare: peer("peers/bare-demo.mjs"),
     });
-    return [atMost("the demo, first event to last", 1.08, [own.seconds, 1.55], "s", "its delays")];
+    const row = atMost("the demo, first event to last", 1.08, [own.seconds, 1.55], "s", "its delays");
+    return [{ ...row, measured: `${row.measured} (bare LangGraph ${times(bare.seconds / 1.55)})` }];
   },
 
   async steps({ rounds }) {

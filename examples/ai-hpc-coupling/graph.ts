@@ -1,5 +1,5 @@
 import type { StructuredToolInterface } from "@langchain/core/tools";
-import { END, START, StateGraph } from "@langchain/langgraph";
+import { END, START, StateGraph, StateSchema } from "@langchain/langgraph";
 import type { Handle } from "flowscope";
 import { z } from "zod";
 import { batchChecks, fallbackBatch } from "./checks.ts";
@@ -35,7 +35,7 @@ export function simulationTool(integration: Integration, pace: number): Structur
 /** One cycle: plan, simulate, analyse, supervise. */
 export function buildGraph(wiring: Wiring): { invoke(state: State): Promise<State> } {
   const { integration } = wiring;
-  return new StateGraph(State)
+  return new StateGraph(new StateSchema(State.shape))
     .addNode("planner_agent", integration.node("planner_agent", planner(wiring)))
     .addNode("simulation_executor", integration.node("simulation_executor", executor(wiring)))
     .addNode("analyst_agent", integration.node("analyst_agent", analyst(wiring)))
