@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { fieldsOf, type JsonSchema } from "../campaign/setting-fields.ts";
-import { combinations, readSettings } from "./setting-flags.ts";
+import { combinations, readSettings, splitTarget } from "./setting-flags.ts";
 
 const schema = z.object({
   grid: z.array(z.number()),
@@ -26,4 +26,14 @@ test("a number may be null, and a number or text needs no quotes", () => {
     { cutoff: null, mesh: "auto" },
     { cutoff: null, mesh: 4 },
   ]);
+});
+
+test.each([
+  ["--no-failure campaign.ts --budget 3", "campaign.ts"],
+  ["--table data.json --quiet graph.mjs#agent --budget 3", "graph.mjs#agent"],
+  ["--quiet last --budget 3", "last"],
+  ["--script other.ts campaign.ts", "campaign.ts"],
+  ["--quiet 5eb5", "5eb5"],
+])("the target of %s is %s", (line, target) => {
+  expect(splitTarget(line.split(" "), "it")[0]).toBe(target);
 });

@@ -8,6 +8,8 @@ import { InputError } from "../input-error.ts";
 import type { Json } from "../values/inspect.ts";
 import { table } from "./terminal.ts";
 
+const TARGET = /\.[cm]?[jt]sx?(#|$)|langgraph\.json(#|$)|^last$|^[0-9a-f]{10}$/;
+
 /** The file or run that a command is about, and the words that are left for its settings. */
 export function splitTarget(words: string[], what: string): [target: string, rest: string[]] {
   const isFlag = (word: string | undefined): boolean => word?.startsWith("--") === true;
@@ -15,8 +17,9 @@ export function splitTarget(words: string[], what: string): [target: string, res
     (word, i) => !isFlag(word) && !(isFlag(words[i - 1]) && !words[i - 1]?.includes("=")),
   );
   // Else it follows a flag that takes no value, as in `run --no-failure campaign.ts`.
-  const index = free === -1 ? words.findLastIndex((word) => !isFlag(word)) : free;
-  if (index === -1) throw new InputError(`Name ${what}. --help shows how.`);
+  const likely = words.findLastIndex((word) => !isFlag(word) && TARGET.test(word));
+  const index = [free, likely, words.findLastIndex((word) => !isFlag(word))].find((found) => found !== -1);
+  if (index === undefined) throw new InputError(`Name ${what}. --help shows how.`);
   return [words[index] ?? "", words.toSpliced(index, 1)];
 }
 
