@@ -21,16 +21,18 @@ function report(error: unknown): void {
   dialog.showErrorBox("Flowscope", (error as Error).message);
 }
 
-async function showWorkspace(): Promise<void> {
+/** Rejects, with nothing changed, if the user stays on the page that is open. */
+async function showWorkspace(shown: Host): Promise<void> {
+  await window.loadURL(shown.url);
+  // Going back would lead to a host that has closed.
+  window.webContents.navigationHistory.clear();
+  host = shown;
   state = withRecent(state, host.workspace);
   const template = menuTemplate(process.platform, state.recent, {
     chooseFolder: () => void chooseFolder().catch(report),
     openFolder: (folder) => void openFolder(folder).catch(report),
   });
   Menu.setApplicationMenu(Menu.buildFromTemplate(template));
-  await window.loadURL(host.url);
-  // Going back would lead to a host that has closed.
-  window.webContents.navigationHistory.clear();
 }
 
 async function chooseFolder(): Promise<void> {
@@ -41,9 +43,13 @@ async function chooseFolder(): Promise<void> {
 async function openFolder(folder: string): Promise<void> {
   if (folder === host.workspace || !mayLeave("Open Folder")) return;
   // The new host first, so that a folder that has gone costs nothing.
-  const previous = host;
-  host = await startHost(folder);
-  await Promise.all([showWorkspace(), previous.close()]);
+  const [previous, next] = [host, await startHost(folder)];
+  try {
+    await showWorkspace(next);
+  } catch (error) {
+    if ((error as { code?: string }).code !== "ERR_ABORTED") report(error);
+  }
+  await (host === next ? previous : next).close();
 }
 
 function createWindow(): void {
@@ -82,7 +88,7 @@ async function start(): Promise<void> {
     void host.close().finally(() => app.exit(0));
   });
   createWindow();
-  await showWorkspace();
+  await showWorkspace(host);
 }
 
 app.on("window-all-closed", () => app.quit());
