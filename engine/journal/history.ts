@@ -69,7 +69,8 @@ export class History implements Past {
     const kept = stands && kind !== "block" && kind !== "service";
     const value = kept ? this.valueOf(entry) : undefined;
     const ending = state && value !== undefined ? { group, order, inputs, state, value } : undefined;
-    if (ending) this.closingReads.replayed(order);
+    // An unfinished cycle, too, goes on after the nodes that had ended.
+    if (ending || kind === "cycle") this.closingReads.passed(uid);
     entry.claim = ending ? "reused" : "run";
     return { uid, executions, failures, spent, ending };
   }
@@ -85,7 +86,7 @@ export class History implements Past {
   }
 
   agentChanged(uid: string): void {
-    this.closingReads.changed(uid);
+    this.closingReads.changedAnew(uid);
   }
 
   metric(key: string): { step: number; value: Encoded } | undefined {
@@ -221,10 +222,16 @@ export class History implements Past {
   private acted(service: string, entry: Entry, state: Stored | undefined): void {
     if (state !== undefined) {
       this.keepState(service, entry.uid, state);
-      this.closingReads.changed(service, entry.order);
+      this.closingReads.changed(service, entry.order, this.withOwners(entry));
     } else if (entry.owner === null || this.byUid.get(entry.owner)?.kind === "block") {
       this.closingReads.read(service, entry);
     }
+  }
+
+  private *withOwners({ uid, owner }: Entry): Generator<string> {
+    yield uid;
+    const around = owner === null ? undefined : this.byUid.get(owner);
+    if (around) yield* this.withOwners(around);
   }
 
   private keepState(service: string, uid: string, state: Stored): void {
