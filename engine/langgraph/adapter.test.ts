@@ -4,6 +4,7 @@ import {
   Annotation,
   Command,
   END,
+  InMemoryStore,
   MessagesAnnotation,
   MessagesValue,
   START,
@@ -126,4 +127,18 @@ test("wrong calls are named", () => {
   expect(() => asTool((() => 1) as any, { description: "x", schema: z.object({}) })).toThrow("needs a task");
   expect(() => asTool(echo, { description: "x" } as any)).toThrow("schema must be an object");
   expect(() => (handoffTool as any)("researcher")).toThrow("needs the name of a node and a description");
+});
+
+test("a node's thread_id is its caller's, or else one of this cycle and run alone that a store takes", async () => {
+  const on = await testFlow({ here: inline() });
+  const graph = new StateGraph(Annotation.Root({ thread: Annotation<string> }))
+    .addNode("remember", async (_state, { configurable, store }) => {
+      await store!.put([configurable!.thread_id], "seen", {});
+      return { thread: configurable!.thread_id };
+    })
+    .addEdge(START, "remember")
+    .compile({ store: new InMemoryStore() });
+  const configs = [{}, {}, { configurable: { thread_id: "mine" } }];
+  const outputs = await on.run(() => Promise.all(configs.map((config) => runGraph(graph, {}, config))));
+  expect(outputs.map(({ thread }) => thread)).toEqual([`${on.flow.id}-0`, `${on.flow.id}-1`, "mine"]);
 });

@@ -1,3 +1,4 @@
+import path from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { mergeConfigs, type RunnableConfig } from "@langchain/core/runnables";
 import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
@@ -31,6 +32,7 @@ interface Pass {
 /** One invocation of a graph: it checkpoints into the journal, counts the steps, and stops where the stepper says. */
 export class Cycle {
   private readonly number: number;
+  /** The `thread_id` that nodes see. */
   private readonly thread: string;
   private readonly saver: Checkpointer;
   private readonly graph: Pregel;
@@ -46,19 +48,23 @@ export class Cycle {
     private readonly config: RunnableConfig,
   ) {
     this.number = work.place?.cycle ?? 0;
-    this.thread = work.uid;
+    // Users key their stores by it, so it differs between runs, and has no period, which a store would refuse.
+    this.thread =
+      (config.configurable?.thread_id as string | undefined) ??
+      `${path.basename(run.info.dir)}-${this.number}`;
     this.log = new CycleLog(run, this.number, drawing);
     this.saver = new Checkpointer(run.info.dir, {
       checkpoint: (saved) => this.saved(saved),
       writes: (saved, writes) => {
-        run.append({ t: "writes", at: now(), thread: this.thread, value: saved });
+        this.record("writes", saved);
         const node = this.pass?.watcher.ofTask(saved.task);
         if (node) this.log.wrote(node, writes);
       },
     });
-    for (const { t, value } of run.history?.saved(this.thread) ?? []) {
-      if (t === "writes") this.saver.restoreWrites(value as SavedWrites);
-      else this.saver.restoreCheckpoint(value as SavedCheckpoint);
+    for (const { t, value } of run.history?.saved(work.uid) ?? []) {
+      const saved = rethreaded(value as SavedWrites | SavedCheckpoint, work.uid, this.thread);
+      if (t === "writes") this.saver.restoreWrites(saved as SavedWrites);
+      else this.saver.restoreCheckpoint(saved as SavedCheckpoint);
     }
     this.graph = Object.assign(graph.withConfig({}), { checkpointer: this.saver });
     const latest = this.saver.latest(this.thread);
@@ -206,13 +212,24 @@ export class Cycle {
 
   private saved(saved: SavedCheckpoint): void {
     const { run, step } = this;
-    run.append({ t: "checkpoint", at: now(), thread: this.thread, value: saved });
+    this.record("checkpoint", saved);
     if (saved.ns !== "" || !step || saved.parent !== step.from) return;
     run.append({ t: "state", at: now(), step: step.number, graphState: this.state() });
+  }
+
+  /** The journal knows the thread by the cycle's uid, which a fork or a copy of the run shares. */
+  private record(t: "checkpoint" | "writes", saved: SavedCheckpoint | SavedWrites): void {
+    const thread = this.work.uid;
+    this.run.append({ t, at: now(), thread, value: rethreaded(saved, this.thread, thread) });
   }
 
   private state(): Encoded {
     const latest = this.saver.latest(this.thread);
     return Object.fromEntries(latest ? this.saver.valuesAt(latest, this.graph.streamChannelsList) : []);
   }
+}
+
+/** A node may invoke a subgraph on a thread of its own, which is left as it is. */
+function rethreaded<Saved extends { thread: string }>(saved: Saved, from: string, to: string): Saved {
+  return saved.thread === from ? { ...saved, thread: to } : saved;
 }
