@@ -45,3 +45,14 @@ test("a stored value that is missing or cut short is named, and never given as i
   fs.rmSync(file!);
   expect(() => new ValueStore(dir).get(stored)).toThrow(`${file} is missing`);
 });
+
+test("a stored value that has its length and not its content is mended when it is next stored", () => {
+  const { dir } = workspace();
+  const value = encode("x".repeat(50_000));
+  const stored = new ValueStore(dir).put(value);
+  const [file] = filesOf(dir);
+  fs.writeFileSync(file!, Buffer.alloc(fs.statSync(file!).size));
+  expect(() => new ValueStore(dir).get(stored)).toThrow("is damaged");
+  new ValueStore(dir).put(value);
+  expect(new ValueStore(dir).get(stored)).toBe(value);
+});

@@ -12,6 +12,9 @@ export type Stored = Json;
 
 const INLINE_BYTES = 16_384;
 
+/** Files that this thread has found damaged. A task that runs again for that reason must write its own anew. */
+const damaged = new Set<string>();
+
 type Link =
   | { $: "base64"; text: string }
   | { $: "bytes" | "json"; hash: string }
@@ -119,7 +122,8 @@ export class ValueStore {
   private write(data: string | Uint8Array): string {
     const hash = typeof data === "string" ? hashOf("sha256", data) : hashOfBytes(data);
     const file = path.join(this.folder, hash);
-    if (fs.statSync(file, { throwIfNoEntry: false })?.size === Buffer.byteLength(data)) return hash;
+    const present = fs.statSync(file, { throwIfNoEntry: false })?.size === Buffer.byteLength(data);
+    if (!damaged.delete(file) && present) return hash;
     publish(file, data);
     this.onWritten?.(file);
     return hash;
@@ -130,6 +134,7 @@ export class ValueStore {
     const bytes = fs.existsSync(file) ? fs.readFileSync(file) : undefined;
     // A power cut can leave a file that has its name and not its content.
     if (bytes && hashOfBytes(bytes) === hash) return bytes;
+    if (bytes) damaged.add(file);
     const fault = bytes ? "damaged" : "missing";
     throw new InputError(`The stored value ${file} is ${fault}. Restore it from a copy of the run's folder.`);
   }
