@@ -150,3 +150,10 @@ describe("a wrong call names the cause and the fix", () => {
     ]);
   });
 });
+
+test("an error that quotes another machine's stack leaves the run readable", async () => {
+  const on = await testFlow({ here: inline() });
+  const message = "The service said:\n    at run (file://server/share/main.js:1:1)";
+  await failureOf(on.run(() => task({ name: "quote" }, () => Promise.reject(new Error(message)))()));
+  expect(on.row("task.000001").error).toMatchObject({ message });
+});

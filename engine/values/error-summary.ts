@@ -48,10 +48,20 @@ const FRAME = /^\s+at (?:async )?(?:.*? \()?((?:file:|\/|[A-Za-z]:\\).*?):(\d+):
 
 export function userFrame(stack: string): SourcePlace | null {
   for (const [, place = "", line] of stack.matchAll(FRAME)) {
-    const file = place.startsWith("file:") ? fileURLToPath(place) : place;
+    const file = pathOf(place);
+    if (file === undefined) continue;
     const inside = file.startsWith(packageRoot) ? file.slice(packageRoot.length) : undefined;
     const ours = inside !== undefined && /^[\\/](dist|engine)[\\/](?!.*fixtures)/.test(inside);
     if (!ours && !/[\\/]node_modules[\\/]/.test(inside ?? file)) return { file, line: Number(line) };
   }
   return null;
+}
+
+function pathOf(place: string): string | undefined {
+  try {
+    return place.startsWith("file:") ? fileURLToPath(place) : place;
+  } catch {
+    // A message can quote a stack from anywhere, with URLs that name no file here.
+    return undefined;
+  }
 }
