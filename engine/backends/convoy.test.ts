@@ -1,6 +1,6 @@
 // Short tasks go to a worker in convoys. Nothing that a user can see may depend on that.
 import { processes, threads } from "flowscope";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { until } from "../../test/workspace.ts";
 import { loadTasks, testFlow, type TestFlow } from "../flow/fixtures/test-flow.ts";
 
@@ -14,15 +14,17 @@ function followers(on: TestFlow) {
   return records.filter(({ t, at }, index) => t === "start" && records[index - 1].at === at).length;
 }
 
+async function warmed(pool: unknown) {
+  const on = await testFlow({ pool });
+  while (followers(on) < 100) await on.run(() => Promise.all(numbers(500).map((x) => step(x))));
+  return on;
+}
+
 describe.each([
   ["threads", threads],
   ["processes", processes],
 ])("on %s", (_name, backend) => {
-  async function warm(workers: number) {
-    const on = await testFlow({ pool: backend({ workers }) });
-    while (followers(on) < 100) await on.run(() => Promise.all(numbers(500).map((x) => step(x))));
-    return on;
-  }
+  const warm = (workers: number) => warmed(backend({ workers }));
 
   test("no short task waits behind a long one while a slot is free, and the long one shows as running", async () => {
     const on = await warm(2);
@@ -93,4 +95,62 @@ test("once a run shows as paused, no task starts", async () => {
       .match(/pause (?:(?!continue)\w+ )*/g)
       ?.filter((held) => held.includes("start")),
   ).toEqual([]);
+});
+
+test.each(["an outbox", "no folder for an outbox"])(
+  "with %s, light, heavy and non-ASCII results and metrics each reach their own task",
+  async (outbox) => {
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const pool = processes({ workers: 1 });
+    const open = (pool as any).open;
+    // Only once the workspace has been made there.
+    (pool as any).open = (run: any) => {
+      if (outbox !== "an outbox") vi.stubEnv("TMPDIR", `${run.dir}/missing`);
+      return open(run);
+    };
+    const on = await warmed(pool);
+    const odd = ["Å\n,\u2028🧪", "\ud800", "é".repeat(3000), new Float64Array([-0]), [NaN, undefined]];
+    const values = numbers(300).map((x) => (x % 7 === 0 ? odd[x % 5] : `µ${x}`));
+    const point = (x: number) => (x % 35 === 34 ? x : 0);
+    const results = await on.run(() =>
+      Promise.all(values.map((value, x) => step(value, { point: point(x) }))),
+    );
+    expect(results).toStrictEqual(values);
+    const records = on.journal();
+    const measured = records.flatMap(({ t, value }, index) =>
+      t === "metric" ? [[value, records.slice(index).find((later) => later.t === "end").value]] : [],
+    );
+    expect(measured).toEqual(
+      numbers(300)
+        .filter(point)
+        .map((x) => [x, values[x]]),
+    );
+  },
+);
+
+test("what a follower prints past JavaScript is not put down to a task before it", async () => {
+  const on = await warmed(processes({ workers: 1 }));
+  const release = on.flag();
+  await on.run(async () => {
+    const futures = numbers(100).map((x) =>
+      step(x, x === 30 ? { print: "native", blockUntil: release.file } : {}),
+    );
+    const printer = await until(() => futures.find(({ uid }) => on.printed(uid))?.uid);
+    release.raise();
+    expect(printer).toBe(futures[30].uid);
+  });
+});
+
+test("a task that ended in time keeps its result when the campaign's thread hears of it late", async () => {
+  const on = await testFlow({ pool: threads({ workers: 1 }) });
+  const ended = on.flag();
+  const result = on.run(async () => {
+    await step(0);
+    vi.useFakeTimers({ toFake: ["setTimeout"] });
+    const future = step.with({ timeoutMs: 60_000 })(1, { afterwards: ended.file });
+    while (!ended.text()) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    vi.advanceTimersByTime(60_000).useRealTimers();
+    return future;
+  });
+  expect(await result).toBe(1);
 });

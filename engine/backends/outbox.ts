@@ -40,6 +40,11 @@ export function withOutbox(spawn: (events: ChannelEvents, outbox?: number) => Ch
       collect();
       events.message(heard);
     };
+    // Output is put down to the job that is running, which the file may know better.
+    const output: ChannelEvents["output"] = (stream, data) => {
+      collect();
+      events.output(stream, data);
+    };
     const exit = (how: string): void => {
       collect();
       close();
@@ -47,7 +52,7 @@ export function withOutbox(spawn: (events: ChannelEvents, outbox?: number) => Ch
     };
     let channel: Channel;
     try {
-      channel = spawn({ ...events, message, exit }, file);
+      channel = spawn({ message, output, exit }, file);
     } catch (error) {
       close();
       throw error;

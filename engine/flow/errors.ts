@@ -20,6 +20,11 @@ export class TaskFailed extends Error {
 }
 registerClass(TaskFailed);
 
+export function timeoutError(title: string, timeoutMs: number): TaskFailed {
+  const message = `The ${title} took more than its ${timeoutMs} ms. Raise its timeoutMs if it needs longer.`;
+  return new TaskFailed("timeout", message);
+}
+
 export class AbortError extends Error {
   override readonly name = "AbortError";
 }

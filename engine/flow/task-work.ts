@@ -3,7 +3,7 @@ import { now } from "../clock.ts";
 import type { Job, JobListener, JobResult, RunningJob } from "./backend.ts";
 import { CallWork } from "./call-work.ts";
 import { isLight } from "./convoy.ts";
-import { TaskFailed } from "./errors.ts";
+import { timeoutError, type TaskFailed } from "./errors.ts";
 import type { CodeRef } from "./events.ts";
 import { describe } from "./future.ts";
 import { longTimeout } from "./long-timeout.ts";
@@ -20,7 +20,7 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
   /** As a worker finds it. */
   private code: CodeRef | null = null;
   private aboard = false;
-  private timedOut: TaskFailed | undefined;
+  private timedOut: { error: TaskFailed; at: number; limitMs: number } | undefined;
   private clearTimer: (() => void) | undefined;
 
   get cpus(): number {
@@ -134,22 +134,28 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
     // Else a resume could give the same folder to the next execution, with this one's outputs in it.
     if (command) this.scheduler.recorder.flush();
     if (timeoutMs !== undefined && !this.cancelled && !this.station?.executor.keepsTime)
-      this.clearTimer = longTimeout(this.timeOut.bind(this), timeoutMs);
+      this.clearTimer = longTimeout(this.timeOut.bind(this, timeoutMs), timeoutMs);
   }
 
-  private timeOut(): void {
-    const message = `The ${this.title} took more than its ${this.request.timeoutMs} ms. Raise its timeoutMs if it needs longer.`;
-    this.timedOut = new TaskFailed("timeout", message);
-    this.interrupt(this.timedOut);
+  private timeOut(limitMs: number): void {
+    this.timedOut = { error: timeoutError(this.title, limitMs), at: now(), limitMs };
+    this.interrupt(this.timedOut.error);
     this.cancelChildren();
+  }
+
+  /** When this thread has been busy, the timer fires ahead of a result that came in time. */
+  private afterTimeout(ended: JobResult): JobResult {
+    const { timedOut } = this;
+    this.timedOut = undefined;
+    if (!timedOut || (ended.at < timedOut.at && (ended.took ?? Infinity) <= timedOut.limitMs)) return ended;
+    return { at: ended.at, thrown: true, value: describe(timedOut.error) };
   }
 
   attemptEnded(ended: JobResult): void {
     this.scheduler.convoys.measured(this, ended.took);
     this.jobEnded();
     this.clearTimer?.();
-    const result = this.timedOut ? { at: ended.at, thrown: true, value: describe(this.timedOut) } : ended;
-    this.timedOut = undefined;
+    const result = this.timedOut ? this.afterTimeout(ended) : ended;
     if (!result.thrown || this.cancelled) return this.conclude(result);
     const { retry, retryOn } = this.request;
     this.failures++;

@@ -3,7 +3,7 @@ import os from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { now } from "../../clock.ts";
 import { GRACE_MS, type JobResult } from "../../flow/backend.ts";
-import { AbortError, messageOf, TaskFailed } from "../../flow/errors.ts";
+import { AbortError, messageOf, TaskFailed, timeoutError } from "../../flow/errors.ts";
 import { describe } from "../../flow/future.ts";
 import { longTimeout } from "../../flow/long-timeout.ts";
 import { spawnProcess } from "../processes.ts";
@@ -56,9 +56,7 @@ function perform(files: AttemptFiles, { run, workDir, job }: Order): void {
       start = { at: now(), node: process.env.SLURMD_NODENAME ?? os.hostname(), restarts };
       files.write("start", start);
       const { timeoutMs } = job;
-      if (timeoutMs === undefined) return;
-      const message = `The ${title} took more than its ${timeoutMs} ms. Raise its timeoutMs if it needs longer.`;
-      longTimeout(() => stop(new TaskFailed("timeout", message)), timeoutMs);
+      if (timeoutMs !== undefined) longTimeout(() => stop(timeoutError(title, timeoutMs)), timeoutMs);
     },
     ended: (result) => void finish(result),
   });
