@@ -26,7 +26,7 @@ export function cliReference() {
   return formatted([
     "# Command line",
     `Every command takes \`--workspace DIR\`, by default the current folder, and \`--help\`. A run is named by its id, a unique prefix of it, or \`last\`. Results go to stdout and progress to stderr. ${MADE}`,
-    "| Exit code | |\n| --- | --- |\n| 0 | Success, or a run that waits for an answer |\n| 1 | A run that did not succeed, or a difference |\n| 2 | A wrong call or bad input |\n| 130, 143 | Ctrl-C, SIGTERM |",
+    "| Exit code | |\n| --- | --- |\n| 0 | Success, or a run that waits for an answer |\n| 1 | A run that did not succeed, or a difference |\n| 2 | A wrong call or bad input |\n| 130, 143 | Ctrl-C, SIGTERM or SIGHUP |",
     ...sections,
   ]);
 }
