@@ -11,7 +11,7 @@ const dist = path.join(root, "dist");
 const parts = {
   engine: async () => (await import("./build-engine.mjs")).buildEngine(),
   types: async () => {
-    const tsc = ["node_modules/typescript/bin/tsc", "--project", "tsconfig.types.json"];
+    const tsc = ["node_modules/typescript-native/bin/tsc", "--project", "tsconfig.types.json"];
     const [code] = await once(spawn(process.execPath, tsc, { cwd: root, stdio: "inherit" }), "exit");
     if (code !== 0) throw new Error("The type declarations could not be built.");
   },

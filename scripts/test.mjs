@@ -11,7 +11,7 @@ if (process.env.CI) installClusterTools();
 ensurePython();
 dropExtraCertificates();
 
-await together("prettier --check --log-level warn .", "oxlint", "tsc", "node scripts/build.mjs");
+await together("oxfmt --check", "oxlint", "npm run --silent typecheck", "node scripts/build.mjs");
 // Each waits for much of its time, on Slurm or on a page, and the other can use the cores meanwhile.
 await together("vitest run", "playwright test");
 

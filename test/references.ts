@@ -1,7 +1,8 @@
 // Writes the reference pages from the shipped types and the command line's own definitions.
 import path from "node:path";
-import * as prettier from "prettier";
+import { format } from "oxfmt";
 import ts from "typescript";
+import style from "../.oxfmtrc.json" with { type: "json" };
 import manifest from "../package.json" with { type: "json" };
 import { createProgram } from "../engine/cli/program.ts";
 import { ROOT } from "./workspace.ts";
@@ -10,7 +11,7 @@ const TYPES = path.join(ROOT, "dist", "types");
 const MADE = "`npm run references` writes this page from the source.";
 
 const formatted = async (parts: string[]) =>
-  prettier.format(parts.join("\n\n"), { parser: "markdown", ...(await prettier.resolveConfig(TYPES)) });
+  (await format("page.md", parts.join("\n\n"), { printWidth: style.printWidth })).code;
 
 export function cliReference() {
   const cell = (text: string) => text.replaceAll("|", "\\|");

@@ -16,7 +16,8 @@ const LENT = /^(zod|@langchain\/[^/]+|@opentelemetry\/api(-logs)?)(\/|$)/;
 /** Finds what an import names, as Node would, and also as TypeScript would: `./x.js` may mean `x.ts`. */
 export class Resolver {
   private opened:
-    Promise<{ context: esbuild.BuildContext; resolve: esbuild.PluginBuild["resolve"] }> | undefined;
+    | Promise<{ context: esbuild.BuildContext; resolve: esbuild.PluginBuild["resolve"] }>
+    | undefined;
 
   /** An absolute path; null for what Node finds by itself; undefined for what is not there. */
   async resolve(specifier: string, importer: string): Promise<string | null | undefined> {

@@ -51,7 +51,7 @@ export function callable<Args extends unknown[], Result>(
     const { args, dependencies, refusal } = packArguments(given, scope);
     const retryOn = on && retryTest(on, scope.run.dir);
     const span = frame.trace?.span;
-    // prettier-ignore
+    // oxfmt-ignore
     const ticket = scope.submit(
       { kind: "task", name, args, refusal, span, backend, code, site, local, command, version, retry, retryOn, timeoutMs, resources },
       dependencies,

@@ -112,7 +112,7 @@ export abstract class Work extends Owner implements Ticket, Progress {
     const { uid, kind, name, key, span, place } = this;
     const { args, backend, dependencies, service, agent, command } = this.submission();
     const owner = this.owner.uid;
-    // prettier-ignore
+    // oxfmt-ignore
     this.scheduler.record(
       { t: "submit", at: now(), uid, kind, name, key, owner, args, span, place, backend, dependencies, service, agent, command },
     );

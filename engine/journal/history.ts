@@ -178,7 +178,7 @@ export class History implements Past {
   private submitted(submit: SubmitEvent<Stored>): void {
     const { uid, kind, owner, place, service } = submit;
     const earlier = this.byUid.get(uid);
-    // prettier-ignore
+    // oxfmt-ignore
     const entry: Entry = {
       uid, kind, owner, place, service,
       executions: earlier?.executions ?? 0, failures: earlier?.failures ?? 0, spent: earlier?.spent ?? 0,

@@ -8,7 +8,7 @@ const sometimes = (some: unknown) => fc.option(fc.constant(some), { nil: undefin
 const rarely = (some: unknown) => fc.constantFrom(undefined, undefined, undefined, undefined, some);
 const common = { at: fc.constant(1798230000000.125), uid: fc.constant("task.000001") };
 
-// prettier-ignore
+// oxfmt-ignore
 const records = fc.oneof(
   fc.record({
     t: fc.constant("submit"), ...common, kind: fc.constantFrom("task", "block"), name: text, key: fc.constant("a_-#1"),

@@ -2,7 +2,7 @@ import type { EndEvent, StartEvent, SubmitEvent } from "../flow/events.ts";
 import { isSimple, type Encoded } from "../values/encoded.ts";
 import type { JournalRecord } from "./records.ts";
 
-// prettier-ignore
+// oxfmt-ignore
 type Handled =
   | "t" | "at" | "uid" | "kind" | "name" | "key" | "owner" | "args" | "backend" | "span" | "place" | "dependencies" | "command"
   | "service" | "agent" | "attempt" | "execution" | "slot" | "slots" | "worker"

@@ -89,7 +89,7 @@ describe("any value", () => {
 
 test("values that only look alike have different canonical texts", () => {
   const long = "x".repeat(5000);
-  // prettier-ignore
+  // oxfmt-ignore
   const values = [
     0, -0, "0", 0n, false, null, undefined, NaN, "NaN", "", [], {}, [undefined], [null], Array(1), [[]], ["a,b"], ["a", "b"],
     { a: undefined }, { $: "undefined" }, new Map(), new Set(), new Date(0), new Uint8Array(8), new Float64Array(1),

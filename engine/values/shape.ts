@@ -4,7 +4,15 @@ import { isEncodedObject, tagged, type Encoded, type Entries } from "./encoded.t
 import type { PathPart } from "./path.ts";
 
 export type ValueKind =
-  "nothing" | "boolean" | "number" | "string" | "date" | "list" | "record" | "error" | "other";
+  | "nothing"
+  | "boolean"
+  | "number"
+  | "string"
+  | "date"
+  | "list"
+  | "record"
+  | "error"
+  | "other";
 
 /** One uniform look at an unshared node, so that previews, paging and diffs need not know every type. */
 export interface Shape {

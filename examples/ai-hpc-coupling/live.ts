@@ -91,7 +91,8 @@ function explained(error: Error & { status?: number }, { provider, model, baseUr
 function usable<T>({ raw, parsed }: Reply, schema: z.ZodType<T>): T | Unusable {
   const { finish_reason: finish, done_reason: done } = raw.response_metadata as Record<string, unknown>;
   const response = raw.additional_kwargs.__raw_response as
-    { choices?: { message?: { refusal?: string } }[] } | undefined;
+    | { choices?: { message?: { refusal?: string } }[] }
+    | undefined;
   const refusal = response?.choices?.[0]?.message?.refusal;
   if (refusal || finish === "content_filter")
     return { rejected_by: "refusal", reason: refusal || "The provider's filter withheld the answer." };
