@@ -7,7 +7,10 @@ import { ROOT, until, workspace } from "../../test/workspace.ts";
 import { failureOf, isRunning, loadTasks, testFlow } from "../flow/fixtures/test-flow.ts";
 
 const { echo, hold } = loadTasks(import.meta.url, "./fixtures/contract-tasks.mjs");
-const { chatter, die, litter, startBlock } = loadTasks(import.meta.url, "./fixtures/fatal-tasks.mjs");
+const { chatter, die, litter, misjudge, startBlock } = loadTasks(
+  import.meta.url,
+  "./fixtures/fatal-tasks.mjs",
+);
 
 test("however a process dies, that attempt alone fails, with the cause, and its slot is refilled", async () => {
   vi.stubEnv("NODE_OPTIONS", "--max-old-space-size=48");
@@ -131,4 +134,11 @@ test("a script whose top level would start a flow in every worker is told how to
   const { code, output } = await ended;
   expect(code).toBe(1);
   expect(output).toContain("Move the tasks and agents into a module of their own");
+});
+
+test("a retry.on that throws in a worker is named in the failure", async () => {
+  const on = await testFlow({ pool: threads({ workers: 1 }) });
+  const error = await failureOf(on.run(() => misjudge()));
+  expect(error.message).toContain("The retry.on of the task refuse");
+  expect(error.cause).toBeInstanceOf(TypeError);
 });

@@ -31,11 +31,14 @@ export type FromWorker =
   | { t: "crash"; error: Encoded }
   | ScopeCall;
 
+/** What a `retry.on` said, or threw. */
+export type Answer = boolean | { thrown: Encoded };
+
 export type ScopeCall =
   | { t: "submit"; job: number; ticket: number; request: Request; dependencies: number[]; asks: boolean }
   | { t: "watch"; job: number; ticket: number }
   | { t: "cancel" | "forget"; ticket: number }
-  | { t: "answer"; ticket: number; retry: boolean }
+  | { t: "answer"; ticket: number; retry: Answer }
   | { t: "metric"; job: number; name: string; value: Encoded; step: number | undefined }
   | { t: "note"; job: number; note: Note };
 

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { OUTPUT_LIMIT } from "../flow/output-files.ts";
+import { readRange } from "../values/read-range.ts";
 
 const HEAD_BYTES = 64 * 1024;
 const END_BYTES = 192 * 1024;
@@ -37,12 +38,6 @@ export class ProgramLog {
   }
 
   private read(from: number, to: number): string {
-    const buffer = Buffer.alloc(Math.max(0, to - from));
-    const descriptor = fs.openSync(this.file, "r");
-    try {
-      return buffer.toString("utf8", 0, fs.readSync(descriptor, buffer, 0, buffer.length, from));
-    } finally {
-      fs.closeSync(descriptor);
-    }
+    return readRange(this.file, from, to - from).toString();
   }
 }

@@ -1,5 +1,5 @@
 import type { WorkState } from "../flow/events.ts";
-import { unpack } from "../flow/future.ts";
+import { describe, unpack } from "../flow/future.ts";
 import type {
   Note,
   Outcome,
@@ -64,7 +64,8 @@ export class RemoteScopes {
     const status = this.statuses.get(ticket);
     if (reply.t === "ask") {
       const asked = new Promise<boolean>((resolve) => resolve(status?.retryOn?.(reply.error) ?? false));
-      return this.send({ t: "answer", ticket, retry: Boolean(await asked.catch(() => false)) });
+      const retry = await asked.then(Boolean, (error: unknown) => ({ thrown: describe(error) }));
+      return this.send({ t: "answer", ticket, retry });
     }
     if (!status) return;
     if (reply.t === "ticket") {

@@ -2,7 +2,8 @@ import type { JobListener } from "../flow/backend.ts";
 import { describe } from "../flow/future.ts";
 import type { Scope, Ticket } from "../flow/scope.ts";
 import { Work } from "../flow/work.ts";
-import type { ScopeCall, ScopeReply } from "./messages.ts";
+import { decode } from "../values/decode.ts";
+import type { Answer, ScopeCall, ScopeReply } from "./messages.ts";
 
 /** The scheduler's end of `RemoteScopes`: it makes a worker's calls on the scopes of that worker's jobs. */
 export class ScopeServer {
@@ -12,7 +13,7 @@ export class ScopeServer {
   /** The start-up of this worker's agent. Its scope stays open while the agent lives. */
   private resident: { job: number; scope: Scope } | undefined;
   private readonly tickets = new Map<number, Ticket>();
-  private readonly questions = new Map<number, (retry: boolean) => void>();
+  private readonly questions = new Map<number, (retry: Answer) => void>();
   /** The latest job to end. Its scope is closed, and so refuses what stray code submits. */
   private spent: JobListener | undefined;
   private gone = false;
@@ -83,9 +84,11 @@ export class ScopeServer {
     }
     if (asks && request.kind === "task") {
       request.retryOn = (error) =>
-        new Promise((answer) => {
-          if (this.gone) return answer(false);
-          this.questions.set(id, answer);
+        new Promise((resolve, reject) => {
+          if (this.gone) return resolve(false);
+          this.questions.set(id, (retry) =>
+            typeof retry === "boolean" ? resolve(retry) : reject(decode(retry.thrown)),
+          );
           this.send({ t: "ask", ticket: id, error });
         });
     }

@@ -6,9 +6,10 @@ import { gzip } from "node:zlib";
 import type { Tolerance } from "../compare/tolerance.ts";
 import { InputError } from "../input-error.ts";
 import { distDir } from "../installation.ts";
-import { journalPath, readRange, wholeLength } from "../journal/reader.ts";
+import { journalPath, wholeLength } from "../journal/reader.ts";
 import { liveOwner } from "../runs/owner.ts";
 import { readPrices } from "../telemetry/prices.ts";
+import { readRange } from "../values/read-range.ts";
 import type { ArchiveHeader } from "./archive.ts";
 
 /** What the window reads, besides the journal. Tasks' folders and the contents of `file` values stay behind. */

@@ -2,6 +2,7 @@ import { isAscii } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
 import { InputError } from "../input-error.ts";
+import { readRange } from "../values/read-range.ts";
 import { JOURNAL_FORMAT, type JournalRecord } from "./records.ts";
 
 const NEWLINE = 10;
@@ -80,18 +81,6 @@ export function wholeLength(file: string): number {
     if (last !== -1) return start + last + 1;
   }
   return 0;
-}
-
-export function readRange(file: string, position: number, length: number): Buffer {
-  const descriptor = fs.openSync(file, "r");
-  try {
-    const buffer = Buffer.allocUnsafe(
-      Math.max(0, Math.min(length, fs.fstatSync(descriptor).size - position)),
-    );
-    return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, buffer.length, position));
-  } finally {
-    fs.closeSync(descriptor);
-  }
 }
 
 function wholeLines(file: string, offset: number): Buffer {

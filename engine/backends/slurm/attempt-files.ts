@@ -5,6 +5,7 @@ import type { Job, JobResult } from "../../flow/backend.ts";
 import type { Note, RunInfo } from "../../flow/scope.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { publish } from "../../values/publish.ts";
+import { readRange } from "../../values/read-range.ts";
 import { fromLine, toLine } from "./lines.ts";
 
 /** A place in a batch. */
@@ -124,7 +125,7 @@ export class AttemptFiles {
   newPoints(): Point[] {
     let lines: string[];
     try {
-      lines = readFrom(this.path("metrics"), this.metricsRead).split("\n").slice(0, -1);
+      lines = readRange(this.path("metrics"), this.metricsRead).toString().split("\n").slice(0, -1);
     } catch {
       return [];
     }
@@ -142,18 +143,5 @@ export class AttemptFiles {
 
   private path(kind: (typeof KINDS)[number]): string {
     return path.join(attemptsFolder(this.runDir), `${this.name}.${kind}`);
-  }
-}
-
-/** A negative offset counts from the end. */
-export function readFrom(file: string, offset: number): string {
-  const descriptor = fs.openSync(file, "r");
-  try {
-    const { size } = fs.fstatSync(descriptor);
-    const from = offset < 0 ? Math.max(0, size + offset) : offset;
-    const buffer = Buffer.alloc(Math.max(0, size - from));
-    return buffer.toString("utf8", 0, fs.readSync(descriptor, buffer, 0, buffer.length, from));
-  } finally {
-    fs.closeSync(descriptor);
   }
 }

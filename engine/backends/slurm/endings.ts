@@ -1,5 +1,5 @@
 import { TaskFailed } from "../../flow/errors.ts";
-import { readFrom } from "./attempt-files.ts";
+import { readRange } from "../../values/read-range.ts";
 
 export const TAIL_BYTES = 2000;
 
@@ -25,7 +25,7 @@ const BY_SLURM: Record<string, string> = {
 /** Undefined where there is no log. */
 export function logTail(file: string): string | undefined {
   try {
-    return readFrom(file, -TAIL_BYTES).trim();
+    return readRange(file, -TAIL_BYTES).toString().trim();
   } catch {
     return undefined;
   }

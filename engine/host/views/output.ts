@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { outputPath, type OutputStream } from "../../flow/output-files.ts";
-import { readRange } from "../../journal/reader.ts";
 import { confine } from "../confine.ts";
 import type { OutputTail } from "../protocol.ts";
+import { readRange } from "../../values/read-range.ts";
 
 export const TAIL_BYTES = 64 * 1024;
 
