@@ -12,6 +12,9 @@ import { CHROMIUM_FLAGS, findChromium } from "../scripts/chromium.mjs";
 
 export const electron = hasDisplay(process.platform, process.env) ? electronBinary() : undefined;
 
+/** A page whose host has gone keeps trying to reach it. */
+const UNREACHABLE = /WebSocket|ERR_CONNECTION_(REFUSED|RESET)|ERR_EMPTY_RESPONSE/;
+
 export interface App {
   page: Page;
   quit: () => Promise<void>;
@@ -75,20 +78,22 @@ export const test = base.extend<Fixtures>({
     const apps: App[] = [];
     const complaints: string[] = [];
     await provide(async (folder = workspace) => {
-      const app = electron
+      const { page, quit, kill } = electron
         ? await launchDesktop(folder, path.join(workspace, ".profile"))
         : await serve(folder, await context.newPage());
-      app.page.on("pageerror", (error) => complaints.push(String(error)));
-      app.page.on("console", (message) => {
-        // A page whose host has quit keeps trying to reach it.
-        if (
-          message.type() === "error" &&
-          !/WebSocket|ERR_CONNECTION_(REFUSED|RESET)|ERR_EMPTY_RESPONSE/.test(message.text())
-        )
-          complaints.push(message.text());
+      let ended = false;
+      const ending = (end: () => Promise<void>) => () => {
+        ended = true;
+        return end();
+      };
+      const app = { page, quit: ending(quit), kill: ending(kill), complaints };
+      page.on("pageerror", (error) => complaints.push(String(error)));
+      page.on("console", (message) => {
+        const expected = ended && UNREACHABLE.test(message.text());
+        if (message.type() === "error" && !expected) complaints.push(message.text());
       });
       apps.push(app);
-      return { ...app, complaints };
+      return app;
     });
     for (const app of apps) await app.quit();
     expect(complaints).toEqual([]);
