@@ -44,7 +44,7 @@ export class WorkspaceIndex {
   private readonly opened = new Map<string, Follower<IndexedTables>>();
   /** When each of those was last asked for. */
   private readonly asked = new Map<string, number>();
-  private changes = { list: false, runs: new Set<string>() };
+  private readonly changes = { list: false, runs: new Set<string>() };
   private numbers = 0;
   private closed = false;
   private scanned = -Infinity;
@@ -145,15 +145,14 @@ export class WorkspaceIndex {
   private poll(): void {
     if (this.closed) return;
     const scanning = performance.now() - this.scanned >= SCAN_MS;
-    if (scanning && this.database.broken) this.rebuild();
-    if (scanning) this.scan();
-    if (scanning) this.makeRoom();
+    if (scanning) {
+      if (this.database.broken) this.rebuild();
+      this.scan();
+      this.makeRoom();
+    }
     const due = (follower: Follower<Tables>): boolean => scanning || follower.behind || follower.live;
     for (const [id, follower] of this.opened) {
-      if (!due(follower) || !catchUp(follower, performance.now() + SLICE_MS)) continue;
-      // Each notice brings the window's questions, which would take turns with the first reading all the way.
-      const reading = follower.behind && follower.progress < 1;
-      if (scanning || !reading) this.changes.runs.add(id);
+      if (due(follower) && catchUp(follower, performance.now() + SLICE_MS)) this.changes.runs.add(id);
     }
     // The list shares one slice, however many runs it has.
     const deadline = performance.now() + SLICE_MS;
@@ -161,16 +160,21 @@ export class WorkspaceIndex {
       const mustWait = follower.behind && performance.now() > deadline;
       if (due(follower) && !mustWait && catchUp(follower, deadline)) this.changes.list = true;
     }
-
-    // The same for the list, which is asked for whole at each notice.
-    const listing = [...this.listed.values()].some(({ behind, progress }) => behind && progress < 1);
-    const held = this.changes.list && listing && !scanning;
-    const [list, runs] = [this.changes.list && !held, this.changes.runs];
-    this.changes = { list: held, runs: new Set() };
-    if (list || runs.size > 0) this.onChange({ list, runs: [...runs] });
+    this.tell(scanning);
     const behind = [...this.opened.values(), ...this.listed.values()].some((follower) => follower.behind);
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.poll(), behind ? 0 : LIVE_POLL_MS);
+  }
+
+  /** Each notice brings the window's questions, so what is being read for the first time waits for a scan. */
+  private tell(scanning: boolean): void {
+    const waits = (follower: Follower<Tables> | undefined): boolean =>
+      !scanning && follower !== undefined && follower.behind && follower.progress < 1;
+    const list = this.changes.list && ![...this.listed.values()].some(waits);
+    const runs = [...this.changes.runs].filter((name) => !waits(this.opened.get(name)));
+    if (list) this.changes.list = false;
+    for (const name of runs) this.changes.runs.delete(name);
+    if (list || runs.length > 0) this.onChange({ list, runs });
   }
 
   /** The windows hear that their runs have changed, and asking for them reads them again. */
@@ -182,6 +186,7 @@ export class WorkspaceIndex {
     this.database = new Database();
     for (const name of this.opened.keys()) this.changes.runs.add(name);
     this.opened.clear();
+    this.asked.clear();
   }
 
   private scan(): void {
