@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import { useCallback, type ReactNode } from "react";
+import { useCallback, useMemo, type ReactNode } from "react";
 import type { MetricSeries } from "../../engine/host/protocol.ts";
 import { host } from "../host/connection.ts";
 import { Empty } from "../kit/empty.tsx";
@@ -46,13 +46,12 @@ interface PlotProps {
 function MetricPlot({ run, series, beside }: PlotProps): ReactNode {
   const { name, points } = series;
   const axis = series.byCycle ? "cycle" : "step";
-  const latest = formatNumber(
-    Number(points.at(-1)?.[1]),
-    tickLabels(sharedScales(beside ? [series, beside] : [series]).y).digits,
-  );
+  const scales = useMemo(() => sharedScales(beside ? [series, beside] : [series]), [series, beside]);
+  const latest = formatNumber(Number(points.at(-1)?.[1]), tickLabels(scales.y).digits);
   const draw = useCallback(
-    (size: Size, saved: boolean) => drawCurve(series, beside, size, saved ? [axis, series.name] : null),
-    [series, beside, axis],
+    (size: Size, saved: boolean) =>
+      Plot.plot({ ...axes(scales, size, saved ? [axis, name] : null), marks: curveMarks(series, beside) }),
+    [scales, axis, name, series, beside],
   );
   return (
     <PlotFrame
@@ -68,26 +67,18 @@ function MetricPlot({ run, series, beside }: PlotProps): ReactNode {
   );
 }
 
-function drawCurve(
-  series: MetricSeries,
-  beside: MetricSeries | undefined,
-  size: Size,
-  labels: [string, string] | null,
-): Element {
+function curveMarks(series: MetricSeries, beside: MetricSeries | undefined): Plot.Markish[] {
   const numeric = (of?: MetricSeries): [number, number][] =>
     of?.points.map(([step, value]) => [step, Number(value)]) ?? [];
   const points = numeric(series);
   const title = ([step, value]: [number, number]): string => `${step}: ${value}`;
-  return Plot.plot({
-    ...axes(sharedScales(beside ? [series, beside] : [series]), size, labels),
-    marks: [
-      Plot.line(numeric(beside), { stroke: "var(--other-side)", strokeWidth: 1.25, strokeDasharray: "3 3" }),
-      Plot.line(points, { stroke: "var(--side)", strokeWidth: 1.75 }),
-      Plot.dot(points, { fill: "var(--side)", r: points.length > MOST_DOTS ? 1 : 2.75, title }),
-      Plot.dot(
-        points.filter(([, value]) => !Number.isFinite(value)),
-        { ...GAP_MARK, x: "0", title },
-      ),
-    ],
-  });
+  return [
+    Plot.line(numeric(beside), { stroke: "var(--other-side)", strokeWidth: 1.25, strokeDasharray: "3 3" }),
+    Plot.line(points, { stroke: "var(--side)", strokeWidth: 1.75 }),
+    Plot.dot(points, { fill: "var(--side)", r: points.length > MOST_DOTS ? 1 : 2.75, title }),
+    Plot.dot(
+      points.filter(([, value]) => !Number.isFinite(value)),
+      { ...GAP_MARK, x: "0", title },
+    ),
+  ];
 }
