@@ -60,6 +60,8 @@ export interface Queries extends AnalysisQueries {
   campaignFiles(): Promise<string[]>;
   /** Newest first. */
   runs(): RunEntry[];
+  /** Those of these ids that the workspace has. */
+  presentRuns(...ids: string[]): string[];
   overview(run: string): RunOverview;
   /** With a null id, the graph of the latest cycle. Null when the run has invoked none. */
   graph(run: string, id: string | null): GraphView | null;

@@ -41,6 +41,7 @@ export function hostQueries(
     }),
     campaignFiles: () => findCampaignFiles(workspace),
     runs: () => runList(index),
+    presentRuns: (...ids) => ids.filter((id) => index.list().has(id)),
     overview: (run) => overview(run, index.open(run)),
     graph: (run, id) => graphView(index.open(run), id),
     dependencies: (run, mostSingle) => dependenciesOf(index.open(run), mostSingle),

@@ -2,12 +2,18 @@ import "./criteria.css";
 import { Columns2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Criterion } from "../../engine/host/protocol.ts";
+import { useQuery } from "../host/use-query.ts";
 import { State } from "../kit/state.tsx";
-import { useHasRuns } from "../run-list/use-has-runs.ts";
 import { openRuns } from "../view/store.ts";
 
 export function CriteriaTable({ criteria }: { criteria: Criterion[] }): ReactNode {
-  const hasRuns = useHasRuns();
+  // They may have been deleted, or left out of an export.
+  const { data: present } = useQuery(
+    "presentRuns",
+    criteria.flatMap(({ runs }) => runs),
+  );
+  const hasRuns = (ids: string[]): boolean =>
+    ids.length > 0 && ids.every((id) => present?.includes(id) ?? true);
   return (
     <div className="criteria fill scroll">
       <table className="table" aria-label="Criteria">

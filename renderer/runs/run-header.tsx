@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
+import { useQuery } from "../host/use-query.ts";
 import { formatCount, formatDuration } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
 import { State } from "../kit/state.tsx";
-import { useHasRuns } from "../run-list/use-has-runs.ts";
 import { Notices } from "../stepping/notices.tsx";
 import { momentName, pausePlace } from "../stepping/position.ts";
 import { changeView, openRuns, useView } from "../view/store.ts";
@@ -57,9 +57,10 @@ export function RunHeader({ column }: { column: Column }): ReactNode {
 
 function ForkLink({ id, fork }: { id: string; fork: NonNullable<Column["present"]["fork"]> }): ReactNode {
   const { parent, uid, step } = fork;
-  const hasRuns = useHasRuns();
+  const { data: present } = useQuery("presentRuns", [parent]);
   const from = uid ?? String(step);
-  if (!hasRuns([parent])) return `forked from ${parent} at ${momentName(from)} · `;
+  // The parent may have been deleted, or left out of an export.
+  if (present?.length === 0) return `forked from ${parent} at ${momentName(from)} · `;
   const open = (): void => {
     openRuns([parent, id]);
     changeView({ from });

@@ -11,10 +11,8 @@ export function RunOutput({ runs: { ids, link }, text }: { runs: RunsData; text:
   const near = useNear(box);
   const [seen, setSeen] = useState(false);
   if (near && !seen) setSeen(true);
-  const { data: listed } = useQuery("runs", near ? [] : null);
-  const [present, setPresent] = useState<boolean | null>(null);
-  const found = listed && ids.every((id) => listed.some((run) => run.id === id));
-  if (found !== undefined && found !== present) setPresent(found);
+  const { data: found } = useQuery("presentRuns", seen ? ids : null);
+  const present = found && found.length === ids.length;
 
   if (link !== undefined) {
     return (
