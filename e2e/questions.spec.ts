@@ -82,9 +82,12 @@ test("why did it fail, and which task was that? Users' text stays text", async (
     await byName.click();
     await expectRows(2, 4, 1, 3);
     await expectAccessible(page);
+    const failed = page.getByRole("button", { name: /^failed \d/ });
+    await expect(failed).toHaveText("failed 2");
     await page.getByLabel("In state").selectOption("done");
     await page.reload();
     await expectRows(2, 1);
+    await expect(failed).toHaveText("failed 0");
     const [download] = await Promise.all([
       page.waitForEvent("download"),
       button(page, "Save as CSV").click(),

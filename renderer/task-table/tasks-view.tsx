@@ -36,7 +36,7 @@ export function TasksView({ columns }: { columns: Column[] }): ReactNode {
   );
   return (
     <div className="tasks-view fill">
-      <FilterBar columns={columns}>
+      <FilterBar {...{ columns, search }}>
         <input
           ref={box}
           type="search"
