@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { Queries } from "../../engine/host/protocol.ts";
 import { host, onChanges, useConnection } from "./connection.ts";
 
@@ -22,8 +22,8 @@ type Result<M extends keyof Queries> = Awaited<ReturnType<Queries[M]>>;
 
 /**
  * Asks the host, and asks again when a run among the arguments changes or the connection returns. Null
- * arguments ask nothing. One call is under way at a time, so a fast run cannot flood a slow window. The last
- * answer stays until the next has come: key the component by whatever must not linger.
+ * arguments ask nothing. One call is under way at a time, so a fast run cannot flood a slow window, nor a fast
+ * gesture the host. The last answer stays until the next has come: key the component by whatever must not linger.
  */
 export function useQuery<M extends keyof Queries>(
   method: M,
@@ -33,6 +33,7 @@ export function useQuery<M extends keyof Queries>(
   const [answer, setAnswer] = useState<Answer<Result<M>>>({});
   const connected = useConnection((connection) => connection.state === "open");
   const question = JSON.stringify(args);
+  const underWay = useRef<Promise<Answer<Result<M>>>>(undefined);
 
   useEffect(() => {
     const asked = JSON.parse(question) as unknown[] | null;
@@ -45,15 +46,19 @@ export function useQuery<M extends keyof Queries>(
       stale = true;
       if (busy) return;
       for (busy = true; stale && wanted;) {
+        await underWay.current;
+        if (!wanted) return;
         stale = false;
         const began = performance.now();
-        const next = await host.$callRaw({ method, args: asked }).then(
+        underWay.current = host.$callRaw({ method, args: asked }).then(
           (data) => ({ data: data as Result<M> }),
           (error: Error) => ({ error: error.message }),
         );
+        const next = await underWay.current;
         // An equal answer keeps its identity, so nothing is drawn again.
         const text = JSON.stringify(next);
-        if (wanted && text !== last && useConnection.getState().state === "open") setAnswer(next);
+        // One whose arguments have changed meanwhile is still nearer to them than what is shown.
+        if (text !== last && useConnection.getState().state === "open") setAnswer(next);
         last = text;
         const rest = Math.min(LONGEST_REST_MS, Math.max(SHORTEST_REST_MS, performance.now() - began));
         await new Promise((resolve) => setTimeout(resolve, rest));
