@@ -3,7 +3,7 @@ import type { AttemptRow } from "../../engine/host/protocol.ts";
 import { isLeftWithSlurm, JobFields } from "../cluster/jobs.tsx";
 import { useQuery } from "../host/use-query.ts";
 import { Empty } from "../kit/empty.tsx";
-import { formatDuration } from "../kit/format.ts";
+import { formatCount, formatDuration } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
 import { State } from "../kit/state.tsx";
 import { useRunClock, type Column } from "../runs/column.ts";
@@ -42,15 +42,19 @@ export function WorkDetails({ column, uid }: { column: Column; uid: string }): R
       <ValueTree {...{ run, version }} source={{ of: "work", uid, part }} />
     </Field>
   );
-  const links = (name: string, uids: (string | null)[]): ReactNode =>
-    uids.some(Boolean) && (
-      <Field name={name}>
-        {[...new Set(uids)]
-          .slice(0, MOST_LINKS)
-          .map((to) => to && <WorkLink key={to} side={side} uid={to} />)}
-        {uids.length > MOST_LINKS && `and ${uids.length - MOST_LINKS} more`}
-      </Field>
+  const links = (name: string, named: (string | null)[]): ReactNode => {
+    const uids = [...new Set(named)].filter((to) => to !== null);
+    return (
+      uids.length > 0 && (
+        <Field name={name}>
+          {uids.slice(0, MOST_LINKS).map((to) => (
+            <WorkLink key={to} side={side} uid={to} />
+          ))}
+          {uids.length > MOST_LINKS && `and ${formatCount(uids.length - MOST_LINKS)} more`}
+        </Field>
+      )
     );
+  };
   return (
     <div className="detail">
       <header>

@@ -1,26 +1,21 @@
 import "./saving.css";
-import type { ReactNode, RefObject } from "react";
+import type { ReactNode } from "react";
 import { csvText, type Cell } from "../../formats/csv.ts";
 import { useCommand } from "../host/use-command.ts";
 import { saveFile } from "./save-file.ts";
-import { svgText } from "./svg-text.ts";
 
 interface Props {
   /** Of the plot, and of its files. */
   name: string;
-  /** The element that holds the plot's `svg`, or what draws one. */
-  plot: RefObject<HTMLElement | null> | (() => Promise<string>);
+  /** Gives the text of an SVG file. */
+  plot: () => Promise<string>;
   /** All of the data, with a header, also where the plot shows it thinned. */
   rows: () => Cell[][] | Promise<Cell[][]>;
 }
 
 export function PlotButtons({ name, plot, rows }: Props): ReactNode {
   const { busy, error, perform } = useCommand();
-  const saveSvg = (): void =>
-    perform(async () => {
-      const drawn = typeof plot === "function" ? await plot() : plot.current?.querySelector("svg");
-      if (drawn) saveFile(`${name}.svg`, "image/svg+xml", typeof drawn === "string" ? drawn : svgText(drawn));
-    });
+  const saveSvg = (): void => perform(async () => saveFile(`${name}.svg`, "image/svg+xml", await plot()));
   const saveCsv = (): void => perform(async () => saveFile(`${name}.csv`, "text/csv", csvText(await rows())));
   return (
     <span className="plot-buttons">

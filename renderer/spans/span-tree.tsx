@@ -1,6 +1,6 @@
 import "./spans.css";
 import { ChevronDown, ChevronRight } from "lucide-react";
-import { useEffect, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
+import { useState, type KeyboardEvent, type ReactNode } from "react";
 import type { SpanEntry } from "../../engine/host/protocol.ts";
 import { useQuery } from "../host/use-query.ts";
 import { Empty } from "../kit/empty.tsx";
@@ -13,7 +13,6 @@ import { Row } from "../runs/row.tsx";
 import { RangeChip } from "../timeline/range-chip.tsx";
 import { selectWork, useParam, useView } from "../view/store.ts";
 
-const ROW_HEIGHT = 22;
 const INDENT = 12;
 const DEEPEST_INDENT = 12;
 
@@ -50,14 +49,7 @@ function SpanTree({ column, search }: { column: Column; search: string }): React
   });
   const now = useRunClock(column, true);
   const duration = (run.finished ?? now) - run.started;
-  const frame = useRef<HTMLDivElement>(null);
-  const listed = Boolean(page?.total);
-  useEffect(() => {
-    const list = frame.current?.querySelector(".windowed-list");
-    if (!list || position == null) return;
-    const top = position * ROW_HEIGHT - list.scrollTop;
-    if (top < 0 || top > list.clientHeight) list.scrollBy({ top: top - list.clientHeight / 2 });
-  }, [position, listed]);
+  const reveal = position == null ? undefined : { key: String(position), index: position };
 
   const fold = (id: string, shut: boolean): void =>
     setFolded([...folded.filter((other) => other !== id), ...(shut ? [id] : [])]);
@@ -76,7 +68,7 @@ function SpanTree({ column, search }: { column: Column; search: string }): React
   if (!page) return <Problem>{error}</Problem>;
   if (page.total === 0) return <Empty title="No span matches">Change the search, or clear the range.</Empty>;
   return (
-    <div ref={frame} className="fill">
+    <div className="fill">
       <header className="span-row span-header muted">
         <span>{formatCount(page.total, "span")}</span>
         <span>duration</span>
@@ -84,7 +76,7 @@ function SpanTree({ column, search }: { column: Column; search: string }): React
           <span>0 s</span> {formatDuration(duration)}
         </span>
       </header>
-      <WindowedList label="Spans" rowHeight={ROW_HEIGHT} {...{ page, window }}>
+      <WindowedList label="Spans" rowHeight={22} {...{ page, window, reveal }}>
         {(span) => {
           const { id, kind, name, state, cycle, node, depth, children, start } = span;
           const end = span.end ?? duration;

@@ -8,8 +8,6 @@ const SETTLE_MS = 200;
 
 export interface Zoom {
   view: Stretch;
-  /** Whether the whole run is in view, and stays so as it grows. */
-  whole: boolean;
   change: (change: (view: Stretch) => Stretch) => void;
   reset: () => void;
 }
@@ -31,7 +29,6 @@ export function useZoom(all: Stretch, earliest: number): Zoom {
   }, [moving]);
   return {
     view: chosen ? confined(chosen, bounds) : all,
-    whole: chosen === null,
     change: (change) =>
       setMoving((latest) => {
         const next = confined(
