@@ -16,8 +16,11 @@ export function formatShortDuration(ms: number | null): string {
   return formatDuration(ms).replace(/ ([hm])\w* (\d+) ([ms])\w*$/, "$1 $2$3");
 }
 
+/** Making a formatter costs far more than using it, and `toLocaleString` makes one at each call. */
+const COUNTS = new Intl.NumberFormat("en-US");
+
 export function formatCount(count: number, noun?: string): string {
-  const figure = count.toLocaleString("en-US");
+  const figure = COUNTS.format(count);
   return noun === undefined ? figure : `${figure} ${noun}${count === 1 ? "" : "s"}`;
 }
 
@@ -44,16 +47,17 @@ export function digitsToTell(values: unknown[]): number {
   return digits;
 }
 
+const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
+let todays: Intl.DateTimeFormat | undefined;
+let otherDays: Intl.DateTimeFormat | undefined;
+
 /** The time for today, and the date too for any other day. */
 export function formatMoment(at: number): string {
-  const today = new Date(at).toDateString() === new Date().toDateString();
-  const date = today ? ({ second: "2-digit" } as const) : ({ month: "short", day: "numeric" } as const);
-  return new Date(at).toLocaleString(undefined, {
-    hour: "2-digit",
-    minute: "2-digit",
-    hourCycle: "h23",
-    ...date,
-  });
+  const format =
+    new Date(at).toDateString() === new Date().toDateString()
+      ? (todays ??= new Intl.DateTimeFormat(undefined, { ...CLOCK, second: "2-digit" }))
+      : (otherDays ??= new Intl.DateTimeFormat(undefined, { ...CLOCK, month: "short", day: "numeric" }));
+  return format.format(at);
 }
 
 /** From the workspace, when it is inside it. */

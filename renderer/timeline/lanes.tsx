@@ -95,7 +95,8 @@ export function Lanes({ column, zoom, now: clock, markPath, onEarliest, ref }: P
   };
   useImperativeHandle(ref, () => ({ scene, anchor: pointer ? shareAt(pointer.x, width) : undefined }));
   useLayoutEffect(() => {
-    const context = canvas.current?.getContext("2d");
+    // An opaque canvas is copied to the screen and not blended into it. It is black until it is painted.
+    const context = scene && canvas.current?.getContext("2d", { alpha: false });
     if (!scene || !context) return;
     const [across, down] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
     if (context.canvas.width !== across || context.canvas.height !== down)

@@ -4,6 +4,7 @@ import type {
   TimelineSection,
   TimelineTrack,
 } from "../../engine/host/protocol.ts";
+import { formatCount } from "../kit/format.ts";
 import type { Stretch } from "./time-scale.ts";
 
 export const GUTTER = 92;
@@ -100,9 +101,9 @@ export function describeLoad(backend: Backend, picture: TimelinePicture, view: S
   const busy = loadOver(backend.busy, picture, view).mean;
   const queued = loadOver(backend.queued, picture, view).mean;
   const use = backend.slots
-    ? `${Math.min(100, Math.round((100 * busy) / backend.slots))}% of ${backend.slots} slot${backend.slots === 1 ? "" : "s"} in use`
+    ? `${Math.min(100, Math.round((100 * busy) / backend.slots))}% of ${formatCount(backend.slots, "slot")} in use`
     : `${busy.toFixed(1)} running on average`;
-  const queue = queued.toLocaleString("en-US", { maximumFractionDigits: queued < 10 ? 1 : 0 });
+  const queue = formatCount(Number(queued.toFixed(queued < 10 ? 1 : 0)));
   return [backend.kind !== backend.name && backend.kind, use, `mean queue ${queue}`]
     .filter(Boolean)
     .join(" · ");
