@@ -18,10 +18,38 @@ const TAIL = -1;
 /** In a layer of its own, a scroll moves what is drawn and paints only the new rows. */
 const SCROLLER = { willChange: "scroll-position" };
 
-type Draw = (row: unknown) => ReactNode;
+interface ItemProps {
+  index: number;
+  total: number;
+  top: number;
+  /** Only until its row has come. */
+  height: number | undefined;
+  row: unknown;
+  draw: (row: never) => ReactNode;
+  measure: (element: Element | null) => void;
+}
 
-/** A scroll renders the list at every frame, and most of its rows stay as they are. */
-const Drawn = memo(({ row, draw }: { row: unknown; draw: Draw }) => draw(row));
+/** A scroll renders the list at every frame, and each new page repeats most rows of the last. */
+const Item = memo(
+  ({ index, total, top, height, row, draw, measure }: ItemProps) => (
+    <li
+      ref={measure}
+      data-index={index}
+      aria-posinset={index + 1}
+      aria-setsize={total}
+      style={{ top, height }}
+    >
+      {row !== undefined && draw(row as never)}
+    </li>
+  ),
+  (old, next) =>
+    old.index === next.index &&
+    old.total === next.total &&
+    old.top === next.top &&
+    old.height === next.height &&
+    old.draw === next.draw &&
+    (old.row === next.row || JSON.stringify(old.row) === JSON.stringify(next.row)),
+);
 
 export interface ListWindow {
   /** What to ask the host for. */
@@ -60,7 +88,7 @@ export function WindowedList<Row>(props: Props<Row>): ReactNode {
     count: page.total,
     getScrollElement: () => scroller.current,
     estimateSize: () => rowHeight,
-    overscan: 6,
+    overscan: 4,
     useFlushSync: false,
   });
   const items = list.getVirtualItems();
@@ -112,16 +140,15 @@ export function WindowedList<Row>(props: Props<Row>): ReactNode {
         {items.map(({ index, start, size }) => {
           const row = page.rows[index - page.offset];
           return (
-            <li
+            <Item
               key={index}
-              ref={list.measureElement}
-              data-index={index}
-              aria-posinset={index + 1}
-              aria-setsize={page.total}
-              style={{ top: start, height: row === undefined ? size : undefined }}
-            >
-              {row !== undefined && <Drawn row={row} draw={children as Draw} />}
-            </li>
+              {...{ index, row }}
+              total={page.total}
+              top={start}
+              height={row === undefined ? size : undefined}
+              draw={children}
+              measure={list.measureElement}
+            />
           );
         })}
       </ul>

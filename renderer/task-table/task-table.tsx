@@ -1,5 +1,5 @@
 import { ArrowDown, ArrowUp, Download } from "lucide-react";
-import type { ReactNode } from "react";
+import { useCallback, type ReactNode } from "react";
 import type { TaskColumn, TaskEntry, TaskSearch } from "../../engine/host/protocol.ts";
 import { JobNote } from "../cluster/jobs.tsx";
 import { useCommands } from "../commands/registry.ts";
@@ -36,10 +36,11 @@ interface Props {
 export function TaskTable({ column, search }: Props): ReactNode {
   const { sort, descending } = search;
   const turn = (by: TaskColumn): void => setParam("order", sort !== by ? by : descending ? null : `-${by}`);
+  const graphed = column.present.graphs.length > 0;
   return (
-    <div className="task-table fill" data-graph={column.present.graphs.length > 0}>
+    <div className="task-table fill" data-graph={graphed}>
       <header className="task-row" role="group" aria-label="Sort by">
-        {COLUMNS.map((by) => (
+        {COLUMNS.filter((by) => graphed || (by !== "node" && by !== "cycle")).map((by) => (
           <button key={by} data-column={by} aria-pressed={sort === by} onClick={() => turn(by)}>
             {by}
             {sort === by &&
@@ -57,6 +58,7 @@ function Rows({ column, search }: Props): ReactNode {
   const window = useListWindow(false);
   const { data: page, error } = useQuery("tasks", [run.id, search, window.offset, PAGE_ROWS]);
   const { busy, error: unsaved, perform } = useCommand();
+  const draw = useCallback((task: TaskEntry) => <TaskRow key={task.uid} {...{ task, column }} />, [column]);
   const save = (): void =>
     perform(async () => saveFile(`${present.id}-tasks.csv`, "text/csv", await host.tasksCsv(run.id, search)));
   useCommands([{ group: "Tasks", title: `Save the listed tasks of ${label} as CSV`, run: save }]);
@@ -67,7 +69,7 @@ function Rows({ column, search }: Props): ReactNode {
       {page && page.total > 0 && (
         // Keyed, so that another search starts at its top.
         <WindowedList key={JSON.stringify(search)} label="Tasks" {...{ page, window }} rowHeight={22}>
-          {(task) => <TaskRow key={task.uid} {...{ task, column }} />}
+          {draw}
         </WindowedList>
       )}
       <footer>
@@ -82,6 +84,7 @@ function Rows({ column, search }: Props): ReactNode {
 
 function TaskRow({ task, column }: { task: TaskEntry; column: Column }): ReactNode {
   const { uid, name, node, backend, cycle, history, error } = task;
+  const graphed = column.present.graphs.length > 0;
   const { waited, ran } = timing(task, useRunClock(column, task.finished === null));
   return (
     <button
@@ -96,14 +99,16 @@ function TaskRow({ task, column }: { task: TaskEntry; column: Column }): ReactNo
         {name}
         <JobNote work={task} />
       </span>
-      <span className="clip muted" data-column="node">
-        {node ?? MISSING}
-      </span>
+      {graphed && (
+        <span className="clip muted" data-column="node">
+          {node ?? MISSING}
+        </span>
+      )}
       <span className="clip" data-column="backend">
         {backend ?? MISSING}
       </span>
       <WorkStateLabel work={task} run={column.run} />
-      <span data-column="cycle">{cycle ?? MISSING}</span>
+      {graphed && <span data-column="cycle">{cycle ?? MISSING}</span>}
       <span className="muted" data-column="waited">
         {formatShortDuration(waited)}
       </span>
