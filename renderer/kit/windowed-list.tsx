@@ -2,6 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import {
   memo,
   useEffect,
+  useEffectEvent,
   useLayoutEffect,
   useRef,
   useState,
@@ -9,6 +10,7 @@ import {
   type ReactNode,
 } from "react";
 import type { Page } from "../../engine/host/protocol.ts";
+import { MOST_SPANNED, nudgeAt, skippedAt } from "./row-span.ts";
 
 /** A page starts at a multiple of this, so scrolling asks the host only now and then. */
 const STRIDE = 40;
@@ -19,7 +21,9 @@ const TAIL = -1;
 const SCROLLER = { willChange: "scroll-position" };
 
 interface ItemProps {
+  /** In the list, and among the rows that the scroller spans. */
   index: number;
+  slot: number;
   total: number;
   top: number;
   /** Only until its row has come. */
@@ -31,10 +35,10 @@ interface ItemProps {
 
 /** A scroll renders the list at every frame, and each new page repeats most rows of the last. */
 const Item = memo(
-  ({ index, total, top, height, row, draw, measure }: ItemProps) => (
+  ({ index, slot, total, top, height, row, draw, measure }: ItemProps) => (
     <li
       ref={measure}
-      data-index={index}
+      data-index={slot}
       aria-posinset={index + 1}
       aria-setsize={total}
       style={{ top, height }}
@@ -43,7 +47,7 @@ const Item = memo(
     </li>
   ),
   (old, next) =>
-    old.index === next.index &&
+    old.slot === next.slot &&
     old.total === next.total &&
     old.top === next.top &&
     old.height === next.height &&
@@ -80,12 +84,15 @@ export function WindowedList<Row>(props: Props<Row>): ReactNode {
   const { offset, setOffset } = window;
   const scroller = useRef<HTMLDivElement>(null);
   const lastTop = useRef(0);
-  const revealed = useRef<string>(undefined);
+  /** Where the list has just scrolled itself to, which is no leap of the user's. */
+  const steeredTo = useRef<number>(undefined);
   const [following, setFollowing] = useState(offset === TAIL);
   const [held, setHeld] = useState(false);
+  const [skipping, setSkipping] = useState(0);
+  const spare = Math.max(0, page.total - MOST_SPANNED);
   // oxlint-disable-next-line react/incompatible-library -- the build does not use the React Compiler
   const list = useVirtualizer({
-    count: page.total,
+    count: page.total - spare,
     getScrollElement: () => scroller.current,
     estimateSize: () => rowHeight,
     overscan: 4,
@@ -94,17 +101,24 @@ export function WindowedList<Row>(props: Props<Row>): ReactNode {
   const items = list.getVirtualItems();
   const height = list.getTotalSize();
   const pinned = following && !held;
-  const wanted = pinned ? TAIL : Math.max(0, Math.floor((items[0]?.index ?? 0) / STRIDE) - 1) * STRIDE;
+  const skipped = pinned ? spare : Math.min(skipping, spare);
+  if (skipped !== skipping) setSkipping(skipped);
+  const first = skipped + (items[0]?.index ?? 0);
+  const wanted = pinned ? TAIL : Math.max(0, Math.floor(first / STRIDE) - 1) * STRIDE;
 
   useEffect(() => setOffset(wanted), [wanted, setOffset]);
   useLayoutEffect(() => {
     if (pinned) scroller.current?.scrollTo({ top: height });
   }, [pinned, height]);
-  useEffect(() => {
-    if (!reveal || reveal.key === revealed.current) return;
-    revealed.current = reveal.key;
-    list.scrollToIndex(reveal.index);
+  const bringIntoSight = useEffectEvent(() => {
+    if (!reveal) return;
+    const inSight = reveal.index >= first && reveal.index < first + items.length;
+    const skip = inSight ? skipped : skippedAt(reveal.index / page.total, spare);
+    setSkipping(skip);
+    list.scrollToIndex(reveal.index - skip);
+    steeredTo.current = scroller.current?.scrollTop;
   });
+  useEffect(() => bringIntoSight(), [reveal?.key]);
 
   const onScroll = (): void => {
     if (!scroller.current) return;
@@ -112,7 +126,16 @@ export function WindowedList<Row>(props: Props<Row>): ReactNode {
     // Rows can arrive between a scroll and its event, so only a move upwards counts as leaving the end.
     if (scrollHeight - scrollTop - clientHeight < 2) setFollowing(true);
     else if (scrollTop < lastTop.current) setFollowing(false);
+    const leapt = Math.abs(scrollTop - (steeredTo.current ?? lastTop.current)) > 2 * clientHeight;
     lastTop.current = scrollTop;
+    steeredTo.current = undefined;
+    if (spare === 0) return;
+    const share = scrollTop / (scrollHeight - clientHeight);
+    if (leapt) return setSkipping(skippedAt(share, spare));
+    const nudge = nudgeAt(share, skipped, spare);
+    if (nudge === 0) return;
+    setSkipping(skipped + nudge);
+    steeredTo.current = scroller.current.scrollTop -= nudge * rowHeight;
   };
 
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -137,12 +160,13 @@ export function WindowedList<Row>(props: Props<Row>): ReactNode {
       onPointerLeave={() => setHeld(false)}
     >
       <ul aria-label={label} style={{ height }}>
-        {items.map(({ index, start, size }) => {
+        {items.map(({ index: slot, start, size }) => {
+          const index = skipped + slot;
           const row = page.rows[index - page.offset];
           return (
             <Item
               key={index}
-              {...{ index, row }}
+              {...{ index, slot, row }}
               total={page.total}
               top={start}
               height={row === undefined ? size : undefined}
