@@ -5,6 +5,7 @@ import { host, onChanges, useConnection } from "./connection.ts";
 /** After each answer a question rests for as long as it took, so that the host has time to read the journal. */
 const SHORTEST_REST_MS = 40;
 const LONGEST_REST_MS = 1000;
+const GESTURE_REST_MS = 150;
 
 export interface Answer<T> {
   data?: T | undefined;
@@ -33,7 +34,7 @@ export function useQuery<M extends keyof Queries>(
   const [answer, setAnswer] = useState<Answer<Result<M>>>({});
   const connected = useConnection((connection) => connection.state === "open");
   const question = JSON.stringify(args);
-  const underWay = useRef<Promise<Answer<Result<M>>>>(undefined);
+  const underWay = useRef<Promise<unknown>>(undefined);
 
   useEffect(() => {
     const asked = JSON.parse(question) as unknown[] | null;
@@ -50,18 +51,22 @@ export function useQuery<M extends keyof Queries>(
         if (!wanted) return;
         stale = false;
         const began = performance.now();
-        underWay.current = host.$callRaw({ method, args: asked }).then(
+        const call = host.$callRaw({ method, args: asked }).then(
           (data) => ({ data: data as Result<M> }),
           (error: Error) => ({ error: error.message }),
         );
-        const next = await underWay.current;
+        // Arguments that change during a call belong to a gesture, whose frames need the processor too.
+        underWay.current = call.then(async () => {
+          if (!wanted) await sleep(Math.min(GESTURE_REST_MS, performance.now() - began));
+        });
+        const next = await call;
         // An equal answer keeps its identity, so nothing is drawn again.
         const text = JSON.stringify(next);
         // One whose arguments have changed meanwhile is still nearer to them than what is shown.
         if (text !== last && useConnection.getState().state === "open") setAnswer(next);
         last = text;
         const rest = Math.min(LONGEST_REST_MS, Math.max(SHORTEST_REST_MS, performance.now() - began));
-        await new Promise((resolve) => setTimeout(resolve, rest));
+        await sleep(rest);
       }
       busy = false;
     };
@@ -79,4 +84,8 @@ export function useQuery<M extends keyof Queries>(
   }, [method, question, connected, version, everyMs]);
 
   return args ? answer : {};
+}
+
+function sleep(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
 }
