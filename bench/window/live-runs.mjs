@@ -62,7 +62,7 @@ export async function runList({ open }, count) {
   return page.evaluate(
     (total) =>
       shown(() => {
-        const list = "nav[aria-label=Runs]";
+        const list = "nav[aria-label=Runs][aria-busy=false]";
         const items = [...document.querySelectorAll(`${list} .run-item`)];
         const read = items.length > 0 && items.every((item) => item.textContent.endsWith("done"));
         return read && textOf(`${list} .count`) === total.toLocaleString("en-US");

@@ -37,7 +37,11 @@ export function RunList(): ReactNode {
     })),
   );
   return (
-    <nav className="fill" aria-label="Runs">
+    <nav
+      className="fill"
+      aria-label="Runs"
+      aria-busy={runs?.some(({ status }) => status === "reading") ?? true}
+    >
       <header className="heading">
         <h2>Runs {runs && <span className="count">{formatCount(runs.length)}</span>}</h2>
       </header>
