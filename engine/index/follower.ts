@@ -19,6 +19,7 @@ export class Follower<T extends Tables & { flush?(): void }> {
   progress = 0;
   /** Whether there is more to read right now. */
   behind = true;
+  private readonly journal: string;
   private offset = 0;
   private arrived = false;
   private seen: fs.Stats | undefined;
@@ -32,6 +33,7 @@ export class Follower<T extends Tables & { flush?(): void }> {
     private readonly emptyTables: () => T,
     private readonly part: { only?: RegExp; endsSuffice?: true; until?: Moment | undefined } = {},
   ) {
+    this.journal = journalPath(dir);
     this.values = new ValueStore(dir);
     this.tables = emptyTables();
   }
@@ -56,7 +58,7 @@ export class Follower<T extends Tables & { flush?(): void }> {
 
   private read(): void {
     const { seen } = this;
-    const file = (this.seen = fs.statSync(journalPath(this.dir)));
+    const file = (this.seen = fs.statSync(this.journal));
     const touched = file.ino !== seen?.ino || file.size !== seen.size || file.mtimeMs !== seen.mtimeMs;
     if (!touched && !this.behind && !this.live) return;
     // A received trace's journal is replaced again and again, and a file system reuses its inodes.
@@ -65,9 +67,9 @@ export class Follower<T extends Tables & { flush?(): void }> {
 
     if (this.offset === 0) this.refuseLinks();
 
+    const ends = this.part.endsSuffice && this.offset === 0 && journalEnds(this.dir, file.size);
     // The owner first and the journal second, or a run that has just finished would be taken for dead.
-    const owned = liveOwner(this.dir) !== undefined;
-    const ends = this.part.endsSuffice && this.offset === 0 && !owned && journalEnds(this.dir, file.size);
+    const owned = !ends && liveOwner(this.dir) !== undefined;
     const { records, offset } = ends
       ? { records: ends, offset: file.size }
       : readBatch(this.dir, this.offset, this.part.only);
@@ -94,7 +96,7 @@ export class Follower<T extends Tables & { flush?(): void }> {
 
   /** A workspace can come from anyone. Only the folder that holds all its runs may lie elsewhere. */
   private refuseLinks(): void {
-    if (![this.dir, journalPath(this.dir)].some((file) => fs.lstatSync(file).isSymbolicLink())) return;
+    if (![this.dir, this.journal].some((file) => fs.lstatSync(file).isSymbolicLink())) return;
     throw new Error(
       `${this.dir} or its journal is a link, which is not followed. Copy the run's folder there instead.`,
     );

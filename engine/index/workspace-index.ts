@@ -12,9 +12,14 @@ import { parseRunName } from "./moment.ts";
 /** Journals are polled, because a write on another host raises no event on this one. */
 const LIVE_POLL_MS = 30;
 const SCAN_MS = 400;
+/** With many runs or a slow file system, the rest between scans is this many times as long as one takes. */
+const REST_PER_SCAN = 20;
+const LONGEST_SCAN_MS = 2000;
 const REBUILD_MS = 2000;
 /** The longest that reading may keep the window's questions waiting, give or take a batch. */
 const SLICE_MS = 25;
+/** The list is first read while the window's code is served, which takes a turn for every 64 kB. */
+const LIST_SLICE_MS = 5;
 
 /** The records that the list of runs needs. */
 const HEADLINES = /^\{"t":"(run|begin|finish|pause|continue)"/;
@@ -47,7 +52,7 @@ export class WorkspaceIndex {
   private readonly changes = { list: false, runs: new Set<string>() };
   private numbers = 0;
   private closed = false;
-  private scanned = -Infinity;
+  private nextScan = -Infinity;
   private rebuilt = -Infinity;
   private timer: NodeJS.Timeout | undefined;
 
@@ -78,7 +83,7 @@ export class WorkspaceIndex {
 
   /** Looks at the workspace now, for a caller who has just changed it. */
   refresh(): void {
-    this.scanned = -Infinity;
+    this.nextScan = -Infinity;
     this.poll();
   }
 
@@ -144,10 +149,13 @@ export class WorkspaceIndex {
 
   private poll(): void {
     if (this.closed) return;
-    const scanning = performance.now() - this.scanned >= SCAN_MS;
+    const scanning = performance.now() >= this.nextScan;
     if (scanning) {
       if (this.database.broken) this.rebuild();
+      const began = performance.now();
       this.scan();
+      const rest = REST_PER_SCAN * (performance.now() - began);
+      this.nextScan = began + Math.max(SCAN_MS, Math.min(rest, LONGEST_SCAN_MS));
       this.makeRoom();
     }
     const due = (follower: Follower<Tables>): boolean => scanning || follower.behind || follower.live;
@@ -155,10 +163,13 @@ export class WorkspaceIndex {
       if (due(follower) && catchUp(follower, performance.now() + SLICE_MS)) this.changes.runs.add(id);
     }
     // The list shares one slice, however many runs it has.
-    const deadline = performance.now() + SLICE_MS;
+    const deadline = performance.now() + LIST_SLICE_MS;
+    let late = false;
     for (const follower of this.listed.values()) {
-      const mustWait = follower.behind && performance.now() > deadline;
-      if (due(follower) && !mustWait && catchUp(follower, deadline)) this.changes.list = true;
+      if (!due(follower) || (late && follower.behind)) continue;
+      const { behind } = follower;
+      if (catchUp(follower, deadline)) this.changes.list = true;
+      late ||= behind && performance.now() > deadline;
     }
     this.tell(scanning);
     const behind = [...this.opened.values(), ...this.listed.values()].some((follower) => follower.behind);
@@ -190,7 +201,6 @@ export class WorkspaceIndex {
   }
 
   private scan(): void {
-    this.scanned = performance.now();
     let ids: Set<string>;
     try {
       ids = new Set(runIds(this.workspace));
