@@ -14,7 +14,7 @@ import { Launcher } from "./launcher/launcher.tsx";
 import logo from "./logo.svg";
 import { PAGES, type WindowPage } from "./pages.ts";
 import { RunList } from "./run-list/run-list.tsx";
-import { RunsView } from "./runs/runs-view.tsx";
+import { Runs } from "./runs/runs-on-demand.ts";
 import { goTo, openPage, useView } from "./view/store.ts";
 
 interface Props {
@@ -93,7 +93,7 @@ function Workbench({ files }: Props): ReactNode {
             )}
             <Pane id="runs" minSize={80}>
               <FaultBoundary>
-                <RunList />
+                <RunList onRead={Runs.fetch} />
               </FaultBoundary>
             </Pane>
           </Split>
@@ -106,7 +106,7 @@ function Workbench({ files }: Props): ReactNode {
             {page ? (
               <page.Component />
             ) : runs.length > 0 ? (
-              <RunsView ids={runs} />
+              <Runs ids={runs} />
             ) : (
               <Empty title="No run is open">
                 Start a campaign on the left, or open a run from the list. A run that you start in a terminal

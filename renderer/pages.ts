@@ -1,6 +1,6 @@
 import { Table2, type LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
-import { RunTablePage } from "./run-table/run-table-page.tsx";
+import { onDemand } from "./kit/on-demand.tsx";
 
 /** What takes the whole main area and belongs to no run. Each has a button in the sidebar. */
 export interface WindowPage {
@@ -11,5 +11,10 @@ export interface WindowPage {
 }
 
 export const PAGES: WindowPage[] = [
-  { id: "runs", label: "Run table", icon: Table2, Component: RunTablePage },
+  {
+    id: "runs",
+    label: "Run table",
+    icon: Table2,
+    Component: onDemand(async () => (await import("./run-table/run-table-page.tsx")).RunTablePage),
+  },
 ];

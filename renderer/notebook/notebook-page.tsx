@@ -28,7 +28,7 @@ function actionsFor(file: string): CellActions {
   return actions;
 }
 
-export default function NotebookPage(): ReactNode {
+export function NotebookPage(): ReactNode {
   const file = useParam("file")[0] ?? "";
   const actions = actionsFor(file);
   useEffect(() => actions.link.follow(), [actions]);

@@ -1,7 +1,7 @@
 import { useEffect, useState, type ReactNode } from "react";
 import { obeyKey } from "../commands/registry.ts";
 import { FaultBoundary } from "../kit/problem.tsx";
-import { RunsView } from "../runs/runs-view.tsx";
+import { Runs } from "../runs/runs-on-demand.ts";
 import { openRuns, useView } from "../view/store.ts";
 import { formatView } from "../view/view.ts";
 
@@ -28,7 +28,7 @@ export function RunFrame(): ReactNode {
     <main className="fill">
       <FaultBoundary key={runs.join("/")}>
         {runs.length > 0 ? (
-          <RunsView ids={runs} />
+          <Runs ids={runs} />
         ) : (
           <button className="empty link" onClick={() => openRuns(first)}>
             Show it again

@@ -23,7 +23,7 @@ addEventListener("beforeunload", (event) => {
   if (Object.values(useDrafts.getState()).some(Boolean)) event.preventDefault();
 });
 
-export default function SourcePage(): ReactNode {
+export function SourcePage(): ReactNode {
   const file = useParam("file")[0] ?? "";
   return <Source key={file} file={file} />;
 }

@@ -18,7 +18,8 @@ import { byFamily } from "./families.ts";
 const MOST_INDENTS = 4;
 const MOST_IN_PALETTE = 50;
 
-export function RunList(): ReactNode {
+/** `onRead` is called once no run is still being read. */
+export function RunList({ onRead }: { onRead: () => void }): ReactNode {
   const { data: runs, error } = useQuery("runs", []);
   const open = useView((view) => view.runs);
   const window = useListWindow(false);
@@ -27,6 +28,10 @@ export function RunList(): ReactNode {
     return byFamily(runs?.map((run, position) => ({ ...run, note: notes[position] ?? "" })) ?? []);
   }, [runs]);
   useReopening(runs, open);
+  const read = runs?.every(({ status }) => status !== "reading") ?? false;
+  useEffect(() => {
+    if (read) onRead();
+  }, [read, onRead]);
   const key = open.at(-1);
   const index = rows.findIndex(({ run }) => run.id === key);
   useCommands(
@@ -37,11 +42,7 @@ export function RunList(): ReactNode {
     })),
   );
   return (
-    <nav
-      className="fill"
-      aria-label="Runs"
-      aria-busy={runs?.some(({ status }) => status === "reading") ?? true}
-    >
+    <nav className="fill" aria-label="Runs" aria-busy={!read}>
       <header className="heading">
         <h2>Runs {runs && <span className="count">{formatCount(runs.length)}</span>}</h2>
       </header>

@@ -1,0 +1,23 @@
+import { useEffect, type ComponentType, type ReactNode } from "react";
+import { create } from "zustand";
+
+export type OnDemand<Props> = ComponentType<Props> & { fetch: () => void };
+
+/** A component whose code is fetched when it is first shown, or earlier. `Suspense` would hold it back for 300 ms. */
+export function onDemand<Props extends object>(load: () => Promise<ComponentType<Props>>): OnDemand<Props> {
+  const useCode = create<{ Component?: ComponentType<Props>; error?: Error }>(() => ({}));
+  let loading: Promise<void> | undefined;
+  const fetch = (): void => {
+    loading ??= load().then(
+      (Component) => useCode.setState({ Component }),
+      (error: Error) => useCode.setState({ error }),
+    );
+  };
+  function Fetched(props: Props): ReactNode {
+    const { Component, error } = useCode();
+    useEffect(() => fetch(), []);
+    if (error) throw new Error("Its code could not be fetched. Reload the window.", { cause: error });
+    return Component && <Component {...props} />;
+  }
+  return Object.assign(Fetched, { fetch });
+}

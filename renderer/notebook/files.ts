@@ -1,0 +1,11 @@
+import { onDemand } from "../kit/on-demand.tsx";
+import { FileList } from "./file-list.tsx";
+
+/** The editor is half of the window's code, so it is fetched when a file is first opened. */
+export const FILES = {
+  List: FileList,
+  pages: [
+    { id: "notebook", Component: onDemand(async () => (await import("./notebook-page.tsx")).NotebookPage) },
+    { id: "source", Component: onDemand(async () => (await import("./source-page.tsx")).SourcePage) },
+  ],
+};
