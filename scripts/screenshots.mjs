@@ -11,6 +11,7 @@ import { CHROMIUM_FLAGS, ensureChromium } from "./chromium.mjs";
 import { root } from "./steps.mjs";
 
 const [folder] = process.argv.slice(2);
+if (folder) fs.mkdirSync(folder, { recursive: true });
 let page;
 
 const button = (name) => page.getByRole("button", { name, exact: typeof name === "string" }).first();

@@ -1,14 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { ensureChromium } from "./chromium.mjs";
-import { installClusterTools } from "./cluster-tools.mjs";
 import { ensurePython } from "./python.mjs";
 import { dropExtraCertificates, installIfStale, root } from "./steps.mjs";
 
+// In a process of its own, so that these downloads and the next overlap.
+const system = spawn(process.execPath, ["scripts/system-packages.mjs"], { cwd: root, stdio: "inherit" });
 installIfStale();
-ensureChromium();
-if (process.env.CI) installClusterTools();
 ensurePython();
+if ((await once(system, "exit"))[0] !== 0) process.exit(1);
 dropExtraCertificates();
 
 await together("oxfmt --check", "oxlint", "npm run --silent typecheck", "node scripts/build.mjs");
