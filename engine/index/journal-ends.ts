@@ -2,7 +2,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { journalPath } from "../journal/reader.ts";
 import { JOURNAL_FORMAT, type JournalRecord } from "../journal/records.ts";
-import { readRange } from "../values/read-range.ts";
 
 const NEWLINE = 10;
 const HEAD_BYTES = 16 << 10;
