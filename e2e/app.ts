@@ -113,7 +113,9 @@ export async function expectAccessible(page: Page) {
     }
     // The theme changes only the colours.
     const runOnly = colorScheme === "dark" ? ["color-contrast"] : undefined;
-    const axe = new AxeBuilder({ page }).options({
+    // Loading axe anew costs as much as a check does.
+    const loaded = await Promise.all(page.frames().map((frame) => frame.evaluate(() => "axe" in window)));
+    const axe = new AxeBuilder({ page, axeSource: loaded.every(Boolean) ? ";" : undefined }).options({
       resultTypes: ["violations"],
       ...(runOnly && { runOnly }),
     });

@@ -37,7 +37,8 @@ export async function survive(home: Workspace, start: string[], blows: Blow[]) {
     const from = size();
     const { child, ended } = home.start([...(id ? ["resume", id] : start), "--json"]);
     const alive = () => child.exitCode === null && child.signalCode === null;
-    while (blow && alive() && size() <= from + blow.bytes) await sleep(1);
+    // Closely only once it writes: most of a process's life here is its start.
+    for (let now; blow && alive() && (now = size()) <= from + blow.bytes;) await sleep(now > from ? 1 : 10);
     if (blow) child.kill(blow.signal);
     const { stdout, stderr } = await ended;
     const executions = home.lines("log");

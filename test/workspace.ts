@@ -17,7 +17,7 @@ export function until<T>(probe: () => T): Promise<NonNullable<Awaited<T>>> {
     if (!value) throw new Error(`Still waiting for ${probe.toString()}`);
     return value;
   };
-  return vi.waitFor(attempt, { timeout: 90_000, interval: 20 }) as never;
+  return vi.waitFor(attempt, { timeout: 90_000, interval: 40 }) as never;
 }
 
 /** False also for a process that has died and waits to be reaped. */
