@@ -56,6 +56,7 @@ class InlineRunner implements Runner {
     );
     return {
       abort: (why) => Attempt.abort(attempt, decode((reason = why))),
+      giveUp: (why) => end(this.jobs.giveUp(why)),
       // Code on this thread cannot be ended, only given up.
       kill: () => end({ at: now(), thrown: true, value: reason, lost: true }),
     };

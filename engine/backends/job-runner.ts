@@ -64,7 +64,8 @@ export class Attempt implements TaskContext {
 /** Runs jobs in this thread, whichever thread that is. One that has started an agent keeps it. */
 export class JobRunner {
   private agent: Agent | undefined;
-  private recorded: { state: Encoded; text: string } | undefined;
+  private recorded: { state: Encoded; text: string; dir: string } | undefined;
+  private givenUp = false;
 
   /** Never throws or rejects. A function that returns at once costs no promise, and with it no async hooks. */
   run(job: Job, scope: Scope, context: Attempt): JobResult | Promise<JobResult> {
@@ -84,6 +85,13 @@ export class JobRunner {
     }
   }
 
+  /** The action may go on changing the state, so that is put back now and never reported again. */
+  giveUp(reason: Encoded): JobResult {
+    this.givenUp = true;
+    this.restoreState();
+    return { at: now(), thrown: true, value: reason, givenUp: true };
+  }
+
   private outcome(thrown: boolean, given: unknown, context: Attempt, dir: string): JobResult {
     const at = now();
     let result: JobResult;
@@ -92,7 +100,8 @@ export class JobRunner {
     } catch (error) {
       result = { at, thrown: true, value: describe(error, dir), hopeless: true };
     }
-    return this.agent ? this.withState(this.agent, result, Attempt.aborted(context), dir) : result;
+    if (!this.agent || this.givenUp) return result;
+    return this.withState(this.agent, result, Attempt.aborted(context), dir);
   }
 
   private call(job: Job, args: never[], dir: string): unknown {
@@ -112,11 +121,13 @@ export class JobRunner {
     }
   }
 
-  private async startUp(job: Job, args: never[], dir: string): Promise<void> {
+  /** Gives whether the agent has an `onShutdown`. */
+  private async startUp(job: Job, args: never[], dir: string): Promise<boolean> {
     const agent = new (await agentClass(job))(...args);
     if (job.agentState !== undefined) agent.state = decode(job.agentState, { dir });
     await agent.onStartup?.();
     this.agent = agent;
+    return agent.onShutdown !== undefined;
   }
 
   /** What cannot be recorded is undone, and so is an action that was cut short: it will be made again. */
@@ -127,14 +138,19 @@ export class JobRunner {
         const state = encode(agent.state, { dir, label: "state" });
         const text = canonical(state);
         if (text === this.recorded?.text) return result;
-        this.recorded = { state, text };
+        this.recorded = { state, text, dir };
         return { ...result, agentState: state };
       } catch (error) {
         outcome = { at: result.at, thrown: true, value: describe(error) };
       }
     }
-    if (this.recorded) agent.state = decode(this.recorded.state, { dir });
+    this.restoreState();
     return outcome;
+  }
+
+  private restoreState(): void {
+    const { agent, recorded } = this;
+    if (agent && recorded) agent.state = decode(recorded.state, { dir: recorded.dir });
   }
 }
 

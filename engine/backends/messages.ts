@@ -9,7 +9,7 @@ export type ToWorker =
   | { t: "load"; module: string }
   /** The followers take the next numbers. */
   | { t: "job"; job: number; work: Job; convoy?: { jobs: string; deadline: number } | undefined }
-  | { t: "abort"; job: number; reason: Encoded }
+  | { t: "abort" | "giveUp"; job: number; reason: Encoded }
   | ScopeReply;
 
 export type ScopeReply =

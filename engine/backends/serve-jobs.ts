@@ -54,6 +54,8 @@ export function serveJobs(send: Send): (message: ToWorker) => void {
         return shift.perform(message.work);
       case "abort":
         return shift?.abort(message.job, decode(message.reason));
+      case "giveUp":
+        return shift?.giveUp(message.job, message.reason);
       default:
         void scopes.receive(message);
     }

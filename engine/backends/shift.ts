@@ -1,4 +1,5 @@
 import type { Job, JobResult } from "../flow/backend.ts";
+import type { Encoded } from "../values/encoded.ts";
 import { onOwnClock } from "./convoy-deadline.ts";
 import { unpackFollowers } from "./followers.ts";
 import { Attempt, type JobRunner } from "./job-runner.ts";
@@ -34,14 +35,22 @@ export class Shift {
   }
 
   perform(work: Job): void {
-    this.attempt = new Attempt(work, this.workDir);
-    const outcome = this.runner.run(work, new RemoteScope(this.scopes, this.job, work.uid), this.attempt);
-    if (outcome instanceof Promise) void outcome.then((result) => this.report(result));
+    const attempt = new Attempt(work, this.workDir);
+    this.attempt = attempt;
+    const outcome = this.runner.run(work, new RemoteScope(this.scopes, this.job, work.uid), attempt);
+    if (outcome instanceof Promise)
+      void outcome.then((result) => this.attempt === attempt && this.report(result));
     else this.report(outcome);
   }
 
   abort(job: number, reason: unknown): void {
     if (job === this.job && this.attempt) Attempt.abort(this.attempt, reason);
+  }
+
+  giveUp(job: number, reason: Encoded): void {
+    if (job !== this.job || !this.attempt) return;
+    Attempt.markOver(this.attempt);
+    this.report(this.runner.giveUp(reason));
   }
 
   /** After a crash the worker's results are no longer heard, so what it began would be run again. */

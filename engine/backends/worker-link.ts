@@ -33,7 +33,7 @@ export class WorkerLink implements Runner {
   private followers: Followers | undefined;
   private stopRecall: (() => void) | undefined;
   private onFree: (() => void) | undefined;
-  private aborted: Extract<ToWorker, { t: "abort" }> | undefined;
+  private aborted: Extract<ToWorker, { reason: Encoded }> | undefined;
   private crash: Encoded | undefined;
   private farewell: string | undefined;
   private count = 0;
@@ -105,7 +105,7 @@ export class WorkerLink implements Runner {
       this.aborted = { t: "abort", job: id, reason };
       this.send(this.aborted);
     };
-    return { abort, kill };
+    return { abort, kill, giveUp: (reason) => this.send({ t: "giveUp", job: id, reason }) };
   }
 
   private send(message: ToWorker): void {

@@ -1,8 +1,9 @@
-import type { Job, JobResult, Runner } from "./backend.ts";
+import { GRACE_MS, type Job, type JobResult, type Runner } from "./backend.ts";
 import { CallWork } from "./call-work.ts";
 import { TaskFailed } from "./errors.ts";
 import { describe } from "./future.ts";
 import { LocalScope } from "./local-scope.ts";
+import { longTimeout } from "./long-timeout.ts";
 import type { Owner } from "./owner.ts";
 import type { ActionRequest } from "./scope.ts";
 import type { ServiceWork } from "./service-work.ts";
@@ -14,6 +15,8 @@ export class ActionWork extends CallWork<ActionRequest> {
   private service: ServiceWork | undefined;
   private performing = false;
   private applied = false;
+  private forced = false;
+  private clearGrace: (() => void) | undefined;
 
   /** Once it has changed the agent, or may yet, a retry of its caller must not make the call again. */
   override get stands(): boolean {
@@ -38,6 +41,7 @@ export class ActionWork extends CallWork<ActionRequest> {
       ended: (result) => {
         scope.close();
         this.jobEnded();
+        this.clearGrace?.();
         this.applied = !result.thrown || result.agentState !== undefined;
         this.conclude(result, () => {
           this.performing = false;
@@ -54,9 +58,22 @@ export class ActionWork extends CallWork<ActionRequest> {
     this.failOn(service, service.outcome);
   }
 
-  /** Only for a run that is ending: it costs the agent its worker. */
-  force(): void {
-    this.interrupt(this.abortError());
+  /** For a cancelled run. */
+  abort(): void {
+    this.forced = true;
+    this.job?.abort(describe(this.abortError()));
+  }
+
+  /** For a cancelled run: ends it after the grace period. `spareWorker` first tries to leave the agent alive. */
+  limit(spareWorker: boolean): void {
+    const { job } = this;
+    if (!job) return;
+    this.clearGrace ??= longTimeout(() => {
+      this.forced = true;
+      if (!spareWorker || !job.giveUp) return job.kill();
+      this.killLater();
+      job.giveUp(describe(this.abortError()));
+    }, GRACE_MS);
   }
 
   protected submission(): Submission {
@@ -96,7 +113,7 @@ export class ActionWork extends CallWork<ActionRequest> {
   }
 
   protected override stopped(): boolean {
-    return this.cancelled && !this.applied;
+    return (this.cancelled || this.forced) && !this.applied;
   }
 
   private afterShutdown(service: ServiceWork): TaskFailed {

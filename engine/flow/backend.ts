@@ -47,6 +47,8 @@ export interface JobResult {
   agentState?: Encoded | undefined;
   /** The worker is gone. */
   lost?: boolean | undefined;
+  /** The action's code runs on, so its agent's state is no longer to be trusted. */
+  givenUp?: boolean | undefined;
   /** Another attempt would end the same way. */
   hopeless?: boolean | undefined;
   /** The worker's milliseconds on a task that started no other work. */
@@ -80,6 +82,8 @@ export interface JobListener {
 export interface RunningJob {
   /** Aborts the job's signal. */
   abort(reason: Encoded): void;
+  /** Ends an action without ending its worker. A worker that is blocked does not hear it. */
+  giveUp?(reason: Encoded): void;
   kill(): void;
 }
 

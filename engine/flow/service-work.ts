@@ -6,11 +6,15 @@ import { CallWork } from "./call-work.ts";
 import { AbortError, TaskFailed } from "./errors.ts";
 import { describe } from "./future.ts";
 import { LocalScope } from "./local-scope.ts";
+import { longTimeout } from "./long-timeout.ts";
 import { Queue } from "./queue.ts";
 import type { Outcome, ServiceRequest } from "./scope.ts";
 import type { Submission, Work } from "./work.ts";
 
 type Phase = "waiting" | "starting" | "serving" | "stopping";
+
+/** How long a cancelled run waits for an agent to start again, which it does only to shut down. */
+const RESTART_MS = 10_000;
 
 /** An agent's life: start-up, its queue of actions, a restart when its worker is lost, and shutdown. */
 export class ServiceWork extends CallWork<ServiceRequest> {
@@ -28,6 +32,11 @@ export class ServiceWork extends CallWork<ServiceRequest> {
   private current: ActionWork | undefined;
   private closing = false;
   private hurried = false;
+  /** It has started, and has an `onShutdown` to run. */
+  private needsShutdown = false;
+  /** An action of it was given up and may still be running, so it takes no other. */
+  private givenUp = false;
+  private clearRestartLimit: (() => void) | undefined;
 
   override get stands(): boolean {
     return true;
@@ -57,11 +66,14 @@ export class ServiceWork extends CallWork<ServiceRequest> {
 
   /** For a cancelled run: from here on, whatever the agent is doing has the grace period to end. */
   hurry(): void {
+    if (this.hurried) return;
     this.hurried = true;
     if (this.phase === "waiting") return this.cancel();
+    if (this.phase === "starting" && this.needsShutdown) return this.limitRestart();
     if (this.phase === "starting") this.cancelChildren();
     this.interrupt(new AbortError("The run was cancelled."));
-    this.current?.force();
+    this.current?.abort();
+    this.current?.limit(this.needsShutdown);
   }
 
   protected submission(): Submission {
@@ -119,40 +131,54 @@ export class ServiceWork extends CallWork<ServiceRequest> {
       started: (worker) => this.markStarted(execution, worker),
       ended: (result) => {
         this.jobEnded();
+        this.clearRestartLimit?.();
         if (result.thrown) return this.end(result);
+        this.needsShutdown = result.value === true;
         this.agentState = result.agentState ?? UNDEFINED;
         this.scheduler.record({ t: "ready", at: result.at, uid: this.uid, agentState: this.agentState });
         this.phase = "serving";
         this.advance();
       },
     });
+    if (this.hurried && this.needsShutdown) this.limitRestart();
+  }
+
+  private limitRestart(): void {
+    this.clearRestartLimit = longTimeout(() => {
+      this.cancelChildren();
+      this.interrupt(new AbortError("The run was cancelled."));
+    }, RESTART_MS);
   }
 
   private advance(): void {
     const { runner } = this;
     if (this.phase !== "serving" || this.current || !runner) return;
     while (this.queue.peek()?.cancelled) this.queue.shift();
+    if (this.givenUp) for (let action; (action = this.queue.shift());) action.refuse(this);
     if (runner.alive === false) return this.lostWhileIdle();
     this.current = this.queue.shift();
-    if (this.current) this.current.perform(runner, (result) => this.actionEnded(result));
-    else if (this.closing) this.stopAgent(runner);
+    this.current?.perform(runner, (result) => this.actionEnded(result));
+    if (this.hurried) this.current?.limit(this.needsShutdown);
+    if (!this.current && this.closing) this.stopAgent(runner);
   }
 
-  /** No action was cut short, so none fails. It starts again only if one is waiting. */
+  /** No action was cut short, so none fails. It starts again only for one that is waiting, or to shut down. */
   private lostWhileIdle(): void {
     const error = new TaskFailed("lost_worker", `The worker of the ${this.title} ended between two actions.`);
-    if (this.queue.peek()) this.actionEnded({ at: now(), thrown: true, value: describe(error), lost: true });
+    const wanted = this.queue.peek() !== undefined || (this.closing && this.needsShutdown);
+    if (wanted) this.actionEnded({ at: now(), thrown: true, value: describe(error), lost: true });
     else if (this.closing) this.end({ at: now(), thrown: false, value: UNDEFINED });
   }
 
-  private actionEnded({ agentState, lost, value }: JobResult): void {
+  private actionEnded({ agentState, lost, givenUp = false, value }: JobResult): void {
     this.current = undefined;
+    this.givenUp = givenUp;
     if (agentState !== undefined) {
       this.agentState = agentState;
       this.scheduler.past?.agentChanged(this.uid);
     }
     if (!lost) return this.advance();
-    if (this.hurried) return this.end({ at: now(), thrown: true, value });
+    if (this.hurried && !this.needsShutdown) return this.end({ at: now(), thrown: true, value });
     this.scheduler.record({ t: "retry", at: now(), uid: this.uid, error: value });
     this.failures++;
     void this.runner?.close();
