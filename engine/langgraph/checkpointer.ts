@@ -8,6 +8,7 @@ import {
 import { decode } from "../values/decode.ts";
 import { encode } from "../values/encode.ts";
 import type { Encoded } from "../values/encoded.ts";
+import { PendingWrites, writeIndex, type SavedWrite, type TaskWrites } from "./pending-writes.ts";
 import "./value-types.ts";
 
 type Versions = Checkpoint["channel_versions"];
@@ -26,16 +27,11 @@ export type SavedCheckpoint = {
   changed: [channel: string, version: string | number, value: Encoded][];
 };
 
-export type SavedWrites = {
-  thread: string;
-  ns: string;
-  id: string;
-  task: string;
-  path: string;
-  writes: [index: number, channel: string, value: Encoded][];
-};
+export type SavedWrites = TaskWrites & { thread: string; ns: string; id: string };
 
 export interface SaverEvents {
+  /** What to record of a task beside its writes. */
+  about?(task: string): Pick<TaskWrites, "node">;
   checkpoint?(saved: SavedCheckpoint): void;
   writes?(saved: SavedWrites, writes: Write[]): void;
 }
@@ -45,12 +41,9 @@ interface Namespace {
   latest: string;
   /** By channel and version. */
   values: Map<string, Encoded>;
-  /** By checkpoint, then by task and index. */
-  writes: Map<string, Map<string, { task: string; path: string; write: SavedWrites["writes"][number] }>>;
+  /** By checkpoint. */
+  writes: Map<string, PendingWrites>;
 }
-
-/** LangGraph keeps one of each of these for a task, and a later one replaces it. */
-const SPECIAL_WRITES = ["__error__", "__scheduled__", "__interrupt__", "__resume__"];
 
 const SENDS = "__pregel_tasks";
 
@@ -125,12 +118,12 @@ export class Checkpointer extends BaseCheckpointSaver {
   async putWrites(config: RunnableConfig, writes: Write[], task: string, path = ""): Promise<void> {
     const { thread, ns, id } = addressOf(config);
     if (id === undefined) throw new TypeError("Writes need a checkpoint_id.");
-    const encoded = writes.map(([channel, value], position): SavedWrites["writes"][number] => [
-      -1 - SPECIAL_WRITES.indexOf(channel) || position,
+    const encoded = writes.map(([channel, value], position): SavedWrite => [
+      writeIndex(channel, position),
       channel,
       this.#encode(channel, value),
     ]);
-    const saved = { thread, ns, id, task, path, writes: encoded };
+    const saved = { thread, ns, id, task, path, ...this.#events.about?.(task), writes: encoded };
     this.restoreWrites(saved);
     this.#events.writes?.(saved, writes);
   }
@@ -146,14 +139,11 @@ export class Checkpointer extends BaseCheckpointSaver {
     for (const [channel, version, value] of saved.changed) space.values.set(`${version} ${channel}`, value);
   }
 
-  restoreWrites({ id, task, path, writes, ...address }: SavedWrites): void {
-    const space = this.#space(address);
-    const kept = space.writes.get(id) ?? new Map();
-    space.writes.set(id, kept);
-    for (const write of writes) {
-      const key = `${task} ${write[0]}`;
-      if (write[0] < 0 || !kept.has(key)) kept.set(key, { task, path, write });
-    }
+  restoreWrites(saved: SavedWrites): void {
+    const { writes } = this.#space(saved);
+    const pending = writes.get(saved.id) ?? new PendingWrites();
+    writes.set(saved.id, pending);
+    pending.add(saved);
   }
 
   /** The top-level graph's latest checkpoint. */
@@ -221,10 +211,14 @@ export class Checkpointer extends BaseCheckpointSaver {
   }
 
   #pending(saved: SavedCheckpoint, id: string): [task: string, ...Write][] {
-    const order = (a: string, b: string): number => Number(a > b) - Number(a < b);
-    return [...(this.#space(saved).writes.get(id)?.values() ?? [])]
-      .sort((a, b) => order(a.path, b.path) || order(a.task, b.task) || a.write[0] - b.write[0])
-      .map(({ task, write: [, channel, value] }) => [task, channel, decode(value, { dir: this.#dir })]);
+    const { writes, latest } = this.#space(saved);
+    return (writes.get(id)?.list(id !== latest) ?? []).flatMap(({ task, writes }) =>
+      writes.map(([, channel, value]): [string, ...Write] => [
+        task,
+        channel,
+        decode(value, { dir: this.#dir }),
+      ]),
+    );
   }
 }
 

@@ -54,6 +54,7 @@ export class Cycle {
       `${path.basename(run.info.dir)}-${this.number}`;
     this.log = new CycleLog(run, this.number, drawing);
     this.saver = new Checkpointer(run.info.dir, {
+      about: (task) => ({ node: this.pass?.watcher.ofTask(task)?.name }),
       checkpoint: (saved) => this.saved(saved),
       writes: (saved, writes) => {
         this.record("writes", saved);

@@ -4,6 +4,8 @@ import { BaseCallbackHandler } from "@langchain/core/callbacks/base";
 export interface NodeRun {
   /** Its id in the drawing. */
   node: string;
+  /** Its name in its own graph. */
+  name: string;
   /** The same on every replay. */
   path: string;
   /** Shared by the nodes that run in one superstep of one graph. */
@@ -73,6 +75,7 @@ export class NodeWatcher extends BaseCallbackHandler {
       .filter((part) => typeof part === "number");
     const run: NodeRun = {
       node: parent ? `${parent.node}:${name}` : name,
+      name,
       path: [superstep, name, ...sends].join(":"),
       superstep,
       parent,
