@@ -1,10 +1,12 @@
 // Short tasks go to a worker in convoys. Nothing that a user can see may depend on that.
-import { processes, threads } from "flowscope";
+import fs from "node:fs";
+import { inline, processes, threads } from "flowscope";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { until } from "../../test/workspace.ts";
+import { until, workspace } from "../../test/workspace.ts";
 import { loadTasks, testFlow, type TestFlow } from "../flow/fixtures/test-flow.ts";
 
 const { step } = loadTasks(import.meta.url, "./fixtures/short-tasks.mjs");
+const { late } = loadTasks(import.meta.url, "./fixtures/slow-loading-tasks.mjs");
 const numbers = (length: number) => Array.from({ length }, (_, x) => x);
 const logged = (log: { text(): string }) => log.text().split("\n").filter(Boolean).map(Number);
 
@@ -95,6 +97,25 @@ test("once a run shows as paused, no task starts", async () => {
       .match(/pause (?:(?!continue)\w+ )*/g)
       ?.filter((held) => held.includes("start")),
   ).toEqual([]);
+});
+
+test("a run shows as paused only when a task that waits for its worker to load has started", async () => {
+  const gate = workspace().path("gate");
+  vi.stubEnv("LOADING_GATE", gate);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const on = await testFlow({ pool: threads({ workers: 1 }), here: inline() });
+  const types = () => on.journal().flatMap(({ t }) => (/start|pause/.test(t) ? [t] : []));
+  await on.run(async () => {
+    const first = late();
+    await until(() => fs.existsSync(`${gate}.reached`));
+    const paused = on.record.pause();
+    await until(() => on.journal().some(({ controls }) => controls?.pausing));
+    void step.with({ backend: "here" })(0);
+    fs.writeFileSync(gate, "");
+    await Promise.all([first, paused]);
+    await on.record.continue();
+  });
+  expect(types()).toEqual(["start", "pause", "start"]);
 });
 
 test.each(["an outbox", "no folder for an outbox"])(

@@ -41,6 +41,7 @@ export class Stepper {
   private detained = new Queue<TaskWork>();
   private readonly passes = new WeakSet<Work>();
   private shown: Hold | Work | undefined;
+  private awaitingStarts = false;
 
   /** `answers` were given with the resume, for the questions that replay will come to. */
   constructor(
@@ -191,6 +192,8 @@ export class Stepper {
   private show(): void {
     const first = this.first();
     if (first === this.shown) return;
+    if (first && !this.shown && !("reason" in first) && first.scheduler.convoys.startsPending)
+      return this.showAfterStarts(first);
     this.shown = first;
     if (!first) return this.append({ t: "continue", at: now() });
     this.controls = { ...this.controls, pausing: false };
@@ -220,6 +223,16 @@ export class Stepper {
       detail,
       task: first.uid,
       editable: false,
+    });
+  }
+
+  /** A task that was let through before the pause cannot be called back, and must not start after it shows. */
+  private showAfterStarts({ scheduler }: Work): void {
+    if (this.awaitingStarts) return;
+    this.awaitingStarts = true;
+    void scheduler.convoys.afterStarts(() => {
+      this.awaitingStarts = false;
+      this.show();
     });
   }
 

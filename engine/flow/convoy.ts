@@ -46,6 +46,29 @@ export class Convoys {
   private underway = 0;
   private stops = 0;
   private readonly onIdle: (() => void)[] = [];
+  /** Tasks that a backend has been given and has neither started nor queued, as when their worker is loading. */
+  private dispatched = 0;
+  private readonly onStarted: (() => void)[] = [];
+
+  /** Whether a task may yet start without the scheduler's word. */
+  get startsPending(): boolean {
+    return this.underway > 0 || this.dispatched > 0;
+  }
+
+  addDispatched(): void {
+    this.dispatched++;
+  }
+
+  removeDispatched(): void {
+    if (--this.dispatched > 0 || this.onStarted.length === 0) return;
+    for (const resume of this.onStarted.splice(0)) resume();
+  }
+
+  /** Calls `fn` once the starts that are pending now are on record. It may have to ask again. */
+  async afterStarts(fn: () => void): Promise<void> {
+    if (this.dispatched > 0) await new Promise<void>((resolve) => this.onStarted.push(resolve));
+    await this.between(fn);
+  }
 
   /** `took` is absent for a job that did more than compute, such as start a task. */
   measured(task: TaskWork, took = Infinity): void {
@@ -66,7 +89,7 @@ export class Convoys {
     });
   }
 
-  /** Calls `fn` at a moment when no task can start without the scheduler's word, as a pause needs. */
+  /** Calls `fn` at a moment when no batch is with a worker, as a pause needs. */
   async between<T>(fn: () => T): Promise<T> {
     this.stops++;
     if (this.underway > 0) await new Promise<void>((resolve) => this.onIdle.push(resolve));

@@ -22,7 +22,7 @@ export class TaskListener implements JobListener {
   }
 
   placed(placement: Placement): void {
-    this.task.markPlaced(this.execution, placement);
+    this.task.attemptPlaced(this.execution, placement);
   }
 
   started(worker: string, at?: number): void {

@@ -4,7 +4,7 @@ import type { Job, JobListener, JobResult, RunningJob } from "./backend.ts";
 import { CallWork } from "./call-work.ts";
 import { isLight } from "./convoy.ts";
 import { timeoutError, type TaskFailed } from "./errors.ts";
-import type { CodeRef } from "./events.ts";
+import type { CodeRef, Placement } from "./events.ts";
 import { describe } from "./future.ts";
 import { longTimeout } from "./long-timeout.ts";
 import type { TaskRequest } from "./scope.ts";
@@ -20,6 +20,7 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
   /** As a worker finds it. */
   private code: CodeRef | null = null;
   private aboard = false;
+  private dispatched = false;
   private timedOut: { error: TaskFailed; at: number; limitMs: number } | undefined;
   private clearTimer: (() => void) | undefined;
 
@@ -40,6 +41,8 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
     job.execution = this.executions = executor.inherited?.(job) ?? job.execution;
     // Its job can outlive this machine, and a resume must then know the task.
     if (executor.inherited) this.scheduler.secure();
+    this.dispatched = true;
+    this.scheduler.convoys.addDispatched();
     const convoy = executor.leads ? this.scheduler.convoys.behind(this, job, lease) : undefined;
     this.job = executor.run(job, new TaskListener(this, job.execution, lease), convoy);
   }
@@ -128,9 +131,21 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
     return { type: "task", uid, name, attempt, execution, args, arrivals, code, local, resources };
   }
 
+  /** A pause does not wait for a cluster's queue. */
+  attemptPlaced(execution: number, placement: Placement): void {
+    this.markPlaced(execution, placement);
+    if (placement.reason !== null) this.endDispatch();
+  }
+
+  private endDispatch(): void {
+    if (this.dispatched) this.scheduler.convoys.removeDispatched();
+    this.dispatched = false;
+  }
+
   attemptStarted(execution: number, worker: string, lease: Lease, at: number | undefined): void {
     const { command, timeoutMs } = this.request;
     this.markStarted(execution, worker, lease, at);
+    this.endDispatch();
     // Else a resume could give the same folder to the next execution, with this one's outputs in it.
     if (command) this.scheduler.recorder.flush();
     if (timeoutMs !== undefined && !this.cancelled && !this.station?.executor.keepsTime)
@@ -153,6 +168,7 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
 
   attemptEnded(ended: JobResult): void {
     this.scheduler.convoys.measured(this, ended.took);
+    this.endDispatch();
     this.jobEnded();
     this.clearTimer?.();
     const result = this.timedOut ? this.afterTimeout(ended) : ended;
