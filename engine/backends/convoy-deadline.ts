@@ -4,24 +4,19 @@
  * scheduler has read every message that was sent by then, no job past the next one can ever start there, and
  * the rest can go to other workers: also when this one is blocked in a task that turned out to be long.
  */
+import { machineMs } from "../flow/awake-clock.ts";
 
 const TERM_MS = 15;
 /** Beyond what the argument needs, since a mistake would run a task twice. */
 const MARGIN_MS = 5;
 
-/** The same in every thread and process of a machine. */
-function machineTime(): number {
-  const [seconds, nanoseconds] = process.hrtime();
-  return seconds * 1e3 + nanoseconds / 1e6;
-}
-
 export function newDeadline(): number {
-  return machineTime() + TERM_MS;
+  return machineMs() + TERM_MS;
 }
 
 /** As this thread's `performance.now()`, which is cheaper to read. The order of the readings errs on the early side. */
 export function onOwnClock(deadline: number): number {
-  return performance.now() + deadline - machineTime();
+  return performance.now() + deadline - machineMs();
 }
 
 /** Calls `recall` when it is safe. Gives its canceller. */
@@ -29,7 +24,7 @@ export function afterDeadline(deadline: number, recall: () => void): () => void 
   let timer: NodeJS.Timeout;
   let turn: NodeJS.Immediate | undefined;
   const wait = (): void => {
-    const left = deadline + MARGIN_MS - machineTime();
+    const left = deadline + MARGIN_MS - machineMs();
     if (left > 0) timer = setTimeout(wait, Math.ceil(left));
     // From one turn's immediates to the next one's, the event loop reads all that has arrived.
     else turn = setImmediate(() => (turn = setImmediate(recall)));

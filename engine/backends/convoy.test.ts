@@ -167,10 +167,10 @@ test("a task that ended in time keeps its result when the campaign's thread hear
   const ended = on.flag();
   const result = on.run(async () => {
     await step(0);
-    vi.useFakeTimers({ toFake: ["setTimeout"] });
-    const future = step.with({ timeoutMs: 60_000 })(1, { afterwards: ended.file });
-    while (!ended.text()) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
-    vi.advanceTimersByTime(60_000).useRealTimers();
+    const block = (ms: number) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+    const future = step.with({ timeoutMs: 1000 })(1, { afterwards: ended.file });
+    while (!ended.text()) block(5);
+    block(1500);
     return future;
   });
   expect(await result).toBe(1);

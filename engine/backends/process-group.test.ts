@@ -18,6 +18,7 @@ test("a process is ended even if its starter is killed before it can tell the gu
     stdin: { contents, resolveDir: import.meta.dirname },
     bundle: true,
     platform: "node",
+    define: { "import.meta.url": JSON.stringify(import.meta.url) },
     outfile,
   });
   expect(spawnSync(process.execPath, [outfile], { cwd: home.dir }).signal).toBe("SIGKILL");

@@ -1,7 +1,7 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
 import pidtree from "pidtree";
+import { awakeSleep } from "../flow/awake-clock.ts";
 
 /** A thread that died between starting a process and naming it leaves only the mark to go by, which Linux shows. */
 const GUARD = `
@@ -52,7 +52,7 @@ export async function endTree(pid: number, exited: Promise<unknown>, patienceMs:
   const targets = [-pid, ...(await pidtree(pid).catch((): number[] => []))];
   if (patienceMs > 0) {
     for (const target of targets) signal(target, "SIGTERM");
-    await Promise.race([exited, sleep(patienceMs, undefined, { ref: false })]);
+    await Promise.race([exited, awakeSleep(patienceMs, { ref: false })]);
   }
   for (const target of targets) signal(target, "SIGKILL");
 }
@@ -62,7 +62,7 @@ export async function endTree(pid: number, exited: Promise<unknown>, patienceMs:
  * that a campaign in that job is interrupted before it records a failure which a resume would replay.
  */
 export async function outwaitSigterm(code: number | null, signalName: string | null): Promise<void> {
-  if (process.env.SLURM_JOB_ID && (signalName === "SIGTERM" || code === 143)) await sleep(5000);
+  if (process.env.SLURM_JOB_ID && (signalName === "SIGTERM" || code === 143)) await awakeSleep(5000);
 }
 
 export function describeExit(code: number | null, signalName: string | null): string {

@@ -50,7 +50,8 @@ export function spawnProcess(events: ChannelEvents, outbox?: number, entry = "wo
         for (const pipe of pipes) pipe?.destroy();
         resolve(exhausted ? "ran out of memory." : `${describeExit(code, signal)}.`);
       };
-      const timer = setTimeout(report, DRAIN_MS);
+      // A turn later: after a freeze, the timer is due before the pipes have been read.
+      const timer = setTimeout(() => setImmediate(report), DRAIN_MS);
       child.on("close", report);
     });
   });

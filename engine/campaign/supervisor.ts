@@ -1,7 +1,7 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { cancelJobsLeft, jobsLeft } from "../backends/slurm/left-jobs.ts";
-import { now } from "../clock.ts";
+import { awakeSleep, awakeTime } from "../flow/awake-clock.ts";
 import { GRACE_MS } from "../flow/backend.ts";
 import { describe } from "../flow/future.ts";
 import type { FinishRecord } from "../journal/records.ts";
@@ -38,11 +38,14 @@ export function supervise(
   const cancel = async (origin?: RunCommand["origin"]): Promise<void> => {
     if (cancelling) return;
     cancelling = true;
-    const deadline = now() + LAST_RESORT_MS;
+    const deadline = awakeTime() + LAST_RESORT_MS;
     const answers = (call: Promise<void>): Promise<boolean> =>
-      Promise.race([call.then(() => true), sleep(GRACE_MS * 1.5, false, { ref: false })]).catch(() => false);
+      Promise.race([
+        call.then(() => true),
+        awakeSleep(GRACE_MS * 1.5, { ref: false }).then(() => false),
+      ]).catch(() => false);
     let alive = await answers(thread.calls.obey({ type: "cancel", origin }));
-    while (alive && now() < deadline)
+    while (alive && awakeTime() < deadline)
       alive = await answers(sleep(200, undefined, { ref: false }).then(() => thread.calls.ping()));
     await force("cancelled");
   };

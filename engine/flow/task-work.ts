@@ -1,5 +1,6 @@
 import type { Encoded } from "../values/encoded.ts";
 import { now } from "../clock.ts";
+import { awakeTimeout } from "./awake-clock.ts";
 import type { Job, JobListener, JobResult, RunningJob } from "./backend.ts";
 import { CallWork } from "./call-work.ts";
 import { isLight } from "./convoy.ts";
@@ -149,11 +150,11 @@ export class TaskWork extends CallWork<TaskRequest> implements SlotRequest {
     // Else a resume could give the same folder to the next execution, with this one's outputs in it.
     if (command) this.scheduler.recorder.flush();
     if (timeoutMs !== undefined && !this.cancelled && !this.station?.executor.keepsTime)
-      this.clearTimer = longTimeout(this.timeOut.bind(this, timeoutMs), timeoutMs);
+      this.clearTimer = awakeTimeout(this.timeOut.bind(this, timeoutMs), timeoutMs);
   }
 
-  private timeOut(limitMs: number): void {
-    this.timedOut = { error: timeoutError(this.title, limitMs), at: now(), limitMs };
+  private timeOut(timeoutMs: number, frozenMs: number): void {
+    this.timedOut = { error: timeoutError(this.title, timeoutMs), at: now(), limitMs: timeoutMs + frozenMs };
     this.interrupt(this.timedOut.error);
     this.cancelChildren();
   }

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import type { Socket } from "node:net";
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { awakeSleep } from "../../flow/awake-clock.ts";
 import type { Placement } from "../../flow/events.ts";
 import { Batch } from "./batch.ts";
 import { clientEnv, clusterArgs, hasEnded, type Cluster } from "./client.ts";
@@ -116,7 +116,7 @@ export class NewAllocation implements Allocation, Watcher {
       if (!row || hasEnded(row)) resolve(undefined);
       else if (row.state !== "COMPLETING") this.poller.cancel(batch.cluster, row.id);
     });
-    await Promise.race([confirmed, sleep(RELEASE_MS, undefined, { ref: false })]);
+    await Promise.race([confirmed, awakeSleep(RELEASE_MS, { ref: false })]);
     this.poller.unwatch(this);
   }
 

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
+import { awakeTimeout } from "../../flow/awake-clock.ts";
 import { describeExit, startGuarded } from "../process-group.ts";
 
 /** A command that has hung for this long is ended, and counts as an outage. */
@@ -53,9 +54,9 @@ export async function callSlurm(tool: string, args: string[]): Promise<string> {
     const [cause] = (await once(child, "error")) as [NodeJS.ErrnoException];
     throw cause.code === "ENOENT" ? new Error(notFound(tool)) : cause;
   }
-  const timer = setTimeout(killGroup, PATIENCE_MS);
+  const clearTimer = awakeTimeout(killGroup, PATIENCE_MS);
   const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
-  clearTimeout(timer);
+  clearTimer();
   killGroup();
   if (child.exitCode === 0) return stdout;
   const ending = `${tool} ${describeExit(child.exitCode, child.signalCode)}.`;

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { awakeSleep } from "../../flow/awake-clock.ts";
 import { GRACE_MS } from "../../flow/backend.ts";
 import type { RunInfo } from "../../flow/scope.ts";
 import { taskFolders } from "../local-options.ts";
@@ -74,7 +74,7 @@ export class Crew {
     this.nodes = [];
     for (const link of links) link.end();
     // If the campaign is in this very job, its own SIGTERM is on the way. It must not record failures first.
-    if (!(this.allocation instanceof NewAllocation)) await sleep(GRACE_MS);
+    if (!(this.allocation instanceof NewAllocation)) await awakeSleep(GRACE_MS);
     await Promise.race([Promise.all(links.map(({ exited }) => exited)), patience()]);
     const doing = slurmsDoing(stateInLog(stderr));
     const how = doing ? `was lost: its job ${doing}` : withStderr("was lost with its pilot.", stderr);
@@ -110,5 +110,5 @@ export class Crew {
 }
 
 function patience(): Promise<void> {
-  return sleep(10_000, undefined, { ref: false });
+  return awakeSleep(10_000, { ref: false });
 }

@@ -2,10 +2,10 @@
 import os from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { now } from "../../clock.ts";
+import { awakeTimeout } from "../../flow/awake-clock.ts";
 import { GRACE_MS, type JobResult } from "../../flow/backend.ts";
 import { AbortError, messageOf, TaskFailed, timeoutError } from "../../flow/errors.ts";
 import { describe } from "../../flow/future.ts";
-import { longTimeout } from "../../flow/long-timeout.ts";
 import { spawnProcess } from "../processes.ts";
 import { WorkerLink } from "../worker-link.ts";
 import { AttemptFiles, type Order, type Start } from "./attempt-files.ts";
@@ -40,7 +40,7 @@ function perform(files: AttemptFiles, { run, workDir, job }: Order): void {
   const stop = (error: TaskFailed, reason: Error = error): void => {
     stopped ??= error;
     running.abort(describe(reason));
-    setTimeout(() => running.kill(), GRACE_MS);
+    awakeTimeout(() => running.kill(), GRACE_MS);
   };
   const finish = async (ended: JobResult): Promise<void> => {
     const [unseen] = ended.thrown ? [] : scope.unseen.values();
@@ -56,7 +56,7 @@ function perform(files: AttemptFiles, { run, workDir, job }: Order): void {
       start = { at: now(), node: process.env.SLURMD_NODENAME ?? os.hostname(), restarts };
       files.write("start", start);
       const { timeoutMs } = job;
-      if (timeoutMs !== undefined) longTimeout(() => stop(timeoutError(title, timeoutMs)), timeoutMs);
+      if (timeoutMs !== undefined) awakeTimeout(() => stop(timeoutError(title, timeoutMs)), timeoutMs);
     },
     ended: (result) => void finish(result),
   });
