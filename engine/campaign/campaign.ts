@@ -1,6 +1,7 @@
 import type { Backend } from "../flow/backend.ts";
 import { stackAbove, topLevelModule } from "../flow/call-site.ts";
 import { checkOptions, TEXT, type Rule } from "../flow/task-options.ts";
+import { ON_CHANGE, type OnChange } from "../identity/changes.ts";
 
 /** The part of a zod object that a campaign needs. */
 export interface SettingsSchema<Input = unknown, Output = unknown> {
@@ -22,6 +23,8 @@ export interface CampaignOptions<Input, Settings, Result> {
   backends?: Record<string, Backend> | ((settings: Settings) => Record<string, Backend>);
   /** `ignore` lists paths in the result that may differ between runs that agree, such as `events[*].started`. */
   compare?: { ignore?: string[] };
+  /** What a resume does when recorded work no longer fits. By default it stops only where that is proved wrong. */
+  onChange?: "stop" | "keep" | "rerun";
   run(context: RunContext<Settings>): Result | Promise<Result>;
 }
 
@@ -52,6 +55,7 @@ const RULES: Record<string, Rule> = {
       isObject(value) &&
       Object.entries(value).every(([key, paths]) => key === "ignore" && Array.isArray(paths)),
   ],
+  onChange: ['"stop", "keep" or "rerun"', (value) => ON_CHANGE.includes(value as OnChange)],
   run: ["a function", (value) => typeof value === "function"],
 };
 

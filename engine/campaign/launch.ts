@@ -8,7 +8,7 @@ import { workspaceOfRun } from "../runs/workspace.ts";
 import { encode } from "../values/encode.ts";
 import { startDetached } from "./detach.ts";
 import type { Plan } from "./plan.ts";
-import { PreparedRun, type GivenSettings } from "./prepared-run.ts";
+import { PreparedRun, type GivenReplay, type GivenSettings } from "./prepared-run.ts";
 import type { LaunchedRun } from "./supervisor.ts";
 import type { ThreadEvents } from "./thread-protocol.ts";
 import { unlessAborted } from "./unless-aborted.ts";
@@ -20,6 +20,8 @@ export interface LaunchOptions extends Pick<Plan, "paused" | "leaveAtQuestion"> 
   detach?: boolean | undefined;
   /** Hears what the campaign's own code prints. */
   printed?: ThreadEvents["printed"] | undefined;
+  /** For a resume. */
+  replay?: GivenReplay | undefined;
   /** Drops the runs that have not begun. If that is all of them, the call rejects with its reason. */
   signal?: AbortSignal | undefined;
 }
@@ -71,7 +73,9 @@ function planOf(dir: string, verb: string): Plan {
   const absolute = path.resolve(workspace, file);
   if (!fs.existsSync(absolute))
     throw new InputError(`Run ${id} was made from ${absolute}, which is gone. Put it back, or a link to it.`);
-  const begin = [...readJournal(dir, ["begin"])].findLast((record) => record.t === "begin");
+  const begin = [...readJournal(dir, ["begin", "settings"])].findLast(
+    (record) => record.t === "begin" || record.t === "settings",
+  );
   const values = new ValueStore(dir);
   const earlier = begin && {
     earlierArgs: values.get(begin.args),
@@ -81,7 +85,7 @@ function planOf(dir: string, verb: string): Plan {
 }
 
 async function launch(base: Plan, settings: GivenSettings[], options: LaunchOptions): Promise<LaunchedRun[]> {
-  const { paused, leaveAtQuestion, detach, printed, signal } = options;
+  const { paused, leaveAtQuestion, detach, printed, signal, replay } = options;
   const plan = { ...base, paused, leaveAtQuestion };
   const prepared: PreparedRun[] = [];
   const launched: LaunchedRun[] = [];
@@ -90,12 +94,15 @@ async function launch(base: Plan, settings: GivenSettings[], options: LaunchOpti
   try {
     while (prepared.length < settings.length)
       prepared.push(new PreparedRun(plan, detach ? undefined : printed));
-    await unlessAborted(Promise.all(prepared.map((run, index) => run.check(settings[index] ?? {}))), signal);
+    await unlessAborted(
+      Promise.all(prepared.map((run, index) => run.check(settings[index] ?? {}, replay))),
+      signal,
+    );
     if (detach) await discardRest();
     // One after the other, so that they are listed in the order in which they were asked for.
     for (const run of prepared) {
       if (signal?.aborted) break;
-      launched.push(await (detach ? startDetached({ ...plan, earlierArgs: run.args }) : run.start()));
+      launched.push(await (detach ? startDetached({ ...run.plan, earlierArgs: run.args }) : run.start()));
     }
     if (launched.length === 0) signal?.throwIfAborted();
     return launched;

@@ -9,10 +9,14 @@ import { describe } from "../flow/future.ts";
 import type { LocalScope } from "../flow/local-scope.ts";
 import { Scheduler, type CodeSource, type Recorder } from "../flow/scheduler.ts";
 import type { Held, Note, RunInfo } from "../flow/scope.ts";
+import type { TaskWork } from "../flow/task-work.ts";
 import { spanIdOf } from "../flow/uid.ts";
 import type { Work } from "../flow/work.ts";
+import type { Policy } from "../identity/changes.ts";
+import { History } from "../identity/history.ts";
+import { Replay, type ReplayOptions } from "../identity/replay.ts";
 import { NO_CONTROLS } from "../journal/control-records.ts";
-import type { History } from "../journal/history.ts";
+import { readJournal } from "../journal/reader.ts";
 import {
   JOURNAL_FORMAT,
   type BeginRecord,
@@ -23,6 +27,7 @@ import {
   type LogRecord,
   type SpanRecord,
 } from "../journal/records.ts";
+import { ValueStore } from "../journal/value-store.ts";
 import { JournalWriter } from "../journal/writer.ts";
 import type { RunCommand } from "../runs/mailbox.ts";
 import { installTelemetry } from "../telemetry/install.ts";
@@ -33,8 +38,10 @@ import { Stepper } from "./stepper.ts";
 
 export interface LiveRunOptions {
   dir: string;
-  /** What a new run's journal starts with, or what an earlier one's holds. */
-  origin: Pick<HeaderRecord, "campaign" | "file" | "key"> | History;
+  /** What a new run's journal starts with, or how to go on from the one that is there. */
+  origin:
+    | Pick<HeaderRecord, "campaign" | "file" | "key">
+    | { replay: ReplayOptions & Pick<Policy, "preset"> };
   begin: Pick<BeginRecord<Encoded>, "settings" | "args" | "ignore" | "provenance">;
   backends: Record<string, Backend>;
   code: CodeSource;
@@ -56,7 +63,10 @@ export class LiveRun implements Recorder {
   readonly info: RunInfo;
   readonly scheduler: Scheduler;
   readonly stepper: Stepper;
-  readonly history: History | undefined;
+  readonly history: Replay | undefined;
+  /** Resolves if the replay stops at a change, once the journal says so and the agents have shut down. */
+  readonly stopped: Promise<"stopped">;
+  private onStopped = (): void => {};
   private readonly header: HeaderRecord;
   private readonly writer: JournalWriter;
   private readonly drawings = new Set<string>();
@@ -66,11 +76,18 @@ export class LiveRun implements Recorder {
 
   constructor({ dir, origin, begin, backends, code, paused = false, answers = [] }: LiveRunOptions) {
     installTelemetry();
-    const history = (this.history = "header" in origin ? origin : undefined);
-    const header = (this.header = "header" in origin ? origin.header : newHeader(dir, origin));
+    const asked = "replay" in origin ? origin.replay : undefined;
+    const beginning = {
+      ...begin,
+      retrying: asked?.retryFailed || asked?.rerun?.length ? (true as const) : undefined,
+    };
+    const replay = (this.history = asked && this.replayOf(dir, beginning, asked));
+    const history = replay?.history;
+    const header = (this.header = "replay" in origin ? (history as History).header : newHeader(dir, origin));
     this.info = { dir, traceId: header.traceId, spanPrefix: header.spanPrefix };
     this.steps = history?.nextStep ?? 0;
     this.forkEdits = history?.forkEdits;
+    this.stopped = new Promise((resolve) => (this.onStopped = () => resolve("stopped")));
     this.writer = new JournalWriter(dir, (error) => this.scheduler.fail(error));
     this.stepper = new Stepper(
       (record) => this.append(record),
@@ -78,17 +95,20 @@ export class LiveRun implements Recorder {
       paused,
       answers,
     );
-    const detain = this.stepper.detain.bind(this.stepper);
-    this.scheduler = new Scheduler({ run: this.info, backends, recorder: this, code, past: history, detain });
-    if (!history) this.append(header);
+    const detain = (task: TaskWork): boolean => task.halted || this.stepper.detain(task);
+    this.scheduler = new Scheduler({ run: this.info, backends, recorder: this, code, past: replay, detain });
+    if (history?.format !== JOURNAL_FORMAT) this.append({ ...header, format: JOURNAL_FORMAT });
     const declared = Object.entries(backends).map(([name, { kind, slots }]) => ({ name, kind, slots }));
-    this.append({ t: "begin", at: now(), backends: declared, ...begin });
+    this.append({ t: "begin", at: now(), format: JOURNAL_FORMAT, backends: declared, ...beginning });
+    replay?.begin();
     this.flush();
     this.sent = sendRun(dir);
   }
 
   append(record: JournalRecord<Encoded>): void {
     this.writer.append(record);
+    if (record.t === "node" && record.state === "done")
+      this.history?.leave(record.place.cycle, record.place.path);
   }
 
   record(event: FlowEvent): void {
@@ -148,7 +168,7 @@ export class LiveRun implements Recorder {
 
   /** Shuts everything down and writes the last record. `ending` is the body's, with its result already encoded. */
   async finish(ending: Held | "paused"): Promise<void> {
-    const { scheduler, history } = this;
+    const { scheduler } = this;
     const agentFailure = await scheduler.close();
     const write = (status: FinishRecord["status"], value: Encoded, causes?: string[]): Promise<void> => {
       this.append({ t: "finish", at: now(), status, value, causes });
@@ -159,9 +179,32 @@ export class LiveRun implements Recorder {
     if (scheduler.cancelled && ending.thrown) return write("cancelled", UNDEFINED);
     const failure = ending.thrown ? ending : (agentFailure ?? this.missedFork());
     if (failure) return write("failed", describe(failure.value, this.info.dir), originsOf(failure.value));
-    const uids = history?.unclaimed() ?? [];
-    if (uids.length > 0) this.append({ t: "unclaimed", at: now(), uids });
+    this.history?.conclude(ending.value as Encoded);
     return write("done", ending.value as Encoded);
+  }
+
+  private replayOf(
+    dir: string,
+    beginning: Replay["beginning"],
+    options: ReplayOptions & Pick<Policy, "preset">,
+  ): Replay {
+    const history = new History(readJournal(dir), new ValueStore(dir));
+    return new Replay(history, (types) => readJournal(dir, types), beginning, options, {
+      record: (record) => this.append(record),
+      nextUid: (kind) => this.scheduler.nextUid(kind),
+      rollBack: (agent) => this.scheduler.agents.rollBack(agent),
+      halt: (error) => void this.halt(error),
+    });
+  }
+
+  /** The journal ends at once, so that nothing which follows from the change is ever taken for the run's own. */
+  private async halt(error: Error): Promise<void> {
+    if (this.scheduler.halted) return;
+    this.append({ t: "finish", at: now(), status: "failed", value: describe(error) });
+    this.writer.close();
+    await this.scheduler.halt();
+    await this.sent();
+    this.onStopped();
   }
 
   private missedFork(): Held | undefined {

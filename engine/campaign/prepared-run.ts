@@ -19,6 +19,9 @@ type Values = Record<string, unknown>;
 /** As a function, for settings that can be read only once the campaign's schema is known. */
 export type GivenSettings = Values | ((info: CampaignInfo) => Values);
 
+/** A function too, since a flag may turn out to be a setting's. */
+export type GivenReplay = (info: CampaignInfo) => Pick<Plan, "onChange" | "rerun">;
+
 /** A run whose code is loading. Until it starts it has changed nothing, and can be discarded without a trace. */
 export class PreparedRun {
   args: Encoded = {};
@@ -28,7 +31,7 @@ export class PreparedRun {
   private readonly point: ForkPoint | undefined;
 
   constructor(
-    private readonly plan: Plan,
+    public plan: Plan,
     printed?: ThreadEvents["printed"],
   ) {
     this.point = plan.fork && forkPoint(plan.fork);
@@ -37,7 +40,7 @@ export class PreparedRun {
     this.thread = new CampaignThread(plan.file, printed);
   }
 
-  async check(given: GivenSettings): Promise<void> {
+  async check(given: GivenSettings, replay?: GivenReplay): Promise<void> {
     const { workspace, file, name, earlierArgs = {} } = this.plan;
     const info = await this.thread.calls.load({
       workspace,
@@ -45,6 +48,7 @@ export class PreparedRun {
       name,
       codeDir: codeDir(this.dir, this.claim.number),
     });
+    this.plan = { ...this.plan, ...replay?.(info) };
     // A setting that the campaign has since dropped must not stand in the way of a resume.
     const earlier = Object.entries(decode(earlierArgs) as Values).filter(([key]) =>
       info.settings.some((field) => field.key === key),
@@ -63,11 +67,21 @@ export class PreparedRun {
 
   async start(): Promise<LaunchedRun> {
     const { dir, plan, point } = this;
-    const { key, paused, retryFailed, answers, leaveAtQuestion } = plan;
+    const { key, paused, retryFailed, onChange, rerun, answers, leaveAtQuestion } = plan;
     try {
       if (point) writeFork(point, dir, key);
       const replay = Boolean(point ?? plan.resume);
-      await this.thread.calls.start({ dir, replay, key, paused, retryFailed, answers, leaveAtQuestion });
+      await this.thread.calls.start({
+        dir,
+        replay,
+        key,
+        paused,
+        retryFailed,
+        onChange,
+        rerun,
+        answers,
+        leaveAtQuestion,
+      });
     } catch (error) {
       await this.discard();
       throw error;

@@ -11,7 +11,6 @@ import { messageOf, originsOf } from "../flow/errors.ts";
 import { describe } from "../flow/future.ts";
 import { outputPath } from "../flow/output-files.ts";
 import type { Held } from "../flow/scope.ts";
-import { History } from "../journal/history.ts";
 import { POLL_MS } from "../runs/mailbox.ts";
 import { installTelemetry } from "../telemetry/install.ts";
 import { decode } from "../values/decode.ts";
@@ -77,12 +76,14 @@ const calls: ThreadCalls = {
   },
   async start(request) {
     const { workspace, file, codeDir } = source;
-    const { dir, key, paused, answers } = request;
-    const history = request.replay ? new History(dir, request.retryFailed ?? false) : undefined;
+    const { dir, key, paused, answers, retryFailed, onChange, rerun } = request;
+    const replay = { retryFailed, onChange, rerun, preset: campaign.onChange };
     const made = provenance(workspace, compilerFor(codeDir).sources, await commit);
     const started = (run = new LiveRun({
       dir,
-      origin: history ?? { campaign: campaign.name, file: path.relative(workspace, file), key },
+      origin: request.replay
+        ? { replay }
+        : { campaign: campaign.name, file: path.relative(workspace, file), key },
       begin: {
         settings: describe(chosen.settings, dir),
         args: chosen.args,
@@ -116,7 +117,8 @@ async function execute(live: LiveRun, { dir, leaveAtQuestion }: StartRequest): P
   const body = live.scheduler.enter(() =>
     campaign.run({ settings: chosen.settings, id: path.basename(dir), dir }),
   );
-  const ending = await (leaveAtQuestion ? Promise.race([body, onlyAsking(live)]) : body);
+  const ending = await Promise.race([body, live.stopped, ...(leaveAtQuestion ? [onlyAsking(live)] : [])]);
+  if (ending === "stopped" || live.scheduler.halted) return void (await live.stopped);
   for (const inner of nested) await inner.ended;
   await live.finish(ending === "paused" ? ending : recordable(ending, dir));
 }

@@ -1,4 +1,5 @@
 import type { OutputStream } from "../flow/output-files.ts";
+import type { ReplayOptions } from "../identity/replay.ts";
 import type { RunCommand } from "../runs/mailbox.ts";
 import type { Encoded } from "../values/encoded.ts";
 import type { CampaignInfo } from "./setting-fields.ts";
@@ -11,13 +12,12 @@ export interface LoadRequest {
   codeDir: string;
 }
 
-export interface StartRequest {
+export interface StartRequest extends ReplayOptions {
   dir: string;
   /** Whether the folder already has a journal to go on from. */
   replay: boolean;
   key?: string | undefined;
   paused?: boolean | undefined;
-  retryFailed?: boolean | undefined;
   answers?: unknown[] | undefined;
   /** End the process at a question, and leave the run paused, instead of waiting for the answer. */
   leaveAtQuestion?: boolean | undefined;

@@ -4,6 +4,7 @@ import { cancelRun } from "../runs/catalogue.ts";
 import { POLL_MS } from "../runs/mailbox.ts";
 import { liveOwner } from "../runs/owner.ts";
 import { RunGauge } from "../runs/run-gauge.ts";
+import { changeLines, earlierResultLines, unclaimedText } from "./replay-text.ts";
 import { outcomeJson, outcomeText, progressText } from "./run-text.ts";
 import { onStopSignal } from "./stop-signal.ts";
 import { EXIT, plain, print, printJson, say } from "./terminal.ts";
@@ -15,6 +16,7 @@ const PIPE_MS = 1000;
 export class Follower {
   private readonly live = process.stderr.isTTY;
   private readonly said = new Map<RunGauge, string>();
+  private readonly named = new Set<string>();
   private drawn = false;
   private midLine = false;
 
@@ -97,6 +99,7 @@ export class Follower {
 
   private draw(gauges: RunGauge[]): void {
     const lines = gauges.map((gauge) => progressText(gauge.refresh().run));
+    for (const gauge of gauges) this.nameChanges(gauge);
     if (this.live) {
       if (this.midLine) return;
       process.stderr.write(
@@ -112,6 +115,15 @@ export class Follower {
     }
   }
 
+  /** As soon as they are known: the rest of the run may take hours. */
+  private nameChanges({ run }: RunGauge): void {
+    for (const line of changeLines(run).filter((one) => !this.named.has(one))) {
+      this.named.add(line);
+      this.erase();
+      say(line);
+    }
+  }
+
   private erase(): void {
     if (this.drawn) process.stderr.write("\r\x1b[K");
     this.drawn = false;
@@ -121,13 +133,13 @@ export class Follower {
     for (const gauge of gauges) {
       const { run } = gauge.refresh();
       const { story, result } = outcomeText(gauge);
+      this.nameChanges(gauge);
       say(story);
-      if (gauge.unclaimed.length > 0) {
-        const shown = gauge.unclaimed.slice(0, 5).join(", ") + (gauge.unclaimed.length > 5 ? ", …" : "");
-        say(
-          `Replay never asked for ${gauge.unclaimed.length} of the recorded pieces of work (${shown}): the code, the settings or the path changed.`,
-        );
-      }
+      if (gauge.unclaimed.length > 0) say(unclaimedText(run, gauge.unclaimed));
+      if (run.shortened)
+        say("Warning: this result replaces that of a longer run, whose work is still recorded.");
+      if (run.shortened || run.error?.name === "ReplayStopped")
+        earlierResultLines(gauge).slice(-1).forEach(say);
       if (this.flags.json) printJson(outcomeJson(gauge));
       else if (this.flags.detach) print(run.id);
       else if (result !== undefined) print(result);

@@ -4,6 +4,7 @@ import type { Tolerance } from "../compare/tolerance.ts";
 import { packageVersion } from "../installation.ts";
 import { resolveWorkspace } from "../runs/workspace.ts";
 import type { ExportFlags } from "./export-command.ts";
+import { RESUME_FLAGS, withLaterFlags } from "./later-flags.ts";
 import type { ForkFlags, ResumeFlags, RunFlags } from "./start-commands.ts";
 
 interface Common {
@@ -88,7 +89,8 @@ export function createProgram(): Command {
     .action(async (words: string[], flags: RunFlags, self: Command) =>
       (await starting()).run(workspace, words, flags, self),
     );
-  starter("resume", "RUN", "go on with a run that was killed, cancelled or failed, or answer its question")
+  const resuming = "go on with a run that was killed, cancelled or failed, or answer its question";
+  withLaterFlags(starter("resume", "RUN", resuming), RESUME_FLAGS)
     .option("--retry-failed", "also run again the failures that the campaign had lived through")
     .option("--answer <json>", "the answer to the question that the run is waiting on")
     .action(async (words: string[], flags: ResumeFlags) =>

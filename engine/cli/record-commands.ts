@@ -12,6 +12,7 @@ import { readRunRow, RunRecord } from "../runs/run-record.ts";
 import { readable } from "../runs/work-values.ts";
 import { runDir } from "../runs/workspace.ts";
 import { preview } from "../values/inspect.ts";
+import { changeLines, earlierResultLines } from "./replay-text.ts";
 import { jsonOf, outcomeJson, outcomeText } from "./run-text.ts";
 import { duration, EXIT, print, printJson, say, table } from "./terminal.ts";
 import { usageOf, usageText } from "./usage-text.ts";
@@ -53,7 +54,12 @@ export function show(workspace: string, name: string, json = false): void {
   const settings = jsonOf(record, run.settings);
   const usage = usageOf(workspace, record);
   if (json) {
-    const { campaign, fork, provenance } = run;
+    const { campaign, fork, provenance, changes } = run;
+    const earlierResults = run.earlierResults.map((earlier) => ({
+      finished: earlier.finished,
+      settings: jsonOf(record, earlier.settings),
+      result: jsonOf(record, earlier.result),
+    }));
     return printJson({
       ...outcomeJson(record),
       campaign,
@@ -61,6 +67,8 @@ export function show(workspace: string, name: string, json = false): void {
       components,
       fork,
       unclaimed,
+      changes,
+      earlierResults,
       provenance,
       usage,
     });
@@ -72,6 +80,7 @@ export function show(workspace: string, name: string, json = false): void {
   if (run.fork) print(`Forked from ${run.fork.parent} at ${run.fork.uid ?? `step ${run.fork.step}`}`);
   if (unclaimed.length > 0)
     print(`Recorded, but not asked for by the latest resume: ${unclaimed.slice(0, MOST_ROWS).join(", ")}`);
+  changeLines(run).forEach((line) => print(line));
   const rows = components
     .slice(0, MOST_ROWS)
     .map(({ uid, name: title, backend, state, reused, attempts, cycle, started, finished }) => [
@@ -90,6 +99,7 @@ export function show(workspace: string, name: string, json = false): void {
   const printed = outputFolder(record.dir);
   if (fs.existsSync(printed)) print(`\nWhat it printed is in ${printed}, in files named by uid.`);
   if (usage.run.calls > 0) print(`\n${usageText(usage)}`);
+  for (const line of earlierResultLines(record)) print(`\n${line}`);
   if (result !== undefined) print(`\nResult: ${result}`);
 }
 

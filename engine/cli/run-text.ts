@@ -14,9 +14,17 @@ export function jsonOf(source: Pick<RunData, "values">, stored: Stored): Json {
 }
 
 export function outcomeJson(source: Source): Record<string, unknown> {
-  const { id, status, result, error, pause } = source.run;
+  const { id, status, result, error, pause, changes } = source.run;
   const questions = pause?.reason === "question" ? { questions: jsonOf(source, pause.value ?? []) } : {};
-  return { id, status, result: status === "done" ? jsonOf(source, result) : null, error, ...questions };
+  const named = changes.length > 0 ? { changes } : {};
+  return {
+    id,
+    status,
+    result: status === "done" ? jsonOf(source, result) : null,
+    error,
+    ...questions,
+    ...named,
+  };
 }
 
 export function progressText({ id, status, cycle, tasks, pause }: RunRow): string {
@@ -49,7 +57,11 @@ export function outcomeText(source: Source & { dir: string }): { story: string; 
     lines.push(`Answer with: flowscope resume ${id} --answer JSON`);
   } else if (status === "paused") {
     lines.push(`Go on in the window, or with: flowscope resume ${id}`);
-  } else if (/failed|cancelled|interrupted/.test(status) && run.file !== null) {
+  } else if (
+    /failed|cancelled|interrupted/.test(status) &&
+    run.file !== null &&
+    error?.name !== "ReplayStopped"
+  ) {
     const when = status === "failed" ? "Once the cause is fixed, go" : "Go";
     lines.push(`Its finished work is kept. ${when} on with: flowscope resume ${id}`);
   }

@@ -3,16 +3,21 @@ import type { Command } from "commander";
 import { describeCampaign } from "../campaign/describe.ts";
 import { inputSettings } from "../campaign/graph-input.ts";
 import { forkRun, launchRuns, resumeRun, type LaunchOptions } from "../campaign/launch.ts";
-import type { GivenSettings } from "../campaign/prepared-run.ts";
+import type { GivenReplay, GivenSettings } from "../campaign/prepared-run.ts";
+import type { CampaignInfo } from "../campaign/setting-fields.ts";
+import { ON_CHANGE } from "../identity/changes.ts";
 import { InputError } from "../input-error.ts";
+import type { RunRow } from "../journal/rows.ts";
 import { findRun } from "../runs/catalogue.ts";
 import { sendCommand } from "../runs/mailbox.ts";
 import { liveOwner } from "../runs/owner.ts";
 import { readRunRow } from "../runs/run-record.ts";
+import { runtimeNotice } from "../runs/runtime.ts";
 import type { Json } from "../values/inspect.ts";
 import { Follower } from "./follower.ts";
+import { RESUME_FLAGS, takeLaterFlags, type LaterFlag } from "./later-flags.ts";
 import { combinations, readSettings, settingsHelp, splitPair, splitTarget } from "./setting-flags.ts";
-import { print } from "./terminal.ts";
+import { print, say } from "./terminal.ts";
 
 interface StartFlags {
   set?: string[];
@@ -64,7 +69,8 @@ export async function resume(workspace: string, words: string[], flags: ResumeFl
   const dir = findRun(workspace, target);
   const answers = flags.answer === undefined ? [] : [parseJson(flags.answer, "--answer")];
   const follower = new Follower(flags);
-  const { id, pause, status } = readRunRow(dir);
+  const row = readRunRow(dir);
+  const { id, pause, status } = row;
   const [answer] = answers;
   if (answer !== undefined && pause?.reason !== "question" && status !== "interrupted")
     throw new InputError(`Run ${id} is not waiting for an answer. Leave out --answer.`);
@@ -74,8 +80,25 @@ export async function resume(workspace: string, words: string[], flags: ResumeFl
     await sendCommand(dir, answer === undefined ? { type: "continue" } : { type: "answer", answer });
     return follower.watch(dir);
   }
-  const resuming = { ...options(flags, follower), retryFailed: flags.retryFailed, answers };
-  await follower.follow((signal) => resumeRun(dir, given(rest, flags.set), { ...resuming, signal }), true);
+  warnOfRuntime(row);
+  const replay: GivenReplay = (info) => replayOptions(takeLaterFlags(rest, RESUME_FLAGS, info)[0]);
+  const settings = (info: CampaignInfo): Record<string, Json> =>
+    readSettings(info, takeLaterFlags(rest, RESUME_FLAGS, info)[1], flags.set ?? []);
+  const resuming = { ...options(flags, follower), retryFailed: flags.retryFailed, answers, replay };
+  await follower.follow((signal) => resumeRun(dir, settings, { ...resuming, signal }), true);
+}
+
+function replayOptions(values: Partial<Record<LaterFlag, string[]>>): ReturnType<GivenReplay> {
+  const typed = values["on-change"]?.at(-1);
+  const onChange = ON_CHANGE.find((choice) => choice === typed);
+  if (typed !== undefined && !onChange)
+    throw new InputError(`--on-change needs stop, keep or rerun, and got "${typed}".`);
+  return { onChange, rerun: values.rerun?.flatMap((uids) => uids.split(",")) };
+}
+
+function warnOfRuntime(run: RunRow): void {
+  const notice = runtimeNotice(run);
+  if (notice) say(notice);
 }
 
 export async function fork(workspace: string, words: string[], flags: ForkFlags): Promise<void> {
@@ -87,6 +110,7 @@ export async function fork(workspace: string, words: string[], flags: ForkFlags)
   const at = /^-?\d+$/.test(flags.at) ? Number(flags.at) : flags.at;
   const follower = new Follower(flags);
   const parent = findRun(workspace, target);
+  warnOfRuntime(readRunRow(parent));
   await follower.follow((signal) =>
     forkRun(parent, at, Object.fromEntries(edits), given(rest, flags.set), {
       ...options(flags, follower),

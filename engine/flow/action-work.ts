@@ -99,7 +99,10 @@ export class ActionWork extends CallWork<ActionRequest> {
     const { service } = this;
     if (!service) return;
     const circle = this.waitingCircle();
-    if (!circle) return service.enqueue(this);
+    if (!circle) {
+      this.claim?.acting();
+      return this.halted ? undefined : service.enqueue(this);
+    }
     const steps = [...circle, this].filter((work) => work.kind !== "block").map((work) => work.title);
     const message = `${service.name}.${this.name} can never run: an agent does one thing at a time, and these wait for each other in a circle: ${steps.join(" → ")}. Return the value instead of calling back.`;
     this.fail(new TaskFailed("submission", message));

@@ -2,7 +2,7 @@ import { constructingModule, stackAbove } from "./call-site.ts";
 import { requireFrame } from "./frame.ts";
 import { packArguments } from "./future.ts";
 import { createHandle, type Handle } from "./handle.ts";
-import { checkOptions, TEXT } from "./task-options.ts";
+import { checkOptions, TEXT, VERSION } from "./task-options.ts";
 
 let probing = false;
 
@@ -34,6 +34,8 @@ export interface LaunchOptions<Args extends unknown[]> {
   name?: string;
   /** For the class's constructor. */
   args?: Args;
+  /** Raise it when a change makes the recorded state wrong: a resume then starts the agent afresh. */
+  version?: string | number;
 }
 
 /** Starts an agent that lives until the run ends. Calls on the handle queue until it has started. */
@@ -46,14 +48,19 @@ export async function launch<A extends Agent, Args extends unknown[]>(
     throw new TypeError(
       `${Class.name} has a method "then", which would make its handle pass for a promise. Rename it.`,
     );
-  checkOptions("launch()", options, { backend: TEXT, name: TEXT, args: ["an array", Array.isArray] });
+  checkOptions("launch()", options, {
+    backend: TEXT,
+    name: TEXT,
+    version: VERSION,
+    args: ["an array", Array.isArray],
+  });
   const frame = requireFrame("launch()");
-  const { name = Class.name, backend, args: given = [] } = options;
+  const { name = Class.name, backend, version, args: given = [] } = options;
   const module = moduleOf(Class, given);
   const code = module === undefined ? null : { module, name: Class.name, ordinal: 0 };
   const { dependencies, ...packed } = packArguments([...given], frame.scope);
   const uid = await frame.scope.launch(
-    { kind: "service", name, backend, code, site: stackAbove(launch), local: Class, ...packed },
+    { kind: "service", name, backend, version, code, site: stackAbove(launch), local: Class, ...packed },
     dependencies,
   );
   return createHandle({ uid, name, actions: actionsOf(Class.prototype) }, frame) as Handle<A>;

@@ -20,6 +20,7 @@ export class Agents {
     const service = this.byUid.get(identity.uid);
     if (service) return service;
     const created = this.create({ ...identity, owner: this.owner }, request, dependencies);
+    created.caller = identity.owner.uid;
     created.begin();
     if (this.hurried) created.hurry();
     return created;
@@ -30,7 +31,7 @@ export class Agents {
     const { past } = this.scheduler;
     const recorded = this.byUid.has(uid) ? undefined : past?.service(uid);
     if (!recorded?.agent) return this.byUid.get(uid);
-    const { key, name, backend, agent, args } = recorded;
+    const { key, name, backend, agent, args, fingerprint, caller, claim } = recorded;
     const code = { module: this.scheduler.code.moduleOf(agent.file), name: agent.name, ordinal: 0 };
     const identity = {
       uid,
@@ -39,9 +40,12 @@ export class Agents {
       owner: this.owner,
       place: undefined,
       span: undefined,
-      past: past?.claim(key),
+      fingerprint,
+      past: claim,
+      claim,
     };
     const service = this.create(identity, { kind: "service", name, backend, code, site: "", args }, []);
+    service.caller = caller;
     service.recordedArrivals = recorded.arrivals;
     service.begin();
     return service;
@@ -49,6 +53,11 @@ export class Agents {
 
   backendOf(uid: string): string | undefined {
     return this.backends.get(uid) ?? this.scheduler.past?.service(uid)?.backend;
+  }
+
+  /** Gives an agent, if it has been launched, the state that the record now has for it. */
+  rollBack(uid: string): void {
+    this.byUid.get(uid)?.restore(this.scheduler.past?.service(uid)?.agentState);
   }
 
   hurry(): void {

@@ -23,9 +23,19 @@ export class BlockWork extends Work {
   }
 
   begin(body: () => unknown): void {
-    if (this.recorded) return this.replay(this.recorded);
+    const { recorded, claim } = this;
+    if (recorded) return this.replay(recorded, () => this.start(body));
+    if (!claim?.turn) return this.start(body);
+    this.scheduler.settlement.replay(claim.turn, () => {
+      claim.confirm();
+      this.start(body);
+    });
+  }
+
+  private start(body: () => unknown): void {
+    if (this.halted) return;
     this.announce();
-    if (this.owner.cancelled) {
+    if (this.cancelled || this.owner.cancelled) {
       this.cancelled = true;
       return this.finishCancelled();
     }

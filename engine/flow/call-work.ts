@@ -4,6 +4,7 @@ import { canonical, digest } from "../values/hash.ts";
 import { GRACE_MS, type JobResult, type RunningJob } from "./backend.ts";
 import { messageOf, TaskFailed } from "./errors.ts";
 import { describe, unpack } from "./future.ts";
+import type { PastEnding } from "./past.ts";
 import type { Outcome, Request } from "./scope.ts";
 import { Work, type Ending, type Identity } from "./work.ts";
 
@@ -34,8 +35,7 @@ export abstract class CallWork<R extends Request> extends Work {
     const { recorded, dependencies, request } = this;
     if (recorded && dependencies.every((work) => work.reused)) {
       for (const work of dependencies) work.watch(() => {});
-      this.dependencies = NONE;
-      return this.replay(recorded);
+      return this.reuse(recorded);
     }
     if (!recorded) this.announce();
     if (this.owner.cancelled) return this.cancel();
@@ -56,6 +56,11 @@ export abstract class CallWork<R extends Request> extends Work {
   override *blockers(): Iterable<Work> {
     yield* super.blockers();
     yield* this.dependencies.filter((work) => !work.outcome);
+  }
+
+  private reuse(recorded: PastEnding): void {
+    if (!this.claim?.revocable) this.dependencies = NONE;
+    this.replay(recorded, () => this.begin());
   }
 
   protected dependencyUids(): string[] | undefined {
@@ -121,13 +126,14 @@ export abstract class CallWork<R extends Request> extends Work {
       if (fromBlocks.length > 0) this.inputs = digest(fromBlocks.map((value) => canonical(value)).join());
     }
     const unchanged = dependencies.every((work) => work.reused || work.kind === "block");
-    if (recorded && unchanged && recorded.inputs === this.inputs) return this.replay(recorded);
+    if (recorded && unchanged && recorded.inputs === this.inputs) return this.reuse(recorded);
+    if (recorded) this.claim?.decline();
     this.announce();
     // Else a long chain would keep every result in it alive.
     this.dependencies = NONE;
     if (!scheduler.past) return this.proceed();
     // Replay may yet reach the code that cancelled it.
-    scheduler.settlement.add(() => this.over || this.proceed());
+    scheduler.settlement.add(() => this.over || this.halted || this.proceed());
   }
 }
 

@@ -1,3 +1,4 @@
+import type { Version } from "../identity/fingerprint.ts";
 import type { CodeRef } from "./events.ts";
 
 export type TaskBody = (...args: never[]) => unknown;
@@ -26,6 +27,17 @@ export function define(module: string, name: string, body: TaskBody, backend?: s
 
 export function findDefinition({ module, name, ordinal }: CodeRef): TaskBody | undefined {
   return byModule.get(module)?.get(name)?.[ordinal]?.body;
+}
+
+const versions = new Map<string, Set<Version>>();
+
+export function declareVersion(name: string, version: Version): void {
+  versions.set(name, (versions.get(name) ?? new Set<Version>()).add(version));
+}
+
+/** The versions that this thread's code has so far given to tasks of that name. */
+export function declaredVersions(name: string): Version[] {
+  return [...(versions.get(name) ?? [])];
 }
 
 /** Tells of every definition in this thread, past and future. */

@@ -1,3 +1,4 @@
+import type { Fingerprint } from "../identity/fingerprint.ts";
 import type { Encoded } from "../values/encoded.ts";
 
 /** All that a flow keeps track of. Only tasks, blocks and services are components. */
@@ -35,8 +36,10 @@ export type FlowEvent<V = Encoded> =
   | RetryEvent<V>
   | EndEvent<V>
   | ReadyEvent<V>
-  | UnclaimedEvent
+  | FailingEvent
   | MetricEvent<V>;
+
+export type Anew = "retried" | "replaced";
 
 export interface SubmitEvent<V = Encoded> {
   t: "submit";
@@ -46,8 +49,13 @@ export interface SubmitEvent<V = Encoded> {
   name: string;
   /** What replay and comparison know it by. */
   key: string;
+  fingerprint?: Fingerprint | undefined;
+  /** Set when it takes the place of a recorded failure, or of a recorded result. */
+  anew?: Anew | undefined;
   /** The uid of its owner; null for the run. */
   owner: string | null;
+  /** For a service, which the run owns: the uid of the work that launched it, or null for the run's own code. */
+  caller?: string | null | undefined;
   /** The span around it, when that is not its owner's. */
   span?: string | undefined;
   backend?: string | undefined;
@@ -131,11 +139,13 @@ export interface ReadyEvent<V = Encoded> {
   agentState: V;
 }
 
-/** Recorded work that a replay never asked for. */
-export interface UnclaimedEvent {
-  t: "unclaimed";
+/** An owner has not survived these failures, or never looked at them. It may yet be cut short, with no `end`. */
+export interface FailingEvent {
+  t: "failing";
   at: number;
-  uids: string[];
+  /** Null for the run. */
+  uid: string | null;
+  causes: string[];
 }
 
 export interface MetricEvent<V = Encoded> {
@@ -146,4 +156,6 @@ export interface MetricEvent<V = Encoded> {
   value: V;
   key: string;
   place?: Place | undefined;
+  /** The uid of the work whose code made it. Absent for the run's own. */
+  owner?: string | undefined;
 }

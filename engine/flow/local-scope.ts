@@ -1,9 +1,10 @@
+import { blockCall, callOf, type Call } from "../identity/call.ts";
+import { fingerprintText, stemOf } from "../identity/fingerprint.ts";
 import type { Encoded } from "../values/encoded.ts";
-import { canonical, digest } from "../values/hash.ts";
 import { ActionWork } from "./action-work.ts";
 import { BlockWork } from "./block-work.ts";
 import { AbortError } from "./errors.ts";
-import type { Place, WorkKind } from "./events.ts";
+import type { Place } from "./events.ts";
 import { frames, type Frame } from "./frame.ts";
 import { describe, unpack } from "./future.ts";
 import { KeyCounts } from "./key-counts.ts";
@@ -30,6 +31,8 @@ export class LocalScope implements Scope {
   readonly run: RunInfo;
   readonly uid: string | null;
   private counts: KeyCounts | undefined;
+  /** Work that had ended in an earlier run through a node. */
+  private repeated: Set<Work> | undefined;
   private closed = false;
 
   constructor(
@@ -55,26 +58,18 @@ export class LocalScope implements Scope {
     if (this.over && !between) return this.tooLate(request.name);
     if (!tickets.every((ticket) => ticket instanceof Work)) return this.tooLate(request.name);
     const dependencies = tickets;
-    const args = canonical(
-      request.args,
-      dependencies.map((work) => work.key),
-    );
-    const detail =
-      request.kind === "task" ? request.version : request.kind === "action" ? request.service : "";
-    // An agent is found again whatever its arguments are now, since its state is what a resume must keep.
-    const label = JSON.stringify([request.name, detail ?? ""]) + (request.kind === "service" ? "" : args);
     if (owner instanceof TaskWork || owner instanceof ActionWork) owner.known ??= new Map();
-    const identity = this.identify(request.kind, request.name, label, request.span);
-    if (identity instanceof Work) return identity;
-    if (request.kind === "service") return scheduler.agents.launch(identity, request, dependencies);
-    const work =
-      request.kind === "task"
-        ? new TaskWork(identity, request, dependencies)
-        : new ActionWork(identity, request, dependencies);
-    work.depth = request.kind === "task" ? owner.depth + 1 : Infinity;
-    this.adopt(work);
-    work.begin();
-    return work;
+    return this.identify(callOf(request, dependencies), request.span, (identity) => {
+      if (request.kind === "service") return scheduler.agents.launch(identity, request, dependencies);
+      const work =
+        request.kind === "task"
+          ? new TaskWork(identity, request, dependencies)
+          : new ActionWork(identity, request, dependencies);
+      work.depth = request.kind === "task" ? owner.depth + 1 : Infinity;
+      owner.adopt(work);
+      work.begin();
+      return work;
+    });
   }
 
   async launch(request: ServiceRequest, dependencies: Ticket[]): Promise<string> {
@@ -89,34 +84,40 @@ export class LocalScope implements Scope {
     const heir = this.heir();
     if (heir) return heir.block(name, shown, body, frame);
     if (this.over) return this.tooLate(name);
-    const identity = this.identify("block", name, name, frame.trace?.span) as Identity;
-    const work = new BlockWork("block", identity, describe(shown, this.run.dir));
-    this.adopt(work);
-    if (this.owner.known) work.known ??= new Map();
-    const scope = new LocalScope(work, { ...this.options, outer: this });
-    work.begin(() => frames.run({ scope, task: frame.task }, body));
-    return work;
+    const args = describe(shown, this.run.dir);
+    return this.identify(blockCall(name, args), frame.trace?.span, (identity, earlier) => {
+      const work = new BlockWork("block", identity, args);
+      this.owner.adopt(work);
+      if (this.owner.known) work.known = earlier?.known ?? new Map();
+      const scope = new LocalScope(work, { ...this.options, outer: this });
+      work.begin(() => frames.run({ scope, task: frame.task }, body));
+      return work;
+    });
   }
 
   /** `body` makes the scopes that it runs in, one for each time that it enters the graph. */
-  cycle(name: string, input: Encoded, body: (cycle: BlockWork) => unknown): Ticket {
+  cycle(call: Call, body: (cycle: BlockWork) => unknown): Ticket {
     const heir = this.heir();
-    if (heir) return heir.cycle(name, input, body);
-    if (this.over) return this.tooLate(name);
-    const identity = this.identify("cycle", name, name, frames.getStore()?.trace?.span);
-    if (identity instanceof Work) return identity;
-    const place = { cycle: parseUid(identity.uid).number - 1 };
-    const work = new BlockWork("cycle", { ...identity, place }, input);
-    this.adopt(work);
-    work.known ??= new Map();
-    work.begin(() => body(work));
-    return work;
+    if (heir) return heir.cycle(call, body);
+    if (this.over) return this.tooLate(call.name);
+    return this.identify(call, frames.getStore()?.trace?.span, (identity) => {
+      const place = { cycle: parseUid(identity.uid).number - 1 };
+      const work = new BlockWork("cycle", { ...identity, place }, call.args);
+      this.owner.adopt(work);
+      work.known = new Map();
+      work.begin(() => body(work));
+      return work;
+    });
   }
 
   watch(ticket: Ticket, listener: (outcome: Outcome) => void): void {
     if (ticket instanceof Refused) return listener(ticket.outcome);
     const work = ticket as Work;
     const { lease } = this.options;
+    const { turn } = work;
+    // In the order of the first time, so that a race in a node that runs again has the same winner.
+    if (turn && this.repeated?.has(work))
+      return this.scheduler.settlement.replay(turn, () => work.watch(listener));
     // A block is this very code going on, so waiting for one frees nothing.
     if (!lease || work.outcome || work.kind === "block") return work.watch(listener);
     lease.wait();
@@ -127,7 +128,8 @@ export class LocalScope implements Scope {
     const place = this.place();
     // What a failed attempt measured is a point of its own; what a cut-short one measured is measured again.
     const attempt = this.owner instanceof Work ? this.owner.failures : 0;
-    this.scheduler.metrics.add(this.keyFor(`metric ${attempt} ${name}`, place), name, value, step, place);
+    const key = this.noteKey(`metric ${attempt} ${name}`, place);
+    this.scheduler.metrics.add({ key, name, value, place, owner: this.uid ?? undefined }, step);
   }
 
   note(note: Note): void {
@@ -136,7 +138,7 @@ export class LocalScope implements Scope {
 
   stableId(label: string): string | undefined {
     const replayed = !(this.owner instanceof Work) || this.owner instanceof BlockWork;
-    return replayed ? this.keyFor(label, this.place()) : undefined;
+    return replayed ? this.noteKey(label, this.place()) : undefined;
   }
 
   private get over(): boolean {
@@ -151,28 +153,63 @@ export class LocalScope implements Scope {
     return this.options.locate?.() ?? this.owner.place;
   }
 
-  private keyFor(label: string, place: Place | undefined): string {
-    const base = digest(`${this.owner.key}\n${place?.path ?? ""}\n${label}`);
-    const earlier = (this.counts ??= new KeyCounts()).add(base);
-    return earlier === 0 ? base : `${base}#${earlier}`;
+  private keyFor(label: string, place: Place | undefined, ownerKey = this.owner.key): string {
+    const stem = stemOf(ownerKey, place?.path, label);
+    const earlier = (this.counts ??= new KeyCounts()).add(stem);
+    return earlier === 0 ? stem : `${stem}#${earlier}`;
   }
 
-  /** Gives the work itself when an earlier run through this code started it, and it stands. */
-  private identify(kind: WorkKind, name: string, label: string, span: string | undefined): Identity | Work {
+  /** Work that has the key of other recorded work must not write over that one's metrics and decisions. */
+  private noteKey(label: string, place: Place | undefined): string {
+    const { key, uid, claim } = this.owner;
+    return this.keyFor(label, place, claim?.sharesKey ? `${key} ${uid}` : key);
+  }
+
+  /** Gives the work that an earlier run through this code started, if it stands, and else what `start` makes. */
+  private identify(
+    call: Call,
+    span: string | undefined,
+    start: (identity: Identity, earlier: Work | undefined) => Work,
+  ): Work {
     const { owner, scheduler } = this;
+    const { kind, name, label, fingerprint } = call;
     const place = this.place();
-    const key = this.keyFor(`${kind} ${label}`, place);
-    const earlier = owner.known?.get(key);
-    if (earlier?.stands) return earlier;
+    const key = this.keyFor(label, place);
+    // A block runs again whatever it is given, and must find what it started.
+    const exact = owner.known && fingerprint && kind !== "block";
+    const knownAs = exact ? this.keyFor(`${label}\n${fingerprintText(fingerprint)}`, place) : key;
+    const earlier = owner.known?.get(knownAs);
+    if (earlier && this.stands(earlier)) {
+      if (earlier.turn && this.options.locate) (this.repeated ??= new Set()).add(earlier);
+      return earlier;
+    }
+    const claim = earlier ? earlier.claim : owner.claim?.match(call, key, place);
+    if (earlier?.reused) claim?.decline();
     const past = earlier
       ? { uid: earlier.uid, executions: earlier.executions, failures: earlier.failures, spent: 0 }
-      : scheduler.past?.claim(key);
-    return { uid: past?.uid ?? scheduler.nextUid(kind), key, name, owner, place, span, past };
+      : claim;
+    const uid = past?.uid ?? scheduler.nextUid(kind);
+    const identity = {
+      uid,
+      key: (earlier ?? claim)?.key ?? key,
+      name,
+      owner,
+      place,
+      span,
+      fingerprint,
+      past,
+      claim,
+    };
+    const work = start(identity, earlier);
+    owner.known?.set(knownAs, work);
+    return work;
   }
 
-  private adopt(work: Work): void {
-    work.known = this.owner.known?.get(work.key)?.known;
-    this.owner.adopt(work);
+  /** A node that runs again after a question meets the failures that it met before, or it would ask another. */
+  private stands(work: Work): boolean {
+    if (work.stands) return true;
+    const inNode = this.options.locate !== undefined;
+    return inNode && work.state === "failed" && work.kind !== "block" && !work.forgotten;
   }
 
   private tooLate(name: string): Ticket {

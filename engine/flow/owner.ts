@@ -1,7 +1,9 @@
+import { now } from "../clock.ts";
 import { GRACE_MS } from "./backend.ts";
-import { AbortError } from "./errors.ts";
+import { AbortError, originsOf } from "./errors.ts";
 import type { Place } from "./events.ts";
 import { unpack } from "./future.ts";
+import type { Claim } from "./past.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { Held } from "./scope.ts";
 import type { Work } from "./work.ts";
@@ -16,7 +18,9 @@ export class Owner {
   ended = false;
   /** The children that have not ended. */
   children: Set<Work> | undefined;
-  /** Every child by key, kept only where the same code may run again and must find them. */
+  /** In a replay, its standing with the record. */
+  claim: Claim | undefined;
+  /** Every child, kept only where the same code may run again and must find them. */
   known: Map<string, Work> | undefined;
   private unseen: Set<Work> | undefined;
   private onIdle: (() => void) | undefined;
@@ -30,7 +34,6 @@ export class Owner {
 
   adopt(child: Work): void {
     (this.children ??= new Set()).add(child);
-    this.known?.set(child.key, child);
   }
 
   childEnded(child: Work): void {
@@ -47,6 +50,7 @@ export class Owner {
   cancel(): void {
     if (this.cancelled || this.ended) return;
     this.cancelled = true;
+    if (this.scheduler.cancelled) this.recordFailing([...(this.unseen ?? [])].map(({ uid }) => uid));
     this.cancelChildren();
     if (this.giveUp) this.graceTimer = setTimeout(() => this.abandon(this.abortError()), GRACE_MS);
   }
@@ -76,6 +80,7 @@ export class Owner {
     });
     this.giveUp = undefined;
     clearTimeout(this.graceTimer);
+    if (held.thrown && !this.cancelled && this.children?.size) this.recordFailing(originsOf(held.value));
     if (this.children?.size) await new Promise<void>((resolve) => this.whenIdle(resolve));
     this.ended = true;
     if (this.cancelled) return { thrown: true, value: this.abortError() };
@@ -87,6 +92,18 @@ export class Owner {
   async drain(): Promise<void> {
     await new Promise<void>((resolve) => this.whenIdle(resolve));
     this.unseenFailure();
+    this.forgetFailures();
+  }
+
+  private forgetFailures(): void {
+    for (const work of this.known?.values() ?? []) {
+      work.forgotten = true;
+      work.forgetFailures();
+    }
+  }
+
+  private recordFailing(causes: string[]): void {
+    if (causes.length > 0) this.scheduler.record({ t: "failing", at: now(), uid: this.uid, causes });
   }
 
   protected whenIdle(then: () => void): void {

@@ -1,5 +1,8 @@
+// What the scheduler asks of a replay. `engine/identity` gives the answers.
+import type { Call } from "../identity/call.ts";
+import type { Fingerprint } from "../identity/fingerprint.ts";
 import type { Encoded } from "../values/encoded.ts";
-import type { WorkKind } from "./events.ts";
+import type { Anew, Place, WorkKind } from "./events.ts";
 import type { Outcome } from "./scope.ts";
 
 /** How far a piece of work got before, in an earlier process or in an earlier attempt of its owner. */
@@ -14,14 +17,43 @@ export interface Progress {
 
 export interface PastWork extends Progress {
   /** Absent when it is to run again. */
-  ending?: PastEnding | undefined;
+  readonly ending?: PastEnding | undefined;
 }
 
-export interface PastEnding extends Outcome {
+/** When an outcome was released. */
+export interface Turn {
   group: number;
   /** Its place among all endings. */
   order: number;
+}
+
+export interface PastEnding extends Outcome, Turn {
   inputs: string | undefined;
+}
+
+/** The standing with the record of one call in a replay, whether that call is recorded or new. */
+export interface Claim extends PastWork {
+  readonly key: string;
+  /** Other recorded work had this key first. */
+  readonly sharesKey: boolean;
+  readonly anew: Anew | undefined;
+  /** For work that is kept although its arguments have changed: those that it was made with. */
+  readonly kept: { args: Encoded; fingerprint: Fingerprint | undefined } | undefined;
+  /** Whether `confirm` may say no. */
+  readonly revocable: boolean;
+  /** For an unfinished cycle that has called agents: when to `confirm`, before it goes on. */
+  readonly turn: Turn | undefined;
+  /** For a call made by this work's code. */
+  match(call: Call, key: string, place: Place | undefined): Claim;
+  /** Whether the recorded outcome stands, now that all which ended before it has been released. */
+  confirm(): boolean;
+  /** The recorded outcome is not used, since what it depends on has run anew. */
+  decline(): void;
+  /** An action is about to join its agent's queue. */
+  acting(): void;
+  /** It has really run. */
+  ended(state: Outcome["state"], changedAgent: boolean): void;
+  released(): void;
 }
 
 export interface PastService {
@@ -29,21 +61,22 @@ export interface PastService {
   name: string;
   backend: string | undefined;
   agent: { file: string; name: string } | undefined;
+  fingerprint: Fingerprint | undefined;
+  caller: string | null | undefined;
   args: Encoded;
   /** The values of the dependencies among `args`. */
   arrivals: Encoded[];
   agentState: Encoded | undefined;
+  claim: Claim;
 }
 
-/** What replay needs of a run's record. */
 export interface Past {
   readonly groups: number;
   readonly highest: Readonly<Record<WorkKind, number>>;
   /** For each metric, the step after its highest. */
   readonly nextSteps: ReadonlyMap<string, number>;
-  claim(key: string): PastWork | undefined;
+  /** That of the run's own code. */
+  readonly root: Claim;
   service(uid: string): PastService | undefined;
-  /** Hears that an action which really ran has changed this agent's state. */
-  agentChanged(uid: string): void;
   metric(key: string): { step: number; value: Encoded } | undefined;
 }

@@ -1,3 +1,4 @@
+import { rootKey } from "../identity/fingerprint.ts";
 import { Agents } from "./agents.ts";
 import type { Backend } from "./backend.ts";
 import { Convoys } from "./convoy.ts";
@@ -60,6 +61,8 @@ export class Scheduler {
   /** Once the record cannot be written, every future gets this: a result that is not recorded is never seen. */
   breakage: Outcome | undefined;
   cancelled = false;
+  /** A replay has stopped at a change. */
+  halted = false;
   closed = false;
   private readonly numbers: Record<WorkKind, number>;
   private readonly roots = new Map<Owner, Promise<unknown>>();
@@ -83,7 +86,8 @@ export class Scheduler {
 
   /** Runs code as the run's own, and resolves when it and all that it started have ended. */
   async enter(body: () => unknown): Promise<Held> {
-    const root = new Owner(this, `run ${this.rootCount++}`);
+    const root = new Owner(this, rootKey(this.rootCount++));
+    root.claim = this.past?.root;
     const ended = root.supervise(() => frames.run({ scope: new LocalScope(root) }, body));
     this.roots.set(root, ended);
     if (this.cancelled) root.cancel();
@@ -108,6 +112,13 @@ export class Scheduler {
     this.cancelled = true;
     for (const root of this.roots.keys()) root.cancel();
     this.agents.hurry();
+  }
+
+  /** Shuts the agents down, and leaves all else where it is: to cancel would cost the jobs in a cluster's queue. */
+  async halt(): Promise<void> {
+    this.halted = true;
+    this.agents.hurry();
+    await this.agents.shutDown();
   }
 
   /** Fails the run without waiting for its own code. Its running tasks still finish. */

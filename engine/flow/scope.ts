@@ -53,6 +53,7 @@ export interface TaskRequest extends CodeRequest {
 
 export interface ServiceRequest extends CodeRequest {
   kind: "service";
+  version?: string | number | undefined;
 }
 
 export interface ActionRequest extends BaseRequest {

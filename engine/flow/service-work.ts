@@ -23,6 +23,8 @@ export class ServiceWork extends CallWork<ServiceRequest> {
   agentState: Encoded | undefined;
   /** For one that is revived from the record, which has its arguments' futures only as values. */
   recordedArrivals: Encoded[] | undefined;
+  /** The uid of the work that launched it. */
+  caller: string | null | undefined;
   /** Its `onShutdown` has been called. */
   retired = false;
   private phase: Phase = "waiting";
@@ -36,6 +38,8 @@ export class ServiceWork extends CallWork<ServiceRequest> {
   private needsShutdown = false;
   /** An action of it was given up and may still be running, so it takes no other. */
   private givenUp = false;
+  /** The instance that is running has a state that a replay has discarded. */
+  private outdated = false;
   private clearRestartLimit: (() => void) | undefined;
 
   override get stands(): boolean {
@@ -50,6 +54,13 @@ export class ServiceWork extends CallWork<ServiceRequest> {
   enqueue(action: ActionWork): void {
     if (this.outcome || this.phase === "stopping") return action.refuse(this);
     this.queue.push(action);
+    this.advance();
+  }
+
+  /** Goes back to an earlier state. Its other fields may have been built from the later one, so it starts again. */
+  restore(state: Encoded | undefined): void {
+    this.agentState = state;
+    this.outdated = this.phase !== "waiting";
     this.advance();
   }
 
@@ -79,7 +90,7 @@ export class ServiceWork extends CallWork<ServiceRequest> {
   protected submission(): Submission {
     const { args, code, backend = this.scheduler.stations.first } = this.request;
     const agent = code ? { file: this.scheduler.code.sourceOf(code.module), name: code.name } : undefined;
-    return { backend, args, agent, dependencies: this.dependencyUids() };
+    return { backend, args, agent, caller: this.caller, dependencies: this.dependencyUids() };
   }
 
   protected objection(): Error | undefined {
@@ -111,6 +122,7 @@ export class ServiceWork extends CallWork<ServiceRequest> {
     const code = request.code && module !== undefined ? { ...request.code, module } : null;
     const arrivals = this.recordedArrivals ?? this.arrivals;
     this.phase = "starting";
+    this.outdated = false;
     const job = {
       ...this.call("startup"),
       args: request.args,
@@ -134,9 +146,10 @@ export class ServiceWork extends CallWork<ServiceRequest> {
         this.clearRestartLimit?.();
         if (result.thrown) return this.end(result);
         this.needsShutdown = result.value === true;
+        this.phase = "serving";
+        if (this.outdated) return this.advance();
         this.agentState = result.agentState ?? UNDEFINED;
         this.scheduler.record({ t: "ready", at: result.at, uid: this.uid, agentState: this.agentState });
-        this.phase = "serving";
         this.advance();
       },
     });
@@ -156,6 +169,7 @@ export class ServiceWork extends CallWork<ServiceRequest> {
     while (this.queue.peek()?.cancelled) this.queue.shift();
     if (this.givenUp) for (let action; (action = this.queue.shift());) action.refuse(this);
     if (runner.alive === false) return this.lostWhileIdle();
+    if (this.outdated) return this.restart(runner);
     this.current = this.queue.shift();
     this.current?.perform(runner, (result) => this.actionEnded(result));
     if (this.hurried) this.current?.limit(this.needsShutdown);
@@ -173,16 +187,26 @@ export class ServiceWork extends CallWork<ServiceRequest> {
   private actionEnded({ agentState, lost, givenUp = false, value }: JobResult): void {
     this.current = undefined;
     this.givenUp = givenUp;
-    if (agentState !== undefined) {
-      this.agentState = agentState;
-      this.scheduler.past?.agentChanged(this.uid);
-    }
+    if (agentState !== undefined) this.agentState = agentState;
     if (!lost) return this.advance();
     if (this.hurried && !this.needsShutdown) return this.end({ at: now(), thrown: true, value });
     this.scheduler.record({ t: "retry", at: now(), uid: this.uid, error: value });
     this.failures++;
     void this.runner?.close();
     this.startUp();
+  }
+
+  private restart(runner: Runner): void {
+    const again = (): void => this.startUp();
+    this.phase = "starting";
+    this.job = runner.run(this.call("shutdown"), {
+      scope: new LocalScope(this),
+      started: () => {},
+      ended: () => {
+        this.jobEnded();
+        runner.close().then(again, again);
+      },
+    });
   }
 
   private stopAgent(runner: Runner): void {

@@ -1,4 +1,4 @@
-import type { PastEnding } from "./past.ts";
+import type { Turn } from "./past.ts";
 
 interface Replayed {
   order: number;
@@ -16,6 +16,8 @@ export class Settlement {
   private readonly waiting: number[] = [];
   private sorted = true;
   private scheduled = false;
+  private turns = 0;
+  private releases = 0;
 
   /** `group` is the number of the group that is gathering. `flush` runs before each new one is released. */
   constructor(
@@ -28,13 +30,18 @@ export class Settlement {
     this.schedule();
   }
 
-  replay({ group, order }: PastEnding, release: () => void): void {
+  replay({ group, order }: Turn, release: () => void): void {
     if (!this.replayed.get(group)?.push({ order, release })) {
       this.replayed.set(group, [{ order, release }]);
       this.waiting.push(group);
       this.sorted = false;
     }
     this.schedule();
+  }
+
+  /** The place of a release that is happening now, by which `replay` can repeat it. */
+  mark(): Turn {
+    return { group: this.turns, order: this.releases++ };
   }
 
   private schedule(): void {
@@ -45,6 +52,7 @@ export class Settlement {
 
   private turn(): void {
     this.scheduled = false;
+    this.turns++;
     if (!this.sorted) this.waiting.sort((a, b) => b - a);
     this.sorted = true;
     const earliest = this.waiting.pop();

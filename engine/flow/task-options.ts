@@ -37,6 +37,7 @@ const number = (wanted: string, holds: (value: number) => boolean): Rule => [
   (value) => typeof value === "number" && holds(value),
 ];
 export const TEXT: Rule = ["text that is not empty", (value) => typeof value === "string" && value !== ""];
+export const VERSION: Rule = ["text or a number", (value) => /^(string|number)$/.test(typeof value)];
 export const COUNT = number("a whole number from 1", (value) => Number.isInteger(value) && value >= 1);
 const POSITIVE = number("a number above 0", (value) => value > 0);
 const AMOUNT = number("a number from 0", (value) => value >= 0 && value < Infinity);
@@ -68,8 +69,14 @@ export function checkOptions(
 export function checkTaskOptions(options: TaskOptions): void {
   const owner =
     typeof options?.name === "string" && options.name !== "" ? `Task "${options.name}"` : "A task";
-  const version: Rule = ["text or a number", (value) => /^(string|number)$/.test(typeof value)];
-  const rules = { name: TEXT, backend: TEXT, retry: OBJECT, timeoutMs: POSITIVE, resources: OBJECT, version };
+  const rules = {
+    name: TEXT,
+    backend: TEXT,
+    retry: OBJECT,
+    timeoutMs: POSITIVE,
+    resources: OBJECT,
+    version: VERSION,
+  };
   checkOptions(owner, options, rules, ["name"]);
   const { retry, resources } = options;
   if (retry) {

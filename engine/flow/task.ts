@@ -1,5 +1,5 @@
 import { stackAbove, topLevelModule } from "./call-site.ts";
-import { define, type TaskBody } from "./definitions.ts";
+import { declareVersion, define, type TaskBody } from "./definitions.ts";
 import type { CodeRef } from "./events.ts";
 import { frames, outsideRun, startingFrame, type TaskContext } from "./frame.ts";
 import { Future, packArguments, type DeferredArguments } from "./future.ts";
@@ -34,6 +34,7 @@ export function defineTask(entry: TaskBody, options: TaskOptions, body: TaskBody
   if (typeof body !== "function") throw new TypeError(`Task "${options.name}" needs a function to run.`);
   const module = topLevelModule(entry);
   const code = module === undefined ? null : define(module, options.name, body, options.backend);
+  if (code) declareVersion(options.name, options.version);
   return { code, site: stackAbove(entry), local: body };
 }
 
@@ -62,6 +63,7 @@ export function callable<Args extends unknown[], Result>(
     with(changes: Partial<TaskOptions>): Task<Args, Result> {
       const changed = { ...options, ...changes };
       checkTaskOptions(changed);
+      if (changes.version !== undefined) declareVersion(changed.name, changes.version);
       return callable(changed, { code, site, local, command });
     },
   });

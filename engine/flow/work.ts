@@ -1,9 +1,10 @@
 import { now } from "../clock.ts";
+import type { Fingerprint } from "../identity/fingerprint.ts";
 import { AbortError } from "./errors.ts";
 import type { EndEvent, Place, Placement, SubmitEvent, WorkKind, WorkState } from "./events.ts";
 import { describe } from "./future.ts";
 import { Owner } from "./owner.ts";
-import type { PastEnding, PastWork, Progress } from "./past.ts";
+import type { Claim, PastEnding, PastWork, Progress, Turn } from "./past.ts";
 import type { Outcome, Ticket } from "./scope.ts";
 import type { Lease } from "./slots.ts";
 
@@ -15,12 +16,14 @@ export interface Identity {
   owner: Owner;
   place: Place | undefined;
   span: string | undefined;
+  fingerprint: Fingerprint | undefined;
   past: PastWork | undefined;
+  claim: Claim | undefined;
 }
 
 export type Submission = Omit<
   SubmitEvent,
-  "t" | "at" | "uid" | "kind" | "name" | "key" | "owner" | "span" | "place"
+  "t" | "at" | "uid" | "kind" | "name" | "key" | "owner" | "span" | "place" | "fingerprint" | "anew"
 >;
 export type Ending = Partial<Pick<EndEvent, "at" | "agentState" | "causes" | "inputs">>;
 
@@ -37,25 +40,32 @@ export abstract class Work extends Owner implements Ticket, Progress {
   outcome: Outcome | undefined;
   observed = false;
   reused = false;
+  /** Its step is being tried again, so its failure does not stand. */
+  forgotten = false;
+  /** When it was released. Kept only where its owner's code may run again. */
+  turn: Turn | undefined;
   executions: number;
   failures: number;
   spent: number;
   /** For a worker's copy of the future. */
   onChange: (() => void) | undefined;
-  protected readonly recorded: PastEnding | undefined;
+  protected recorded: PastEnding | undefined;
+  private readonly fingerprint: Fingerprint | undefined;
   private readonly span: string | undefined;
   private announced = false;
   private finished = false;
   /** Most work has one, and an array would weigh as much as that does. */
   private listeners: Listener | Listener[] | undefined;
 
-  constructor({ uid, key, name, owner, place, span, past }: Identity) {
+  constructor({ uid, key, name, owner, place, span, fingerprint, past, claim }: Identity) {
     super(owner.scheduler, key);
     this.uid = uid;
     this.name = name;
     this.owner = owner;
     this.place = place;
     this.span = span;
+    this.fingerprint = fingerprint;
+    this.claim = claim;
     this.depth = owner.depth;
     this.recorded = past?.ending;
     this.executions = past?.executions ?? 0;
@@ -71,6 +81,11 @@ export abstract class Work extends Owner implements Ticket, Progress {
   /** Whether a new attempt of its owner gets this outcome again, and does not run it anew. */
   get stands(): boolean {
     return !this.cancelled && this.state !== "failed";
+  }
+
+  /** Once a replay has stopped nothing goes on, but for what agents do as they shut down. */
+  get halted(): boolean {
+    return this.scheduler.halted && this.owner.depth !== Infinity;
   }
 
   /** The work that must end before this can. */
@@ -110,11 +125,14 @@ export abstract class Work extends Owner implements Ticket, Progress {
     if (this.announced) return;
     this.announced = true;
     const { uid, kind, name, key, span, place } = this;
-    const { args, backend, dependencies, service, agent, command } = this.submission();
+    const own = this.submission();
+    const { backend, dependencies, service, agent, command, caller } = own;
+    const { args, fingerprint } = this.claim?.kept ?? { args: own.args, fingerprint: this.fingerprint };
+    const anew = this.claim?.anew;
     const owner = this.owner.uid;
     // oxfmt-ignore
     this.scheduler.record(
-      { t: "submit", at: now(), uid, kind, name, key, owner, args, span, place, backend, dependencies, service, agent, command },
+      { t: "submit", at: now(), uid, kind, name, key, fingerprint, anew, owner, caller, args, span, place, backend, dependencies, service, agent, command },
     );
   }
 
@@ -155,20 +173,31 @@ export abstract class Work extends Owner implements Ticket, Progress {
   protected recordEnd({ state, value }: Outcome, ending: Ending, group?: number): void {
     this.finished = this.ended = true;
     // Cancelled while replay was still deciding about it: the earlier result is worth more than this ending.
-    if (!this.announced && this.recorded && state === "cancelled") return;
+    if (!this.announced && this.recorded && state === "cancelled") return this.claim?.ended(state, false);
     this.announce();
+    this.claim?.ended(state, ending.agentState !== undefined);
     const { at = now(), agentState, causes, inputs } = ending;
     this.scheduler.record({ t: "end", at, uid: this.uid, state, value, group, agentState, causes, inputs });
   }
 
-  protected replay(ending: PastEnding): void {
-    this.finished = this.ended = this.reused = true;
-    this.scheduler.settlement.replay(ending, () => this.release(ending));
+  /** `runAnew` is for an outcome that turns out, when its turn comes, not to stand. */
+  protected replay(ending: PastEnding, runAnew: () => void): void {
+    this.finished = this.ended = true;
+    this.reused = !this.claim?.revocable;
+    this.scheduler.settlement.replay(ending, () => {
+      this.reused = this.claim?.confirm() ?? true;
+      if (this.reused) return this.release(ending);
+      this.finished = this.ended = false;
+      this.recorded = undefined;
+      runAnew();
+    });
   }
 
   protected release(outcome: Outcome): void {
-    if (this.outcome) return;
+    if (this.outcome || this.halted) return;
     const { listeners } = this;
+    if (this.owner.known) this.turn = this.scheduler.settlement.mark();
+    this.claim?.released();
     this.outcome = outcome;
     this.listeners = undefined;
     this.become(outcome.state);

@@ -31,7 +31,7 @@ export function journalEnds(dir: string, size: number): JournalRecord[] | undefi
   ];
   try {
     const [header, begin, finish] = lines.map((line) => JSON.parse(line) as JournalRecord);
-    const plain = header?.t === "run" && header.format === JOURNAL_FORMAT && !header.fork;
+    const plain = header?.t === "run" && header.format <= JOURNAL_FORMAT && !header.fork;
     // A run that was left at a question has its `pause` further up.
     const over = finish?.t === "finish" && finish.status !== "paused";
     return plain && begin?.t === "begin" && over ? [header, begin, finish] : undefined;

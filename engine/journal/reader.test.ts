@@ -96,8 +96,8 @@ test("a line longer than a batch is read whole, and a newer format is refused by
   const records = [HEADER, metric("é".repeat(1_500_000)), metric("last")];
   write(dir, records);
   expect([...readJournal(dir)]).toEqual(records);
-  fs.writeFileSync(journalPath(dir), `${JSON.stringify({ t: "run", format: 2 })}\n`);
-  expect(() => [...readJournal(dir)]).toThrow(/has journal format 2.*Upgrade/);
+  fs.writeFileSync(journalPath(dir), `${JSON.stringify({ t: "run", format: 3 })}\n`);
+  expect(() => [...readJournal(dir)]).toThrow(/has journal format 3.*Upgrade/);
 });
 
 test("a journal that Windows has given CRLF line ends reads the same", () => {

@@ -106,7 +106,7 @@ function parse(line: string, file: string, position: number): JournalRecord {
   if (
     typeof record?.t !== "string" ||
     typeof record.at !== "number" ||
-    (position === 0) !== (record.t === "run")
+    (position === 0 ? record.t !== "run" : record.t === "run" && record.format < 2)
   ) {
     throw damaged(file, position);
   }

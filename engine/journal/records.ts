@@ -8,9 +8,10 @@ import type {
   ForkRecord,
   PauseRecord,
 } from "./control-records.ts";
+import type { ReplayRecord } from "./replay-records.ts";
 import type { Stored } from "./value-store.ts";
 
-export const JOURNAL_FORMAT = 1;
+export const JOURNAL_FORMAT = 2;
 
 export type RunStatus = "running" | "paused" | "done" | "failed" | "cancelled" | "interrupted";
 
@@ -20,6 +21,7 @@ export type JournalRecord<V = Stored> =
   | BeginRecord<V>
   | FinishRecord<V>
   | FlowEvent<V>
+  | ReplayRecord<V>
   | GraphRecord
   | StepRecord<V>
   | StateRecord<V>
@@ -46,7 +48,7 @@ export const VALUE_FIELDS = [
   "body",
 ] as const;
 
-/** Always the first line. */
+/** Always the first line. It is repeated where a run goes on in a later format, which makes earlier readers refuse it. */
 export interface HeaderRecord {
   t: "run";
   format: number;
@@ -86,6 +88,10 @@ export interface Provenance {
 export interface BeginRecord<V = Stored> {
   t: "begin";
   at: number;
+  /** That of the records up to the next `begin`. Absent in format 1. */
+  format?: number | undefined;
+  /** It was asked to run failures or results again. */
+  retrying?: true | undefined;
   settings: V;
   /** The settings as they were given, before the schema's defaults and transforms. */
   args: V;

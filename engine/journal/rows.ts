@@ -10,6 +10,7 @@ import type {
   SpanRecord,
 } from "./records.ts";
 import type { Controls, ForkOrigin, PausePoint } from "./control-records.ts";
+import type { Change } from "./replay-records.ts";
 import type { Stored } from "./value-store.ts";
 
 /** What the records of a journal add up to. Every row is JSON, and times are milliseconds since the epoch. */
@@ -79,6 +80,21 @@ export interface RunRow {
   imported: "trace" | "summary" | null;
   /** The user's files that differ from those of the start before the latest. */
   changedSources: string[];
+  /** The versions of Node that earlier starts ran on, where they are not the latest's. */
+  otherRuntimes: string[];
+  /** What the latest start has kept although it no longer fits, or has stopped at. Only the first are listed. */
+  changes: Change[];
+  changeCount: number;
+  /** The results that resumes have since replaced, or have yet to. The oldest first. */
+  earlierResults: EarlierResult[];
+  /** Its result replaced one that more work had gone into. */
+  shortened: boolean;
+}
+
+export interface EarlierResult {
+  finished: number;
+  settings: Stored;
+  result: Stored;
 }
 
 /** An intervention: these keys of the state were replaced before this step. */
@@ -199,6 +215,8 @@ export interface MetricRow {
   value: number | string;
   at: number;
   cycle: number | null;
+  /** The uid of the work whose code made it. */
+  owner?: string | undefined;
 }
 
 export interface ProposalRow {

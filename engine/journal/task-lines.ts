@@ -5,7 +5,7 @@ import type { JournalRecord } from "./records.ts";
 // oxfmt-ignore
 type Handled =
   | "t" | "at" | "uid" | "kind" | "name" | "key" | "owner" | "args" | "backend" | "span" | "place" | "dependencies" | "command"
-  | "service" | "agent" | "attempt" | "execution" | "slot" | "slots" | "worker"
+  | "fingerprint" | "anew" | "caller" | "service" | "agent" | "attempt" | "execution" | "slot" | "slots" | "worker"
   | "state" | "value" | "group" | "agentState" | "causes" | "inputs";
 
 // Does not compile when one of the three records gains a field, which `taskLine` would otherwise drop.
@@ -27,7 +27,15 @@ export function taskLine(record: JournalRecord<Encoded>): string | undefined {
 function submitLine(record: SubmitEvent): string | undefined {
   const { at, uid, kind, name, key, owner, args, backend } = record;
   if (kind !== "task" || backend === undefined || !isSimple(args)) return undefined;
-  if (record.span ?? record.place ?? record.dependencies ?? record.command) return undefined;
+  if (
+    record.span ??
+    record.place ??
+    record.dependencies ??
+    record.command ??
+    record.anew ??
+    record.fingerprint
+  )
+    return undefined;
   const head = `{"t":"submit","at":${at},"uid":"${uid}","kind":"task","name":${quote(name)},"key":"${key}"`;
   return `${head},"owner":${owner && `"${owner}"`},"args":${JSON.stringify(args)},"backend":${quote(backend)}}\n`;
 }

@@ -8,7 +8,7 @@ import { ValueStore } from "../journal/value-store.ts";
 import { liveOwner } from "./owner.ts";
 import { runRow } from "./run-record.ts";
 
-const OF_THE_RUN = /^\{"t":"(run|begin|finish|pause|continue|step|unclaimed)"/;
+const OF_THE_RUN = /^\{"t":"(run|begin|finish|pause|continue|step|unclaimed|change|settings)"/;
 const OF_A_TASK = /^\{"t":"(submit|start|retry|end)","at":[\d.]+,"uid":"task\.(\d+)"(?:,"state":"(\w+)")?/;
 const STATES: WorkState[] = ["pending", "running", "done", "failed", "cancelled"];
 

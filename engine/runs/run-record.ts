@@ -50,7 +50,7 @@ export function readRunRow(dir: string): RunRow {
   const tables = new MemoryTables();
   const values = new ValueStore(dir);
   const owned = liveOwner(dir) !== undefined;
-  project(readJournal(dir, ["run", "begin", "finish", "pause", "continue"]), tables, values);
+  project(readJournal(dir, ["run", "begin", "finish", "pause", "continue", "settings"]), tables, values);
   if (!owned && !liveOwner(dir)) projectInterruption(tables, values);
   return runRow(tables, dir);
 }

@@ -1,5 +1,12 @@
 import { hash } from "node:crypto";
-import { isSimple, tagged, type Encoded, type EncodedObject, type Entries } from "./encoded.ts";
+import {
+  isEncodedObject,
+  isSimple,
+  tagged,
+  type Encoded,
+  type EncodedObject,
+  type Entries,
+} from "./encoded.ts";
 import { valueTypes } from "./value-types.ts";
 
 /** A part whose text is longer stands as its digest, so text stays short however often the part is shared. */
@@ -28,10 +35,32 @@ export function canonical(root: Encoded, futures: readonly string[] = []): strin
   return simple && simple.length <= LONGEST_PART ? simple : new Canon(futures).text(root);
 }
 
+export interface ExactForm {
+  text: string;
+  /** Whether any object's keys are in another order than the sorted one. */
+  reordered: boolean;
+  withClasses: boolean;
+}
+
+/** As `canonical`, but classes count, and so does the order of keys unless `sortKeys` is set. */
+export function exactForm(
+  root: Encoded,
+  { futures = [], sortKeys = false }: { futures?: readonly string[] | undefined; sortKeys?: boolean } = {},
+): ExactForm {
+  const canon = new Canon(futures, true, sortKeys);
+  return { text: canon.text(root), reordered: canon.reordered, withClasses: canon.withClasses };
+}
+
 class Canon {
+  reordered = false;
+  withClasses = false;
   private shared: Map<number, string> | undefined;
 
-  constructor(private readonly futures: readonly string[]) {}
+  constructor(
+    private readonly futures: readonly string[],
+    private readonly exact = false,
+    private readonly sortKeys = true,
+  ) {}
 
   text(node: Encoded): string {
     const text = typeof node === "object" && node !== null ? this.whole(node) : JSON.stringify(node);
@@ -52,28 +81,39 @@ class Canon {
         (this.shared ??= new Map()).set(tag.id, text);
         return text;
       }
-      case "object":
+      case "object": {
         // A user's own `$` must not read as one of our tags.
-        return `${tag.entries.some(([key]) => key === "$") ? "own" : ""}{${this.fields(tag.entries)}}`;
+        const own = tag.entries.some(([key]) => key === "$") ? "own" : "";
+        return `${this.className(tag.class)}${own}{${this.fields(tag.entries)}}`;
+      }
       case "error": {
-        const text = `error(${this.text([tag.name, tag.message])},${this.fields(tag.entries)})`;
+        const text = `error(${this.text([tag.name, tag.message])},${this.fields(tag.entries, true)})`;
         // No part of the text, but what is shared may first occur there.
-        this.fields(tag.hidden);
-        return text;
+        this.fields(tag.hidden, true);
+        return this.className(tag.lineage[0]) + text;
       }
       case "custom": {
         const identity = valueTypes.get(tag.type)?.identity;
         if (identity) return `${tag.type}(${this.text((tag.data as EncodedObject)[identity] ?? null)})`;
+        // The order of a message's fields is its constructor's affair, and a copy may have another.
+        if (this.exact && isEncodedObject(tag.data))
+          return `${tag.type}(${this.fields(Object.entries(tag.data), true)})`;
       }
     }
-    return `{${this.fields(Object.entries(node))}}`;
+    return `{${this.fields(Object.entries(node), tag !== undefined)}}`;
+  }
+
+  private className(name: string | null | undefined): string {
+    if (!this.exact || !name) return "";
+    this.withClasses = true;
+    return `new ${JSON.stringify(name)}`;
   }
 
   /** Visited in the order of encoding, in which a shared object comes before the references to it. */
-  private fields(entries: Entries): string {
-    return entries
-      .map(([key, child]) => `${JSON.stringify(key)}:${this.text(child)}`)
-      .sort()
-      .join();
+  private fields(entries: Entries, unordered = false): string {
+    const texts = entries.map(([key, child]) => `${JSON.stringify(key)}:${this.text(child)}`);
+    if (unordered || this.sortKeys) return texts.sort().join();
+    this.reordered ||= texts.some((text, index) => text < (texts[index - 1] ?? ""));
+    return texts.join();
   }
 }

@@ -12,6 +12,8 @@ export default campaign({
     rounds: z.number().int().positive().default(6).describe("How many times to narrow the search"),
   }),
   backends: { compute: threads({ workers: 2 }) },
+  // A resume stops, and shows the difference, rather than use recorded work that no longer fits.
+  onChange: "stop",
   async run({ settings }) {
     let best = await simulate(0);
     for (let round = 0; round < settings.rounds; round++) {

@@ -1,20 +1,21 @@
 import { UNDEFINED } from "../../values/encoded.ts";
 import { shapeOf } from "../../values/shape.ts";
 import { NO_CONTROLS } from "../control-records.ts";
-import type { HeaderRecord, JournalRecord, Provenance } from "../records.ts";
+import type { HeaderRecord, JournalRecord } from "../records.ts";
 import { isLive, RUN_KEY, type RunRow, type Tables } from "../rows.ts";
 import type { Stored, ValueStore } from "../value-store.ts";
 import { closeNodes, projectGraph } from "./graph.ts";
 import { errorOf, type Projection } from "./projection.ts";
+import { beginReplay, projectReplay, replaceResult } from "./replay.ts";
 import { closeDecisions, projectTelemetry } from "./telemetry.ts";
-import { closeWork, keepWork, projectWork, supersedeWork } from "./work.ts";
+import { closeWork, keepWork, projectWork } from "./work.ts";
 
 /** Folds records, in order and in batches of any size, into the rows that every view reads. */
 export function project(records: Iterable<JournalRecord>, tables: Tables, values: ValueStore): void {
   const known = tables.get("run", RUN_KEY);
   let projection = known && { run: known, tables, values };
   for (const record of records) {
-    if (record.t === "run") projection = { run: newRun(record), tables, values };
+    if (record.t === "run") projection ??= { run: newRun(record), tables, values };
     else if (projection) apply(projection, record);
   }
   if (projection) tables.put("run", RUN_KEY, projection.run);
@@ -33,6 +34,7 @@ export function projectInterruption(tables: Tables, values: ValueStore): void {
 function apply(projection: Projection, record: Exclude<JournalRecord, HeaderRecord>): void {
   const { run, tables } = projection;
   if (record.t === "begin") closeOpenRows(projection, run.updated);
+  if (record.t === "begin") beginReplay(run, record);
   if (record.t === "begin" && run.provenance) {
     markHalt(tables, run.updated, true);
     markHalt(tables, record.at, false);
@@ -47,7 +49,6 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
       run.settings = record.settings;
       run.backends = record.backends;
       run.ignore = record.ignore;
-      run.changedSources = changedSources(run.provenance, record.provenance);
       run.provenance = record.provenance;
       run.pause = null;
       run.controls = { ...run.controls, pausing: false };
@@ -58,7 +59,7 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
       run.finished = record.at;
       if (record.status !== "paused") run.pause = null;
       run.causes = record.causes ?? [];
-      if (record.status === "done") run.result = record.value;
+      if (record.status === "done") replaceResult(run, record.value);
       else if (record.status === "failed") run.error = errorOf(projection, record.value);
       return;
     case "metric": {
@@ -70,6 +71,7 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
         at,
         value,
         cycle: record.place?.cycle ?? null,
+        owner: record.owner,
       });
     }
     case "submit":
@@ -79,8 +81,12 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
     case "ready":
     case "end":
       return projectWork(projection, record);
+    case "change":
+    case "moved":
+    case "discard":
     case "unclaimed":
-      return supersedeWork(projection, record.uids);
+    case "settings":
+      return projectReplay(projection, record);
     case "graph":
     case "step":
     case "state":
@@ -108,6 +114,7 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
       const { at, step, value } = record;
       return tables.put("edits", `${at} ${step}`, { at, step, value });
     }
+    case "failing":
     case "fork":
     case "checkpoint":
     case "writes":
@@ -124,12 +131,6 @@ function closeOpenRows(projection: Projection, at: number): void {
   closeWork(projection, at);
   closeNodes(projection, at);
   closeDecisions(projection, at);
-}
-
-function changedSources(before: Provenance | null, after: Provenance | null): string[] {
-  if (!before || !after) return [];
-  const files = new Set([...Object.keys(before.sources), ...Object.keys(after.sources)]);
-  return [...files].filter((file) => before.sources[file] !== after.sources[file]);
 }
 
 function newRun({ id, campaign, file, key, traceId, spanPrefix, at, fork, imported }: HeaderRecord): RunRow {
@@ -160,5 +161,10 @@ function newRun({ id, campaign, file, key, traceId, spanPrefix, at, fork, import
     fork: fork ?? null,
     imported: imported ?? null,
     changedSources: [],
+    otherRuntimes: [],
+    changes: [],
+    changeCount: 0,
+    earlierResults: [],
+    shortened: false,
   };
 }

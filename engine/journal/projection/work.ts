@@ -1,10 +1,10 @@
 import type {
   EndEvent,
+  FailingEvent,
   FlowEvent,
   MetricEvent,
   PlacedEvent,
   SubmitEvent,
-  UnclaimedEvent,
   WorkState,
 } from "../../flow/events.ts";
 import type { ErrorSummary } from "../../values/error-summary.ts";
@@ -12,7 +12,7 @@ import type { AttemptRow, WorkRow } from "../rows.ts";
 import type { Stored } from "../value-store.ts";
 import { errorOf, placed, type Projection } from "./projection.ts";
 
-type WorkEvent = Exclude<FlowEvent<Stored>, MetricEvent<Stored> | UnclaimedEvent>;
+type WorkEvent = Exclude<FlowEvent<Stored>, MetricEvent<Stored> | FailingEvent>;
 
 export function projectWork(projection: Projection, event: WorkEvent): void {
   const { tables } = projection;
@@ -73,13 +73,6 @@ export function closeWork(projection: Projection, at: number): void {
 export function keepWork({ tables }: Projection): void {
   for (const row of tables.all("work")) {
     tables.put("work", row.uid, { ...row, reused: row.state !== "cancelled", superseded: false });
-  }
-}
-
-export function supersedeWork({ tables }: Projection, uids: string[]): void {
-  for (const uid of uids) {
-    const row = tables.get("work", uid);
-    if (row) tables.put("work", uid, { ...row, reused: false, superseded: true });
   }
 }
 

@@ -1,0 +1,52 @@
+// Settings are flags too, and a campaign may have had one of these names first. It then keeps it.
+import type { Command } from "commander";
+import type { CampaignInfo } from "../campaign/setting-fields.ts";
+import { InputError } from "../input-error.ts";
+
+/** Flags that came after the first release. Each takes a value, and also answers to `--flowscope-NAME`. */
+const LATER_FLAGS = {
+  "on-change": ["<stop|keep|rerun>", "what to do when recorded work no longer fits"],
+  rerun: ["<uid>", "discard this result, and run it and what follows from it again"],
+} as const;
+
+export type LaterFlag = keyof typeof LATER_FLAGS;
+
+export const RESUME_FLAGS: LaterFlag[] = ["on-change", "rerun"];
+
+/** They are shown as options, but pass through with the settings: only the loaded campaign can tell the two apart. */
+export function withLaterFlags(command: Command, names: LaterFlag[]): Command {
+  const shown = names.map((name) =>
+    command.createOption(`--${name} ${LATER_FLAGS[name][0]}`, LATER_FLAGS[name][1]),
+  );
+  const standard = command.createHelp();
+  return command
+    .configureHelp({ visibleOptions: (one) => standard.visibleOptions(one).toSpliced(-1, 0, ...shown) })
+    .addHelpText(
+      "after",
+      `\nA setting named ${names.join(" or ")} keeps its flag. The option is then --flowscope-NAME.`,
+    );
+}
+
+/** The values of each flag, and the words that are left for the settings. */
+export function takeLaterFlags(
+  words: string[],
+  names: LaterFlag[],
+  { settings }: Pick<CampaignInfo, "settings">,
+): [values: Partial<Record<LaterFlag, string[]>>, rest: string[]] {
+  const values: Partial<Record<LaterFlag, string[]>> = {};
+  const rest: string[] = [];
+  const left = [...words];
+  for (let word; (word = left.shift()) !== undefined;) {
+    const [, typed, attached] = /^--([^=]+)(?:=(.*))?$/s.exec(word) ?? [];
+    const name = names.find((one) => typed === one || typed === `flowscope-${one}`);
+    if (!name || settings.some(({ key, flag }) => typed === flag || typed === key)) {
+      rest.push(word);
+      continue;
+    }
+    const value = attached ?? left.shift();
+    if (value === undefined || value.startsWith("--"))
+      throw new InputError(`--${typed} needs a value: --${typed} ${LATER_FLAGS[name][0]}`);
+    (values[name] ??= []).push(value);
+  }
+  return [values, rest];
+}

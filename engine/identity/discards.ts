@@ -1,0 +1,54 @@
+import { now } from "../clock.ts";
+import type { DiscardRecord } from "../journal/replay-records.ts";
+import { stands, type Entry } from "./entry.ts";
+import type { History } from "./history.ts";
+
+/** Gathers all that must run anew with some results: the finished work around them, and what their agents did since. */
+export class Discard {
+  readonly entries = new Set<Entry>();
+  private readonly steps: Record<string, number> = {};
+  private readonly agents: Record<string, number> = {};
+
+  constructor(private readonly history: History) {}
+
+  get record(): DiscardRecord {
+    const { entries, steps, agents, history } = this;
+    const uids = [...entries].filter((entry) => history.byUid.get(entry.uid) === entry).map(({ uid }) => uid);
+    return { t: "discard", at: now(), uids, steps, agents };
+  }
+
+  /** A cycle goes back to `step`, or with none to its input. */
+  add(entry: Entry, step?: number): this {
+    const { uid } = entry;
+    const known = this.entries.has(entry);
+    this.entries.add(entry);
+    if (entry.kind !== "cycle" || step === undefined) delete this.steps[uid];
+    else if (!known || step < (this.steps[uid] ?? -1)) this.steps[uid] = step;
+    if (known) return this;
+    if (entry.changedAgent) this.rollBack(entry, true);
+    this.addOwners(entry);
+    return this;
+  }
+
+  /** Puts its agent back to where it was before this change. */
+  rollBack(change: Entry, withLaterActions: boolean): this {
+    const { service = "", order } = change;
+    const log = this.history.agents.get(service);
+    const count = log?.changes.indexOf(change) ?? -1;
+    if (!log || count === -1 || count >= (this.agents[service] ?? Infinity)) return this;
+    this.agents[service] = count;
+    if (!withLaterActions) this.entries.add(change);
+    // The earliest first, so that each later one finds the agent rolled back already.
+    else for (const action of log.actions) if (action.order >= order) this.add(action);
+    return this;
+  }
+
+  private addOwners(entry: Entry): void {
+    const owner = entry.orphaned ? undefined : this.history.ownerOf(entry);
+    if (!owner || owner.kind === "service" || (owner.use?.open && owner.kind !== "block")) return;
+    const unfinished = this.history.cycles.get(owner.uid)?.unfinished;
+    const keeps = stands(owner) || (unfinished !== undefined && !unfinished.has(entry.place?.path ?? ""));
+    if (keeps) this.add(owner, entry.place?.step);
+    else this.addOwners(owner);
+  }
+}

@@ -1,0 +1,76 @@
+import { append, type Entry } from "./entry.ts";
+import { configDifferences, fingerprintText, type Fingerprint } from "./fingerprint.ts";
+import type { History } from "./history.ts";
+import type { RecordedCalls } from "./recorded-calls.ts";
+
+/** The recorded calls whose keys have one stem: they differ only in ordinal, fingerprint or owner. */
+export class Namesakes {
+  private readonly byFingerprint = new Map<string, Entry[]>();
+  private readonly byOrdinal = new Map<number, Entry[]>();
+  /** For each list in `byFingerprint`, how many at its front are in use. */
+  private readonly used = new Map<string, number>();
+  /** Those that were given to a call with other arguments. */
+  private readonly given = new Map<string, Entry[]>();
+  /** By key, the uid that had it first. */
+  private readonly firstHolders = new Map<string, string>();
+
+  constructor(entries: Entry[], history: History, calls: RecordedCalls) {
+    // A block is kept under each of the arguments that it has had, since it owns tasks that were made for each.
+    const current = entries.filter(
+      (entry) => entry.kind === "block" || history.byUid.get(entry.uid) === entry,
+    );
+    const distinct = new Map<string, Entry>();
+    for (const entry of current) {
+      const { key, ordinal, owner, parent } = entry;
+      const print = fingerprintText(calls.fingerprintOf(entry));
+      // A later attempt of the owner has made the same call again, and its outcome is the one that counts.
+      distinct.set(`${key} ${ordinal} ${owner} ${print} ${calls.contextOf(parent)}`, entry);
+    }
+    for (const { key, uid } of entries.toReversed()) this.firstHolders.set(key, uid);
+    for (const entry of distinct.values()) {
+      append(this.byFingerprint, indexOf(entry.fingerprint), entry);
+      if (history.byUid.get(entry.uid) === entry) append(this.byOrdinal, entry.ordinal, entry);
+    }
+  }
+
+  /** The first that is not yet in use, was called just so, and passes the test. */
+  fitting(asked: Fingerprint | undefined, test: (entry: Entry) => boolean): Entry | undefined {
+    const index = indexOf(asked);
+    const entries = this.byFingerprint.get(index) ?? [];
+    let at = this.used.get(index) ?? 0;
+    while (entries[at]?.use) at++;
+    this.used.set(index, at);
+    for (let entry; (entry = entries[at]); at++)
+      if (!entry.use && sameConfig(entry, asked) && test(entry)) return entry;
+    return undefined;
+  }
+
+  /** The latest first. */
+  at(ordinal: number): Entry[] {
+    return this.byOrdinal.get(ordinal)?.toReversed() ?? [];
+  }
+
+  give(entry: Entry): void {
+    append(this.given, indexOf(entry.fingerprint), entry);
+  }
+
+  /** One that was called just so, and has been given to another call. Each is found once. */
+  reclaim(asked: Fingerprint | undefined): Entry | undefined {
+    const entries = this.given.get(indexOf(asked)) ?? [];
+    const at = entries.findIndex((entry) => sameConfig(entry, asked));
+    return at === -1 ? undefined : entries.splice(at, 1)[0];
+  }
+
+  sharesKey(key: string, uid: string): boolean {
+    return (this.firstHolders.get(key) ?? uid) !== uid;
+  }
+}
+
+/** Without the config, which a cycle of format 1 matches whatever it is. */
+function indexOf(print: Fingerprint | undefined): string {
+  return print ? `${print.args}${JSON.stringify(print.version ?? null)}` : "";
+}
+
+function sameConfig({ fingerprint }: Entry, asked: Fingerprint | undefined): boolean {
+  return configDifferences(fingerprint, asked).length === 0;
+}

@@ -1,0 +1,68 @@
+import type { BeginRecord, Provenance } from "../records.ts";
+import type { ChangeRecord, ReplayRecord } from "../replay-records.ts";
+import type { RunRow, WorkRow } from "../rows.ts";
+import type { Stored } from "../value-store.ts";
+import { placed, type Projection } from "./projection.ts";
+
+/** The run's row is sent whole to the window each time that it changes. */
+const MAX_CHANGES = 50;
+
+/** Called while the row is still as the start before left it. */
+export function beginReplay(run: RunRow, { provenance }: BeginRecord): void {
+  const { status, finished, settings, result } = run;
+  if (status === "done" && finished !== null)
+    run.earlierResults = [...run.earlierResults, { finished, settings, result }];
+  const runtimes = new Set([...run.otherRuntimes, run.provenance?.versions.node]);
+  run.otherRuntimes = [...runtimes].flatMap((one) => (one && one !== provenance?.versions.node ? one : []));
+  run.changedSources = changedSources(run.provenance, provenance);
+  run.changes = [];
+  run.changeCount = 0;
+  run.shortened = false;
+}
+
+export function replaceResult(run: RunRow, result: Stored): void {
+  run.result = result;
+  run.earlierResults = run.earlierResults.filter(
+    (earlier) => JSON.stringify(earlier.result) !== JSON.stringify(result),
+  );
+}
+
+export function projectReplay({ run, tables }: Projection, record: ReplayRecord): void {
+  const update = (uid: string, fields: Partial<WorkRow>): void => {
+    const row = tables.get("work", uid);
+    if (row) tables.put("work", uid, { ...row, ...fields });
+  };
+  switch (record.t) {
+    case "change":
+      return addChange(run, record);
+    case "settings":
+      run.settings = record.settings;
+      return;
+    case "moved": {
+      const { uid, owner, place } = record;
+      // The run owns an agent, whoever launched it.
+      if (uid.startsWith("service.")) return;
+      return update(uid, { owner, superseded: false, reused: true, ...(place && placed(place)) });
+    }
+    case "discard":
+    case "unclaimed":
+      if (record.t === "unclaimed" && record.shorter) run.shortened = true;
+      for (const uid of record.uids) update(uid, { reused: false, superseded: true });
+  }
+}
+
+function addChange(run: RunRow, { uid, cause, text, verdict, fork }: ChangeRecord): void {
+  // A later word on the same thing takes the place of the earlier.
+  const others = run.changes.filter(
+    (one) => one.cause !== cause || (one.uid !== uid && cause !== "settings"),
+  );
+  run.changeCount += 1 - (run.changes.length - others.length);
+  const listed = others.length < MAX_CHANGES || verdict === "stopped" || fork;
+  run.changes = listed ? [...others, { uid, cause, text, verdict, fork }] : others;
+}
+
+function changedSources(before: Provenance | null, after: Provenance | null): string[] {
+  if (!before || !after) return [];
+  const files = new Set([...Object.keys(before.sources), ...Object.keys(after.sources)]);
+  return [...files].filter((file) => before.sources[file] !== after.sources[file]);
+}
