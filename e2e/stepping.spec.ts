@@ -83,6 +83,10 @@ test("break, inspect, edit, step, look back, fork and compare", async ({ launch,
   });
 
   await test.step("the scrubber takes every pane back", async () => {
+    await page.getByRole("slider", { name: "Moment" }).fill("12");
+    await expect(header).toContainText("shown before step 12");
+    await expect(field("Values")).toContainText("radius 0.5");
+    await expect(field("Edits")).toContainText("before step 12: {radius: 0.5}");
     await page.getByRole("slider", { name: "Moment" }).fill("9");
     await page.keyboard.press("[");
     await expect(header).toContainText(/shown before step 8.*18 of 18 tasks done/);
@@ -97,6 +101,9 @@ test("break, inspect, edit, step, look back, fork and compare", async ({ launch,
 
   await test.step("a fork opens beside its parent, from where they part", async () => {
     await button(header, "Fork").click();
+    await page.getByRole("dialog").getByLabel("radius").fill("-1");
+    await button(page, "Fork run").click();
+    await expect(page.getByRole("dialog").getByRole("alert")).toContainText("refuses this value of radius");
     await page.getByRole("dialog").getByLabel("radius").fill("0.6");
     await expectAccessible(page);
     await button(page, "Fork run").click();

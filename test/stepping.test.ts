@@ -1,23 +1,7 @@
-import { expect, onTestFinished, test } from "vitest";
-import { startRun } from "../dist/api.js";
-import { sendCommand } from "../engine/runs/mailbox.ts";
-import { RunRecord } from "../engine/runs/run-record.ts";
+import { expect, test } from "vitest";
+import { paused } from "./paused-run.ts";
 import { graphSource, source } from "./sources.ts";
-import { until, workspace } from "./workspace.ts";
-
-async function paused(text: string) {
-  const home = workspace({ "c.ts": text });
-  const run = await startRun(home.path("c.ts"), { workspace: home.dir, paused: true });
-  onTestFinished(() => run.cancel());
-  const record = new RunRecord(home.runDir(run.id));
-  const send = (command) => sendCommand(record.dir, command);
-  /** Gives a command, and then where the run stops next. */
-  const go = async (command) => {
-    await send(command);
-    return until(() => record.refresh().run.pause);
-  };
-  return { home, run, record, send, go };
-}
+import { until } from "./workspace.ts";
 
 const LOOP = graphSource(`
 const State = z.object({ n: z.number(), note: z.string().default("") });

@@ -4,21 +4,24 @@ import { now } from "../clock.ts";
 import { outputPath } from "../flow/output-files.ts";
 import { uidOf } from "../flow/uid.ts";
 import { InputError } from "../input-error.ts";
-import type { ForkOrigin } from "../journal/control-records.ts";
+import type { ForkHeader, ForkOrigin } from "../journal/control-records.ts";
 import { journalPath, readJournal } from "../journal/reader.ts";
 import type { HeaderRecord, JournalRecord } from "../journal/records.ts";
 import { ValueStore } from "../journal/value-store.ts";
 import { decode } from "../values/decode.ts";
 import { encode } from "../values/encode.ts";
+import { unshare, type EncodedObject } from "../values/encoded.ts";
 import { publish } from "../values/publish.ts";
 import { newHeader } from "./live-run.ts";
 import type { ForkPlan } from "./plan.ts";
 
-export interface ForkPoint extends ForkPlan {
+export interface ForkPoint extends ForkPlan, ForkHeader {
   origin: ForkOrigin;
   header: HeaderRecord;
   /** The parent's records that the fork shares. */
   past: JournalRecord[];
+  /** The edits that the parent made before the same step, which its past stops short of. */
+  inherited: EncodedObject;
 }
 
 /** The parent's own affairs, which are no part of the past that a fork shares. */
@@ -44,7 +47,32 @@ export function forkPoint(plan: ForkPlan): ForkPoint {
     origin,
     header: records[0] as HeaderRecord,
     past: past.filter(({ t }) => !PRIVATE.has(t)),
+    inherited: typeof plan.at === "number" ? editsBefore(records, plan.at, new ValueStore(plan.parent)) : {},
+    cyclesBeside: cyclesBeside(records, past, step),
   };
+}
+
+function editsBefore(records: JournalRecord[], step: number, values: ValueStore): EncodedObject {
+  const edits = records.flatMap((record) =>
+    record.t === "edit" && record.step === step ? [unshare(values.get(record.args ?? record.value))] : [],
+  );
+  return Object.assign({}, ...edits) as EncodedObject;
+}
+
+function cyclesBeside(
+  records: JournalRecord[],
+  past: JournalRecord[],
+  step: number | null,
+): number[] | undefined {
+  const forked = records.find((record) => record.t === "step" && record.step === step);
+  if (forked?.t !== "step") return undefined;
+  const open = new Map<string, number>();
+  for (const record of past) {
+    if (record.t === "submit" && record.kind === "cycle") open.set(record.uid, record.place?.cycle ?? 0);
+    if (record.t === "end") open.delete(record.uid);
+  }
+  const beside = [...open.values()].filter((cycle) => cycle !== forked.cycle);
+  return beside.length > 0 ? beside : undefined;
 }
 
 function beforeStep(
@@ -92,7 +120,7 @@ function beforeWork(
 
 /** The fork gets its own links to all that it shares, so that deleting the parent takes nothing from it. */
 export function writeFork(
-  { parent, origin, header, past, state }: ForkPoint,
+  { parent, origin, header, past, state, inherited, cyclesBeside }: ForkPoint,
   dir: string,
   key: string | undefined,
 ): void {
@@ -109,8 +137,10 @@ export function writeFork(
   const first = {
     ...newHeader(dir, { campaign: header.campaign, file: header.file, key, fork: origin }),
     spanPrefix: header.spanPrefix,
+    cyclesBeside,
   };
-  const edits = new ValueStore(dir).put(encode(decode(state), { dir }));
+  const own = encode(decode(state), { dir }) as EncodedObject;
+  const edits = new ValueStore(dir).put({ ...inherited, ...own });
   const records = [first, ...past, { t: "fork", at: past.at(-1)?.at ?? now(), value: edits }];
   publish(journalPath(dir), records.map((record) => `${JSON.stringify(record)}\n`).join(""));
 }

@@ -1,5 +1,6 @@
 import { jobsLeft, jobsLeftNotice } from "../backends/slurm/left-jobs.ts";
 import { describeCampaign } from "../campaign/describe.ts";
+import { confirmFork } from "../campaign/fork-arrival.ts";
 import { forkRun, launchRuns, resumeRun, type LaunchedRun } from "../campaign/launch.ts";
 import { parseSetting, type CampaignInfo } from "../campaign/setting-fields.ts";
 import { InputError } from "../input-error.ts";
@@ -57,9 +58,15 @@ export class Launcher {
 
   async fork(run: string, { at, state, settings, detach, paused }: ForkRequest): Promise<string> {
     const point = /^\d+$/.test(at) ? Number(at) : at;
-    const [id = ""] = await this.keep(detach, async (signal) => [
-      await forkRun(this.folderOf(run), point, state, parsed(settings), { detach, paused, signal }),
-    ]);
+    const [id = ""] = await this.keep(detach, async (signal) => {
+      const fork = await forkRun(this.folderOf(run), point, state, parsed(settings), {
+        detach,
+        paused,
+        signal,
+      });
+      await confirmFork(fork, signal);
+      return [fork];
+    });
     return id;
   }
 

@@ -18,7 +18,7 @@ import { metricsOf } from "./views/metrics.ts";
 import { outputTail } from "./views/output.ts";
 import { overview } from "./views/overview.ts";
 import { runList } from "./views/run-list.ts";
-import { stateFields, stateView } from "./views/state.ts";
+import { stateFields, stateView, type StateSource } from "./views/state.ts";
 import { partAt, valueAt, valueCurve, valueText } from "./views/values.ts";
 import { taskEntry, workDetail, workEntry } from "./views/work.ts";
 
@@ -32,6 +32,12 @@ export function hostQueries(
   index: WorkspaceIndex,
   preferences: Record<string, string> = {},
 ): Queries {
+  function stateSource(name: string): StateSource {
+    const [, id, step] = /^(.+)\/(\d+)$/.exec(name) ?? [];
+    const whole = id === undefined ? undefined : { name: id, data: index.open(id), step: Number(step) };
+    return { name, data: index.open(name), whole };
+  }
+
   return {
     workspace: () => ({
       path: workspace,
@@ -65,8 +71,8 @@ export function hostQueries(
     lineage: (run, uid) => lineageOf(index.open(run), uid),
     failure: (run) => failureOf(index.open(run)),
     excerpt: (run, file, line) => excerptOf(index.open(run), file, line),
-    state: (run) => stateView(run, index.open(run)),
-    stateFields: (run) => stateFields(index.open(run)),
+    state: (run) => stateView(stateSource(run)),
+    stateFields: (run) => stateFields(stateSource(run)),
     agents: (run) => agentsOf(index.open(run)),
     actions: (run, service, offset, limit) =>
       actionPage(index.open(run), service, offset, Math.min(limit, MOST_ROWS)),

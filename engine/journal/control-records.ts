@@ -61,7 +61,12 @@ export interface EditRecord<V = Stored> {
   at: number;
   step: number;
   value: V;
+  /** The same as they were given, before the schema's transforms. Absent in format 1. */
+  args?: V | undefined;
 }
+
+/** The `code` of the error that says why an edit cannot be made. */
+export const EDIT_REFUSED = "EDIT_REFUSED";
 
 export interface ForkOrigin {
   parent: string;
@@ -76,4 +81,10 @@ export interface ForkRecord<V = Stored> {
   t: "fork";
   at: number;
   value: V;
+}
+
+/** What a fork's header has beside its origin. */
+export interface ForkHeader {
+  /** The cycles that were under way beside the one that was forked. Its edits are not for them. */
+  cyclesBeside?: number[] | undefined;
 }

@@ -11,6 +11,8 @@ import { startBlock } from "../flow/block.ts";
 import { PASS_THROUGH, passThroughCode } from "../flow/definitions.ts";
 import { checkOptions, TEXT, type Rule } from "../flow/task-options.ts";
 import { callable, type Task } from "../flow/task.ts";
+import type { Checkpointer } from "./checkpointer.ts";
+import { without } from "./untracked-keys.ts";
 
 /** A graph's node that runs as a block: it owns the tasks that it starts. */
 export function asNode<State, Update>(
@@ -19,8 +21,19 @@ export function asNode<State, Update>(
 ): (state: State, config: LangGraphRunnableConfig) => Promise<Awaited<Update>> {
   if (typeof name !== "string" || typeof fn !== "function")
     throw new TypeError("asNode() needs a name and a function.");
-  return async (state, config): Promise<Awaited<Update>> =>
-    (await startBlock(name, [state], () => fn(state, config))) as Awaited<Update>;
+  return async (state, config): Promise<Awaited<Update>> => {
+    const { __pregel_checkpointer: saver, checkpoint_ns: ns = "" } = config?.configurable ?? {};
+    const untracked = (saver as Checkpointer | undefined)?.untracked?.keysIn(ns as string) ?? [];
+    if (untracked.length === 0)
+      return (await startBlock(name, [state], () => fn(state, config))) as Awaited<Update>;
+    // The block records its argument and its result, and the graph needs the whole update.
+    let update: unknown;
+    await startBlock(name, [without(state, untracked)], async () => {
+      update = await fn(state, config);
+      return without(update, untracked);
+    });
+    return update as Awaited<Update>;
+  };
 }
 
 export interface ToolOptions<Input> {

@@ -7,8 +7,10 @@ import {
 } from "@langchain/langgraph";
 import { decode } from "../values/decode.ts";
 import { encode } from "../values/encode.ts";
-import type { Encoded } from "../values/encoded.ts";
+import { UNDEFINED, type Encoded } from "../values/encoded.ts";
 import { PendingWrites, writeIndex, type SavedWrite, type TaskWrites } from "./pending-writes.ts";
+import { INPUT, SENDS } from "./pregel.ts";
+import type { Origins, Untracked } from "./untracked.ts";
 import "./value-types.ts";
 
 type Versions = Checkpoint["channel_versions"];
@@ -25,13 +27,19 @@ export type SavedCheckpoint = {
   frame: Encoded;
   metadata: Encoded;
   changed: [channel: string, version: string | number, value: Encoded][];
+  /** The untracked keys that have a value. */
+  untracked?: Origins;
+  /** Keys that may be untracked were taken out of the input. */
+  partialInput?: true;
+  /** What each edited channel held before its first edit. */
+  unedited?: Record<string, Encoded>;
 };
 
 export type SavedWrites = TaskWrites & { thread: string; ns: string; id: string };
 
 export interface SaverEvents {
   /** What to record of a task beside its writes. */
-  about?(task: string): Pick<TaskWrites, "node">;
+  about?(task: string): Pick<TaskWrites, "node" | "routing">;
   checkpoint?(saved: SavedCheckpoint): void;
   writes?(saved: SavedWrites, writes: Write[]): void;
 }
@@ -45,17 +53,17 @@ interface Namespace {
   writes: Map<string, PendingWrites>;
 }
 
-const SENDS = "__pregel_tasks";
-
 /** Keeps checkpoints exactly, in our codec, and tells of each so that the journal can give them back. */
 export class Checkpointer extends BaseCheckpointSaver {
   readonly #threads = new Map<string, Map<string, Namespace>>();
   readonly #dir: string | undefined;
   readonly #events: SaverEvents;
+  readonly untracked: Untracked | undefined;
 
-  constructor(dir?: string, events: SaverEvents = {}) {
+  constructor(dir?: string, untracked?: Untracked, events: SaverEvents = {}) {
     super();
     this.#dir = dir;
+    this.untracked = untracked;
     this.#events = events;
   }
 
@@ -64,7 +72,10 @@ export class Checkpointer extends BaseCheckpointSaver {
       .get(configurable.thread_id as string)
       ?.get((configurable.checkpoint_ns as string) ?? "");
     const saved = space?.checkpoints.get((configurable.checkpoint_id as string) || space.latest);
-    return saved && this.#tuple(saved);
+    if (!saved) return undefined;
+    const tuple = this.#tuple(saved);
+    if (!this.untracked || saved.id !== space?.latest) return tuple;
+    return this.untracked.supply(saved, this.writesAt(saved), tuple);
   }
 
   async *list(
@@ -97,7 +108,9 @@ export class Checkpointer extends BaseCheckpointSaver {
     versions: Versions,
   ): Promise<RunnableConfig> {
     const { thread, ns, id: parent = null } = addressOf(config);
-    const { channel_values: values, ...frame } = checkpoint;
+    const { channel_values: whole, ...frame } = checkpoint;
+    const { values = whole, ...withheld } =
+      this.untracked?.withhold(ns, checkpoint, versions, metadata.step) ?? {};
     const changed = Object.entries(versions).flatMap(([channel, version]): SavedCheckpoint["changed"] =>
       Object.hasOwn(values, channel) ? [[channel, version, this.#encode(channel, values[channel])]] : [],
     );
@@ -109,6 +122,7 @@ export class Checkpointer extends BaseCheckpointSaver {
       frame: encode(frame),
       metadata: encode(metadata, { lenient: true }),
       changed,
+      ...withheld,
     };
     this.restoreCheckpoint(saved);
     this.#events.checkpoint?.(saved);
@@ -123,7 +137,10 @@ export class Checkpointer extends BaseCheckpointSaver {
       channel,
       this.#encode(channel, value),
     ]);
-    const saved = { thread, ns, id, task, path, ...this.#events.about?.(task), writes: encoded };
+    const untracked = this.untracked?.wrote(ns, task, writes) ?? [];
+    // After the encoding, which reads the state that a router has passed on whole in a `Send`.
+    const about = { ...this.#events.about?.(task), ...(untracked.length > 0 && { untracked }) };
+    const saved = { thread, ns, id, task, path, ...about, writes: encoded };
     this.restoreWrites(saved);
     this.#events.writes?.(saved, writes);
   }
@@ -152,31 +169,47 @@ export class Checkpointer extends BaseCheckpointSaver {
     return space?.checkpoints.get(space.latest);
   }
 
-  /** These channels' values at a checkpoint. Those with no value are left out. */
-  valuesAt(saved: SavedCheckpoint, channels?: string[]): [string, Encoded][] {
-    const { values } = this.#space(saved);
-    const versions = (saved.frame as unknown as Checkpoint).channel_versions;
-    return (channels ?? Object.keys(versions)).flatMap((channel): [string, Encoded][] => {
-      const value = values.get(`${versions[channel]} ${channel}`);
-      return value === undefined ? [] : [[channel, value]];
-    });
+  parentOf(saved: SavedCheckpoint): SavedCheckpoint | undefined {
+    return this.#space(saved).checkpoints.get(saved.parent ?? "");
+  }
+
+  valueAt(saved: SavedCheckpoint, channel: string): Encoded | undefined {
+    return this.#space(saved).values.get(`${versionsOf(saved)[channel]} ${channel}`);
+  }
+
+  /** What the step that starts from a checkpoint has written. */
+  writesAt(saved: SavedCheckpoint, id = saved.id): TaskWrites[] {
+    const { writes, latest } = this.#space(saved);
+    return writes.get(id)?.list(id !== latest) ?? [];
+  }
+
+  /** The latest checkpoint of each subgraph that was invoked in the step that starts from a top-level checkpoint. */
+  subgraphsAt({ thread, id }: SavedCheckpoint): SavedCheckpoint[] {
+    return [...(this.#threads.get(thread)?.values() ?? [])]
+      .flatMap(({ checkpoints, latest }) => checkpoints.get(latest) ?? [])
+      .filter(({ metadata }) => (decode(metadata) as CheckpointMetadata).parents?.[""] === id);
   }
 
   /** Replaces values under the same checkpoint: LangGraph's own `updateState` would also change what runs next. */
-  replace(saved: SavedCheckpoint, values: Record<string, unknown>): void {
+  replace(saved: SavedCheckpoint, values: Record<string, unknown>, before: Record<string, Encoded>): void {
     const frame = decode(saved.frame) as Checkpoint;
     const changed = Object.entries(values).map(([channel, value]): SavedCheckpoint["changed"][number] => [
       channel,
       (frame.channel_versions[channel] ??= 1),
       this.#encode(channel, value),
     ]);
-    const edited = { ...saved, frame: encode(frame), changed };
+    const replaced = changed.map(([channel]) => [
+      channel,
+      Object.hasOwn(before, channel) ? before[channel] : UNDEFINED,
+    ]);
+    const unedited = { ...(Object.fromEntries(replaced) as typeof before), ...saved.unedited };
+    const edited = { ...saved, frame: encode(frame), changed, unedited };
     this.restoreCheckpoint(edited);
     this.#events.checkpoint?.(edited);
   }
 
   #encode(channel: string, value: unknown): Encoded {
-    return encode(value, { dir: this.#dir, label: channel === "__start__" ? "input" : `state.${channel}` });
+    return encode(value, { dir: this.#dir, label: channel === INPUT ? "input" : `state.${channel}` });
   }
 
   #space({ thread, ns }: { thread: string; ns: string }): Namespace {
@@ -193,7 +226,11 @@ export class Checkpointer extends BaseCheckpointSaver {
 
   #tuple(saved: SavedCheckpoint): CheckpointTuple {
     const read = (value: Encoded): unknown => decode(value, { dir: this.#dir });
-    const values = Object.fromEntries(this.valuesAt(saved).map(([channel, value]) => [channel, read(value)]));
+    const values: Record<string, unknown> = {};
+    for (const channel of Object.keys(versionsOf(saved))) {
+      const value = this.valueAt(saved, channel);
+      if (value !== undefined) values[channel] = read(value);
+    }
     const checkpoint = { ...(read(saved.frame) as Checkpoint), channel_values: values };
     // LangGraph's older checkpoints left their `Send`s among the writes of the one before.
     if (checkpoint.v < 4 && saved.parent !== null) {
@@ -211,8 +248,7 @@ export class Checkpointer extends BaseCheckpointSaver {
   }
 
   #pending(saved: SavedCheckpoint, id: string): [task: string, ...Write][] {
-    const { writes, latest } = this.#space(saved);
-    return (writes.get(id)?.list(id !== latest) ?? []).flatMap(({ task, writes }) =>
+    return this.writesAt(saved, id).flatMap(({ task, writes }) =>
       writes.map(([, channel, value]): [string, ...Write] => [
         task,
         channel,
@@ -220,6 +256,10 @@ export class Checkpointer extends BaseCheckpointSaver {
       ]),
     );
   }
+}
+
+function versionsOf({ frame }: SavedCheckpoint): Versions {
+  return (frame as unknown as Checkpoint).channel_versions;
 }
 
 function addressOf({ configurable = {} }: RunnableConfig): {

@@ -5,20 +5,23 @@ import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import { Command } from "@langchain/langgraph";
 import type { LiveRun } from "../campaign/live-run.ts";
 import type { Stop, Verdict } from "../campaign/stepper.ts";
-import { now } from "../clock.ts";
 import type { BlockWork } from "../flow/block-work.ts";
 import type { Place } from "../flow/events.ts";
 import { frames } from "../flow/frame.ts";
 import { describe } from "../flow/future.ts";
 import { LocalScope } from "../flow/local-scope.ts";
+import type { ForkHeader } from "../journal/control-records.ts";
 import type { GraphDrawing } from "../journal/records.ts";
 import { decode } from "../values/decode.ts";
-import type { Encoded } from "../values/encoded.ts";
-import { Checkpointer, type SavedCheckpoint, type SavedWrites } from "./checkpointer.ts";
+import type { Write } from "./checkpointer.ts";
 import { CycleLog } from "./cycle-log.ts";
+import { CycleSteps } from "./cycle-steps.ts";
+import { CycleStore } from "./cycle-store.ts";
 import { NodeWatcher, type NodeRun } from "./node-watcher.ts";
 import type { Pregel } from "./pregel.ts";
-import { checkEdit } from "./state-edit.ts";
+import { askRouters, routersOf } from "./routers.ts";
+import type { Source } from "./step-sources.ts";
+import { conceal, reveal, type Fields } from "./untracked-keys.ts";
 
 const EDITED = new Error("The state was edited.");
 
@@ -34,11 +37,10 @@ export class Cycle {
   private readonly number: number;
   /** The `thread_id` that nodes see. */
   private readonly thread: string;
-  private readonly saver: Checkpointer;
-  private readonly graph: Pregel;
+  private readonly store: CycleStore;
+  private readonly steps: CycleSteps;
   private readonly log: CycleLog;
   private pass: Pass | undefined;
-  private step: { number: number; from: string } | undefined;
 
   constructor(
     private readonly run: LiveRun,
@@ -53,30 +55,24 @@ export class Cycle {
       (config.configurable?.thread_id as string | undefined) ??
       `${path.basename(run.info.dir)}-${this.number}`;
     this.log = new CycleLog(run, this.number, drawing);
-    this.saver = new Checkpointer(run.info.dir, {
-      about: (task) => ({ node: this.pass?.watcher.ofTask(task)?.name }),
-      checkpoint: (saved) => this.saved(saved),
-      writes: (saved, writes) => {
-        this.record("writes", saved);
-        const node = this.pass?.watcher.ofTask(saved.task);
+    this.store = new CycleStore(run, work.uid, this.thread, graph, {
+      nodeOf: (task) => this.pass?.watcher.ofTask(task)?.name,
+      saved: (saved) => this.steps.saved(saved),
+      wrote: (task, writes) => {
+        const node = this.pass?.watcher.ofTask(task);
         if (node) this.log.wrote(node, writes);
       },
+      lost: (keys) => this.steps.lost(keys),
     });
-    for (const { t, value } of run.history?.saved(work.uid) ?? []) {
-      const saved = rethreaded(value as SavedWrites | SavedCheckpoint, work.uid, this.thread);
-      if (t === "writes") this.saver.restoreWrites(saved as SavedWrites);
-      else this.saver.restoreCheckpoint(saved as SavedCheckpoint);
-    }
-    this.graph = Object.assign(graph.withConfig({}), { checkpointer: this.saver });
-    const latest = this.saver.latest(this.thread);
-    const number = latest && run.history?.steps.get(latest.id);
-    // Its nodes may all have ended before the crash, and then no node will tell us of the step.
-    if (latest && number !== undefined) this.step = { number, from: latest.id };
+    this.steps = new CycleSteps(run, this.number, this.store);
     work.onCancel = () => this.pass?.abort.abort(work.abortError());
   }
 
-  async complete(input: unknown): Promise<unknown> {
-    for (let next = this.saver.latest(this.thread) ? null : input; ;) {
+  async complete(given: unknown): Promise<unknown> {
+    const { latest, untracked, untrackedKeys } = this.store;
+    const input = reveal(given, untrackedKeys);
+    untracked.given(input);
+    for (let next = latest && !latest.partialInput ? null : input; ;) {
       const pass = this.enter();
       let output: unknown;
       try {
@@ -90,7 +86,7 @@ export class Cycle {
       }
       const interrupts = (Object(output) as { __interrupt__?: { id?: string; value: unknown }[] })
         .__interrupt__;
-      if (!interrupts) return output;
+      if (!interrupts) return conceal(output, untrackedKeys);
       const [first] = interrupts;
       // With no question, it is one of the graph's own `interruptBefore` or `interruptAfter`.
       const questions = describe(interrupts.map(({ value }) => value));
@@ -105,6 +101,8 @@ export class Cycle {
   private enter(): Pass {
     if (this.work.cancelled) throw this.work.abortError();
     const watcher: NodeWatcher = new NodeWatcher({
+      entered: (node, state) => this.store.nodeEntered(node, state),
+      returned: (node, value) => this.store.untracked.nodeReturned(node.task, value),
       starting: (node) => this.starting(pass, node),
       ended: (node, thrown) => this.log.ended(node, thrown, this.work.cancelled),
     });
@@ -114,31 +112,47 @@ export class Cycle {
   }
 
   private invoke({ abort, watcher }: Pass, input: unknown): Promise<unknown> {
-    const configs = AsyncLocalStorageProviderSingleton;
     const locate = (): Place | undefined => {
-      const config = configs.getRunnableConfig() as RunnableConfig | undefined;
+      const config = AsyncLocalStorageProviderSingleton.getRunnableConfig() as RunnableConfig | undefined;
       const node = watcher.inNamespace(config?.metadata?.langgraph_checkpoint_ns);
       return node && { cycle: this.number, step: node.step, node: node.node, path: node.path };
     };
     const ours = { callbacks: [watcher], signal: abort.signal, configurable: { thread_id: this.thread } };
     const config = { ...mergeConfigs(this.config, ours), durability: "sync" as const };
+    return this.inCycle(locate, () => this.store.invoked.invoke(input, config));
+  }
+
+  /** The routers run in their node's place, so that they find the tasks that they have already called. */
+  private askAgain({ node, index, route }: Source, state: Fields): Promise<Write[]> {
+    const { graph, latest } = this.store;
+    const { step: superstep } = decode(latest?.metadata ?? {}) as { step: number };
+    const path = [superstep, node, ...(index === undefined ? [] : [index])].join(":");
+    const place = { cycle: this.number, step: route?.step ?? undefined, node, path };
+    const merged = mergeConfigs(graph.config, this.config, { configurable: { thread_id: this.thread } });
+    const config = { store: graph.store, ...merged };
+    return this.inCycle(
+      () => place,
+      () => askRouters(routersOf(graph, node), state, config),
+    );
+  }
+
+  private inCycle<T>(locate: () => Place | undefined, body: () => Promise<T>): Promise<T> {
+    const scope = new LocalScope(this.work, { locate });
     // With no config around it, or inside a node LangGraph would take this cycle for a subgraph.
-    return configs
-      .getInstance()
-      .run(undefined, () =>
-        frames.run({ scope: new LocalScope(this.work, { locate }) }, () => this.graph.invoke(input, config)),
-      ) as Promise<unknown>;
+    return AsyncLocalStorageProviderSingleton.getInstance().run(undefined, () =>
+      frames.run({ scope }, body),
+    ) as Promise<T>;
   }
 
   private async starting(pass: Pass, node: NodeRun): Promise<void> {
     let gate = pass.gates.get(node.superstep);
     if (!gate) {
-      if (!node.parent) this.beginStep(pass.gates.size === 0);
+      if (!node.parent) this.steps.begin(pass.gates.size === 0);
       const nodes: string[] = [];
       gate = { nodes, open: Promise.resolve().then(() => this.gate(pass, nodes, !node.parent)) };
       pass.gates.set(node.superstep, gate);
     }
-    node.step ??= this.step?.number;
+    node.step ??= this.steps.current;
     gate.nodes.push(node.node);
     await gate.open;
     // A pass that was given up leaves its nodes waiting for good: an error would set off their retry policies.
@@ -148,30 +162,33 @@ export class Cycle {
 
   private async gate(pass: Pass, nodes: string[], top: boolean): Promise<void> {
     const { stepper } = this.run;
-    const forkEdits = top ? this.run.reachFork() : undefined;
-    if (forkEdits) return this.edit(pass, forkEdits).catch((error: unknown) => pass.abort.abort(error));
+    const { cyclesBeside = [] } = (this.run.history?.history.header ?? {}) as ForkHeader;
+    const forkEdits = top && !cyclesBeside.includes(this.number) ? this.run.reachFork() : undefined;
+    if (forkEdits) {
+      return this.edit(pass, forkEdits).catch((error: unknown) => {
+        // The whole run fails, or a campaign that catches its cycles' errors would go on without the edit.
+        this.run.scheduler.abandon(error);
+        pass.abort.abort(error);
+      });
+    }
     if (!stepper.watching) return;
     // The nodes of one superstep arrive one by one, and a breakpoint on any of them holds them all.
     await nextTurn();
-    const stop = stepper.stopBefore(this.number, nodes, () => decode(this.state(), this.run.info) as object);
+    const stop = stepper.stopBefore(
+      this.number,
+      nodes,
+      () => decode(this.store.state(), this.run.info) as object,
+    );
     if (!stop || pass.abort.signal.aborted) return;
-    const edit = top ? (changes: Record<string, unknown>) => this.edit(pass, changes) : undefined;
+    let held = true;
+    const edit = top ? (changes: Fields) => this.edit(pass, changes, () => held) : undefined;
     await this.hold({ ...stop, nodes: [...new Set(nodes)], edit }).catch(() => {});
+    held = false;
   }
 
   /** The nodes have read their inputs already, so the pass is given up and the next starts from the edit. */
-  private async edit(pass: Pass, changes: Record<string, unknown>): Promise<void> {
-    const values = await checkEdit(this.graph, changes);
-    const latest = this.saver.latest(this.thread);
-    if (!latest || !this.step) return;
-    this.saver.replace(latest, values);
-    this.run.append({
-      t: "edit",
-      at: now(),
-      step: this.step.number,
-      value: describe(values, this.run.info.dir),
-    });
-    this.beginStep(true);
+  private async edit(pass: Pass, changes: Fields, isHeld = () => true): Promise<void> {
+    await this.steps.edit(changes, (source, state) => this.askAgain(source, state), isHeld);
     pass.abort.abort(EDITED);
   }
 
@@ -191,46 +208,9 @@ export class Cycle {
     };
     const where = {
       cycle: this.number,
-      step: this.step?.number ?? null,
+      step: this.steps.current ?? null,
       nodes: [...new Set(this.log.stopped)],
     };
     return this.run.stepper.hold({ ...where, ...stop }, abort.signal);
   }
-
-  private beginStep(withState: boolean): void {
-    const from = this.saver.latest(this.thread)?.id ?? "";
-    if (this.step?.from !== from) this.step = { number: this.run.nextStep(), from };
-    const graphState = withState ? this.state() : undefined;
-    this.run.append({
-      t: "step",
-      at: now(),
-      step: this.step.number,
-      cycle: this.number,
-      checkpoint: from,
-      graphState,
-    });
-  }
-
-  private saved(saved: SavedCheckpoint): void {
-    const { run, step } = this;
-    this.record("checkpoint", saved);
-    if (saved.ns !== "" || !step || saved.parent !== step.from) return;
-    run.append({ t: "state", at: now(), step: step.number, graphState: this.state() });
-  }
-
-  /** The journal knows the thread by the cycle's uid, which a fork or a copy of the run shares. */
-  private record(t: "checkpoint" | "writes", saved: SavedCheckpoint | SavedWrites): void {
-    const thread = this.work.uid;
-    this.run.append({ t, at: now(), thread, value: rethreaded(saved, this.thread, thread) });
-  }
-
-  private state(): Encoded {
-    const latest = this.saver.latest(this.thread);
-    return Object.fromEntries(latest ? this.saver.valuesAt(latest, this.graph.streamChannelsList) : []);
-  }
-}
-
-/** A node may invoke a subgraph on a thread of its own, which is left as it is. */
-function rethreaded<Saved extends { thread: string }>(saved: Saved, from: string, to: string): Saved {
-  return saved.thread === from ? { ...saved, thread: to } : saved;
 }

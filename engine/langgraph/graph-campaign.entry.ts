@@ -40,7 +40,7 @@ export async function graphCampaign(name: string, exported: unknown): Promise<Ca
   };
 }
 
-function compiled(given: unknown): (Pregel & { store?: unknown }) | undefined {
+function compiled(given: unknown): Pregel | undefined {
   const { lg_is_pregel: ready, graph, compile } = Object(given) as Record<string, unknown>;
   if (ready === true) return given as Pregel;
   if (typeof compile === "function") return compiled(compile.call(given));

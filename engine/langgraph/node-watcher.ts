@@ -6,6 +6,9 @@ export interface NodeRun {
   node: string;
   /** Its name in its own graph. */
   name: string;
+  /** LangGraph's id for this run of it, and the checkpoint namespace of its graph. */
+  task: string;
+  ns: string;
   /** The same on every replay. */
   path: string;
   /** Shared by the nodes that run in one superstep of one graph. */
@@ -19,6 +22,9 @@ export interface NodeRun {
 }
 
 export interface NodeEvents {
+  /** `state` is what it reads, unless a `Send` gave it an input of its own. These two hear of hidden nodes too. */
+  entered(run: NodeRun, state: unknown): void;
+  returned(run: NodeRun, value: unknown): void;
   /** The node waits for this. */
   starting(run: NodeRun): Promise<void>;
   ended(run: NodeRun, thrown?: { error: unknown }): void;
@@ -57,7 +63,7 @@ export class NodeWatcher extends BaseCallbackHandler {
 
   override async handleChainStart(
     _chain: unknown,
-    _inputs: unknown,
+    inputs: unknown,
     id: string,
     ...rest: unknown[]
   ): Promise<void> {
@@ -76,30 +82,38 @@ export class NodeWatcher extends BaseCallbackHandler {
     const run: NodeRun = {
       node: parent ? `${parent.node}:${name}` : name,
       name,
+      task: own.slice(own.lastIndexOf(":") + 1),
+      ns: levels.join("|"),
       path: [superstep, name, ...sends].join(":"),
       superstep,
       parent,
       hidden: name === "__start__",
       step: parent?.step,
     };
-    this.#byTask.set(own.slice(own.lastIndexOf(":") + 1), run);
-    if (run.hidden) return;
-    await this.#events.starting(run);
+    this.#byTask.set(run.task, run);
+    this.#events.entered(run, sends.length === 0 ? inputs : undefined);
+    if (!run.hidden) await this.#events.starting(run);
     this.#open.set(id, run);
   }
 
-  override handleChainEnd(_outputs: unknown, id: string): void {
-    this.#close(id);
+  override handleChainEnd(outputs: { output?: unknown }, id: string): void {
+    // LangChain wraps what is not an object, such as a list of `Command`s.
+    const wrapped =
+      Array.isArray(outputs.output) && outputs.output.some((item) => item?.lg_name === "Command");
+    this.#close(id, wrapped ? outputs.output : outputs);
   }
 
   override handleChainError(error: unknown, id: string): void {
-    this.#close(id, { error });
+    // A subgraph throws the `Command` that it has for its parent.
+    this.#close(id, (Object(error) as { command?: unknown }).command, { error });
   }
 
-  #close(id: string, thrown?: { error: unknown }): void {
+  #close(id: string, value: unknown, thrown?: { error: unknown }): void {
     const run = this.#open.get(id);
     if (!run) return;
     this.#open.delete(id);
+    this.#events.returned(run, value);
+    if (run.hidden) return;
     for (let outer = run.parent; outer; outer = outer.parent) outer.lastInside = run.node;
     this.#events.ended(run, thrown);
   }

@@ -1,4 +1,5 @@
 import type { Encoded } from "../values/encoded.ts";
+import type { Routing } from "./routers.ts";
 
 export type SavedWrite = [index: number, channel: string, value: Encoded];
 
@@ -8,6 +9,10 @@ export type TaskWrites = {
   path: string;
   /** The node's name. Absent in format 1, and when LangGraph never started the node. */
   node?: string;
+  /** For a node of the top-level graph that has routers. Absent in format 1. */
+  routing?: Routing;
+  /** The untracked keys that it wrote. */
+  untracked?: string[];
   writes: SavedWrite[];
 };
 
@@ -34,7 +39,8 @@ export class PendingWrites {
   private readonly tasks = new Map<string, TaskWrites>();
   private readonly unfinished = new Set<string>();
 
-  add({ task, path, node, writes }: TaskWrites): void {
+  add(added: TaskWrites): void {
+    const { task, node, writes } = added;
     const has = (name: string): boolean => writes.some(([, channel]) => channel === name);
     const failed = has(ERROR) && !has(HANDLED);
     const skipped = has(NO_WRITES) && node === undefined && this.unfinished.size > 0;
@@ -43,7 +49,7 @@ export class PendingWrites {
       earlier = earlier.filter(([index, channel]) => index < 0 && channel !== ERROR);
     const byIndex = new Map(earlier.map((write) => [write[0], write]));
     for (const write of writes) if (write[0] < 0 || !byIndex.has(write[0])) byIndex.set(write[0], write);
-    this.tasks.set(task, { task, path, node, writes: [...byIndex.values()].sort(([a], [b]) => a - b) });
+    this.tasks.set(task, { ...added, writes: [...byIndex.values()].sort(([a], [b]) => a - b) });
     if (failed || skipped) this.unfinished.add(task);
     else this.unfinished.delete(task);
   }

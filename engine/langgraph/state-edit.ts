@@ -1,6 +1,7 @@
 import { rejectionIn } from "../accept/rejection.ts";
 import { InputError } from "../input-error.ts";
-import type { Pregel } from "./pregel.ts";
+import { EDIT_REFUSED } from "../journal/control-records.ts";
+import { isUntracked, type Pregel } from "./pregel.ts";
 
 interface Validator {
   "~standard": { validate(value: unknown): Verdict | Promise<Verdict> };
@@ -9,6 +10,10 @@ interface Validator {
 interface Verdict {
   value?: unknown;
   issues?: readonly object[];
+}
+
+export class EditRefused extends InputError {
+  readonly code = EDIT_REFUSED;
 }
 
 /** The values to put in the state. An `Annotation` has no types at run time, so only its keys are checked. */
@@ -20,11 +25,13 @@ export async function checkEdit(
   const checked: [string, unknown][] = [];
   for (const [key, value] of Object.entries(edit)) {
     if (!keys.includes(key))
-      throw new InputError(`The state has no key "${key}". Its keys are ${keys.join(", ")}.`);
+      throw new EditRefused(`The state has no key "${key}". Its keys are ${keys.join(", ")}.`);
+    if (isUntracked(graph.channels[key]))
+      throw new EditRefused(`${key} is untracked, so it cannot be edited: an edit is recorded.`);
     const verdict = await validatorOf(graph, key)?.["~standard"].validate(value);
     const reason = verdict?.issues && rejectionIn({ name: "ZodError", issues: verdict.issues }, key)?.reason;
     if (reason !== undefined)
-      throw new InputError(`The graph's schema refuses this value of ${key}: ${reason}`);
+      throw new EditRefused(`The graph's schema refuses this value of ${key}: ${reason}`);
     checked.push([key, verdict ? verdict.value : value]);
   }
   return Object.fromEntries(checked);

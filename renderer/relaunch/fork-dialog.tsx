@@ -32,6 +32,8 @@ export function ForkDialog({ run, at: offered, onClose }: Props): ReactNode {
       verb="Fork"
       about="A new run that shares this one’s past without running it again. This one does not change."
       onLaunch={async (request) => {
+        if (!valid && Object.keys(typed).length > 0)
+          throw new Error(`There is no ${momentName(at)} to edit.`);
         const state = stateChanges(fields, typed);
         const id = await host.fork(run.id, { ...request, at, state });
         openRuns([run.id, id]);
@@ -50,6 +52,12 @@ export function ForkDialog({ run, at: offered, onClose }: Props): ReactNode {
         </p>
       )}
       {fields.length > 0 && <h3>State</h3>}
+      {isUid && work?.step != null && Object.keys(typed).length > 0 && (
+        <p className="warn" role="status">
+          Nodes of step {work.step} that had ended before {at} keep what they made from the old state. Fork at
+          step {work.step} to edit it before all of them.
+        </p>
+      )}
       <div role="group" aria-label="State">
         <StateInputs {...{ fields, typed }} onChange={setTyped} />
       </div>

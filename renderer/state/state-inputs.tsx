@@ -11,7 +11,7 @@ interface Props {
 /** One field of JSON for each key of a graph's state. */
 export function StateInputs({ fields, typed, onChange }: Props): ReactNode {
   const prefix = useId();
-  return fields.map(({ key, json, exact }) => {
+  return fields.map(({ key, json, exact, warnings }) => {
     const text = (Object.hasOwn(typed, key) ? typed[key] : json) ?? "";
     const changed = text.trim() !== (json ?? "");
     return (
@@ -32,6 +32,12 @@ export function StateInputs({ fields, typed, onChange }: Props): ReactNode {
             event.currentTarget.form?.requestSubmit();
           }}
         />
+        {changed &&
+          warnings.map((warning) => (
+            <p key={warning} className="warn" role="status">
+              {warning}
+            </p>
+          ))}
         {changed && !exact && (
           <p className="warn">This value has types that JSON lacks. The edit replaces it with plain JSON.</p>
         )}

@@ -23,7 +23,7 @@ export function StatePane({ column: { run, live } }: { column: Column }): ReactN
   if (view === undefined) return <Problem>{error}</Problem>;
   if (view === null) return <Empty title="No state yet">It is shown from the graph’s first step on.</Empty>;
 
-  const { step, part, last, edits } = view;
+  const { step, part, last, edits, notes, untracked } = view;
   const editable = live && !exported && run.pause?.editable === true && run.finished === null;
   if (editable && editing === step)
     return <StateEditor run={run} step={step} onClose={() => setEditing(null)} />;
@@ -39,10 +39,14 @@ export function StatePane({ column: { run, live } }: { column: Column }): ReactN
           </button>
         )}
       </header>
+      <Notes notes={[...notes, ...edits.flatMap((edit) => (edit.step === step ? edit.notes : []))]} />
       <div role="group" aria-label="Values">
         {/* Of `view.run`, since the view can be a moment behind the column. */}
         <ValueTree run={view.run} source={{ of: "step", step, part }} version={String(edits.length)} />
       </div>
+      {untracked.length > 0 && (
+        <p className="muted">Untracked, and so not recorded: {untracked.join(", ")}</p>
+      )}
       {last && (
         <Field name="Last step">
           <p>
@@ -54,17 +58,28 @@ export function StatePane({ column: { run, live } }: { column: Column }): ReactN
       {edits.length > 0 && (
         <Field name="Edits">
           {edits.map((edit) => (
-            <p key={`${edit.at} ${edit.step}`}>
-              <span className="muted">
-                {formatMoment(edit.at)}, before step {edit.step}:
-              </span>{" "}
-              <code>{edit.values}</code>
-            </p>
+            <div key={`${edit.at} ${edit.step}`}>
+              <p>
+                <span className="muted">
+                  {formatMoment(edit.at)}, before step {edit.step}:
+                </span>{" "}
+                <code>{edit.values}</code>
+              </p>
+              {edit.step !== step && <Notes notes={edit.notes} />}
+            </div>
           ))}
         </Field>
       )}
     </div>
   );
+}
+
+function Notes({ notes }: { notes: string[] }): ReactNode {
+  return notes.map((note) => (
+    <p key={note} className="warn state-note">
+      {note}
+    </p>
+  ));
 }
 
 function StateEditor({

@@ -1,11 +1,12 @@
 import { uidOf } from "../../flow/uid.ts";
-import type { EdgeRecord, GraphRecord, NodeRecord, StateRecord, StepRecord } from "../records.ts";
+import type { EdgeRecord, GraphRecord, NodeRecord, StateRecord } from "../records.ts";
+import type { StepRecordInContext, StepRowInContext } from "../routes.ts";
 import type { StepRow } from "../rows.ts";
 import { errorOf, type Projection } from "./projection.ts";
 
 export function projectGraph(
   projection: Projection,
-  record: GraphRecord | StepRecord | StateRecord | NodeRecord | EdgeRecord,
+  record: GraphRecord | StepRecordInContext | StateRecord | NodeRecord | EdgeRecord,
 ): void {
   const { run, tables } = projection;
   switch (record.t) {
@@ -19,9 +20,21 @@ export function projectGraph(
     case "step": {
       const { step, cycle, at } = record;
       const before = record.graphState ?? stateBefore(projection, step, cycle);
-      const started = tables.get("steps", String(step))?.started ?? at;
+      const earlier: StepRowInContext | undefined = tables.get("steps", String(step));
+      const notes = [...new Set([...(earlier?.notes ?? []), ...(record.notes ?? [])])];
+      const row: StepRowInContext = {
+        step,
+        cycle,
+        nodes: [],
+        started: earlier?.started ?? at,
+        finished: null,
+        before,
+      };
+      if (record.routes) row.routes = record.routes;
+      if (record.untracked) row.untracked = record.untracked;
+      if (notes.length > 0) row.notes = notes;
       run.step = step;
-      return tables.put("steps", String(step), { step, cycle, nodes: [], started, finished: null, before });
+      return tables.put("steps", String(step), row);
     }
     case "state":
       return updateStep(projection, record.step, (row) => {
