@@ -77,10 +77,7 @@ export class LiveRun implements Recorder {
   constructor({ dir, origin, begin, backends, code, paused = false, answers = [] }: LiveRunOptions) {
     installTelemetry();
     const asked = "replay" in origin ? origin.replay : undefined;
-    const beginning = {
-      ...begin,
-      retrying: asked?.retryFailed || asked?.rerun?.length ? (true as const) : undefined,
-    };
+    const beginning = { ...begin, retryFailed: asked?.retryFailed || undefined };
     const replay = (this.history = asked && this.replayOf(dir, beginning, asked));
     const history = replay?.history;
     const header = (this.header = "replay" in origin ? (history as History).header : newHeader(dir, origin));

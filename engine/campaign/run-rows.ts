@@ -1,5 +1,6 @@
 import type { WorkState } from "../flow/events.ts";
-import { isComponent, type WorkRow } from "../journal/rows.ts";
+import { uidOf } from "../flow/uid.ts";
+import { currentMetrics, isComponent, type WorkRow } from "../journal/rows.ts";
 import type { Stored } from "../journal/value-store.ts";
 import type { RunRecord } from "../runs/run-record.ts";
 import { allSpans } from "../telemetry/work-spans.ts";
@@ -148,7 +149,7 @@ export function componentRows(record: RunRecord): ComponentRow[] {
 }
 
 export function metricPoints({ tables }: RunRecord): MetricPoint[] {
-  return tables.all("metrics").map(({ name, step, value }) => ({ name, step, value: Number(value) }));
+  return currentMetrics(tables).map(({ name, step, value }) => ({ name, step, value: Number(value) }));
 }
 
 export function decisionRecords(record: RunRecord): DecisionRecord[] {
@@ -173,7 +174,8 @@ export function decisionRecords(record: RunRecord): DecisionRecord[] {
 export function stepStates(record: RunRecord): StepState[] {
   return record.tables
     .all("steps")
-    .filter(({ after }) => after !== undefined)
+    .filter(({ after, discarded }) => after !== undefined && !discarded)
+    .filter(({ cycle }) => !record.tables.get("work", uidOf("cycle", cycle + 1))?.superseded)
     .map(({ step, cycle, nodes, after }) => ({
       step,
       cycle,

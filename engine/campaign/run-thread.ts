@@ -118,7 +118,7 @@ async function execute(live: LiveRun, { dir, leaveAtQuestion }: StartRequest): P
     campaign.run({ settings: chosen.settings, id: path.basename(dir), dir }),
   );
   const ending = await Promise.race([body, live.stopped, ...(leaveAtQuestion ? [onlyAsking(live)] : [])]);
-  if (ending === "stopped" || live.scheduler.halted) return void (await live.stopped);
+  if (ending === "stopped" || live.scheduler.halted) return live.stopped.then(() => {});
   for (const inner of nested) await inner.ended;
   await live.finish(ending === "paused" ? ending : recordable(ending, dir));
 }

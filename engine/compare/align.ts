@@ -16,7 +16,11 @@ export function alignWork(left: RunData, right: RunData): Pair[] {
     );
     const ours = sides[0].get(owners?.[0].uid ?? null) ?? [];
     const theirs = sides[1].get(owners?.[1].uid ?? null) ?? [];
-    const exact = pairBy(ours, theirs, (row) => row.key);
+    // After a resume with an item put in front, these have the keys of their former places.
+    const alike = pairBy(ours, theirs, (row) =>
+      row.kind === "task" ? null : `${row.kind} ${row.node} ${row.name} ${JSON.stringify(row.args)}`,
+    );
+    const exact = pairBy(alike.left, alike.right, (row) => row.key);
     // While both are open, a partner with the same arguments may yet be submitted.
     const settled = closed.includes(true);
     const loose = pairBy(exact.left, exact.right, (row) =>
@@ -25,7 +29,7 @@ export function alignWork(left: RunData, right: RunData): Pair[] {
     const cycles = pairBy(loose.left, loose.right, (row) =>
       row.kind === "cycle" ? String(row.cycle) : null,
     );
-    for (const pair of [...exact.pairs, ...loose.pairs, ...cycles.pairs]) {
+    for (const pair of [...alike.pairs, ...exact.pairs, ...loose.pairs, ...cycles.pairs]) {
       pairs.push(pair);
       descend(pair);
     }

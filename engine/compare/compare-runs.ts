@@ -1,4 +1,4 @@
-import { isLive } from "../journal/rows.ts";
+import { currentMetrics, isLive } from "../journal/rows.ts";
 import type { Stored } from "../journal/value-store.ts";
 import type { RunData } from "../runs/run-record.ts";
 import { readable } from "../runs/work-values.ts";
@@ -123,7 +123,7 @@ function durationNotes(left: RunData, right: RunData): Difference[] {
 /** A point that one run lacks is a difference only once that run has ended. */
 function metricNotes(left: RunData, right: RunData): Difference[] {
   const pointsOf = ({ tables }: RunData): Map<string, string> =>
-    new Map(tables.all("metrics").map(({ name, step, value }) => [`${name} at ${step}`, String(value)]));
+    new Map(currentMetrics(tables).map(({ name, step, value }) => [`${name} at ${step}`, String(value)]));
   const [ours, theirs] = [pointsOf(left), pointsOf(right)];
   return [...new Set([...ours.keys(), ...theirs.keys()])].flatMap((where): Difference[] => {
     const [a = null, b = null] = [ours.get(where), theirs.get(where)];

@@ -88,7 +88,6 @@ function inputFinding(
   excused: Excused,
 ): Finding | undefined {
   if (a.kind === "block" || a.kind === "cycle") return undefined;
-  if (a.key === b.key) return undefined;
   return valueFinding("arguments", [left, a.args], [right, b.args], (found) =>
     excused({ ...found, path: found.path.slice(1) }),
   );

@@ -18,6 +18,9 @@ export class Failures {
   /** The campaign has got past all that ended before this. */
   private passed = -1;
 
+  /** `--retry-failed` holds until each failure has run again, though that may take several starts. */
+  private retryBefore = -1;
+
   constructor(private readonly history: History) {}
 
   read(record: JournalRecord, order: number): void {
@@ -38,10 +41,12 @@ export class Failures {
         if (record.reason === "question") this.called(uidOf("cycle", (record.cycle ?? 0) + 1), order);
         return;
       case "begin":
+        if (record.retryFailed) this.retryBefore = order;
         return this.blameFailing();
       case "fork":
         this.failing.clear();
         this.passed = order;
+        this.retryBefore = -1;
         return;
       case "finish":
         if (record.status === "done") this.passed = order;
@@ -60,7 +65,7 @@ export class Failures {
       if (entry.state !== "failed" || entry.again) continue;
       if (mended && !this.gotPast(entry)) entry.again = "fatal";
       else if (this.madeGood(entry)) continue;
-      else if (retryFailed) entry.again = "asked";
+      else if (retryFailed || entry.order < this.retryBefore) entry.again = "asked";
       else if (this.ofTheSurroundings(entry)) entry.again = "surroundings";
     }
   }

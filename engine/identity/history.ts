@@ -59,6 +59,11 @@ export class History {
     return owner ? this.byUid.get(owner) : undefined;
   }
 
+  /** Whether it, or work around it, was left out when its owner's code last ran. */
+  leftOut(entry: Entry | undefined): boolean {
+    return entry !== undefined && (entry.orphaned || this.leftOut(this.ownerOf(entry)));
+  }
+
   childrenOf({ uid }: Entry): Entry[] {
     return [...(this.children.get(uid) ?? [])].map((child) => this.byUid.get(child) as Entry);
   }
@@ -67,7 +72,10 @@ export class History {
   amend(record: DiscardRecord | MovedRecord | Extract<JournalRecord, { t: "unclaimed" }>): void {
     if (record.t === "discard") return this.discarded(record);
     if (record.t === "moved") return this.moved(record);
-    for (const uid of record.uids) this.update(uid, { orphaned: true });
+    // What lies inside one of them stands again when that one is asked for again.
+    const uids = new Set<string | null | undefined>(record.uids);
+    for (const uid of record.uids)
+      if (!uids.has(this.byUid.get(uid)?.owner)) this.update(uid, { orphaned: true });
   }
 
   private read(record: JournalRecord): void {
@@ -75,6 +83,10 @@ export class History {
       case "run":
         this.header ??= record;
         this.format = record.format;
+        return;
+      case "begin":
+        // Format 1 does not say when work that was left out is asked for again.
+        if (this.format === 1) for (const entry of this.byUid.values()) entry.orphaned = false;
         return;
       case "submit":
         return this.submitted(record);

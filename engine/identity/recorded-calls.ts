@@ -71,7 +71,7 @@ export class RecordedCalls {
     const others = this.history.samples.get(name)?.filter((sample) => !this.had(sample, version)) ?? [];
     if (others.length === 0) return false;
     this.wanted ??= new Set(
-      [...this.history.byUid.values()].map((one) => (one.orphaned ? undefined : one.sample)),
+      [...this.history.byUid.values()].map((one) => (this.history.leftOut(one) ? undefined : one.sample)),
     );
     return others.some((sample) => this.wanted?.has(sample));
   }

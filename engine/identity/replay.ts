@@ -63,12 +63,12 @@ export class Replay implements Past {
     readonly history: History,
     read: ReadRecords,
     readonly beginning: Beginning,
-    { retryFailed = false, onChange, rerun = [], preset }: ReplayOptions & Pick<Policy, "preset">,
+    { onChange, rerun = [], preset }: ReplayOptions & Pick<Policy, "preset">,
     readonly host: ReplayHost,
   ) {
     const { starts, failures } = history;
     this.policy = { onChange, preset, rerunning: rerun.length > 0 };
-    this.epoch = starts.epochOf(beginning);
+    this.epoch = Math.max(starts.epochOf(beginning), rerun.length > 0 ? starts.latest.epoch + 1 : 0);
     this.calls = new RecordedCalls(history);
     this.contents = new Contents(history);
     this.checkpoints = new Checkpoints(history, read);
@@ -84,7 +84,8 @@ export class Replay implements Past {
       undefined,
     );
     const stopped = starts.ending === "failed" || starts.ending === "cancelled";
-    failures.decide({ retryFailed, mended: stopped || starts.sourcesChanged(starts.latest, beginning) });
+    const mended = stopped || starts.sourcesChanged(starts.latest, beginning);
+    failures.decide({ retryFailed: beginning.retryFailed === true, mended });
     this.discards = new Discard(history);
     for (const uid of rerun) this.discards.add(this.resultOf(uid));
     this.undoFailedActions();
@@ -168,11 +169,11 @@ export class Replay implements Past {
     const { starts, values } = this.history;
     const unclaimed = this.contents.unclaimed();
     const same = starts.result !== undefined && canonical(values.get(starts.result)) === canonical(result);
-    const lost = unclaimed.filter((entry) => stands(entry) && !entry.orphaned).length;
+    const lost = unclaimed.filter((entry) => stands(entry) && !this.history.leftOut(entry)).length;
     const shorter = (starts.result !== undefined && !same && lost > this.ran) || undefined;
     if (same && this.ran === 0 && lost === 0) this.settings.unused();
     const uids = unclaimed.map(({ uid }) => uid);
-    if (uids.length > 0) this.host.record({ t: "unclaimed", at: now(), uids, shorter });
+    if (uids.length > 0) this.host.record({ t: "unclaimed", at: now(), uids, final: true, shorter });
   }
 
   amend(record: Parameters<History["amend"]>[0]): void {
@@ -201,7 +202,7 @@ export class Replay implements Past {
     for (const { changes } of history.agents.values()) {
       let last = true;
       for (const change of changes.toReversed()) {
-        const wanted = change.again !== undefined && !change.orphaned && !inKeptWork(change);
+        const wanted = change.again !== undefined && !history.leftOut(change) && !inKeptWork(change);
         last &&= wanted;
         if (last) discards.rollBack(change, false);
         else if (wanted && this.changes.verdict(change, "agent") === "rerun") discards.add(change);

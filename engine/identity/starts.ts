@@ -6,7 +6,7 @@ import { canonical } from "../values/hash.ts";
 import type { Start } from "./entry.ts";
 
 /** The start that is now replaying. */
-export type Beginning = Pick<BeginRecord<Encoded>, "settings" | "args" | "provenance" | "retrying">;
+export type Beginning = Pick<BeginRecord<Encoded>, "settings" | "args" | "provenance" | "retryFailed">;
 
 export interface SettingChange {
   key: string;
@@ -87,7 +87,7 @@ export class Starts {
     const { latest, ending } = this;
     const ended = ending === "done" || ending === "failed" || this.forked;
     const changed =
-      next.retrying || this.sourcesChanged(latest, next) || this.settingsChanged(latest, next).length > 0;
+      next.retryFailed || this.sourcesChanged(latest, next) || this.settingsChanged(latest, next).length > 0;
     return latest.epoch + (ended || changed ? 1 : 0);
   }
 

@@ -22,7 +22,7 @@ const SLICE_MS = 25;
 const LIST_SLICE_MS = 5;
 
 /** The records that the list of runs needs. */
-const HEADLINES = /^\{"t":"(run|begin|finish|pause|continue)"/;
+const HEADLINES = /^\{"t":"(run|begin|finish|pause|continue|settings)"/;
 /** The scrubber leaves a trail of moments, and only the latest are kept. */
 const MOST_MOMENTS = 8;
 /** Spans in memory, over all opened runs. Two runs side by side and a moment of each are kept at any size. */

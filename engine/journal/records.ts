@@ -90,8 +90,7 @@ export interface BeginRecord<V = Stored> {
   at: number;
   /** That of the records up to the next `begin`. Absent in format 1. */
   format?: number | undefined;
-  /** It was asked to run failures or results again. */
-  retrying?: true | undefined;
+  retryFailed?: true | undefined;
   settings: V;
   /** The settings as they were given, before the schema's defaults and transforms. */
   args: V;

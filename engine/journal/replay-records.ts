@@ -56,6 +56,8 @@ export interface UnclaimedRecord {
   t: "unclaimed";
   at: number;
   uids: string[];
+  /** It lists all of the run's, and the result follows. */
+  final?: true | undefined;
   /** The result that follows replaces one that more work went into. */
   shorter?: true | undefined;
 }

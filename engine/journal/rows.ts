@@ -184,6 +184,8 @@ export interface StepRow {
   before: Stored;
   /** Absent until the step has ended well. */
   after?: Stored | undefined;
+  /** A resume has gone back to this step or an earlier one of its cycle, and has run those under new numbers. */
+  discarded?: true | undefined;
 }
 
 /** One run of one node. */
@@ -217,6 +219,8 @@ export interface MetricRow {
   cycle: number | null;
   /** The uid of the work whose code made it. */
   owner?: string | undefined;
+  /** As that work is. */
+  superseded?: boolean | undefined;
 }
 
 export interface ProposalRow {
@@ -257,6 +261,11 @@ export interface LogRow {
 
 export function isLive(status: RunStatus): boolean {
   return status === "running" || status === "paused";
+}
+
+/** Leaves out the points of work that the latest resume did not ask for. */
+export function currentMetrics(tables: Pick<Tables, "all">): MetricRow[] {
+  return tables.all("metrics").filter(({ superseded }) => !superseded);
 }
 
 export function isComponent(row: { kind: WorkKind }): boolean {

@@ -1,4 +1,5 @@
 import type { WorkspaceIndex } from "../../index/workspace-index.ts";
+import { currentMetrics } from "../../journal/rows.ts";
 import { usagePage } from "./model-calls.ts";
 import { pacedComparison } from "./paced-comparison.ts";
 import { criticalPathOf } from "./path-cache.ts";
@@ -24,7 +25,7 @@ export function analysisQueries(workspace: string, index: WorkspaceIndex): Analy
     usage: (run, question, offset, limit) => usagePage(workspace, index.open(run), question, offset, limit),
     compare: pacedComparison(index),
     metricPoints(run, metric) {
-      const rows = index.open(run).tables.all("metrics");
+      const rows = currentMetrics(index.open(run).tables);
       return allPoints(rows.filter(({ name }) => name === metric));
     },
     runTable: () => table.rows(),

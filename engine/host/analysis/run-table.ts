@@ -2,14 +2,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Follower } from "../../index/follower.ts";
 import type { WorkspaceIndex } from "../../index/workspace-index.ts";
 import { MemoryTables } from "../../journal/memory-tables.ts";
-import type { MetricRow, RunRow } from "../../journal/rows.ts";
+import { currentMetrics, type MetricRow, type RunRow } from "../../journal/rows.ts";
 import { runDir } from "../../runs/workspace.ts";
 import type { MetricSeries, RunEntry } from "../protocol.ts";
 import { metricSeries } from "../views/metrics.ts";
 import { runList } from "../views/run-list.ts";
 import { NO_LABELS, readLabels, type Labels } from "./labels.ts";
 
-const WANTED = /^\{"t":"(run|begin|finish|metric)"/;
+const WANTED = /^\{"t":"(run|begin|finish|settings|unclaimed|metric)"/;
 const SLICE_MS = 25;
 const NO_METRICS = { metrics: {}, points: 0 };
 
@@ -66,7 +66,8 @@ export class RunTable {
   }
 
   private metricsOf(id: string): MetricRow[] {
-    return this.readings.get(id)?.follower.tables.all("metrics") ?? [];
+    const tables = this.readings.get(id)?.follower.tables;
+    return tables ? currentMetrics(tables) : [];
   }
 
   private async catchUp(ids: string[]): Promise<void> {

@@ -1,5 +1,5 @@
 import { uidOf } from "../../flow/uid.ts";
-import type { MetricRow } from "../../journal/rows.ts";
+import { currentMetrics, type MetricRow } from "../../journal/rows.ts";
 import type { RunData } from "../../runs/run-record.ts";
 import type { MetricSeries } from "../protocol.ts";
 
@@ -9,7 +9,7 @@ const BUCKETS = 400;
 export function metricsOf({ tables }: RunData): MetricSeries[] {
   const began = (cycle: number): number =>
     tables.get("work", uidOf("cycle", cycle + 1))?.submitted ?? Infinity;
-  return metricSeries(tables.all("metrics"), ({ step, at }) => began(step) <= at && at <= began(step + 1));
+  return metricSeries(currentMetrics(tables), ({ step, at }) => began(step) <= at && at <= began(step + 1));
 }
 
 /** `followsCycle` says whether a point that was recorded outside any cycle came right after that of its step. */

@@ -34,7 +34,7 @@ export function projectInterruption(tables: Tables, values: ValueStore): void {
 function apply(projection: Projection, record: Exclude<JournalRecord, HeaderRecord>): void {
   const { run, tables } = projection;
   if (record.t === "begin") closeOpenRows(projection, run.updated);
-  if (record.t === "begin") beginReplay(run, record);
+  if (record.t === "begin") beginReplay(projection, record);
   if (record.t === "begin" && run.provenance) {
     markHalt(tables, run.updated, true);
     markHalt(tables, record.at, false);
@@ -57,7 +57,12 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
       closeOpenRows(projection, record.at);
       run.status = record.status;
       run.finished = record.at;
-      if (record.status !== "paused") run.pause = null;
+      // A question needs no process: its answer starts one.
+      if (
+        record.status !== "paused" &&
+        !(record.status === "interrupted" && run.pause?.reason === "question")
+      )
+        run.pause = null;
       run.causes = record.causes ?? [];
       if (record.status === "done") replaceResult(run, record.value);
       else if (record.status === "failed") run.error = errorOf(projection, record.value);

@@ -1,6 +1,7 @@
+import { uidOf } from "../../flow/uid.ts";
 import type { BeginRecord, Provenance } from "../records.ts";
-import type { ChangeRecord, ReplayRecord } from "../replay-records.ts";
-import type { RunRow, WorkRow } from "../rows.ts";
+import type { ChangeRecord, DiscardRecord, ReplayRecord } from "../replay-records.ts";
+import type { RunRow, Tables, WorkRow } from "../rows.ts";
 import type { Stored } from "../value-store.ts";
 import { placed, type Projection } from "./projection.ts";
 
@@ -8,7 +9,7 @@ import { placed, type Projection } from "./projection.ts";
 const MAX_CHANGES = 50;
 
 /** Called while the row is still as the start before left it. */
-export function beginReplay(run: RunRow, { provenance }: BeginRecord): void {
+export function beginReplay({ run, tables }: Projection, { provenance }: BeginRecord): void {
   const { status, finished, settings, result } = run;
   if (status === "done" && finished !== null)
     run.earlierResults = [...run.earlierResults, { finished, settings, result }];
@@ -18,6 +19,7 @@ export function beginReplay(run: RunRow, { provenance }: BeginRecord): void {
   run.changes = [];
   run.changeCount = 0;
   run.shortened = false;
+  supersedeMetrics(tables, new Set());
 }
 
 export function replaceResult(run: RunRow, result: Stored): void {
@@ -45,9 +47,29 @@ export function projectReplay({ run, tables }: Projection, record: ReplayRecord)
       return update(uid, { owner, superseded: false, reused: true, ...(place && placed(place)) });
     }
     case "discard":
-    case "unclaimed":
-      if (record.t === "unclaimed" && record.shorter) run.shortened = true;
       for (const uid of record.uids) update(uid, { reused: false, superseded: true });
+      return discardSteps(tables, record);
+    case "unclaimed":
+      run.shortened ||= record.shorter === true;
+      for (const uid of record.uids) update(uid, { reused: false, superseded: true });
+      if (record.final) supersedeMetrics(tables, new Set(record.uids));
+  }
+}
+
+function discardSteps(tables: Tables, { uids, steps }: DiscardRecord): void {
+  const cycles = new Set(uids.filter((uid) => uid.startsWith("cycle.")));
+  for (const row of cycles.size > 0 ? tables.all("steps") : []) {
+    const uid = uidOf("cycle", row.cycle + 1);
+    if (cycles.has(uid) && row.step >= (steps[uid] ?? 0))
+      tables.put("steps", String(row.step), { ...row, discarded: true });
+  }
+}
+
+function supersedeMetrics(tables: Tables, owners: Set<string | undefined>): void {
+  for (const row of tables.all("metrics")) {
+    const superseded = owners.has(row.owner);
+    if (superseded !== (row.superseded ?? false))
+      tables.put("metrics", `${row.step} ${row.name}`, { ...row, superseded });
   }
 }
 
