@@ -28,8 +28,8 @@ const STARTING = "--set --paused --detach --json";
 const TOLERANCES = "--tolerance --absolute-tolerance";
 const FLAGS = {
   open: "--browser --no-open --port --otlp-port",
-  run: `${STARTING} --each --graph --input --help`,
-  resume: `${STARTING} --retry-failed --answer`,
+  run: `${STARTING} --each --graph --input`,
+  resume: `${STARTING} --retry-failed --answer --on-change --rerun`,
   fork: `${STARTING} --at --state`,
   runs: "--json",
   show: "--json",
@@ -54,7 +54,15 @@ test("the package exports these values and types, and no others", () => {
 test("the command line has these commands and flags, and no others", () => {
   const flags = createProgram().commands.map((command) => [
     command.name(),
-    words(command.options.map(({ long }) => long).join(" ")),
+    words(
+      command
+        .createHelp()
+        .visibleOptions(command)
+        .map(({ long }) => long)
+        .join(" "),
+    ),
   ]);
-  expect(flags).toEqual(Object.entries(FLAGS).map(([name, own]) => [name, words(`--workspace ${own}`)]));
+  expect(flags).toEqual(
+    Object.entries(FLAGS).map(([name, own]) => [name, words(`--workspace --help ${own}`)]),
+  );
 });

@@ -16,7 +16,8 @@ const formatted = async (parts: string[]) =>
 export function cliReference() {
   const cell = (text: string) => text.replaceAll("|", "\\|");
   const sections = createProgram().commands.flatMap((command) => {
-    const options = command.options.filter(({ long }) => long !== "--workspace" && long !== "--help");
+    const visible = command.createHelp().visibleOptions(command);
+    const options = visible.filter(({ long }) => long !== "--workspace" && long !== "--help");
     const rows = options.map(({ flags, description }) => `| \`${cell(flags)}\` | ${cell(description)} |`);
     return [
       `## ${command.name()}`,
@@ -26,7 +27,7 @@ export function cliReference() {
   });
   return formatted([
     "# Command line",
-    `Every command takes \`--workspace DIR\`, by default the current folder, and \`--help\`. A run is named by its id, a unique prefix of it, or \`last\`. Results go to stdout and progress to stderr. ${MADE}`,
+    `Every command takes \`--workspace DIR\`, by default the current folder, and \`--help\`. A run is named by its id, a unique prefix of it, or \`last\`. Where a campaign has a setting named like \`--on-change\` or \`--rerun\`, the flag is the setting's, and the option is \`--flowscope-NAME\`. Results go to stdout and progress to stderr. ${MADE}`,
     "| Exit code | |\n| --- | --- |\n| 0 | Success, or a run that waits for an answer |\n| 1 | A run that did not succeed, or a difference |\n| 2 | A wrong call or bad input |\n| 130, 143 | Ctrl-C, SIGTERM or SIGHUP |",
     ...sections,
   ]);
