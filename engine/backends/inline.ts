@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { now } from "../clock.ts";
+import { Fence } from "../fence.ts";
 import type { Backend, Executor, Job, JobListener, JobResult, Runner, RunningJob } from "../flow/backend.ts";
 import { checkOptions, TEXT } from "../flow/task-options.ts";
 import { decode } from "../values/decode.ts";
@@ -18,7 +19,8 @@ export function inline(options: WorkDirOption = {}): Backend {
       captureOutput();
       // A task must not inherit the async context of whatever happened to set it off.
       const inRunContext = AsyncLocalStorage.snapshot();
-      const resident = (): Runner => new InlineRunner(taskFolders(run, options), inRunContext);
+      const fence = Fence.of(run.dir);
+      const resident = (): Runner => new InlineRunner(taskFolders(run, options), fence, inRunContext);
       const shared = resident();
       return {
         local: true,
@@ -36,6 +38,7 @@ class InlineRunner implements Runner {
 
   constructor(
     private readonly workDir: string,
+    private readonly fence: Fence,
     private readonly inRunContext: (fn: () => void) => void,
   ) {}
 
@@ -50,6 +53,8 @@ class InlineRunner implements Runner {
     this.inRunContext(() =>
       queueMicrotask(() => {
         if (Attempt.aborted(attempt)) return end({ at: now(), thrown: true, value: reason });
+        // The scheduler is about to learn the same, and to give the job up.
+        if (this.fence.replaced) return;
         listener.started("campaign's thread");
         void Promise.resolve(this.jobs.run(job, listener.scope, attempt)).then(end);
       }),

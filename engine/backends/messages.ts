@@ -5,7 +5,8 @@ import type { Encoded } from "../values/encoded.ts";
 
 /** `job` and `ticket` are numbers that one link's two ends agree on. */
 export type ToWorker =
-  | { t: "hello"; run: RunInfo; workDir: string }
+  /** `owner` is the number of the claim that the worker serves. */
+  | { t: "hello"; run: RunInfo; workDir: string; owner: number | undefined }
   | { t: "load"; module: string }
   /** The followers take the next numbers. */
   | { t: "job"; job: number; work: Job; convoy?: { jobs: string; deadline: number } | undefined }

@@ -1,4 +1,5 @@
 import { now } from "../clock.ts";
+import { Fence } from "../fence.ts";
 import type { Executor, Followers, Job, JobListener, Runner, RunningJob } from "../flow/backend.ts";
 import { messageOf, TaskFailed } from "../flow/errors.ts";
 import { describe } from "../flow/future.ts";
@@ -15,6 +16,7 @@ export class Pool implements Executor {
   readonly leads = true;
   private readonly links = new Set<WorkerLink>();
   private readonly modules = new Set<string>();
+  private readonly owner: number | undefined;
   private idle: WorkerLink[] = [];
   private closed = false;
 
@@ -24,6 +26,7 @@ export class Pool implements Executor {
     private readonly info: RunInfo,
     private readonly workDir: string,
   ) {
+    this.owner = Fence.of(info.dir).owner;
     for (let i = 0; i < Math.min(size, MOST_EAGER); i++) this.idle.push(this.create());
   }
 
@@ -73,7 +76,7 @@ export class Pool implements Executor {
   }
 
   private create(): WorkerLink {
-    const link = new WorkerLink(this.spawn, this.info, this.workDir);
+    const link = new WorkerLink(this.spawn, this.info, this.workDir, this.owner);
     this.links.add(link);
     void link.exited.then(() => this.links.delete(link));
     for (const module of this.modules) link.load(module);

@@ -1,3 +1,4 @@
+import { Fence } from "../fence.ts";
 import { BUILT_IN } from "../flow/definitions.ts";
 import { frames } from "../flow/frame.ts";
 import { describe } from "../flow/future.ts";
@@ -32,6 +33,7 @@ export function serveJobs(send: Send): (message: ToWorker) => void {
   const runner = new JobRunner();
   let scopes: RemoteScopes;
   let workDir: string;
+  let fence: Fence;
   let crashed = false;
   let shift: Shift | undefined;
   return (message) => {
@@ -39,6 +41,7 @@ export function serveJobs(send: Send): (message: ToWorker) => void {
       case "hello":
         scopes = new RemoteScopes(message.run, send);
         workDir = message.workDir;
+        fence = new Fence(message.run.dir, message.owner);
         return;
       case "load": {
         const { module } = message;
@@ -49,7 +52,7 @@ export function serveJobs(send: Send): (message: ToWorker) => void {
         return;
       }
       case "job":
-        shift = new Shift(runner, scopes, workDir, send, message);
+        shift = new Shift(runner, scopes, workDir, fence, send, message);
         if (crashed) shift.halt();
         return shift.perform(message.work);
       case "abort":

@@ -1,3 +1,4 @@
+import type { Fence } from "../fence.ts";
 import type { Job, JobResult } from "../flow/backend.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { onOwnClock } from "./convoy-deadline.ts";
@@ -23,6 +24,7 @@ export class Shift {
     private readonly runner: JobRunner,
     private readonly scopes: RemoteScopes,
     private readonly workDir: string,
+    private readonly fence: Fence,
     private readonly send: Send,
     { job, work, convoy }: Extract<ToWorker, { t: "job" }>,
   ) {
@@ -35,6 +37,8 @@ export class Shift {
   }
 
   perform(work: Job): void {
+    // No result is owed: the scheduler is about to learn the same, and to end this worker.
+    if (this.fence.replaced) return;
     const attempt = new Attempt(work, this.workDir);
     this.attempt = attempt;
     const outcome = this.runner.run(work, new RemoteScope(this.scopes, this.job, work.uid), attempt);

@@ -42,6 +42,7 @@ export class WorkerLink implements Runner {
     spawn: Spawn,
     private readonly info: RunInfo,
     workDir: string,
+    owner?: number,
   ) {
     let exited: () => void;
     this.exited = new Promise((resolve) => (exited = resolve));
@@ -60,7 +61,7 @@ export class WorkerLink implements Runner {
       },
     });
     this.channel.hold(false);
-    this.send({ t: "hello", run: info, workDir });
+    this.send({ t: "hello", run: info, workDir, owner });
     this.load(BUILT_IN);
   }
 

@@ -6,7 +6,7 @@ import { GRACE_MS } from "../flow/backend.ts";
 import { describe } from "../flow/future.ts";
 import type { FinishRecord } from "../journal/records.ts";
 import { writeEnding } from "../runs/ending.ts";
-import { receiveCommands, type RunCommand } from "../runs/mailbox.ts";
+import { POLL_MS, receiveCommands, type RunCommand } from "../runs/mailbox.ts";
 import type { Claim } from "../runs/owner.ts";
 import { readRunRow } from "../runs/run-record.ts";
 import type { CampaignThread } from "./campaign-thread.ts";
@@ -17,7 +17,7 @@ const LAST_RESORT_MS = 30_000;
 export interface LaunchedRun {
   id: string;
   dir: string;
-  /** Never rejects. It gives what went wrong only when the journal could not be written, or jobs not cancelled. */
+  /** Never rejects. It gives what went wrong only when the journal could not say it, or jobs were not cancelled. */
   ended: Promise<Error | undefined>;
   /** Stops it now and leaves it `interrupted`, to be resumed. A detached run goes on. */
   abandon(): Promise<void>;
@@ -52,8 +52,16 @@ export function supervise(
   const stopListening = receiveCommands(dir, (command) =>
     command.type === "cancel" ? void cancel(command.origin) : thread.calls.obey(command),
   );
+  const { fence } = claim;
+  // With no grace and no clean-up: whatever the campaign did from here on could undo the new owner's work.
+  const watch = setInterval(() => fence.replaced && void thread.terminate(), POLL_MS).unref();
   const ended = thread.exited.then(async (problem) => {
     stopListening();
+    clearInterval(watch);
+    if (problem && fence.replaced) {
+      claim.release();
+      return fence.error();
+    }
     const uncancelled = await cancelUnwanted(dir, problem && (verdict ?? "failed")).catch(
       (error: Error) => error,
     );
@@ -61,7 +69,7 @@ export function supervise(
       if (problem) writeEnding(dir, verdict ?? "failed", verdict ? null : describe(problem));
       return uncancelled ?? undefined;
     } catch {
-      return problem;
+      return fence.replaced ? fence.error() : problem;
     } finally {
       claim.release();
     }

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { Fence } from "../fence.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { journalPath, wholeLength } from "./reader.ts";
 import { VALUE_FIELDS, type JournalRecord } from "./records.ts";
@@ -14,6 +15,7 @@ const MOST_PENDING = 1 << 16;
 /** The journal's one writer. Records gather for a turn of the event loop and go out in one write. */
 export class JournalWriter {
   private readonly file: string;
+  private readonly fence: Fence;
   private readonly descriptor: number;
   private readonly values: ValueStore;
   private readonly syncTimer: NodeJS.Timeout;
@@ -24,15 +26,21 @@ export class JournalWriter {
   private readonly unsyncedValues = new Set<string>();
   private open = true;
 
-  /** `onFailure` hears of a write that failed. Nothing is written after that, and `flush` gives false. */
+  /** `onFailure` hears of a write that failed, or that the run has another owner. Nothing is written after that, and `flush` gives false. */
   constructor(
     runDir: string,
     private readonly onFailure: (error: Error) => void,
   ) {
     const file = (this.file = journalPath(runDir));
     this.descriptor = fs.openSync(file, "a", 0o600);
+    const length = wholeLength(file);
+    this.fence = Fence.of(runDir);
+    if (this.fence.replaced) {
+      fs.closeSync(this.descriptor);
+      throw this.fence.error();
+    }
     // A line that a crash cut short would otherwise run into the next one.
-    fs.ftruncateSync(this.descriptor, wholeLength(file));
+    fs.ftruncateSync(this.descriptor, length);
     this.values = new ValueStore(runDir, (written) => this.unsyncedValues.add(written));
     this.syncTimer = setInterval(() => void this.syncInBackground(), SYNC_EVERY_MS).unref();
   }
@@ -55,6 +63,7 @@ export class JournalWriter {
 
   /** True once all that was appended is in the file. */
   flush(): boolean {
+    if (this.open && this.fence.replaced) this.stop(this.fence.error());
     if (this.open && this.lines) {
       const { lines } = this;
       this.lines = "";
@@ -117,13 +126,16 @@ export class JournalWriter {
   }
 
   private fail(cause: unknown): void {
+    const reason = (cause as Error).message;
+    const message = `The run's journal could not be written (${reason}). Make room, then resume.`;
+    this.stop(this.fence.replaced ? this.fence.error() : new Error(message, { cause }));
+  }
+
+  private stop(error: Error): void {
     if (!this.open) return;
     this.open = false;
     clearInterval(this.syncTimer);
     fs.closeSync(this.descriptor);
-    const reason = (cause as Error).message;
-    this.onFailure(
-      new Error(`The run's journal could not be written (${reason}). Make room, then resume.`, { cause }),
-    );
+    this.onFailure(error);
   }
 }

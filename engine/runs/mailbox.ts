@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { now } from "../clock.ts";
+import { Fence } from "../fence.ts";
 import { InputError } from "../input-error.ts";
 import type { Controls } from "../journal/control-records.ts";
 import type { SpanRecord } from "../journal/records.ts";
@@ -43,12 +44,13 @@ export async function sendCommand(runDir: string, command: RunCommand): Promise<
   }
 }
 
-/** Hands the run's commands to `obey` until the returned function is called. */
+/** Hands the run's commands to `obey` until the returned function is called, or the run has another owner. */
 export function receiveCommands(
   runDir: string,
   obey: (command: RunCommand) => void | Promise<void>,
 ): () => void {
   const folder = commandsDir(runDir);
+  const fence = Fence.of(runDir);
   fs.mkdirSync(folder, { recursive: true });
   const answer = async (file: string): Promise<void> => {
     const command = JSON.parse(fs.readFileSync(file, "utf8")) as RunCommand;
@@ -59,9 +61,10 @@ export function receiveCommands(
     } catch (error) {
       reply.refusal = (error as Error).message;
     }
-    publish(file.replace(/ask$/, "reply"), JSON.stringify(reply));
+    if (!fence.replaced) publish(file.replace(/ask$/, "reply"), JSON.stringify(reply));
   };
   const timer = setInterval(() => {
+    if (fence.replaced) return;
     const names = fs.existsSync(folder) ? fs.readdirSync(folder).sort() : [];
     // A sender that has gone away takes its files with it, and is owed no answer.
     for (const name of names) if (name.endsWith(".ask")) answer(path.join(folder, name)).catch(() => {});

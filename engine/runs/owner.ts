@@ -1,40 +1,24 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { Fence, latestOwnerNumber, ownerFile, readOwner, type RunOwner } from "../fence.ts";
 import { InputError } from "../input-error.ts";
-
-const HEARTBEAT_MS = 2000;
-/** Well above the minute for which a network file system may serve old attributes. */
-const SILENCE_MS = 90_000;
-
-export interface RunOwner {
-  host: string;
-  pid: number;
-  /** Where /proc exists: the owning thread and its start time, which a reused pid cannot match. */
-  thread: { path: string; started: string } | null;
-  /** The inode of the run's folder. A copy of the folder has another, and no owner. */
-  folder: number;
-  /** When it last gave a sign of life. The file's own time would be renewed by copying the folder. */
-  heartbeat: number;
-}
+import { journalPath } from "../journal/reader.ts";
+import { publishWith } from "../values/publish.ts";
+import { HEARTBEAT_MS, isAlive, isHeardFrom, thisThread } from "./liveness.ts";
 
 export interface Claim {
   /** 1 for the run's first owner, 2 for its first resume. */
   number: number;
+  fence: Fence;
   release(): void;
 }
 
 /** The process that is running the run now, if there is one. */
 export function liveOwner(runDir: string): RunOwner | undefined {
-  const file = ownerFile(runDir, latestNumber(runDir));
-  let owner: RunOwner;
-  try {
-    owner = JSON.parse(fs.readFileSync(file, "utf8")) as RunOwner;
-  } catch {
-    // No file, or the empty one that a release leaves.
-    return undefined;
-  }
-  if (owner.host !== os.hostname()) return Date.now() - owner.heartbeat < SILENCE_MS ? owner : undefined;
+  const owner = readOwner(runDir, latestOwnerNumber(runDir));
+  if (!owner) return undefined;
+  if (owner.host !== os.hostname()) return isHeardFrom(owner) ? owner : undefined;
   return owner.folder === fs.statSync(runDir).ino && isAlive(owner) ? owner : undefined;
 }
 
@@ -42,7 +26,7 @@ export function liveOwner(runDir: string): RunOwner | undefined {
 export function claimRun(runDir: string): Claim {
   fs.mkdirSync(path.join(runDir, "owners"), { recursive: true });
   for (;;) {
-    const number = latestNumber(runDir) + 1;
+    const number = latestOwnerNumber(runDir) + 1;
     const rival = liveOwner(runDir);
     if (rival) {
       throw new InputError(
@@ -54,12 +38,16 @@ export function claimRun(runDir: string): Claim {
     if (!createWhole(file, JSON.stringify(owner))) continue;
     // What was asked of an earlier owner is not meant for this one. What is asked from now on waits until it listens.
     fs.rmSync(commandsDir(runDir), { recursive: true, force: true });
-    const beat = setInterval(() => renew(file, owner), HEARTBEAT_MS).unref();
+    const fence = new Fence(runDir, number);
+    const earlier = readOwner(runDir, number - 1);
+    if (earlier && (earlier.host !== owner.host || !earlier.thread)) detachJournal(runDir, fence);
+    const beat = setInterval(() => fence.replaced || renew(file, owner), HEARTBEAT_MS).unref();
     return {
       number,
+      fence,
       release() {
         clearInterval(beat);
-        if (fs.existsSync(file)) fs.truncateSync(file);
+        if (!fence.replaced && fs.existsSync(file)) fs.truncateSync(file);
       },
     };
   }
@@ -92,44 +80,34 @@ function renew(file: string, owner: RunOwner): void {
   }
 }
 
-function ownerFile(runDir: string, number: number): string {
-  return path.join(runDir, "owners", String(number));
-}
-
-function latestNumber(runDir: string): number {
-  let number = 0;
-  while (fs.existsSync(ownerFile(runDir, number + 1))) number++;
-  return number;
+/**
+ * An owner that is only silent may have been frozen between asking its fence and writing. It holds the journal open,
+ * so once a copy has taken the journal's place, that write lands in a file which nobody reads.
+ */
+function detachJournal(runDir: string, fence: Fence): void {
+  const journal = journalPath(runDir);
+  try {
+    publishWith(journal, (draft) => {
+      fs.copyFileSync(journal, draft, fs.constants.COPYFILE_FICLONE);
+      const descriptor = fs.openSync(draft, "r+");
+      try {
+        fs.fdatasyncSync(descriptor);
+      } finally {
+        fs.closeSync(descriptor);
+      }
+      if (fence.replaced) throw fence.error();
+    });
+  } catch {
+    // With no journal, or no room for a copy, the old owner's fence is left to do it alone.
+  }
 }
 
 function self(runDir: string): RunOwner {
-  const where = process.platform === "linux" ? `/proc/${fs.readlinkSync("/proc/thread-self")}` : undefined;
-  const thread = where ? { path: where, started: startTime(where) ?? "" } : null;
   return {
     host: os.hostname(),
     pid: process.pid,
-    thread,
+    thread: thisThread(),
     folder: fs.statSync(runDir).ino,
     heartbeat: Date.now(),
   };
-}
-
-function isAlive({ pid, thread }: RunOwner): boolean {
-  if (thread) return startTime(thread.path) === thread.started;
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
-  }
-}
-
-/** Nothing for a thread that is gone, or that has died and waits to be reaped. */
-function startTime(procPath: string): string | undefined {
-  try {
-    const stat = fs.readFileSync(`${procPath}/stat`, "latin1");
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return fields[0] === "Z" ? undefined : fields[19];
-  } catch {
-    return undefined;
-  }
 }

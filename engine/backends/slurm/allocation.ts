@@ -3,6 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import type { Socket } from "node:net";
 import path from "node:path";
+import { Fence } from "../../fence.ts";
 import { awakeSleep } from "../../flow/awake-clock.ts";
 import type { Placement } from "../../flow/events.ts";
 import { Batch } from "./batch.ts";
@@ -81,6 +82,8 @@ export class NewAllocation implements Allocation, Watcher {
   }
 
   async granted(): Promise<string | undefined> {
+    const fence = Fence.of(this.runDir);
+    if (fence.replaced) throw fence.error();
     const args = [...requestArgs(this.options), "--no-requeue"];
     const batch = (this.batch = Batch.create(this.runDir, ["pilot"], args));
     const heartbeat = path.join(batch.folder, "heartbeat");

@@ -1,4 +1,5 @@
 import { now } from "../../clock.ts";
+import type { Fence } from "../../fence.ts";
 import type { Job, JobListener, JobResult, RunningJob } from "../../flow/backend.ts";
 import { TaskFailed } from "../../flow/errors.ts";
 import type { Placement } from "../../flow/events.ts";
@@ -19,6 +20,7 @@ const MAY_RETURN = /^(PREEMPTED|NODE_FAIL)$/;
 export interface Desk {
   readonly poller: Poller;
   readonly lagMs: number;
+  readonly fence: Fence;
   batch(name: string): Batch;
   hurry(): void;
   submit(job: BatchJob): void;
@@ -68,7 +70,8 @@ export class BatchJob implements RunningJob {
   abort(reason: Encoded): void {
     if (this.over || this.cancellation) return;
     this.cancellation = { reason };
-    if (!this.seat) return queueMicrotask(() => this.cancelled());
+    // A new owner takes the job over, so one that was replaced only lets go of it.
+    if (!this.seat || this.desk.fence.replaced) return queueMicrotask(() => this.cancelled());
     try {
       this.files.write("withdrawn", true);
     } catch {

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { now } from "../../clock.ts";
+import { Fence } from "../../fence.ts";
 import type { Executor, Job, JobListener, Runner, RunningJob } from "../../flow/backend.ts";
 import { messageOf } from "../../flow/errors.ts";
 import type { RunInfo } from "../../flow/scope.ts";
@@ -29,6 +30,7 @@ export class Jobs implements Executor, Desk, Watcher {
   readonly keepsTime = true;
   readonly poller: Poller;
   readonly lagMs: number;
+  readonly fence: Fence;
   private readonly active = new Set<BatchJob>();
   private readonly batches = new Map<string, Batch>();
   /** By uid, what an earlier process left with Slurm. */
@@ -45,6 +47,7 @@ export class Jobs implements Executor, Desk, Watcher {
     private readonly info: RunInfo,
   ) {
     this.poller = Poller.of(info.dir);
+    this.fence = Fence.of(info.dir);
     this.lagMs = (options.fileLagSeconds ?? 30) * 1000;
     this.left = takeStock(info.dir);
   }
@@ -86,6 +89,7 @@ export class Jobs implements Executor, Desk, Watcher {
   async close(): Promise<void> {
     clearTimeout(this.scanTimer);
     this.poller.unwatch(this);
+    if (this.fence.replaced) return;
     for (const { files } of this.spent.splice(0)) files.remove();
   }
 
@@ -111,7 +115,7 @@ export class Jobs implements Executor, Desk, Watcher {
   ended(job: BatchJob, succeeded: boolean): void {
     this.active.delete(job);
     if (succeeded) this.spent.push({ files: job.files, at: now() });
-    else job.files.remove();
+    else if (!this.fence.replaced) job.files.remove();
     if (this.active.size === 0) this.poller.unwatch(this);
   }
 
@@ -159,6 +163,7 @@ export class Jobs implements Executor, Desk, Watcher {
   private async submitArray(jobs: BatchJob[], args: string[]): Promise<void> {
     const { info: run, options } = this;
     try {
+      if (this.fence.replaced) throw this.fence.error();
       markHome(run.dir);
       const batch = Batch.create(
         run.dir,
@@ -202,6 +207,8 @@ export class Jobs implements Executor, Desk, Watcher {
 
   /** False while the file system is away, which is no more an ending than Slurm's outage is. */
   private scan(): boolean {
+    // The files are now the new owner's, to read and to remove.
+    if (this.fence.replaced) return false;
     let listed: Set<string>;
     try {
       // An NFS client forgets what it knew of a folder when it changes that folder itself.

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Fence } from "../../fence.ts";
 import { messageOf } from "../../flow/errors.ts";
 import { InputError } from "../../input-error.ts";
 import { publish } from "../../values/publish.ts";
@@ -50,6 +51,7 @@ export function takeStock(runDir: string): Map<string, AttemptFiles> {
 /** Resolves once they have stopped. Results that are already there are kept for a resume. */
 export async function cancelJobsLeft(runDir: string): Promise<void> {
   if (!isHome(runDir)) return;
+  const fence = Fence.of(runDir);
   const attempts = unfinished(runDir);
   const names = new Set(attempts.flatMap((files) => files.read("order")?.seat.batch ?? []));
   const clusters = new Set([...names].map((name) => Batch.read(batchFolder(runDir, name)).cluster));
@@ -57,6 +59,7 @@ export async function cancelJobsLeft(runDir: string): Promise<void> {
     for (const cluster of clusters) {
       for (let pause = 100; ; pause = Math.min(pause * 2, 5000)) {
         const rows = (await listQueue(cluster)).filter((row) => names.has(row.name) && !hasEnded(row));
+        if (fence.replaced) throw fence.error();
         if (rows.length === 0) break;
         const ids = rows.filter(({ state }) => state !== "COMPLETING").map(({ id }) => id.replace(/_.*/, ""));
         if (ids.length > 0) await cancelJobs(cluster, new Set(ids));

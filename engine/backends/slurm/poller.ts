@@ -1,4 +1,5 @@
 import { now } from "../../clock.ts";
+import { Fence } from "../../fence.ts";
 import { messageOf } from "../../flow/errors.ts";
 import { cancelJobs, hasEnded, listQueue, type Cluster, type QueueRow } from "./client.ts";
 
@@ -57,8 +58,10 @@ export class Poller {
   private polling = false;
   private timer: NodeJS.Timeout | undefined;
 
+  private constructor(private readonly fence: Fence) {}
+
   static of(runDir: string): Poller {
-    const poller = pollers.get(runDir) ?? new Poller();
+    const poller = pollers.get(runDir) ?? new Poller(Fence.of(runDir));
     pollers.set(runDir, poller);
     return poller;
   }
@@ -104,7 +107,8 @@ export class Poller {
     this.delay = Math.min(this.delay * 2, LONGEST_MS);
     const doomed = [...this.doomed];
     this.doomed.clear();
-    for (const [cluster, ids] of doomed) await cancelJobs(cluster, ids).catch(() => {});
+    for (const [cluster, ids] of doomed)
+      if (!this.fence.replaced) await cancelJobs(cluster, ids).catch(() => {});
     for (const cluster of new Set([...this.watchers].flatMap((watcher) => watcher.clusters())))
       await this.ask(cluster);
     this.polling = false;

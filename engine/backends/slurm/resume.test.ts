@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { openRun } from "flowscope";
 import { expect, test } from "vitest";
+import { freezeElsewhere } from "../../../test/frozen-owner.ts";
 import { CLI, until } from "../../../test/workspace.ts";
 import { sendCommand } from "../../runs/mailbox.ts";
 import { describeOnSlurm, queueOf, tool } from "./fixtures/cluster.ts";
@@ -31,6 +32,21 @@ describeOnSlurm("a run whose process ends while it has jobs", () => {
     expect(record.components().map(({ history }) => history.length)).toEqual([1, 1, 1]);
     expect(lab.records(id, "metric")).toHaveLength(3);
     expect(fs.readdirSync(`${lab.home.runDir(id)}/slurm/attempts`)).toEqual([]);
+  });
+
+  test("an owner that was replaced, even one that is then cancelled, leaves the jobs alone", async (context) => {
+    const lab = squares(context, { count: 2, options: HELD });
+    const first = lab.run();
+    const id = await first.id();
+    const array = (await lab.placed(id, { reason: "JobHeldUser" })).job.split("_")[0];
+    await freezeElsewhere(first.child, lab.home.runDir(id));
+    const second = lab.resume();
+    await second.id();
+    first.child.kill("SIGINT");
+    expect((await first.stop("SIGCONT")).stderr).toContain("was taken over");
+    await tool("scontrol", "release", array);
+    expect((await second.outcome()).result).toEqual([0, 1]);
+    expect([lab.calls("sbatch").length, lab.calls("scancel").length]).toEqual([1, 0]);
   });
 
   test("a crash between sbatch and its answer submits nothing twice", async (context) => {
