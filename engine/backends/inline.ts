@@ -2,12 +2,14 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { now } from "../clock.ts";
 import { Fence } from "../fence.ts";
 import type { Backend, Executor, Job, JobListener, JobResult, Runner, RunningJob } from "../flow/backend.ts";
+import type { TaskContext } from "../flow/frame.ts";
 import { checkOptions, TEXT } from "../flow/task-options.ts";
 import { decode } from "../values/decode.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { Attempt, JobRunner } from "./job-runner.ts";
 import { taskFolders, type WorkDirOption } from "./local-options.ts";
 import { captureOutput } from "./output-capture.ts";
+import { attemptsWithPrograms, endPrograms, guardTaskPrograms } from "./task-programs.ts";
 
 /** Runs tasks on the campaign's own thread, with no limit on how many. It is the one backend that runs closures. */
 export function inline(options: WorkDirOption = {}): Backend {
@@ -17,6 +19,7 @@ export function inline(options: WorkDirOption = {}): Backend {
     slots: null,
     open(run): Executor {
       captureOutput();
+      guardTaskPrograms();
       // A task must not inherit the async context of whatever happened to set it off.
       const inRunContext = AsyncLocalStorage.snapshot();
       const fence = Fence.of(run.dir);
@@ -35,6 +38,7 @@ export function inline(options: WorkDirOption = {}): Backend {
 
 class InlineRunner implements Runner {
   private readonly jobs = new JobRunner();
+  private readonly attempts = new WeakSet<TaskContext>();
 
   constructor(
     private readonly workDir: string,
@@ -44,11 +48,17 @@ class InlineRunner implements Runner {
 
   run(job: Job, listener: JobListener): RunningJob {
     const attempt = new Attempt(job, this.workDir);
+    this.attempts.add(attempt);
     let open = true;
     let reason: Encoded = null;
     const end = (result: JobResult): void => {
       if (open) listener.ended(result);
       open = false;
+    };
+    const abandon = (result: () => JobResult): void => {
+      if (!open) return;
+      void endPrograms(attempt);
+      end(result());
     };
     this.inRunContext(() =>
       queueMicrotask(() => {
@@ -61,11 +71,15 @@ class InlineRunner implements Runner {
     );
     return {
       abort: (why) => Attempt.abort(attempt, decode((reason = why))),
-      giveUp: (why) => end(this.jobs.giveUp(why)),
+      giveUp: (why) => abandon(() => this.jobs.giveUp(why)),
       // Code on this thread cannot be ended, only given up.
-      kill: () => end({ at: now(), thrown: true, value: reason, lost: true }),
+      kill: () => abandon(() => ({ at: now(), thrown: true, value: reason, lost: true })),
     };
   }
 
-  async close(): Promise<void> {}
+  /** This thread may outlive the run, so no guard would end what is left. */
+  async close(): Promise<void> {
+    const own = attemptsWithPrograms().filter((attempt) => this.attempts.has(attempt));
+    await Promise.all(own.map(async (attempt) => endPrograms(attempt)));
+  }
 }

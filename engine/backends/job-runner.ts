@@ -13,6 +13,7 @@ import { decode } from "../values/decode.ts";
 import { encode } from "../values/encode.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { canonical } from "../values/hash.ts";
+import { endPrograms } from "./task-programs.ts";
 
 /** The signal and the folder are made on demand, since most tasks want neither and both are costly. */
 export class Attempt implements TaskContext {
@@ -77,8 +78,8 @@ export class JobRunner {
       if (typeof (value as Partial<PromiseLike<unknown>> | null)?.then !== "function")
         return this.outcome(false, value, context, dir);
       return Promise.resolve(value).then(
-        (given) => this.outcome(false, given, context, dir),
-        (error: unknown) => this.outcome(true, error, context, dir),
+        (given) => this.settled(false, given, context, dir),
+        (error: unknown) => this.settled(true, error, context, dir),
       );
     } catch (error) {
       return this.outcome(true, error, context, dir);
@@ -90,6 +91,18 @@ export class JobRunner {
     this.givenUp = true;
     this.restoreState();
     return { at: now(), thrown: true, value: reason, givenUp: true };
+  }
+
+  /** An attempt that was cut short takes its programs with it. An action that finished all the same stands, with them. */
+  private settled(
+    thrown: boolean,
+    given: unknown,
+    context: Attempt,
+    dir: string,
+  ): JobResult | Promise<JobResult> {
+    const result = this.outcome(thrown, given, context, dir);
+    if (!Attempt.aborted(context) || (this.agent && !thrown)) return result;
+    return endPrograms(context)?.then(() => result) ?? result;
   }
 
   private outcome(thrown: boolean, given: unknown, context: Attempt, dir: string): JobResult {

@@ -2,6 +2,7 @@ import { spawn, type ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import pidtree from "pidtree";
 import { awakeSleep } from "../flow/awake-clock.ts";
+import { frames } from "../flow/frame.ts";
 
 /** A thread that died between starting a process and naming it leaves only the mark to go by, which Linux shows. */
 const GUARD = `
@@ -13,7 +14,11 @@ export interface Guarded<Child = ChildProcess> {
   child: Child;
   /** Kills what is left of its group now. */
   killGroup: () => void;
+  /** Ends the guard, and leaves the group alone. */
+  dismiss: () => void;
 }
+
+type Start<Child> = (options: { env: NodeJS.ProcessEnv; detached: true }) => Child;
 
 /**
  * Has the process group that `start` makes killed when this thread is gone, however it goes: the guard waits on a
@@ -21,15 +26,20 @@ export interface Guarded<Child = ChildProcess> {
  */
 export function startGuarded<Child extends ChildProcess>(
   env: NodeJS.ProcessEnv,
-  start: (options: { env: NodeJS.ProcessEnv; detached: true }) => Child,
+  start: Start<Child>,
 ): Guarded<Child> {
+  // Outside any task's frame, or these processes would be taken for that task's own programs.
+  return frames.run(undefined, () => guard(env, start));
+}
+
+function guard<Child extends ChildProcess>(env: NodeJS.ProcessEnv, start: Start<Child>): Guarded<Child> {
   const id = crypto.randomUUID();
-  const guard = spawn("/bin/sh", ["-c", GUARD, "flowscope-guard", id], {
+  const watcher = spawn("/bin/sh", ["-c", GUARD, "flowscope-guard", id], {
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
-  guard.on("error", () => {}).unref();
-  const pipe = (guard.stdin as Socket).on("error", () => {}).unref();
+  watcher.on("error", () => {}).unref();
+  const pipe = (watcher.stdin as Socket).on("error", () => {}).unref();
   let child: Child | undefined;
   try {
     child = start({ env: { ...env, FLOWSCOPE_GUARD: id }, detached: true });
@@ -38,18 +48,29 @@ export function startGuarded<Child extends ChildProcess>(
     else pipe.write(`${child.pid}\n`);
   }
   const { pid } = child;
-  const killGroup = (): void => {
-    if (pid === undefined) return;
-    signal(-pid, "SIGKILL");
-    pipe.end("\n");
+  const dismiss = (): void => {
+    if (!pipe.writableEnded) pipe.end("\n");
   };
-  return { child, killGroup };
+  const killGroup = (): void => {
+    if (pid !== undefined) signal(-pid, "SIGKILL");
+    dismiss();
+  };
+  return { child, killGroup, dismiss };
+}
+
+export function groupExists(pid: number): boolean {
+  try {
+    return process.kill(-pid, 0);
+  } catch {
+    return false;
+  }
 }
 
 /** Ends a process, its group, and descendants that have left the group. They get `patienceMs` to obey SIGTERM. */
 export async function endTree(pid: number, exited: Promise<unknown>, patienceMs: number): Promise<void> {
   // Listed first: once their parent is gone they can no longer be traced to it.
-  const targets = [-pid, ...(await pidtree(pid).catch((): number[] => []))];
+  const descendants = await frames.run(undefined, () => pidtree(pid)).catch((): number[] => []);
+  const targets = [-pid, ...descendants];
   if (patienceMs > 0) {
     for (const target of targets) signal(target, "SIGTERM");
     await Promise.race([exited, awakeSleep(patienceMs, { ref: false })]);

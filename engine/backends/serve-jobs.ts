@@ -12,6 +12,7 @@ import type { ToWorker } from "./messages.ts";
 import { captureOutput } from "./output-capture.ts";
 import { RemoteScopes } from "./remote-scope.ts";
 import { Shift, type Send } from "./shift.ts";
+import { guardTaskPrograms } from "./task-programs.ts";
 import { workerRole } from "./worker-role.ts";
 
 /** Makes this thread a worker, over any transport. Gives the function that takes its messages. */
@@ -20,6 +21,7 @@ export function serveJobs(send: Send): (message: ToWorker) => void {
   process.setSourceMapsEnabled(true);
   // Outside a job only a module's top level prints, and the campaign's thread has shown that once already.
   captureOutput(() => {});
+  guardTaskPrograms();
   installTelemetry();
   process.on("uncaughtException", (error) => {
     // What a finished task left behind must not cost another task its work. This prints to the culprit's file.

@@ -6,6 +6,7 @@ import { unpackFollowers } from "./followers.ts";
 import { Attempt, type JobRunner } from "./job-runner.ts";
 import type { FromWorker, ToWorker } from "./messages.ts";
 import { RemoteScope, type RemoteScopes } from "./remote-scope.ts";
+import { endPrograms } from "./task-programs.ts";
 
 /** `sent` is called once the message has left this thread, so that no blocking task can hold it up. */
 export type Send = (message: FromWorker, sent?: () => void) => void;
@@ -54,6 +55,7 @@ export class Shift {
   giveUp(job: number, reason: Encoded): void {
     if (job !== this.job || !this.attempt) return;
     Attempt.markOver(this.attempt);
+    void endPrograms(this.attempt);
     this.report(this.runner.giveUp(reason));
   }
 

@@ -1,6 +1,7 @@
-import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
+import { MessageChannel, receiveMessageOnPort } from "node:worker_threads";
 import type { Backend } from "../flow/backend.ts";
 import { entryPath } from "../installation.ts";
+import { startThread } from "./blocking-programs.ts";
 import { poolSize, taskFolders, type PoolOptions } from "./local-options.ts";
 import type { Channel, ChannelEvents, FromWorker } from "./messages.ts";
 import { Pool } from "./pool.ts";
@@ -19,7 +20,11 @@ function spawnThread(events: ChannelEvents): Channel {
   // A port of our own, since a library in a task may post to the thread's parent.
   const { port1: port, port2 } = new MessageChannel();
   // The flags of whatever started us, such as --eval, are not meant for our entry point.
-  const worker = new Worker(entryPath("worker"), { execArgv: [], workerData: port2, transferList: [port2] });
+  const { worker, terminate } = startThread(entryPath("worker"), {
+    execArgv: [],
+    workerData: port2,
+    transferList: [port2],
+  });
   let failure: string | undefined;
   port.on("message", (message: FromWorker) => events.message(message)).unref();
   worker.on("error", (error: Error) => (failure = `failed: ${error.message}`));
@@ -31,6 +36,6 @@ function spawnThread(events: ChannelEvents): Channel {
     name: `thread ${worker.threadId}`,
     send: (message) => port.postMessage(message),
     hold: (busy) => (busy ? worker.ref() : worker.unref()),
-    kill: () => void worker.terminate(),
+    kill: () => void terminate(),
   };
 }

@@ -1,5 +1,5 @@
-import { Worker } from "node:worker_threads";
 import { createBirpc, type BirpcReturn } from "birpc";
+import { startThread } from "../backends/blocking-programs.ts";
 import { InputError } from "../input-error.ts";
 import { entryPath } from "../installation.ts";
 import { KEEP_ERROR_NAMES, type ThreadCalls, type ThreadEvents } from "./thread-protocol.ts";
@@ -9,10 +9,10 @@ export class CampaignThread {
   readonly calls: BirpcReturn<ThreadCalls, ThreadEvents>;
   /** Once the thread is gone: what went wrong, if it ended without finishing its journal. */
   readonly exited: Promise<Error | undefined>;
-  private readonly worker = new Worker(entryPath("run-thread"), { execArgv: [] });
+  private readonly thread = startThread(entryPath("run-thread"), { execArgv: [] });
 
   constructor(file: string, printed: ThreadEvents["printed"] = () => {}) {
-    const { worker } = this;
+    const { worker, terminate } = this.thread;
     let finished = false;
     let problem: Error | undefined;
     const events: ThreadEvents = {
@@ -21,7 +21,7 @@ export class CampaignThread {
       finished: (reason) => {
         finished = true;
         problem = reason === undefined ? undefined : new Error(reason);
-        void worker.terminate();
+        void terminate();
       },
     };
     this.calls = createBirpc<ThreadCalls, ThreadEvents>(events, {
@@ -42,7 +42,7 @@ export class CampaignThread {
   }
 
   async terminate(): Promise<void> {
-    await this.worker.terminate();
+    await this.thread.terminate();
     await this.exited;
   }
 }

@@ -3,6 +3,7 @@ import { now } from "../../clock.ts";
 import type { Executor, Job, JobListener, JobResult, Runner, RunningJob } from "../../flow/backend.ts";
 import { messageOf, TaskFailed } from "../../flow/errors.ts";
 import type { Placement } from "../../flow/events.ts";
+import { frames } from "../../flow/frame.ts";
 import { describe } from "../../flow/future.ts";
 import type { RunInfo } from "../../flow/scope.ts";
 import type { Encoded } from "../../values/encoded.ts";
@@ -110,7 +111,8 @@ export class Pilot implements Executor {
     } else {
       this.waiters.add(waiter);
       if (this.queued) listener.placed?.(this.queued);
-      queueMicrotask(() => void this.muster());
+      // The pilot's processes serve the run, and are not programs of the task that first asked for one.
+      frames.run(undefined, () => queueMicrotask(() => void this.muster()));
     }
     return {
       abort: (reason) => {
