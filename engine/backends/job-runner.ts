@@ -13,6 +13,7 @@ import { decode } from "../values/decode.ts";
 import { encode } from "../values/encode.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { canonical } from "../values/hash.ts";
+import { blameFullDisk } from "./full-disk.ts";
 import { endPrograms } from "./task-programs.ts";
 
 /** The signal and the folder are made on demand, since most tasks want neither and both are costly. */
@@ -23,7 +24,8 @@ export class Attempt implements TaskContext {
   readonly #workDir: string;
   #controller: AbortController | undefined;
   #over = false;
-  #made: string | undefined;
+  #folder: string | undefined;
+  #made = false;
 
   constructor({ uid, attempt, execution }: Job, workDir: string) {
     this.uid = uid;
@@ -40,6 +42,11 @@ export class Attempt implements TaskContext {
     return attempt.#controller?.signal.aborted ?? false;
   }
 
+  /** Where it has asked to write, besides the run's folder. */
+  static folders(attempt: Attempt): string[] {
+    return attempt.#folder === undefined ? [] : [attempt.#folder];
+  }
+
   static markOver(attempt: Attempt): void {
     attempt.#over = true;
   }
@@ -53,12 +60,10 @@ export class Attempt implements TaskContext {
   }
 
   get dir(): string {
-    if (this.#made === undefined) {
-      const folder = path.join(this.#workDir, `${this.uid}.${this.#execution}`);
-      fs.mkdirSync(folder, { recursive: true });
-      this.#made = folder;
-    }
-    return this.#made;
+    this.#folder ??= path.join(this.#workDir, `${this.uid}.${this.#execution}`);
+    if (!this.#made) fs.mkdirSync(this.#folder, { recursive: true });
+    this.#made = true;
+    return this.#folder;
   }
 }
 
@@ -109,9 +114,13 @@ export class JobRunner {
     const at = now();
     let result: JobResult;
     try {
-      result = { at, thrown, value: thrown ? describe(given, dir) : encode(given, { dir, label: "result" }) };
+      result = {
+        at,
+        thrown,
+        value: thrown ? failure(given, context, dir) : encode(given, { dir, label: "result" }),
+      };
     } catch (error) {
-      result = { at, thrown: true, value: describe(error, dir), hopeless: true };
+      result = { at, thrown: true, value: failure(error, context, dir), hopeless: true };
     }
     if (!this.agent || this.givenUp) return result;
     return this.withState(this.agent, result, Attempt.aborted(context), dir);
@@ -165,6 +174,11 @@ export class JobRunner {
     const { agent, recorded } = this;
     if (agent && recorded) agent.state = decode(recorded.state, { dir: recorded.dir });
   }
+}
+
+function failure(thrown: unknown, context: Attempt, dir: string): Encoded {
+  if (Attempt.aborted(context)) return describe(thrown, dir);
+  return describe(blameFullDisk(thrown, [...Attempt.folders(context), dir]), dir);
 }
 
 function taskBody({ local, code, name }: Job): (...args: never[]) => unknown {

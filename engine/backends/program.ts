@@ -9,6 +9,7 @@ import { OUTPUT_LIMIT, outputPath } from "../flow/output-files.ts";
 import { spanIdOf } from "../flow/uid.ts";
 import { FileValue } from "../values/file.ts";
 import type { CommandResult, CommandSpec } from "./command.ts";
+import { exhaustedDisk } from "./full-disk.ts";
 import { checkSpec, collectOutputs, writeInputs } from "./program-files.ts";
 import { describeExit, endTree, outwaitSigterm, startGuarded, type Guarded } from "./process-group.ts";
 import { ProgramLog } from "./program-log.ts";
@@ -67,6 +68,16 @@ export async function runProgram(spec: CommandSpec, { scope, task }: Frame): Pro
       `${path.basename(executable)} ${describeExit(exitCode, signalName)}${said}`,
     );
     throw Object.assign(error, { exitCode, signal: signalName, stderr: tail });
+  }
+  // Many programs do not check their writes, and a result that was cut short must not pass for a whole one.
+  const disk = exhaustedDisk([dir, scope.run.dir]);
+  if (disk) {
+    const message = `${path.basename(executable)} exited with code 0, but what it wrote may be cut short.\n${disk.message}`;
+    throw Object.assign(new TaskFailed("exit", message, { cause: disk }), {
+      exitCode,
+      signal: null,
+      stderr: stderr.tail(),
+    });
   }
   const outputs = collectOutputs(spec, dir, scope.run.dir);
   return { exitCode, stdout: stdout.text(), stderr: stderr.text(), outputs };

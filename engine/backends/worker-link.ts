@@ -9,6 +9,7 @@ import { decode } from "../values/decode.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { afterDeadline, newDeadline } from "./convoy-deadline.ts";
 import { packFollowers } from "./followers.ts";
+import { blameFullDisk } from "./full-disk.ts";
 import type { Channel, FromWorker, Spawn, ToWorker } from "./messages.ts";
 import { appendOutput } from "./output-capture.ts";
 import { ScopeServer } from "./scope-server.ts";
@@ -41,7 +42,7 @@ export class WorkerLink implements Runner {
   constructor(
     spawn: Spawn,
     private readonly info: RunInfo,
-    workDir: string,
+    private readonly workDir: string,
     owner?: number,
   ) {
     let exited: () => void;
@@ -194,7 +195,8 @@ export class WorkerLink implements Runner {
         : `was ended by an error that nothing caught: ${messageOf(cause)}`;
     const message = `The worker that ran ${name} (${uid}), ${this.channel.name}, ${how}`;
     const error = new TaskFailed("lost_worker", message, cause === undefined ? {} : { cause });
-    this.end({ at: now(), thrown: true, value: describe(error), lost: true });
+    const value = describe(blameFullDisk(error, [this.workDir, this.info.dir]));
+    this.end({ at: now(), thrown: true, value, lost: true });
   }
 
   private end(result: JobResult): void {

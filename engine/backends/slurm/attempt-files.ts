@@ -65,7 +65,7 @@ export class AttemptFiles {
 
   /** `name` is the uid and the execution: `task.000003.1`. */
   constructor(
-    private readonly runDir: string,
+    readonly runDir: string,
     readonly name: string,
   ) {}
 

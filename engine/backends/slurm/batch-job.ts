@@ -5,6 +5,7 @@ import { TaskFailed } from "../../flow/errors.ts";
 import type { Placement } from "../../flow/events.ts";
 import { describe } from "../../flow/future.ts";
 import type { Encoded } from "../../values/encoded.ts";
+import { blameFullDisk } from "../full-disk.ts";
 import type { AttemptFiles, Report, Start } from "./attempt-files.ts";
 import type { Batch } from "./batch.ts";
 import { hasEnded, type QueueRow } from "./client.ts";
@@ -205,7 +206,9 @@ export class BatchJob implements RunningJob {
   }
 
   private fail(error: TaskFailed): void {
-    this.end({ at: now(), thrown: true, value: describe(error), lost: error.code !== "submission" });
+    // On a full disk a job can publish nothing, not even its failure.
+    const value = describe(blameFullDisk(error, [this.files.runDir]));
+    this.end({ at: now(), thrown: true, value, lost: error.code !== "submission" });
   }
 
   private end(result: JobResult): void {

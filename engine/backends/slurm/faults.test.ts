@@ -138,7 +138,8 @@ describeOnSlurm("what Slurm does to jobs", () => {
       const lab = squares(context, { count: 2, options: { mode, ...options } });
       const { id, error } = await lab.run().outcome();
       expect(error.message).toContain(said);
-      expect(lab.code(id)).toBe("submission");
+      const ends = lab.records(id, "end").map(({ value }) => JSON.stringify(value));
+      expect(ends).toEqual(Array(2).fill(expect.stringContaining('["code","submission"]')));
       expect(lab.calls("sbatch")).toHaveLength(tries);
     },
   );
