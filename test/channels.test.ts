@@ -77,8 +77,7 @@ export default campaign({ name: "c", run: async () => [
   const { stdout, stderr } = await home.flowscope("resume", id, "--answer", "true", "--json");
   expect(stderr).toContain("goes on without held");
   expect(JSON.parse(stdout).result).toEqual([[42], ["lost"]]);
-  const saved = home.journal(id).filter(({ t }) => t !== "submit");
-  expect(JSON.stringify(saved)).not.toContain("keep+out");
+  expect(filesWith(home.runDir(id), "keep+out")).toEqual([]);
 });
 
 test("a delta channel shows its value at every step, through snapshots, a resume, an edit and a fork", async () => {

@@ -10,6 +10,7 @@ import type { Encoded } from "../values/encoded.ts";
 import { Cycle } from "./cycle.ts";
 import { drawingOf, nameOf } from "./drawing.ts";
 import { asPregel, isSteering } from "./pregel.ts";
+import { untrackedKeys, without } from "./untracked-keys.ts";
 
 controlFlow.push(isSteering);
 
@@ -44,7 +45,12 @@ export function runGraph<Input, Output, Config>(
     path,
     describe(value, dir),
   ]);
-  const call = cycleCall(nameOf(pregel), describe(input, dir), settings, options.version);
+  const call = cycleCall(
+    nameOf(pregel),
+    describe(without(input, untrackedKeys(pregel)), dir),
+    settings,
+    options.version,
+  );
   const ticket = scope.cycle(call, async (work) => {
     const drawing = await drawingOf(pregel);
     run.drawn(work, drawing, pregel.streamChannelsList);
