@@ -8,6 +8,7 @@ import { workspace } from "./workspace.ts";
 
 /** The text is put together at run time, since a run's folder keeps the source. */
 const UNTRACKED = `
+import { tool } from "@langchain/core/tools";
 import { ReducedValue, StateSchema, UntrackedValue } from "@langchain/langgraph";
 const connect = () => ({ token: ["keep", "out"].join("+"), query: () => 42 });
 const State = new StateSchema({ held: new UntrackedValue(z.any()), note: z.string().optional(),
@@ -28,12 +29,13 @@ function filesWith(dir: string, text: string) {
 test("an untracked value outlives edits, questions and a failed step, and is stored nowhere", async () => {
   const { home, run, record, send, go, edit } = await paused(
     graphSource(`${UNTRACKED}
+const open = tool(() => new Command({ update: { held: connect(), note: "open" } }), { name: "open", schema: z.object({}) });
 const asking = new StateGraph(State).addNode("ask", ask).addEdge(START, "ask").compile();
 const own = new StateGraph(State).addNode("open", () => ({ held: connect() })).addNode("ask", ask)
   .addEdge(START, "open").addConditionalEdges("open", (state) => new Send("ask", state)).compile();
 const blind = new StateGraph(Annotation.Root({ note: Annotation() })).addNode("pass", () => ({})).addEdge(START, "pass").compile();
 const graph = new StateGraph(State)
-  .addNode("open", asNode("open", () => new Command({ update: { held: connect(), note: "open" } })))
+  .addNode("open", asNode("open", () => open.invoke({})))
   .addNode("sent", asNode("sent", ask))
   .addNode("early", () => ({})).addNode("beside", ask).addNode("late", use)
   .addNode("blind", blind)

@@ -21,7 +21,7 @@ import { NodeWatcher, type NodeRun } from "./node-watcher.ts";
 import type { Pregel } from "./pregel.ts";
 import { askRouters, routersOf } from "./routers.ts";
 import type { Source } from "./step-sources.ts";
-import { conceal, reveal, type Fields } from "./untracked-keys.ts";
+import { conceal, reveal, UNTRACKED_METADATA, type Fields } from "./untracked-keys.ts";
 
 const EDITED = new Error("The state was edited.");
 
@@ -118,7 +118,9 @@ export class Cycle {
       return node && { cycle: this.number, step: node.step, node: node.node, path: node.path };
     };
     const ours = { callbacks: [watcher], signal: abort.signal, configurable: { thread_id: this.thread } };
-    const config = { ...mergeConfigs(this.config, ours), durability: "sync" as const };
+    const untracked = this.store.untracked.keysIn("");
+    const metadata = untracked.length > 0 ? { [UNTRACKED_METADATA]: untracked } : {};
+    const config = { ...mergeConfigs(this.config, ours, { metadata }), durability: "sync" as const };
     return this.inCycle(locate, () => this.store.invoked.invoke(input, config));
   }
 

@@ -3,6 +3,9 @@ import { isUntracked, type Pregel } from "./pregel.ts";
 
 export type Fields = Record<string, unknown>;
 
+/** The key of a config's metadata that names them for callbacks, which cannot reach the graph. */
+export const UNTRACKED_METADATA = "flowscope_untracked";
+
 const keysOfGraphs = new WeakMap<Pregel, string[]>();
 
 export function untrackedKeys(graph: Pregel): string[] {

@@ -6,6 +6,7 @@ import { describe } from "../flow/future.ts";
 import type { Scope } from "../flow/scope.ts";
 import { spanIdOf } from "../flow/uid.ts";
 import type { Attributes, LogRecord, SpanRecord } from "../journal/records.ts";
+import { UNTRACKED_METADATA, without } from "../langgraph/untracked-keys.ts";
 import { unshare } from "../values/encoded.ts";
 import { toJson } from "../values/inspect.ts";
 import { CONTENT, GEN_AI, STREAMED_TEXT, type ChatMessage } from "./gen-ai.ts";
@@ -21,6 +22,8 @@ interface Call {
   span: Omit<SpanRecord, "owner">;
   /** The span that was active as the call began. */
   around: string;
+  /** The keys that its graph never records. */
+  untracked: string[];
   text: string;
   /** How much of `text` is in the journal. */
   shown: number;
@@ -97,8 +100,10 @@ export const spanHandler = {
   },
   handleToolEnd(output: unknown, id: string): void {
     const message = output as Message | undefined;
+    const isCommand = (Object(output) as { lg_name?: string }).lg_name === "Command";
+    const shown = isCommand ? without(output, calls.get(id)?.untracked ?? []) : output;
     end(id, {
-      [GEN_AI.toolResult]: toolText(message?.tool_call_id === undefined ? output : message.content),
+      [GEN_AI.toolResult]: toolText(message?.tool_call_id === undefined ? shown : message.content),
     });
   },
   handleToolError: (error: unknown, id: string): void => fail(id, error, {}),
@@ -152,7 +157,8 @@ function start(
     scope: "flowscope.langchain",
     attributes: withoutSecrets(given.attributes),
   };
-  calls.set(id, { scope, span, around, text: "", shown: 0 });
+  const untracked = (Object(metadata) as Record<string, string[]>)[UNTRACKED_METADATA] ?? [];
+  calls.set(id, { scope, span, around, untracked, text: "", shown: 0 });
   inNodeOf(metadata, () => scope.note(span));
 }
 
