@@ -135,7 +135,7 @@ export default campaign({ name: "c", backends: { i: inline() }, run: () => runGr
 
   const inside = await home.flowscope("fork", id, "--at", "task.000001", "--state", "n=40");
   expect(inside.stderr).toMatch(/own copy of n.*Fork at step 2/);
-  expect(inside.code).not.toBe(0);
+  expect(inside.code).toBe(2);
 });
 
 test("a fork's edit goes to the cycle that was forked, and not to one beside it", async () => {

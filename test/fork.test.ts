@@ -62,19 +62,12 @@ test("a fork that ends before its fork point fails, and says so", async () => {
   });
 });
 
-test("an edit that the graph's schema refuses runs nothing", async () => {
-  const child = await fork(parent.id, "--at", "2", "--state", 'x="far"');
-  expect(child).toMatchObject({
-    status: "failed",
-    ran: [],
-    error: { message: expect.stringContaining("refuses this value of x") },
-  });
-});
-
 test.each([
   [["--at", "9"], "from 0 to 4"],
   [["--at", "task.000099"], 'no component "task.000099"'],
   [["--at", "1", "--state", "y=1"], "Its keys are x, trail"],
+  [["--at", "2", "--state", 'x="far"'], "refuses this value of x"],
+  [["--at", "4", "--state", "x=1"], "before it came to its fork point"],
   [["--at", "1", "--state", "x=far"], "needs JSON"],
 ])("fork %j is refused, and makes no run", async (words, message) => {
   const before = (await home.json("runs")).length;

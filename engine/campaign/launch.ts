@@ -7,6 +7,7 @@ import { readRunRow } from "../runs/run-record.ts";
 import { workspaceOfRun } from "../runs/workspace.ts";
 import { encode } from "../values/encode.ts";
 import { startDetached } from "./detach.ts";
+import { confirmFork } from "./fork-arrival.ts";
 import type { Plan } from "./plan.ts";
 import { PreparedRun, type GivenReplay, type GivenSettings } from "./prepared-run.ts";
 import type { LaunchedRun } from "./supervisor.ts";
@@ -62,6 +63,11 @@ export async function forkRun(
 ): Promise<LaunchedRun> {
   const fork = { parent, at, state: encode(state, { label: "state" }) };
   const [run] = await launch({ ...planOf(parent, "forked"), fork, key: options.key }, [settings], options);
+  if (Object.keys(state).length > 0) {
+    const notes = await confirmFork(run as LaunchedRun, options.signal);
+    // The run has printed them, but only into its own output.
+    if (options.detach || !options.printed) for (const note of notes) console.warn(note);
+  }
   return run as LaunchedRun;
 }
 
