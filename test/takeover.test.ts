@@ -41,6 +41,7 @@ test.concurrent.for([
     home.write("go-old");
     first.child.kill("SIGCONT");
     expect((await first.ended).stderr).toContain(`was taken over by process ${second.child.pid}`);
+    expect((await first.ended).code).toBe(1);
     expect(written()).toEqual(before);
     expect(home.lines("log").filter((line) => line.startsWith("old"))).toHaveLength(running);
 

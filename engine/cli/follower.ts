@@ -73,6 +73,8 @@ export class Follower {
     process.off("SIGINT", interrupt).off("SIGTERM", terminate).off("SIGHUP", terminate);
     for (const problem of problems) if (problem) say(problem.message);
     this.report(gauges);
+    // A run that was taken over shows its new owner's status, which this command did not bring about.
+    if (problems.some(Boolean)) process.exitCode = EXIT.failure;
     if (signalled !== undefined) process.exitCode = signalled;
   }
 

@@ -1,9 +1,9 @@
+import { awakeTimeout } from "./awake-clock.ts";
 import { GRACE_MS, type Job, type JobResult, type Runner } from "./backend.ts";
 import { CallWork } from "./call-work.ts";
 import { TaskFailed } from "./errors.ts";
 import { describe } from "./future.ts";
 import { LocalScope } from "./local-scope.ts";
-import { longTimeout } from "./long-timeout.ts";
 import type { Owner } from "./owner.ts";
 import type { ActionRequest } from "./scope.ts";
 import type { ServiceWork } from "./service-work.ts";
@@ -68,7 +68,7 @@ export class ActionWork extends CallWork<ActionRequest> {
   limit(spareWorker: boolean): void {
     const { job } = this;
     if (!job) return;
-    this.clearGrace ??= longTimeout(() => {
+    this.clearGrace ??= awakeTimeout(() => {
       this.forced = true;
       if (!spareWorker || !job.giveUp) return job.kill();
       this.killLater();

@@ -1,6 +1,7 @@
 import { encode } from "../values/encode.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { canonical, digest } from "../values/hash.ts";
+import { awakeTimeout } from "./awake-clock.ts";
 import { GRACE_MS, type JobResult, type RunningJob } from "./backend.ts";
 import { messageOf, TaskFailed } from "./errors.ts";
 import { describe, unpack } from "./future.ts";
@@ -15,7 +16,7 @@ export abstract class CallWork<R extends Request> extends Work {
   protected arrivals: Encoded[] = NONE;
   protected job: RunningJob | undefined;
   private inputs: string | undefined;
-  private killTimer: NodeJS.Timeout | undefined;
+  private clearKill: (() => void) | undefined;
 
   constructor(
     identity: Identity,
@@ -82,13 +83,13 @@ export abstract class CallWork<R extends Request> extends Work {
 
   protected killLater(): void {
     const { job } = this;
-    if (job) this.killTimer ??= setTimeout(() => job.kill(), GRACE_MS);
+    if (job) this.clearKill ??= awakeTimeout(() => job.kill(), GRACE_MS);
   }
 
   protected jobEnded(): void {
     this.job = undefined;
-    if (this.killTimer) clearTimeout(this.killTimer);
-    this.killTimer = undefined;
+    this.clearKill?.();
+    this.clearKill = undefined;
   }
 
   /** Ends with the job's result once the children have ended, unless one of them failed unseen. */

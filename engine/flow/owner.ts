@@ -1,4 +1,5 @@
 import { now } from "../clock.ts";
+import { awakeTimeout } from "./awake-clock.ts";
 import { GRACE_MS } from "./backend.ts";
 import { AbortError, originsOf } from "./errors.ts";
 import type { Place } from "./events.ts";
@@ -25,7 +26,7 @@ export class Owner {
   private unseen: Set<Work> | undefined;
   private onIdle: (() => void) | undefined;
   private giveUp: ((held: Held) => void) | undefined;
-  private graceTimer: NodeJS.Timeout | undefined;
+  private clearGiveUp: (() => void) | undefined;
 
   constructor(
     readonly scheduler: Scheduler,
@@ -52,7 +53,7 @@ export class Owner {
     this.cancelled = true;
     if (this.scheduler.cancelled) this.recordFailing([...(this.unseen ?? [])].map(({ uid }) => uid));
     this.cancelChildren();
-    if (this.giveUp) this.graceTimer = setTimeout(() => this.abandon(this.abortError()), GRACE_MS);
+    if (this.giveUp) this.clearGiveUp = awakeTimeout(() => this.abandon(this.abortError()), GRACE_MS);
   }
 
   cancelChildren(): void {
@@ -79,7 +80,7 @@ export class Owner {
       );
     });
     this.giveUp = undefined;
-    clearTimeout(this.graceTimer);
+    this.clearGiveUp?.();
     if (held.thrown && !this.cancelled && this.children?.size) this.recordFailing(originsOf(held.value));
     if (this.children?.size) await new Promise<void>((resolve) => this.whenIdle(resolve));
     this.ended = true;

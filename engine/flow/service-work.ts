@@ -1,12 +1,12 @@
 import { now } from "../clock.ts";
 import { UNDEFINED, type Encoded } from "../values/encoded.ts";
 import type { ActionWork } from "./action-work.ts";
+import { awakeTimeout } from "./awake-clock.ts";
 import type { Job, JobResult, Runner } from "./backend.ts";
 import { CallWork } from "./call-work.ts";
 import { AbortError, TaskFailed } from "./errors.ts";
 import { describe } from "./future.ts";
 import { LocalScope } from "./local-scope.ts";
-import { longTimeout } from "./long-timeout.ts";
 import { Queue } from "./queue.ts";
 import type { Outcome, ServiceRequest } from "./scope.ts";
 import type { Submission, Work } from "./work.ts";
@@ -157,7 +157,7 @@ export class ServiceWork extends CallWork<ServiceRequest> {
   }
 
   private limitRestart(): void {
-    this.clearRestartLimit = longTimeout(() => {
+    this.clearRestartLimit = awakeTimeout(() => {
       this.cancelChildren();
       this.interrupt(new AbortError("The run was cancelled."));
     }, RESTART_MS);
