@@ -42,14 +42,10 @@ export function launchRuns(
 export async function resumeRun(
   dir: string,
   settings: GivenSettings,
-  options: LaunchOptions & Pick<Plan, "retryFailed" | "answers"> = {},
+  options: LaunchOptions & Pick<Plan, "answers"> = {},
 ): Promise<LaunchedRun> {
-  const { retryFailed, answers } = options;
-  const [run] = await launch(
-    { ...planOf(dir, "resumed"), resume: dir, retryFailed, answers },
-    [settings],
-    options,
-  );
+  const { answers } = options;
+  const [run] = await launch({ ...planOf(dir, "resumed"), resume: dir, answers }, [settings], options);
   return run as LaunchedRun;
 }
 

@@ -176,8 +176,8 @@ export class LiveRun implements Recorder {
     if (scheduler.cancelled && ending.thrown) return write("cancelled", UNDEFINED);
     const failure = ending.thrown ? ending : (agentFailure ?? this.missedFork());
     if (failure) return write("failed", describe(failure.value, this.info.dir), originsOf(failure.value));
-    this.history?.conclude(ending.value as Encoded);
-    return write("done", ending.value as Encoded);
+    const result = ending.value as Encoded;
+    return write("done", this.history ? this.history.conclude(result) : result);
   }
 
   private replayOf(

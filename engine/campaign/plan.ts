@@ -2,7 +2,7 @@ import type { Encoded } from "../values/encoded.ts";
 import type { StartRequest } from "./thread-protocol.ts";
 
 /** A run to be started, as plain data that another process can take. */
-export interface Plan extends Omit<StartRequest, "dir" | "replay"> {
+export interface Plan extends Omit<StartRequest, "dir"> {
   workspace: string;
   /** Absolute. */
   file: string;

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import type { ReplayOptions } from "../identity/replay.ts";
 import { claimRun, type Claim } from "../runs/owner.ts";
 import { createRunDir } from "../runs/workspace.ts";
 import { decode } from "../values/decode.ts";
@@ -20,7 +21,7 @@ type Values = Record<string, unknown>;
 export type GivenSettings = Values | ((info: CampaignInfo) => Values);
 
 /** A function too, since a flag may turn out to be a setting's. */
-export type GivenReplay = (info: CampaignInfo) => Pick<Plan, "onChange" | "rerun">;
+export type GivenReplay = (info: CampaignInfo) => ReplayOptions;
 
 /** A run whose code is loading. Until it starts it has changed nothing, and can be discarded without a trace. */
 export class PreparedRun {
@@ -48,7 +49,7 @@ export class PreparedRun {
       name,
       codeDir: codeDir(this.dir, this.claim.number),
     });
-    this.plan = { ...this.plan, ...replay?.(info) };
+    if (replay) this.plan = { ...this.plan, replay: replay(info) };
     // A setting that the campaign has since dropped must not stand in the way of a resume.
     const earlier = Object.entries(decode(earlierArgs) as Values).filter(([key]) =>
       info.settings.some((field) => field.key === key),
@@ -67,21 +68,11 @@ export class PreparedRun {
 
   async start(): Promise<LaunchedRun> {
     const { dir, plan, point } = this;
-    const { key, paused, retryFailed, onChange, rerun, answers, leaveAtQuestion } = plan;
+    const { key, paused, answers, leaveAtQuestion } = plan;
     try {
       if (point) writeFork(point, dir, key);
-      const replay = Boolean(point ?? plan.resume);
-      await this.thread.calls.start({
-        dir,
-        replay,
-        key,
-        paused,
-        retryFailed,
-        onChange,
-        rerun,
-        answers,
-        leaveAtQuestion,
-      });
+      const replay = point || plan.resume ? (plan.replay ?? {}) : undefined;
+      await this.thread.calls.start({ dir, replay, key, paused, answers, leaveAtQuestion });
     } catch (error) {
       await this.discard();
       throw error;

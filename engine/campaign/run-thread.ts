@@ -76,13 +76,12 @@ const calls: ThreadCalls = {
   },
   async start(request) {
     const { workspace, file, codeDir } = source;
-    const { dir, key, paused, answers, retryFailed, onChange, rerun } = request;
-    const replay = { retryFailed, onChange, rerun, preset: campaign.onChange };
+    const { dir, key, paused, answers } = request;
     const made = provenance(workspace, compilerFor(codeDir).sources, await commit);
     const started = (run = new LiveRun({
       dir,
       origin: request.replay
-        ? { replay }
+        ? { replay: { ...request.replay, preset: campaign.onChange } }
         : { campaign: campaign.name, file: path.relative(workspace, file), key },
       begin: {
         settings: describe(chosen.settings, dir),

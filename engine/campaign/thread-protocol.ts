@@ -12,10 +12,10 @@ export interface LoadRequest {
   codeDir: string;
 }
 
-export interface StartRequest extends ReplayOptions {
+export interface StartRequest {
   dir: string;
-  /** Whether the folder already has a journal to go on from. */
-  replay: boolean;
+  /** Set when the folder already has a journal to go on from. */
+  replay?: ReplayOptions | undefined;
   key?: string | undefined;
   paused?: boolean | undefined;
   answers?: unknown[] | undefined;

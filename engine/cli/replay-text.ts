@@ -12,7 +12,7 @@ export function changeLines({ id, changes, changeCount, status }: RunRow): strin
   const kept = changes.filter(({ verdict }) => verdict === "kept");
   const work = kept.filter(({ cause }) => cause !== "settings");
   const lines = work.slice(0, MAX_CHANGES).map(({ text }) => `Kept, though it no longer fits: ${text}`);
-  const offers = kept.flatMap(({ text, fork }) => (fork ? `${text}\n${forkOffer(id, fork)}` : []));
+  const offers = changes.flatMap((change) => (change.settings ? `${change.text}\n${offer(id, change)}` : []));
   if (status === "running") return [...lines, ...offers];
   const more = changeCount - changes.length + work.length - lines.length;
   if (more > 0) lines.push(`… and ${more} more such changes.`);
@@ -39,9 +39,12 @@ export function unclaimedText({ otherRuntimes, provenance }: RunRow, uids: strin
   return `Replay never asked for ${uids.length} of the recorded pieces of work (${shown}): ${cause}.`;
 }
 
-function forkOffer(id: string, { at, settings }: NonNullable<Change["fork"]>): string {
-  const flags = Object.entries(settings).map(([key, text]) => `--set ${quoted(`${key}=${text}`)}`);
-  return `To run that part with the new settings: flowscope fork ${id} --at ${at} ${flags.join(" ")}`;
+function offer(id: string, { forkAt, settings = {} }: Change): string {
+  const flags = Object.entries(settings)
+    .map(([key, text]) => ` --set ${quoted(`${key}=${text}`)}`)
+    .join("");
+  if (forkAt === undefined) return `To replace the run's result with that: flowscope resume ${id}${flags}`;
+  return `To run that part with the new settings: flowscope fork ${id} --at ${forkAt}${flags}`;
 }
 
 /** As one word of a POSIX shell. */

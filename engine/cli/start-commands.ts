@@ -81,10 +81,13 @@ export async function resume(workspace: string, words: string[], flags: ResumeFl
     return follower.watch(dir);
   }
   warnOfRuntime(row);
-  const replay: GivenReplay = (info) => replayOptions(takeLaterFlags(rest, RESUME_FLAGS, info)[0]);
+  const replay: GivenReplay = (info) => ({
+    retryFailed: flags.retryFailed,
+    ...replayOptions(takeLaterFlags(rest, RESUME_FLAGS, info)[0]),
+  });
   const settings = (info: CampaignInfo): Record<string, Json> =>
     readSettings(info, takeLaterFlags(rest, RESUME_FLAGS, info)[1], flags.set ?? []);
-  const resuming = { ...options(flags, follower), retryFailed: flags.retryFailed, answers, replay };
+  const resuming = { ...options(flags, follower), answers, replay };
   await follower.follow((signal) => resumeRun(dir, settings, { ...resuming, signal }), true);
 }
 

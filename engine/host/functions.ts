@@ -4,6 +4,7 @@ import { importCommands } from "../imports/uploads.ts";
 import type { WorkspaceIndex } from "../index/workspace-index.ts";
 import type { Notebooks } from "../notebook/notebooks.ts";
 import { cancelLeftJobs, deleteRun } from "../runs/catalogue.ts";
+import { runtimeNotice } from "../runs/runtime.ts";
 import { runDir } from "../runs/workspace.ts";
 import { analysisCommands } from "./analysis/commands.ts";
 import type { Launcher } from "./launcher.ts";
@@ -23,10 +24,11 @@ export function hostFunctions(
   const queries = hostQueries(workspace, index, preferences.values);
   return {
     ...queries,
-    // Not among the queries, since an exported page has no cluster.
+    // Not among the queries, since an exported page has no cluster and resumes nothing.
     overview(run) {
       const shown = queries.overview(run);
-      return shown.finished === null ? shown : { ...shown, jobsLeft: jobsLeft(index.open(run).dir) };
+      if (shown.finished === null) return shown;
+      return { ...shown, jobsLeft: jobsLeft(index.open(run).dir), runtimeNotice: runtimeNotice(shown) };
     },
     ...analysisCommands(workspace, launcher, (run) => index.announce(run)),
     ...notebooks.functions,

@@ -3,6 +3,7 @@ import { describeCampaign } from "../campaign/describe.ts";
 import { confirmFork } from "../campaign/fork-arrival.ts";
 import { forkRun, launchRuns, resumeRun, type LaunchedRun } from "../campaign/launch.ts";
 import { parseSetting, type CampaignInfo } from "../campaign/setting-fields.ts";
+import type { ReplayOptions } from "../identity/replay.ts";
 import { InputError } from "../input-error.ts";
 import { readRunRow } from "../runs/run-record.ts";
 import { runDir } from "../runs/workspace.ts";
@@ -48,11 +49,12 @@ export class Launcher {
 
   async resume(
     run: string,
-    { settings, detach, paused, retryFailed }: ResumeRequest,
+    { settings, detach, paused, retryFailed, onChange, rerun, keepLonger }: ResumeRequest,
     answers?: unknown[],
   ): Promise<void> {
+    const replay = (): ReplayOptions => ({ retryFailed, onChange, rerun, keepLonger });
     await this.keep(detach, async (signal) => [
-      await resumeRun(this.folderOf(run), parsed(settings), { detach, paused, retryFailed, answers, signal }),
+      await resumeRun(this.folderOf(run), parsed(settings), { detach, paused, replay, answers, signal }),
     ]);
   }
 

@@ -1,4 +1,5 @@
 // All that the window knows of the engine. Everything here travels as JSON.
+import type { ReplayOptions } from "../identity/replay.ts";
 import type { CampaignInfo, SettingField } from "../campaign/setting-fields.ts";
 import type { Comparison, Difference } from "../compare/comparison.ts";
 import type { WorkKind, WorkState } from "../flow/events.ts";
@@ -146,10 +147,9 @@ export interface StartRequest extends Launching {
   runs: TypedSettings[];
 }
 
-export interface ResumeRequest extends Launching {
+export interface ResumeRequest extends Launching, ReplayOptions {
   /** Changes to those that the run had. */
   settings: TypedSettings;
-  retryFailed?: boolean;
 }
 
 export interface ForkRequest extends Launching {
@@ -189,12 +189,20 @@ export interface RunOverview extends Pick<
   | "controls"
   | "fork"
   | "changedSources"
+  | "changes"
+  | "changeCount"
+  | "shortened"
+  | "otherRuntimes"
   | "imported"
 > {
   /** The user's own, or "". */
   name: string;
   /** Once its process has gone, the attempts whose Slurm jobs go on, each as `uid.execution`. */
   jobsLeft: string[];
+  /** What to know before this host resumes or forks it. */
+  runtimeNotice: string | null;
+  /** The results that resumes have replaced, or have yet to. The oldest first. */
+  earlierResults: { finished: number; settings: Record<string, string> }[];
   /** `questions` counts those that wait for an answer, and `error` is a failed step's. */
   pause: (PausePoint & { since: number; questions: number; error: ErrorSummary | null }) | null;
   /** The run's root span, and that of the work at which it stands. */
@@ -269,6 +277,7 @@ export interface DecisionEntry extends Omit<DecisionRow, "attempts" | "fallback"
 
 export type ValueRef =
   | { of: "run"; part: "settings" | "result" | "pause" }
+  | { of: "earlier result"; index: number }
   | { of: "step"; step: number; part: "before" | "after" }
   | { of: "work"; uid: string; part: "args" | "result" | "agentState" }
   /** A null attempt is the fallback. */

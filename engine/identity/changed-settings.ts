@@ -40,7 +40,7 @@ export class ChangedSettings {
 
   /** The replay has given the result that the run had, and nothing has run. */
   unused(): void {
-    const { history, host } = this.replay;
+    const { history } = this.replay;
     const { latest } = history.starts;
     const changed = latest.inherited ? [] : this.changedSince(latest);
     const work = this.first ?? history.byUid.get("task.000001");
@@ -51,18 +51,39 @@ export class ChangedSettings {
       changed,
       `With ${is} nothing ran, and the result is the same, so the run still has ${was}.`,
     );
-    const [settings, args] = [history.values.get(latest.settings), history.values.get(latest.args)];
+    this.restore(latest);
+  }
+
+  /** The run stays as that start left it. `lost` is the work that this replay would have left out. */
+  wouldShorten(start: Start, lost: Entry[]): void {
+    const changed = this.changedSince(start);
+    const cause = changed.length > 0 ? `With ${textOf(changed, "after")}` : "As it is now";
+    const text = `${cause} the campaign ends without ${lost.length} of its recorded pieces of work, and with another result.`;
+    const { uid = "" } = lost[0] ?? {};
+    const settings = typed(changed);
+    this.replay.host.record({
+      t: "change",
+      at: now(),
+      uid,
+      cause: "shorter",
+      text,
+      verdict: "stopped",
+      settings,
+    });
+    this.restore(start);
+  }
+
+  private restore(start: Start): void {
+    const { history, host } = this.replay;
+    const [settings, args] = [history.values.get(start.settings), history.values.get(start.args)];
     host.record({ t: "settings", at: now(), settings, args });
   }
 
   private name({ uid }: Entry, changed: SettingChange[], text: string): void {
     const { history, host } = this.replay;
-    const at = String(history.cycles.get(uid)?.firstStep ?? uid);
-    const typed = changed.map(({ key, after }) => {
-      return [key, typeof after === "string" ? after : JSON.stringify(toJson(unshare(after)))] as const;
-    });
-    const fork = { at, settings: Object.fromEntries(typed) };
-    host.record({ t: "change", at: now(), uid, cause: "settings", text, verdict: "kept", fork });
+    const forkAt = String(history.cycles.get(uid)?.firstStep ?? uid);
+    const settings = typed(changed);
+    host.record({ t: "change", at: now(), uid, cause: "settings", text, verdict: "kept", settings, forkAt });
   }
 
   private changedSince(start: Start): SettingChange[] {
@@ -71,6 +92,12 @@ export class ChangedSettings {
     this.since.set(start, changed);
     return changed;
   }
+}
+
+function typed(changed: SettingChange[]): Record<string, string> {
+  const text = (value: Encoded): string =>
+    typeof value === "string" ? value : JSON.stringify(toJson(unshare(value)));
+  return Object.fromEntries(changed.map(({ key, after }) => [key, text(after)]));
 }
 
 function textOf(changed: SettingChange[], side: "before" | "after"): string {

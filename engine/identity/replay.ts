@@ -31,6 +31,8 @@ export interface ReplayOptions {
   onChange?: OnChange | undefined;
   /** The uids of results to discard. */
   rerun?: string[] | undefined;
+  /** If the result is a shorter run's, the run keeps the one that it has, so that the user can be asked. */
+  keepLonger?: boolean | undefined;
 }
 
 /** What a replay needs of the run. */
@@ -57,17 +59,19 @@ export class Replay implements Past {
   /** How many tasks, actions and cycles have really run. */
   ran = 0;
   private readonly discards: Discard;
+  private readonly keepLonger: boolean;
 
   /** It writes nothing until `begin`, so that a refusal leaves the run as it was. */
   constructor(
     readonly history: History,
     read: ReadRecords,
     readonly beginning: Beginning,
-    { onChange, rerun = [], preset }: ReplayOptions & Pick<Policy, "preset">,
+    { onChange, rerun = [], keepLonger = false, preset }: ReplayOptions & Pick<Policy, "preset">,
     readonly host: ReplayHost,
   ) {
     const { starts, failures } = history;
     this.policy = { onChange, preset, rerunning: rerun.length > 0 };
+    this.keepLonger = keepLonger;
     this.epoch = Math.max(starts.epochOf(beginning), rerun.length > 0 ? starts.latest.epoch + 1 : 0);
     this.calls = new RecordedCalls(history);
     this.contents = new Contents(history);
@@ -163,17 +167,25 @@ export class Replay implements Past {
     if (well) this.agents.drop(orphans);
   }
 
-  /** The campaign's code has given its result. This may still stop the replay. */
-  conclude(result: Encoded): void {
+  /** The campaign's code has given its result. Gives the one that the run is to have, unless this stops the replay. */
+  conclude(result: Encoded): Encoded {
     this.agents.audit();
-    const { starts, values } = this.history;
+    const { history, ran } = this;
+    const { done } = history.starts;
     const unclaimed = this.contents.unclaimed();
-    const same = starts.result !== undefined && canonical(values.get(starts.result)) === canonical(result);
-    const lost = unclaimed.filter((entry) => stands(entry) && !this.history.leftOut(entry)).length;
-    const shorter = (starts.result !== undefined && !same && lost > this.ran) || undefined;
-    if (same && this.ran === 0 && lost === 0) this.settings.unused();
+    const lost = unclaimed.filter((entry) => stands(entry) && !history.leftOut(entry));
+    const earlier = done && history.values.get(done.result);
+    const same = earlier !== undefined && canonical(earlier) === canonical(result);
+    const shorter = earlier !== undefined && !same && lost.length > ran;
+    if (done && shorter && this.keepLonger) {
+      this.settings.wouldShorten(done.start, lost);
+      return earlier;
+    }
+    if (same && ran === 0 && lost.length === 0) this.settings.unused();
     const uids = unclaimed.map(({ uid }) => uid);
-    if (uids.length > 0) this.host.record({ t: "unclaimed", at: now(), uids, final: true, shorter });
+    if (uids.length > 0)
+      this.host.record({ t: "unclaimed", at: now(), uids, final: true, shorter: shorter || undefined });
+    return result;
   }
 
   amend(record: Parameters<History["amend"]>[0]): void {

@@ -19,8 +19,8 @@ export interface SettingChange {
 export class Starts {
   /** How the latest start ended, if it has said. */
   ending: FinishRecord["status"] | undefined;
-  /** That of the latest start to be done. */
-  result: Stored | undefined;
+  /** The latest start to be done. */
+  done: { start: Start; result: Stored } | undefined;
   private readonly all: Start[] = [];
   private forked = false;
 
@@ -66,7 +66,7 @@ export class Starts {
         return;
       case "finish":
         this.ending = record.status;
-        if (record.status === "done") this.result = record.value;
+        if (record.status === "done") this.done = { start: this.latest, result: record.value };
         return;
       case "change":
       case "discard":

@@ -15,12 +15,15 @@ export interface Change {
   /**
    * What does not fit: the work's `arguments`, an `agent`'s state, the `version` of a task inside it, a `failure`
    * inside it that was to run again, a result that is `shared` with another owner, or the `settings`.
+   * With `shorter` the run has kept its earlier result, for the user to decide.
    */
-  cause: "arguments" | "agent" | "version" | "failure" | "shared" | "settings";
+  cause: "arguments" | "agent" | "version" | "failure" | "shared" | "settings" | "shorter";
   text: string;
   verdict: "kept" | "stopped";
-  /** For `settings`: the fork that would put them to use. Each setting is as it would be typed. */
-  fork?: { at: string; settings: Record<string, string> } | undefined;
+  /** For the last two: those that were changed, each as it would be typed. */
+  settings?: Record<string, string> | undefined;
+  /** For `settings`: the step or uid at which a fork would put them to use. */
+  forkAt?: string | undefined;
 }
 
 export interface ChangeRecord extends Change {

@@ -1,10 +1,30 @@
 import type { ReactNode } from "react";
 import { Empty } from "../kit/empty.tsx";
+import { formatMoment } from "../kit/format.ts";
 import { isUnfinished, type Column } from "../runs/column.ts";
 import { ValueTree } from "../values/value-tree.tsx";
+import { Field } from "./field.tsx";
 import { RootCause } from "./root-cause.tsx";
 
 export function Outcome({ column }: { column: Column }): ReactNode {
+  const { id, earlierResults } = column.run;
+  const earlier = earlierResults.map(({ finished, settings }, index) => (
+    <Field key={finished} name="Earlier result">
+      <ValueTree run={id} source={{ of: "earlier result", index }} version={String(finished)} />
+      <p className="muted">
+        {[formatMoment(finished), ...Object.entries(settings).map((pair) => pair.join(" "))].join(" · ")}
+      </p>
+    </Field>
+  ));
+  return (
+    <>
+      <LatestOutcome column={column} />
+      {earlier.length > 0 && <div className="detail">{earlier.toReversed()}</div>}
+    </>
+  );
+}
+
+function LatestOutcome({ column }: { column: Column }): ReactNode {
   const { run } = column;
   if (isUnfinished(run)) return <Empty title="No result yet">It is shown here when the run has ended.</Empty>;
   if (run.status === "cancelled")
@@ -18,6 +38,8 @@ export function Outcome({ column }: { column: Column }): ReactNode {
       </Empty>
     );
   }
+  if (run.error?.name === "ReplayStopped")
+    return <Empty title="The resume stopped at a change">Its finished work is kept.</Empty>;
   if (run.error) return <RootCause column={column} error={run.error} />;
   return (
     <div className="detail">

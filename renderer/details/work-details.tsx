@@ -6,6 +6,7 @@ import { Empty } from "../kit/empty.tsx";
 import { formatCount, formatDuration } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
 import { State } from "../kit/state.tsx";
+import { RerunButton } from "../relaunch/rerun-button.tsx";
 import { useRunClock, type Column } from "../runs/column.ts";
 import { AgentHistory } from "../state/agents-pane.tsx";
 import { timing } from "../tasks/timing.ts";
@@ -62,6 +63,7 @@ export function WorkDetails({ column, uid }: { column: Column; uid: string }): R
         <code className="muted">{uid}</code>
         {left ? <WorkStateLabel work={work} run={column.run} /> : <State state={work.state} />}
         <span className="muted">{facts.filter(Boolean).join(" · ")}</span>
+        <RerunButton run={column.present} work={work} />
       </header>
       {work.error && <ErrorView error={work.error} run={work.reused ? undefined : run} />}
       <JobFields {...{ work, now }} />

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from "react";
-import type { RunOverview } from "../../engine/host/protocol.ts";
+import type { RunOverview, TypedSettings } from "../../engine/host/protocol.ts";
 import { host } from "../host/connection.ts";
 import { useQuery } from "../host/use-query.ts";
 import { StateInputs } from "../state/state-inputs.tsx";
@@ -13,10 +13,11 @@ interface Props {
   run: RunOverview;
   /** A step's number or a uid, which the user can change. */
   at: string;
+  settings?: TypedSettings | undefined;
   onClose: () => void;
 }
 
-export function ForkDialog({ run, at: offered, onClose }: Props): ReactNode {
+export function ForkDialog({ run, at: offered, settings, onClose }: Props): ReactNode {
   const [point, setPoint] = useState(offered);
   const [typed, setTyped] = useState<Record<string, string>>({});
   const at = point.trim();
@@ -30,6 +31,7 @@ export function ForkDialog({ run, at: offered, onClose }: Props): ReactNode {
     <RelaunchForm
       {...{ run, onClose }}
       verb="Fork"
+      offered={settings}
       about="A new run that shares this one’s past without running it again. This one does not change."
       onLaunch={async (request) => {
         if (!valid && Object.keys(typed).length > 0)

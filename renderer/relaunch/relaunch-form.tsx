@@ -22,6 +22,8 @@ interface Props {
   run: RunOverview;
   verb: "Resume" | "Fork";
   about: string;
+  /** Changed settings to start from. */
+  offered?: TypedSettings | undefined;
   onLaunch: (request: Launching & { settings: TypedSettings }) => Promise<void>;
   onClose: () => void;
   /** Goes above the settings. */
@@ -29,17 +31,18 @@ interface Props {
 }
 
 /** What a resume and a fork both ask: which settings change, and how to start. */
-export function RelaunchForm({ run, verb, about, onLaunch, onClose, children }: Props): ReactNode {
+export function RelaunchForm({ run, verb, about, offered, onLaunch, onClose, children }: Props): ReactNode {
   const { trusted } = useWorkspace();
-  const [wanted, setWanted] = useState(trusted || wasLoaded(run.file ?? ""));
+  // With its name, since one file may hold several graphs.
+  const file = run.file && `${run.file}#${run.campaign}`;
+  const agreed = [file, run.file].some((one) => wasLoaded(one ?? ""));
+  const [wanted, setWanted] = useState(trusted || agreed || offered !== undefined);
   const [fields, setFields] = useState<SettingField[] | null>(null);
-  const [edits, setEdits] = useState<TypedSettings>({});
+  const [edits, setEdits] = useState<TypedSettings>(offered ?? {});
   const [options, setOptions] = useState<Launching>({ detach: false });
   const { error: loadError, perform: load } = useCommand();
   const { busy, error, perform } = useCommand();
   const { id } = run;
-  // With its name, since one file may hold several graphs.
-  const file = run.file && `${run.file}#${run.campaign}`;
   useEffect(() => {
     if (wanted && file !== null) load(() => settingsOf(id, file).then(setFields));
   }, [wanted, id, file, load]);
@@ -56,6 +59,7 @@ export function RelaunchForm({ run, verb, about, onLaunch, onClose, children }: 
           {verb} {run.campaign} <span className="muted">{id}</span>
         </h2>
         <p className="muted">{about}</p>
+        {run.runtimeNotice && <p className="warn">{run.runtimeNotice}</p>}
         <div className="scroll">
           {children}
           <h3>Settings</h3>
@@ -89,7 +93,7 @@ export function RelaunchForm({ run, verb, about, onLaunch, onClose, children }: 
           <button type="button" className="button" onClick={onClose}>
             Close
           </button>
-          <button className="button primary" disabled={busy}>
+          <button className="button primary" disabled={busy || (offered !== undefined && !fields)}>
             {busy ? "Starting…" : `${verb} run`}
           </button>
         </footer>

@@ -4,6 +4,7 @@ import { JobsLeftNotice } from "../cluster/jobs.tsx";
 import { useCommand } from "../host/use-command.ts";
 import { useWorkspace } from "../host/workspace.ts";
 import { Problem } from "../kit/problem.tsx";
+import { ChangesNotice } from "../relaunch/changes-notice.tsx";
 import { parseTyped } from "../state/typed-json.ts";
 import { ErrorView } from "../values/error-view.tsx";
 import { ValueTree } from "../values/value-tree.tsx";
@@ -22,6 +23,7 @@ export function Notices({ run }: { run: RunOverview }): ReactNode {
           unless their <code>version</code> changed.
         </p>
       )}
+      <ChangesNotice run={run} />
       <JobsLeftNotice run={run} />
       {cause && <p className="notice">{cause}</p>}
       {pause?.reason === "question" && <Question key={pause.since} run={run} count={pause.questions} />}

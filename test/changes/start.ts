@@ -3,7 +3,6 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LiveRun } from "../../engine/campaign/live-run.ts";
 import { provenance } from "../../engine/campaign/provenance.ts";
-import { History } from "../../engine/journal/history.ts";
 import { createRunDir } from "../../engine/runs/workspace.ts";
 import { registerClass } from "../../engine/values/classes.ts";
 import { encode } from "../../engine/values/encode.ts";
@@ -48,12 +47,14 @@ for (const type of [Kelvin, Celsius]) registerClass(type);
 
 /** What the campaign's thread does, without the cost of a thread that has to import LangGraph. */
 export const startInProcess: Start = async (home, options) => {
-  const { resume, settings, retryFailed = false, answer } = options;
+  const { resume, settings, retryFailed, onChange, rerun, answer } = options;
   const dir = resume ?? createRunDir(home.dir);
   const campaign = campaignOf(new Lab(home.dir, () => void live.obey({ type: "cancel" })));
   const live = new LiveRun({
     dir,
-    origin: resume ? new History(dir, retryFailed) : { campaign: campaign.name, file: "campaign.ts" },
+    origin: resume
+      ? { replay: { retryFailed, onChange, rerun: rerun ? [rerun] : [] } }
+      : { campaign: campaign.name, file: "campaign.ts" },
     begin: {
       settings: { ...settings },
       args: { ...settings },
@@ -69,10 +70,12 @@ export const startInProcess: Start = async (home, options) => {
     answers: answer === undefined ? [] : [answer],
   });
   const body = live.scheduler.enter(() => campaign.run({ settings, id: path.basename(dir), dir }));
-  const ending = await Promise.race([body, onlyAsking(live)]);
-  await live.finish(
-    ending === "paused" || ending.thrown ? ending : { thrown: false, value: encode(ending.value, { dir }) },
-  );
+  const ending = await Promise.race([body, live.stopped, onlyAsking(live)]);
+  if (ending === "stopped" || live.scheduler.halted) await live.stopped;
+  else
+    await live.finish(
+      ending === "paused" || ending.thrown ? ending : { thrown: false, value: encode(ending.value, { dir }) },
+    );
   return dir;
 };
 

@@ -14,11 +14,21 @@ export function overview(id: string, data: IndexedRun): RunOverview {
   const { run, tables, values, progress, problem } = data;
   const { campaign, file, status, started, finished, error, tasks, cycle, provenance } = run;
   const { updated, step, controls, fork, changedSources, traceId, spanPrefix } = run;
+  const { changes, changeCount, shortened, otherRuntimes } = run;
   const current = run.pause?.task ?? (cycle === null ? null : uidOf("cycle", cycle + 1));
   return {
     id,
     name: nameOf(data.dir),
     jobsLeft: [],
+    runtimeNotice: null,
+    earlierResults: run.earlierResults.map((earlier) => ({
+      finished: earlier.finished,
+      settings: settingLines(earlier, values),
+    })),
+    changes,
+    changeCount,
+    shortened,
+    otherRuntimes,
     imported: run.imported,
     updated,
     step,

@@ -18,7 +18,7 @@ export function runList(index: WorkspaceIndex): RunEntry[] {
     .sort((a, b) => (b.started ?? 0) - (a.started ?? 0));
 }
 
-export function settingLines(run: RunRow, values: ValueStore): Record<string, string> {
+export function settingLines(run: Pick<RunRow, "settings">, values: ValueStore): Record<string, string> {
   const settings = childrenOf(shapeOf(readable({ values }, run.settings)));
   return Object.fromEntries(
     settings.map(([key, value]) => [

@@ -10,6 +10,7 @@ import { metricSeries } from "./metrics.ts";
 export function valueAt(data: RunData, ref: ValueRef): Encoded {
   if (ref.of === "run")
     return readable(data, found(ref.part === "pause" ? data.run.pause?.value : data.run[ref.part]));
+  if (ref.of === "earlier result") return readable(data, found(data.run.earlierResults[ref.index]).result);
   if (ref.of === "step") return readable(data, found(data.tables.get("steps", String(ref.step))?.[ref.part]));
   if (ref.of === "work") {
     const row = found(data.tables.get("work", ref.uid));

@@ -73,14 +73,15 @@ function supersedeMetrics(tables: Tables, owners: Set<string | undefined>): void
   }
 }
 
-function addChange(run: RunRow, { uid, cause, text, verdict, fork }: ChangeRecord): void {
+function addChange(run: RunRow, { t: _type, at: _at, apart: _apart, ...change }: ChangeRecord): void {
+  const { uid, cause, verdict } = change;
   // A later word on the same thing takes the place of the earlier.
   const others = run.changes.filter(
     (one) => one.cause !== cause || (one.uid !== uid && cause !== "settings"),
   );
   run.changeCount += 1 - (run.changes.length - others.length);
-  const listed = others.length < MAX_CHANGES || verdict === "stopped" || fork;
-  run.changes = listed ? [...others, { uid, cause, text, verdict, fork }] : others;
+  const listed = others.length < MAX_CHANGES || verdict === "stopped" || cause === "settings";
+  run.changes = listed ? [...others, change] : others;
 }
 
 function changedSources(before: Provenance | null, after: Provenance | null): string[] {
