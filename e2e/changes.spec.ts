@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect } from "@playwright/test";
 import { expectAccessible, flowscope, test } from "./app.ts";
-import { button, column, listedRuns, start } from "./panes.ts";
+import { button, column, listedRuns, start, tab } from "./panes.ts";
 
 test("a resume stops at a change, runs it anew, discards one result, and asks before it shortens the run", async ({
   launch,
@@ -42,7 +42,7 @@ test("a resume stops at a change, runs it anew, discards one result, and asks be
   await expect(status).toHaveText("done");
 
   fs.writeFileSync(path.join(workspace, "recalibrated"), "");
-  await backend("here").getByRole("button", { name: /relax/ }).last().click();
+  await backend("here").getByRole("button", { name: /relax/ }).first().click();
   await button(page, "Run again…").click();
   await expect(dialog.getByLabel("Discard and run again")).toHaveValue("task.000001");
   await button(page, "Resume run").click();
@@ -71,5 +71,6 @@ test("a question that waited when the app ended is shown and answered after a re
   await page.getByLabel("Answer", { exact: true }).fill("yes, go");
   await button(page, "Send answer").click();
   await expect(column(page, "asks").status).toHaveText("done");
+  await tab(column(page, "asks").details, "Result").click();
   await expect(column(page, "asks").details).toContainText('go "yes, go"');
 });

@@ -54,6 +54,9 @@ async function hold(seed: number, start: Start): Promise<void> {
   throw new Error(report(scenario, trial, violation) + (shrunk ? `\n\nShrunk:\n${shrunk}` : ""));
 }
 
+// Each of these once found a fault.
+if (!CHOSEN) SEEDS.push(291, 373, 499, 685, 1135);
+
 test.each(SEEDS)("seed %i: no resume is silently wrong, and none repeats finished work", (seed) =>
   hold(seed, START),
 );

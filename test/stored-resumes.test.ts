@@ -1,4 +1,4 @@
-// Runs that version 0.1.0 left unfinished must resume with nothing repeated. Never make these fixtures again.
+// Runs that earlier versions left must resume with nothing repeated. Never make these fixtures again.
 import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
@@ -10,8 +10,8 @@ import { ROOT, workspace } from "./workspace.ts";
 /** Where the stored runs say that their workspace and Flowscope were. */
 const [STORED_WORKSPACE, STORED_ROOT] = ["/srv/lab", "/opt/flowscope"];
 
-function stored(name: string) {
-  const folder = path.join(ROOT, "test", "fixtures", "format-1", name);
+function stored(name: string, format = 1) {
+  const folder = path.join(ROOT, "test", "fixtures", `format-${format}`, name);
   const home = workspace({ "campaign.ts": fs.readFileSync(path.join(folder, "campaign.ts"), "utf8") });
   fs.cpSync(path.join(folder, "runs"), home.path(".flowscope", "runs"), { recursive: true });
   const [id] = fs.readdirSync(path.join(folder, "runs"));
@@ -93,6 +93,15 @@ test("a killed run's blocks and cycles are found, and its unfinished cycle goes 
     "note CO HCP 2 COARSE",
     "relax CO HCP 2 fine",
   ]);
+});
+
+// Resumed with one more metal, which stopped; then with --on-change rerun; then with --rerun for one task.
+test("a run of format 2 that has moved and discarded work gives the same result again", async () => {
+  const { home, id } = stored("changed", 2);
+  const expected = { status: "done", result: ["ALAG", "CUAG", "NIAG"] };
+  expect(await home.json("show", id)).toMatchObject(expected);
+  expect(await home.json("resume", id, "--on-change", "stop")).toMatchObject(expected);
+  expect(home.lines("executions.txt")).toEqual([]);
 });
 
 /** A job's order and its compiled code hold absolute paths, which an upgrade leaves valid and a copy does not. */

@@ -51,7 +51,8 @@ export class Owner {
   cancel(): void {
     if (this.cancelled || this.ended) return;
     this.cancelled = true;
-    if (this.scheduler.cancelled) this.recordFailing([...(this.unseen ?? [])].map(({ uid }) => uid));
+    if (this.scheduler.cancelled && this.unseen?.size)
+      this.recordFailing([...this.unseen].map(({ uid }) => uid));
     this.cancelChildren();
     if (this.giveUp) this.clearGiveUp = awakeTimeout(() => this.abandon(this.abortError()), GRACE_MS);
   }
@@ -104,7 +105,7 @@ export class Owner {
   }
 
   private recordFailing(causes: string[]): void {
-    if (causes.length > 0) this.scheduler.record({ t: "failing", at: now(), uid: this.uid, causes });
+    this.scheduler.record({ t: "failing", at: now(), uid: this.uid, causes });
   }
 
   protected whenIdle(then: () => void): void {

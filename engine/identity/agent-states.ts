@@ -177,18 +177,22 @@ export class AgentStates {
     return undefined;
   }
 
-  /** A task or node that has been mended, and makes a new call before those that it made last time. */
+  /** A task or node that has been mended, and now makes a new call, or has one made, before those of last time. */
   private firstSkipped({ caller, place, call }: ReplayClaim): Entry | undefined {
-    let owner = caller;
-    while (owner?.call.kind === "block") owner = owner.caller;
+    const { contents, epoch } = this.replay;
     const { callers } = this.usageOf(call.service ?? "");
-    const id = `${owner?.uid} ${place?.path}`;
-    if (!owner?.entry || callers.has(id)) return undefined;
-    callers.add(id);
-    const skipped = [...this.replay.contents.unasked(owner.entry, place?.path)].filter(
-      (one) => one.service === call.service && one.changedAgent && !one.discarded,
-    );
-    return skipped.filter(({ order }) => this.epochAt(order) < this.replay.epoch).reduce(earlier, undefined);
+    const skipped: Entry[] = [];
+    for (let owner = caller; owner; owner = owner.caller) {
+      const id = `${owner.uid} ${place?.path}`;
+      if (owner.call.kind === "block" || !owner.entry || callers.has(id)) continue;
+      callers.add(id);
+      for (const entry of contents.unasked(owner.entry, place?.path))
+        skipped.push(entry, ...[...contents.of(entry, true)].map((inner) => inner.entry));
+    }
+    return skipped
+      .filter((one) => one.service === call.service && one.changedAgent && !one.discarded)
+      .filter(({ order }) => this.epochAt(order) < epoch)
+      .reduce(earlier, undefined);
   }
 
   private made(change: Entry): boolean {

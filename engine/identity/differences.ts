@@ -23,7 +23,7 @@ export function argumentDifferences(args: Encoded, fingerprint: Fingerprint | un
     const [path, was, is] = reordered;
     return `the keys of ${formatPath(root, path)} were in the order ${was}, and are now in the order ${is}`;
   }
-  return listed(found, "; ") || `the ${root} differ`;
+  return listed(found, "; ") || "an earlier resume went on with it under other ones";
 }
 
 export function listed(items: string[], separator = ", "): string {

@@ -1,7 +1,7 @@
 import { uidOf } from "../flow/uid.ts";
 import type { JournalRecord } from "../journal/records.ts";
 import { tagged, unshare, type Encoded } from "../values/encoded.ts";
-import type { Entry } from "./entry.ts";
+import { append, type Entry } from "./entry.ts";
 import { splitKey } from "./fingerprint.ts";
 import type { History } from "./history.ts";
 
@@ -26,10 +26,12 @@ export class Failures {
   read(record: JournalRecord, order: number): void {
     switch (record.t) {
       case "failing":
-        this.failing.set(record.uid, record.causes);
+        this.failing.set(record.uid, [...record.causes]);
         return;
       case "end":
         if (record.state !== "cancelled") this.failing.delete(record.uid);
+        if (record.state === "failed")
+          this.failing.get(this.history.byUid.get(record.uid)?.owner ?? null)?.push(record.uid);
         return;
       case "submit": {
         const highest = this.history.highest[record.kind];
@@ -42,6 +44,7 @@ export class Failures {
         return;
       case "begin":
         if (record.retryFailed) this.retryBefore = order;
+        if (this.history.starts.edited) this.blameUnpassed();
         return this.blameFailing();
       case "fork":
         this.failing.clear();
@@ -52,22 +55,28 @@ export class Failures {
         if (record.status === "done") this.passed = order;
         if (record.status === "done") this.failing.clear();
         if (record.status === "failed") this.blame(record.causes ?? []);
+        if (record.status === "failed" || record.status === "cancelled") this.blameUnpassed();
         return;
       default:
     }
   }
 
-  /** `mended` says that the user may have done something about the failures that the run had yet to get past. */
-  decide({ retryFailed, mended }: { retryFailed: boolean; mended: boolean }): void {
+  /** `edited` says that the source has changed since the latest start. */
+  decide({ retryFailed, edited }: { retryFailed: boolean; edited: boolean }): void {
     this.blameFailing();
+    if (edited) this.blameUnpassed();
     for (const entry of this.history.byUid.values()) {
       if (entry.state === "cancelled") entry.again = "cancelled";
-      if (entry.state !== "failed" || entry.again) continue;
-      if (mended && !this.gotPast(entry)) entry.again = "fatal";
-      else if (this.madeGood(entry)) continue;
-      else if (retryFailed || entry.order < this.retryBefore) entry.again = "asked";
+      if (entry.state !== "failed" || entry.again || this.madeGood(entry)) continue;
+      if (retryFailed || entry.order < this.retryBefore) entry.again = "asked";
       else if (this.ofTheSurroundings(entry)) entry.again = "surroundings";
     }
+  }
+
+  /** The user has had a chance to do something about the failures that the run had yet to get past. */
+  private blameUnpassed(): void {
+    for (const entry of this.history.byUid.values())
+      if (entry.state === "failed" && !this.gotPast(entry) && !this.madeGood(entry)) entry.again = "fatal";
   }
 
   private called(owner: string | null, order: number): void {
@@ -95,9 +104,16 @@ export class Failures {
   /** In a node that LangGraph tried again, with success. To run the failure again would replace that result. */
   private madeGood(entry: Entry): boolean {
     if (entry.place?.path === undefined) return false;
-    const calls = this.history.byStem.get(splitKey(entry.key)[0]) ?? [];
-    return calls.some(
-      ({ owner, state, submitted }) => owner === entry.owner && state === "done" && submitted > entry.order,
+    const laterCalls = ({ key, owner }: Entry): Entry[] =>
+      (this.history.byStem.get(splitKey(key)[0]) ?? []).filter(
+        (one) => one.owner === owner && one.submitted > entry.order,
+      );
+    // Each attempt at a node that runs as a block is a block of its own.
+    const block = this.history.ownerOf(entry);
+    const attempts = block?.kind === "block" && block.state === "failed" ? laterCalls(block) : [];
+    const inAttempts = attempts.flatMap((attempt) => this.history.childrenOf(attempt));
+    return [...laterCalls(entry), ...inAttempts].some(
+      ({ name, state }) => name === entry.name && state === "done",
     );
   }
 
@@ -115,20 +131,33 @@ export class Failures {
     this.failing.clear();
   }
 
-  /** The failures that ended the run: its error's causes, and all in a block, step or task that is among them. */
+  /** The failures that ended the run: its error's causes, their siblings that failed later, and all in a block, step or task that is among them. */
   private blame(causes: string[]): void {
     const { history } = this;
     const blamed = new Set(causes);
-    for (const uid of blamed) for (const cause of history.byUid.get(uid)?.causes ?? []) blamed.add(cause);
+    const failed = [...history.byUid.values()].filter(({ state }) => state === "failed");
+    const byOwner = new Map<Entry["owner"], Entry[]>();
+    for (const entry of failed) append(byOwner, entry.owner, entry);
+    for (const uid of blamed) {
+      const { causes: deeper = [], owner, order = 0, state } = history.byUid.get(uid) ?? {};
+      for (const cause of deeper) blamed.add(cause);
+      if (state !== "failed") continue;
+      // As in a `Promise.all`, where only the first failure is heard of, and other branches go on making calls.
+      const siblings = byOwner.get(owner) ?? [];
+      byOwner.set(
+        owner,
+        siblings.filter((one) => one.order < order),
+      );
+      for (const sibling of siblings) if (sibling.order > order) blamed.add(sibling.uid);
+    }
     const inside = (entry: Entry, step = entry.place?.step): boolean => {
       const owner = history.ownerOf(entry);
       if (!owner || entry.kind === "service") return false;
       if (!blamed.has(owner.uid)) return inside(owner, step);
       return owner.kind !== "cycle" || step === history.cycles.get(owner.uid)?.lastStep;
     };
-    for (const entry of history.byUid.values()) {
-      if (entry.state === "failed" && (blamed.has(entry.uid) || inside(entry))) entry.again = "fatal";
-    }
+    for (const entry of failed)
+      if (blamed.has(entry.uid) || (inside(entry) && !this.madeGood(entry))) entry.again = "fatal";
   }
 }
 

@@ -39,6 +39,10 @@ export class History {
   readonly apart = new Set<string>();
   /** For each task, when its latest attempt to fail was followed by another. */
   readonly retried = new Map<string, number>();
+  /** The cycles and agents that were kept for a call with other arguments, and did new work for it. They fit neither. */
+  readonly mixed = new Set<string>();
+  /** Those that the latest start has kept so. */
+  private readonly keptForOthers = new Set<string>();
   private readonly children = new Map<string, Set<string>>();
   private order = 0;
 
@@ -85,6 +89,7 @@ export class History {
         this.format = record.format;
         return;
       case "begin":
+        this.keptForOthers.clear();
         // Format 1 does not say when work that was left out is asked for again.
         if (this.format === 1) for (const entry of this.byUid.values()) entry.orphaned = false;
         return;
@@ -105,6 +110,7 @@ export class History {
         return this.amend(record);
       case "change": {
         for (const pair of record.apart ?? []) this.apart.add(pair);
+        if (record.cause === "arguments") this.keptForOthers.add(record.uid);
         const agent = record.cause === "agent" ? this.agents.get(record.uid) : undefined;
         if (agent && record.verdict === "stopped") agent.disproved = true;
         return;
@@ -202,7 +208,13 @@ export class History {
       entry.spent = 0;
       this.retried.delete(uid);
     }
-    if (entry.service) this.agents.get(entry.service)?.acted(entry, agentState);
+    if (!entry.service) return;
+    this.agents.get(entry.service)?.acted(entry, agentState);
+    if (state !== "cancelled") this.workedOn(entry.service);
+  }
+
+  private workedOn(uid: string): void {
+    if (this.keptForOthers.has(uid)) this.mixed.add(uid);
   }
 
   private cycleAdvanced(record: Extract<JournalRecord, { t: "checkpoint" | "step" | "node" }>): void {
@@ -214,7 +226,9 @@ export class History {
       const cycle = this.cycles.get(uidOf("cycle", record.cycle + 1));
       if (cycle) Object.assign(cycle, { firstStep: cycle.firstStep ?? record.step, lastStep: record.step });
     } else {
-      const paths = this.cycles.get(uidOf("cycle", record.place.cycle + 1))?.unfinished;
+      const uid = uidOf("cycle", record.place.cycle + 1);
+      const paths = this.cycles.get(uid)?.unfinished;
+      this.workedOn(uid);
       if (record.state === "done") paths?.delete(record.place.path);
       else paths?.add(record.place.path);
     }
@@ -233,6 +247,7 @@ export class History {
       entry.discarded = true;
       for (const child of this.childrenOf(entry))
         child.orphaned ||= from === undefined || (child.place?.step ?? from) >= from;
+      if (from === undefined) this.mixed.delete(entry.uid);
       if (from === undefined) this.cycles.delete(entry.uid);
       else this.cycles.get(entry.uid)?.unfinished.clear();
     }

@@ -53,12 +53,14 @@ export class Matcher {
     const namesakes = this.namesakes.get(stem) ?? new Namesakes(entries, history, calls);
     this.namesakes.set(stem, (search.namesakes = namesakes));
     const latest = (entry: Entry): boolean => history.byUid.get(entry.uid) === entry;
+    const sound = (entry: Entry): boolean => latest(entry) && !history.mixed.has(entry.uid);
     const fitting =
-      namesakes.fitting(call.fingerprint, (entry) => latest(entry) && this.sharing.owns(caller, entry)) ??
-      namesakes.fitting(call.fingerprint, (entry) => latest(entry) && this.sharing.lends(entry, caller));
+      namesakes.fitting(call.fingerprint, (entry) => sound(entry) && this.sharing.owns(caller, entry)) ??
+      namesakes.fitting(call.fingerprint, (entry) => sound(entry) && this.sharing.lends(entry, caller));
     if (fitting) return this.take(search, fitting);
     const given = namesakes.reclaim(call.fingerprint);
     if (given) return this.reclaim(search, given);
+    if (call.kind === "cycle") search.key = namesakes.keyOfForerunner(call.fingerprint, search.key);
     const former = namesakes.fitting(call.fingerprint, (entry) => !latest(entry));
     const atOrdinal = namesakes
       .at(search.ordinal)

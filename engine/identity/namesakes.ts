@@ -14,6 +14,9 @@ export class Namesakes {
   /** By key, the uid that had it first. */
   private readonly firstHolders = new Map<string, string>();
 
+  /** Cycles by their input, whatever their version. */
+  private readonly byInput = new Map<string | undefined, Entry[]>();
+
   constructor(entries: Entry[], history: History, calls: RecordedCalls) {
     // A block is kept under each of the arguments that it has had, since it owns tasks that were made for each.
     const current = entries.filter(
@@ -29,8 +32,12 @@ export class Namesakes {
     for (const { key, uid } of entries.toReversed()) this.firstHolders.set(key, uid);
     for (const entry of distinct.values()) {
       append(this.byFingerprint, indexOf(entry.fingerprint), entry);
+      if (entry.kind === "cycle") append(this.byInput, entry.fingerprint?.args, entry);
       if (history.byUid.get(entry.uid) === entry) append(this.byOrdinal, entry.ordinal, entry);
     }
+    // One of several identical calls that has run again comes later in the journal, and must keep its place.
+    for (const alike of this.byFingerprint.values())
+      alike.sort((a, b) => Number(a.orphaned) - Number(b.orphaned) || a.ordinal - b.ordinal);
   }
 
   /** The first that is not yet in use, was called just so, and passes the test. */
@@ -43,6 +50,17 @@ export class Namesakes {
     for (let entry; (entry = entries[at]); at++)
       if (!entry.use && sameConfig(entry, asked) && test(entry)) return entry;
     return undefined;
+  }
+
+  /**
+   * For a cycle that cannot have the one that was recorded with its arguments, such as one of another version.
+   * Its tasks were made under that one's key, and those that still fit are found only under the same.
+   */
+  keyOfForerunner(asked: Fingerprint | undefined, own: string): string {
+    const alike = this.byInput.get(asked?.args)?.filter((entry) => sameConfig(entry, asked)) ?? [];
+    const keys = new Set(alike.map(({ key }) => key));
+    // Among cycles that are all alike, the ordinal is what tells them apart.
+    return keys.size === 1 && !alike.some(({ use }) => use) ? (alike[0]?.key ?? own) : own;
   }
 
   /** The latest first. */

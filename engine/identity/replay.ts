@@ -87,9 +87,8 @@ export class Replay implements Past {
       "",
       undefined,
     );
-    const stopped = starts.ending === "failed" || starts.ending === "cancelled";
-    const mended = stopped || starts.sourcesChanged(starts.latest, beginning);
-    failures.decide({ retryFailed: beginning.retryFailed === true, mended });
+    const edited = starts.sourcesChanged(starts.latest, beginning);
+    failures.decide({ retryFailed: beginning.retryFailed === true, edited });
     this.discards = new Discard(history);
     for (const uid of rerun) this.discards.add(this.resultOf(uid));
     this.undoFailedActions();

@@ -18,7 +18,7 @@ export interface SettingChange {
 /** A run's starts, and what changed from one to the next. */
 export class Starts {
   /** How the latest start ended, if it has said. */
-  ending: FinishRecord["status"] | undefined;
+  private ending: FinishRecord["status"] | undefined;
   /** The latest start to be done. */
   done: { start: Start; result: Stored } | undefined;
   private readonly all: Start[] = [];
@@ -32,6 +32,12 @@ export class Starts {
 
   get latest(): Start {
     return this.all.at(-1) as Start;
+  }
+
+  /** Whether the latest start had another source than the one before it. */
+  get edited(): boolean {
+    const before = this.all.at(-2);
+    return before !== undefined && !isDeepStrictEqual(before.sources, this.latest.sources);
   }
 
   /** The start that wrote the record at that place in the order. */

@@ -16,15 +16,27 @@ export function Outcome({ column }: { column: Column }): ReactNode {
       </p>
     </Field>
   ));
+  const done = column.run.status === "done";
   return (
     <>
-      <LatestOutcome column={column} />
-      {earlier.length > 0 && <div className="detail">{earlier.toReversed()}</div>}
+      {!done && <NoResult column={column} />}
+      {(done || earlier.length > 0) && (
+        <div className="detail">
+          {done && (
+            <ValueTree
+              run={id}
+              source={{ of: "run", part: "result" }}
+              version={String(column.run.finished)}
+            />
+          )}
+          {earlier.toReversed()}
+        </div>
+      )}
     </>
   );
 }
 
-function LatestOutcome({ column }: { column: Column }): ReactNode {
+function NoResult({ column }: { column: Column }): ReactNode {
   const { run } = column;
   if (isUnfinished(run)) return <Empty title="No result yet">It is shown here when the run has ended.</Empty>;
   if (run.status === "cancelled")
@@ -40,10 +52,5 @@ function LatestOutcome({ column }: { column: Column }): ReactNode {
   }
   if (run.error?.name === "ReplayStopped")
     return <Empty title="The resume stopped at a change">Its finished work is kept.</Empty>;
-  if (run.error) return <RootCause column={column} error={run.error} />;
-  return (
-    <div className="detail">
-      <ValueTree run={run.id} source={{ of: "run", part: "result" }} version={String(run.finished)} />
-    </div>
-  );
+  return run.error && <RootCause column={column} error={run.error} />;
 }

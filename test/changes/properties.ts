@@ -19,6 +19,8 @@ export interface Circumstances extends Pick<StartOptions, "onChange" | "retryFai
   /** Nothing was changed since the run began, or since it was last done with no changed work named. */
   unchanged: boolean;
   cancelled: boolean;
+  /** The journal cannot tell the last failure from one that the campaign has lived through. */
+  unheardFailure: boolean;
   /** The settings have changed since the run began. */
   newSettings: boolean;
   /** A router reads a setting that has changed, and the engine can only give notice of that. */
@@ -45,14 +47,20 @@ export function checkStart(outcome: Outcome, circumstances: Circumstances): void
   );
 }
 
-function checkEnding({ status, error = "" }: Outcome, { program, cancelled }: Circumstances): void {
+function checkEnding(
+  { status, error = "" }: Outcome,
+  { program, cancelled, unheardFailure }: Circumstances,
+): void {
   if (["done", "paused", "stopped"].includes(status) || (status === "cancelled" && cancelled)) return;
   // LangGraph puts the errors of nodes that fail side by side into one.
   const several = error.startsWith("Multiple errors occurred");
   const name = /^bug in (\w+)$/.exec(error)?.[1];
   if (!name && !several)
     throw new Violation("the run ended for no fault of its program", `${status} ${error}`);
-  if (!partsOf(program.body).some((part) => bugOf(part) && (several || part.name === name)))
+  if (
+    !unheardFailure &&
+    !partsOf(program.body).some((part) => bugOf(part) && (several || part.name === name))
+  )
     throw new Violation("a mended bug came back", error);
 }
 

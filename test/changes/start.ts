@@ -7,7 +7,7 @@ import { createRunDir } from "../../engine/runs/workspace.ts";
 import { registerClass } from "../../engine/values/classes.ts";
 import { encode } from "../../engine/values/encode.ts";
 import type { Workspace } from "../workspace.ts";
-import { Celsius, Kelvin, Lab } from "./lab.ts";
+import { Celsius, digest, Kelvin, Lab } from "./lab.ts";
 import type { Settings } from "./program.ts";
 import { campaignOf } from "./run-statements.ts";
 import type { OnChange } from "./scenario.ts";
@@ -25,12 +25,17 @@ export interface StartOptions {
 /** Gives the run's folder once the run has ended, or waits for an answer. */
 export type Start = (home: Workspace, options: StartOptions) => Promise<string>;
 
+/** The program stands for the campaign's source, and its items for a data file. */
+function sourceDigest(home: Workspace): string {
+  return digest(new Lab(home.dir, () => {}).input.program.body);
+}
+
 export const startByCommandLine: Start = async (home, options) => {
   const { resume, settings, onChange, retryFailed, rerun, answer } = options;
   const flags = { ...settings, "on-change": onChange, rerun, answer: answer && JSON.stringify(answer) };
   home.write(
     "campaign.ts",
-    `export { default } from ${JSON.stringify(path.join(import.meta.dirname, "campaign.ts"))};`,
+    `export { default } from ${JSON.stringify(path.join(import.meta.dirname, "campaign.ts"))}; // ${sourceDigest(home)}`,
   );
   const { id } = await home.json(
     ...(resume ? ["resume", path.basename(resume)] : ["run", "campaign.ts"]),
@@ -59,7 +64,7 @@ export const startInProcess: Start = async (home, options) => {
       settings: { ...settings },
       args: { ...settings },
       ignore: [],
-      provenance: provenance(home.dir, new Map(), null),
+      provenance: provenance(home.dir, new Map([[home.path("campaign.ts"), sourceDigest(home)]]), null),
     },
     backends: campaign.backends,
     code: {

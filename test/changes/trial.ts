@@ -35,6 +35,8 @@ export class Trial {
   private newSettings = false;
   private hiddenSetting = false;
   private earlierResult: unknown;
+  /** A kill came after a failure, and after another branch's call, but before the campaign had thrown it. */
+  private unheardFailure = false;
 
   constructor(
     private readonly scenario: Scenario,
@@ -70,11 +72,14 @@ export class Trial {
       this.awaitsVerdict = true;
     }
 
+    const unheard = this.unheardFailure;
     let outcome = await this.startOnce(step, { onChange, retryFailed, rerun });
     for (let asked = 0; outcome?.question && !step.leavesQuestion; asked++) {
       if (asked === MAX_QUESTIONS) throw new Violation("the questions do not end", outcome.question);
       outcome = await this.startOnce(step, { onChange, answer: outcome.question });
     }
+    // Such a failure has now ended the run, and so runs again.
+    if (outcome?.status === "failed" && unheard) return this.take({ ...step, edits: [], rerun: undefined });
     const objected =
       outcome?.status === "stopped" || (outcome?.status === "done" && changedWork(outcome).length > 0);
     if (objected && step.thenRerun) await this.take({ edits: [], onChange: "rerun" });
@@ -110,6 +115,12 @@ export class Trial {
     const oracle = await this.check(outcome, step, flags);
     const killed = step.killAt !== undefined && (!outcome.question || step.leavesQuestion);
     if (killed) this.cutJournal(earlierRecords, step.killAt!);
+    const thrown = this.records()
+      .slice(earlierRecords)
+      .some(({ t, uid }) => t === "failing" && uid === null);
+    const parallel = partsOf(this.program.body).some((part) => part.kind === "each" && part.parallel);
+    this.unheardFailure =
+      killed && (this.unheardFailure || (outcome.status === "failed" && parallel && !thrown));
     this.remember(outcome, this.records().slice(earlierRecords));
     this.earlierResult = killed || changedWork(outcome).length > 0 ? undefined : outcome.result;
     if (killed) return undefined;
@@ -150,6 +161,7 @@ export class Trial {
       earlierResult,
       repeated,
       cancelled,
+      unheardFailure: this.unheardFailure,
     };
     const done = outcome.status === "done";
     const oracle = done && mustEqual(outcome, circumstances) ? await this.freshRun(outcome) : undefined;
