@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { AxeBuilder } from "@axe-core/playwright";
 import { _electron, test as base, expect, type Page } from "@playwright/test";
 import { desktopArguments, electronBinary, hasDisplay } from "../engine/host/desktop.ts";
-import { entryPath, packageRoot } from "../engine/installation.ts";
+import { entryPath, packageRoot } from "../engine/system/installation.ts";
 import { CHROMIUM_FLAGS, findChromium } from "../scripts/chromium.mjs";
 
 export const electron = hasDisplay(process.platform, process.env) ? electronBinary() : undefined;

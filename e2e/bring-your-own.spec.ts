@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, type Page } from "@playwright/test";
-import { lines, pairs, request, span } from "../engine/imports/fixtures/traces.ts";
+import { lines, pairs, request, span } from "../engine/exchange/imports/fixtures/traces.ts";
 import { expectAccessible, test } from "./app.ts";
 import { column, listedRuns, start, tab } from "./panes.ts";
 

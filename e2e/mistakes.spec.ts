@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect } from "@playwright/test";
-import { packageRoot } from "../engine/installation.ts";
+import { packageRoot } from "../engine/system/installation.ts";
 import { expectAccessible, test } from "./app.ts";
 import { button, choose, DEMO, fillIn, listedRuns } from "./panes.ts";
 

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { app, BrowserWindow, dialog, Menu, screen } from "electron";
 import { startHost, type Host } from "../engine/host/host.ts";
-import { publish } from "../engine/values/publish.ts";
+import { publish } from "../engine/system/publish.ts";
 import { menuTemplate } from "./menu.ts";
 import { leavingQuestion, mayNavigate, mayUse, placeWindow, UNSAVED_QUESTION } from "./policy.ts";
 import { readShellState, withRecent } from "./shell-state.ts";

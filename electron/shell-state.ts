@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { z } from "zod";
 
-const MOST_RECENT = 10;
+const MAX_RECENT = 10;
 
 const schema = z.object({
   /** Workspaces, latest first. */
@@ -24,5 +24,5 @@ export function readShellState(file: string): ShellState {
 }
 
 export function withRecent(state: ShellState, workspace: string): ShellState {
-  return { ...state, recent: [...new Set([workspace, ...state.recent])].slice(0, MOST_RECENT) };
+  return { ...state, recent: [...new Set([workspace, ...state.recent])].slice(0, MAX_RECENT) };
 }

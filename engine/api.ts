@@ -1,5 +1,5 @@
 // The public API of `flowscope`.
-import "./langgraph/value-types.ts";
+import "./values/langchain-types.ts";
 
 export { accept, type AcceptOptions, type Decision } from "./accept/accept.ts";
 export { NotAccepted, Rejected, type Attempt } from "./accept/rejection.ts";
@@ -9,11 +9,11 @@ export { processes } from "./backends/processes.ts";
 export type { SlurmOptions } from "./backends/slurm/options.ts";
 export { slurm } from "./backends/slurm/slurm.ts";
 export { threads } from "./backends/threads.ts";
-export { campaign, type Campaign } from "./campaign/campaign.ts";
-export type { ComponentRow, RunSpan } from "./campaign/run-rows.ts";
-export type { Run } from "./campaign/run.ts";
-export { Flow } from "./campaign/script-flow.ts";
-export { openRun, startRun } from "./campaign/start-run.ts";
+export { campaign, type Campaign } from "./loading/campaign.ts";
+export type { ComponentRow, RunSpan } from "./client/run-rows.ts";
+export type { Run } from "./client/run.ts";
+export { Flow } from "./client/script-flow.ts";
+export { openRun, startRun } from "./client/start-run.ts";
 export { Agent, launch } from "./flow/agent.ts";
 export type { Backend } from "./flow/backend.ts";
 export { block } from "./flow/block.ts";

@@ -3,7 +3,7 @@ import path from "node:path";
 import * as esbuild from "esbuild";
 import { root } from "./steps.mjs";
 
-const standIn = (name) => path.join(root, "engine/export/viewer", name);
+const standIn = (name) => path.join(root, "engine/exchange/viewer", name);
 const forBrowser = {
   absWorkingDir: root,
   outdir: "dist/viewer",

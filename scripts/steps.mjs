@@ -39,9 +39,7 @@ export function buildIfStale() {
   const changed = (file) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const inside = (folder) =>
     fs.readdirSync(folder, { recursive: true }).map((file) => path.join(folder, file));
-  const folders = ["engine", "formats", "renderer", "electron", "scripts"].map((name) =>
-    path.join(root, name),
-  );
+  const folders = ["engine", "renderer", "electron", "scripts"].map((name) => path.join(root, name));
   const sources = [...folders.flatMap(inside), path.join(root, "package-lock.json")];
   const built = changed(BUILD_STAMP);
   if (sources.every((file) => changed(file) < built)) return;

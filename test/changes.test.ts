@@ -11,7 +11,7 @@ import { Trial, type Verdict } from "./changes/trial.ts";
 
 // The build does not export LiveRun, and a campaign must use the same copy of the engine as its run.
 vi.mock("flowscope", () => import("../engine/api.ts"));
-vi.mock("flowscope/langgraph", () => import("../engine/langgraph/api.ts"));
+vi.mock("flowscope/langgraph", () => import("../engine/graphs/langgraph/api.ts"));
 
 const { CHANGES_SEED, CHANGES_SEEDS, CHANGES_CLI } = process.env;
 const COUNT = Number(CHANGES_SEEDS ?? (CHANGES_SEED ? 1 : 80));

@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
 import { startRun } from "../dist/api.js";
-import { sendCommand } from "../engine/runs/mailbox.ts";
-import { RunRecord } from "../engine/runs/run-record.ts";
+import { sendCommand } from "../engine/store/runs/mailbox.ts";
+import { RunRecord } from "../engine/store/runs/run-record.ts";
 import { until, workspace } from "./workspace.ts";
 
 /** Starts a campaign from its text, held before its first step. */

@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startRun } from "../dist/api.js";
-import { sendCommand } from "../engine/runs/mailbox.ts";
-import { RunRecord } from "../engine/runs/run-record.ts";
+import { sendCommand } from "../engine/store/runs/mailbox.ts";
+import { RunRecord } from "../engine/store/runs/run-record.ts";
 import { source } from "./sources.ts";
 import { ROOT, until, workspace } from "./workspace.ts";
 

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { WorkspaceIndex } from "../engine/index/workspace-index.ts";
+import { WorkspaceIndex } from "../engine/store/index/workspace-index.ts";
 import { formatNotebook, parseNotebook } from "../engine/notebook/files/notebook-file.ts";
 import { ROOT, workspace } from "./workspace.ts";
 

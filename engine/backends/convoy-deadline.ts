@@ -4,7 +4,7 @@
  * scheduler has read every message that was sent by then, no job past the next one can ever start there, and
  * the rest can go to other workers: also when this one is blocked in a task that turned out to be long.
  */
-import { machineMs } from "../flow/awake-clock.ts";
+import { machineMs } from "../system/awake-clock.ts";
 
 const TERM_MS = 15;
 /** Beyond what the argument needs, since a mistake would run a task twice. */

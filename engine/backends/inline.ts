@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { now } from "../clock.ts";
-import { Fence } from "../fence.ts";
+import { now } from "../system/clock.ts";
+import { Fence } from "../system/fence.ts";
 import type { Backend, Executor, Job, JobListener, JobResult, Runner, RunningJob } from "../flow/backend.ts";
 import type { TaskContext } from "../flow/frame.ts";
 import { checkOptions, TEXT } from "../flow/task-options.ts";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { now } from "../clock.ts";
+import { now } from "../system/clock.ts";
 import type { Agent } from "../flow/agent.ts";
 import type { Job, JobResult } from "../flow/backend.ts";
 import { findDefinition } from "../flow/definitions.ts";

@@ -1,5 +1,5 @@
-import { now } from "../clock.ts";
-import { Fence } from "../fence.ts";
+import { now } from "../system/clock.ts";
+import { Fence } from "../system/fence.ts";
 import type { Executor, Followers, Job, JobListener, Runner, RunningJob } from "../flow/backend.ts";
 import { messageOf, TaskFailed } from "../flow/errors.ts";
 import { describe } from "../flow/future.ts";
@@ -8,7 +8,7 @@ import type { Spawn } from "./messages.ts";
 import { moduleOf, WorkerLink } from "./worker-link.ts";
 
 /** More than this start when a task needs them: a wide backend should not slow a small run's start. */
-const MOST_EAGER = 8;
+const MAX_EAGER = 8;
 
 /** Keeps workers warm. It can hold more than its size while tasks wait for tasks of their own. */
 export class Pool implements Executor {
@@ -27,7 +27,7 @@ export class Pool implements Executor {
     private readonly workDir: string,
   ) {
     this.owner = Fence.of(info.dir).owner;
-    for (let i = 0; i < Math.min(size, MOST_EAGER); i++) this.idle.push(this.create());
+    for (let i = 0; i < Math.min(size, MAX_EAGER); i++) this.idle.push(this.create());
   }
 
   prepare(module: string): void {

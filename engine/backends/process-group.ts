@@ -1,7 +1,7 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import pidtree from "pidtree";
-import { awakeSleep } from "../flow/awake-clock.ts";
+import { awakeSleep } from "../system/awake-clock.ts";
 import { frames } from "../flow/frame.ts";
 
 /** A thread that died between starting a process and naming it leaves only the mark to go by, which Linux shows. */

@@ -1,7 +1,7 @@
 import { fork } from "node:child_process";
 import type { Socket } from "node:net";
 import type { Backend } from "../flow/backend.ts";
-import { entryPath } from "../installation.ts";
+import { entryPath } from "../system/installation.ts";
 import { poolSize, taskFolders, type PoolOptions } from "./local-options.ts";
 import type { Channel, ChannelEvents, FromWorker } from "./messages.ts";
 import { withOutbox } from "./outbox.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { OUTPUT_LIMIT } from "../flow/output-files.ts";
-import { readRange } from "../values/read-range.ts";
+import { readRange } from "../system/read-range.ts";
 
 const HEAD_BYTES = 64 * 1024;
 const END_BYTES = 192 * 1024;

@@ -1,9 +1,9 @@
-import { Fence } from "../fence.ts";
+import { Fence } from "../system/fence.ts";
 import { BUILT_IN } from "../flow/definitions.ts";
 import { frames } from "../flow/frame.ts";
 import { describe } from "../flow/future.ts";
 import "../flow/handle.ts";
-import "../langgraph/value-types.ts";
+import "../values/langchain-types.ts";
 import { installTelemetry } from "../telemetry/install.ts";
 import { decode } from "../values/decode.ts";
 import "../values/file.ts";

@@ -1,4 +1,4 @@
-import type { Fence } from "../fence.ts";
+import type { Fence } from "../system/fence.ts";
 import type { Job, JobResult } from "../flow/backend.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { onOwnClock } from "./convoy-deadline.ts";

@@ -1,6 +1,6 @@
 import { MessageChannel, receiveMessageOnPort } from "node:worker_threads";
 import type { Backend } from "../flow/backend.ts";
-import { entryPath } from "../installation.ts";
+import { entryPath } from "../system/installation.ts";
 import { startThread } from "./blocking-programs.ts";
 import { poolSize, taskFolders, type PoolOptions } from "./local-options.ts";
 import type { Channel, ChannelEvents, FromWorker } from "./messages.ts";

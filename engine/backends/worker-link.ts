@@ -1,4 +1,4 @@
-import { now } from "../clock.ts";
+import { now } from "../system/clock.ts";
 import type { Followers, Job, JobListener, JobResult, Runner, RunningJob } from "../flow/backend.ts";
 import { BUILT_IN } from "../flow/definitions.ts";
 import { messageOf, TaskFailed } from "../flow/errors.ts";

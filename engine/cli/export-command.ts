@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import { pipeline } from "node:stream/promises";
-import type { Tolerance } from "../compare/tolerance.ts";
-import { exportText } from "../export/export-text.ts";
-import { InputError } from "../input-error.ts";
-import { findRun } from "../runs/catalogue.ts";
-import { RunRecord } from "../runs/run-record.ts";
-import { otlpLines } from "../telemetry/otlp-export.ts";
+import type { Tolerance } from "../views/compare/tolerance.ts";
+import { exportText } from "../exchange/export/export-text.ts";
+import { InputError } from "../system/input-error.ts";
+import { findRun } from "../store/runs/catalogue.ts";
+import { RunRecord } from "../store/runs/run-record.ts";
+import { otlpLines } from "../exchange/otlp/otlp-export.ts";
 
 export interface ExportFlags {
   format: "otlp" | "html" | "csv";

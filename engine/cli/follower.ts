@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { LaunchedRun } from "../campaign/launch.ts";
-import { cancelRun } from "../runs/catalogue.ts";
-import { POLL_MS } from "../runs/mailbox.ts";
-import { liveOwner } from "../runs/owner.ts";
-import { RunGauge } from "../runs/run-gauge.ts";
+import type { LaunchedRun } from "../running/launch.ts";
+import { cancelRun } from "../running/cancel.ts";
+import { POLL_MS } from "../store/runs/mailbox.ts";
+import { liveOwner } from "../store/runs/owner.ts";
+import { RunGauge } from "../store/runs/run-gauge.ts";
 import { changeLines, earlierResultLines, unclaimedText } from "./replay-text.ts";
 import { outcomeJson, outcomeText, progressText } from "./run-text.ts";
 import { onStopSignal } from "./stop-signal.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import { importFile } from "../imports/import-file.ts";
-import { checkFileSize } from "../imports/limits.ts";
-import { InputError } from "../input-error.ts";
+import { importFile } from "../exchange/imports/import-file.ts";
+import { checkFileSize } from "../exchange/imports/limits.ts";
+import { InputError } from "../system/input-error.ts";
 import { print, printJson, say } from "./terminal.ts";
 
 export function importRuns(workspace: string, file: string, json = false): void {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { InputError } from "../input-error.ts";
-import { packageRoot } from "../installation.ts";
+import { InputError } from "../system/input-error.ts";
+import { packageRoot } from "../system/installation.ts";
 import { say } from "./terminal.ts";
 
 /** For the user's editor alone: Flowscope compiles campaigns without it. */

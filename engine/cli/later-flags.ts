@@ -1,7 +1,7 @@
 // Settings are flags too, and a campaign may have had one of these names first. It then keeps it.
 import type { Command } from "commander";
-import type { CampaignInfo } from "../campaign/setting-fields.ts";
-import { InputError } from "../input-error.ts";
+import type { CampaignInfo } from "../loading/setting-fields.ts";
+import { InputError } from "../system/input-error.ts";
 
 /** Flags that came after the first release. Each takes a value, and also answers to `--flowscope-NAME`. */
 const LATER_FLAGS = {

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { isInputError } from "../input-error.ts";
+import { isInputError } from "../system/input-error.ts";
 import { createProgram } from "./program.ts";
 import { EXIT, say } from "./terminal.ts";
 

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { InputError } from "../input-error.ts";
+import { InputError } from "../system/input-error.ts";
 import { foreignLanguage, type Output } from "../notebook/document.ts";
 import {
   formatNotebook,

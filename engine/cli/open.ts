@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url";
 import openInBrowser from "open";
 import { downloadElectron, electronBinary, hasDisplay, startDesktop } from "../host/desktop.ts";
 import { startHost } from "../host/host.ts";
-import { resolveWorkspace } from "../runs/workspace.ts";
+import { resolveWorkspace } from "../store/runs/workspace.ts";
 import { onStopSignal } from "./stop-signal.ts";
 
 export interface OpenOptions {

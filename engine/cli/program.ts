@@ -1,8 +1,8 @@
 import path from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
-import type { Tolerance } from "../compare/tolerance.ts";
-import { packageVersion } from "../installation.ts";
-import { resolveWorkspace } from "../runs/workspace.ts";
+import type { Tolerance } from "../views/compare/tolerance.ts";
+import { packageVersion } from "../system/installation.ts";
+import { resolveWorkspace } from "../store/runs/workspace.ts";
 import type { ExportFlags } from "./export-command.ts";
 import { RESUME_FLAGS, withLaterFlags } from "./later-flags.ts";
 import type { ForkFlags, ResumeFlags, RunFlags } from "./start-commands.ts";

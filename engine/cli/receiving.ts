@@ -1,4 +1,4 @@
-import { receiveInThread } from "../imports/import-thread.ts";
+import { receiveInThread } from "../exchange/imports/import-thread.ts";
 import { say } from "./terminal.ts";
 
 /** Receives OTLP on the port, if there is one, for as long as `app` runs. */

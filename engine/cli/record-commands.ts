@@ -1,24 +1,25 @@
 import fs from "node:fs";
 import path from "node:path";
-import { componentWork, summarize } from "../campaign/run-rows.ts";
-import { compareRuns } from "../compare/compare-runs.ts";
-import type { Comparison, Difference } from "../compare/comparison.ts";
-import type { Tolerance } from "../compare/tolerance.ts";
+import { componentWork, summarize } from "../client/run-rows.ts";
+import { compareRuns } from "../views/compare/compare-runs.ts";
+import type { Comparison, Difference } from "../views/compare/comparison.ts";
+import type { Tolerance } from "../views/compare/tolerance.ts";
 import { outputFolder } from "../flow/output-files.ts";
-import { isLive, type RunRow } from "../journal/rows.ts";
-import { ValueStore } from "../journal/value-store.ts";
-import { cancelLeftJobs, cancelRun, deleteRun, findRun, listRuns } from "../runs/catalogue.ts";
-import { readRunRow, RunRecord } from "../runs/run-record.ts";
-import { readable } from "../runs/work-values.ts";
-import { runDir } from "../runs/workspace.ts";
+import { isLive, type RunRow } from "../store/projection/rows.ts";
+import { ValueStore } from "../store/journal/value-store.ts";
+import { findRun, listRuns } from "../store/runs/catalogue.ts";
+import { cancelLeftJobs, cancelRun, deleteRun } from "../running/cancel.ts";
+import { readRunRow, RunRecord } from "../store/runs/run-record.ts";
+import { readable } from "../store/projection/work-values.ts";
+import { runDir } from "../store/runs/workspace.ts";
 import { preview } from "../values/inspect.ts";
 import { changeLines, earlierResultLines } from "./replay-text.ts";
 import { jsonOf, outcomeJson, outcomeText } from "./run-text.ts";
 import { duration, EXIT, print, printJson, say, table } from "./terminal.ts";
 import { usageOf, usageText } from "./usage-text.ts";
 
-const MOST_ROWS = 200;
-const MOST_DIFFERENCES = 10;
+const MAX_ROWS = 200;
+const MAX_DIFFERENCES = 10;
 
 export function runs(workspace: string, json = false): void {
   const rows = listRuns(workspace, (error) => say(error.message));
@@ -79,10 +80,10 @@ export function show(workspace: string, name: string, json = false): void {
   );
   if (run.fork) print(`Forked from ${run.fork.parent} at ${run.fork.uid ?? `step ${run.fork.step}`}`);
   if (unclaimed.length > 0)
-    print(`Recorded, but not asked for by the latest resume: ${unclaimed.slice(0, MOST_ROWS).join(", ")}`);
+    print(`Recorded, but not asked for by the latest resume: ${unclaimed.slice(0, MAX_ROWS).join(", ")}`);
   changeLines(run).forEach((line) => print(line));
   const rows = components
-    .slice(0, MOST_ROWS)
+    .slice(0, MAX_ROWS)
     .map(({ uid, name: title, backend, state, reused, attempts, cycle, started, finished }) => [
       uid,
       title,
@@ -94,8 +95,7 @@ export function show(workspace: string, name: string, json = false): void {
     ]);
   if (rows.length > 0)
     print(`\n${table([["UID", "NAME", "BACKEND", "STATE", "ATTEMPTS", "CYCLE", "TIME"], ...rows])}`);
-  if (components.length > MOST_ROWS)
-    print(`… and ${components.length - MOST_ROWS} more, which --json lists.`);
+  if (components.length > MAX_ROWS) print(`… and ${components.length - MAX_ROWS} more, which --json lists.`);
   const printed = outputFolder(record.dir);
   if (fs.existsSync(printed)) print(`\nWhat it printed is in ${printed}, in files named by uid.`);
   if (usage.run.calls > 0) print(`\n${usageText(usage)}`);
@@ -117,8 +117,8 @@ export function compare(
   const line = (found: Difference): string =>
     `  ${found.where}: ${found.left ?? "(absent)"} vs ${found.right ?? "(absent)"}`;
   const section = (title: string, all: Difference[]): void => {
-    const more = all.length > MOST_DIFFERENCES ? ["  … and more, which --json lists."] : [];
-    if (all.length > 0) print([title, ...all.slice(0, MOST_DIFFERENCES).map(line), ...more].join("\n"));
+    const more = all.length > MAX_DIFFERENCES ? ["  … and more, which --json lists."] : [];
+    if (all.length > 0) print([title, ...all.slice(0, MAX_DIFFERENCES).map(line), ...more].join("\n"));
   };
   print(`${a.run.id} vs ${b.run.id}: ${verdictText(comparison)}`);
   const { differences, notes, verdict } = comparison;

@@ -1,7 +1,7 @@
-import type { Change } from "../journal/replay-records.ts";
-import type { RunRow } from "../journal/rows.ts";
-import type { RunData } from "../runs/run-record.ts";
-import { readable } from "../runs/work-values.ts";
+import type { Change } from "../store/journal/replay-records.ts";
+import type { RunRow } from "../store/projection/rows.ts";
+import type { RunData } from "../store/projection/rows.ts";
+import { readable } from "../store/projection/work-values.ts";
 import { preview } from "../values/inspect.ts";
 
 const MAX_CHANGES = 10;

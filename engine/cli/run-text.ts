@@ -1,8 +1,8 @@
 import { jobsLeftNotice } from "../backends/slurm/left-jobs.ts";
-import { isLive, type RunRow } from "../journal/rows.ts";
-import type { Stored } from "../journal/value-store.ts";
-import type { RunData } from "../runs/run-record.ts";
-import { readable } from "../runs/work-values.ts";
+import { isLive, type RunRow } from "../store/projection/rows.ts";
+import type { Stored } from "../store/journal/value-reader.ts";
+import type { RunData } from "../store/projection/rows.ts";
+import { readable } from "../store/projection/work-values.ts";
 import type { ErrorSummary } from "../values/error-summary.ts";
 import { preview, toJson, type Json } from "../values/inspect.ts";
 import { duration } from "./terminal.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { fieldsOf, type JsonSchema } from "../campaign/setting-fields.ts";
+import { fieldsOf, type JsonSchema } from "../loading/setting-fields.ts";
 import { combinations, readSettings, splitTarget } from "./setting-flags.ts";
 
 const schema = z.object({

@@ -3,8 +3,8 @@ import {
   settingText,
   type CampaignInfo,
   type SettingField,
-} from "../campaign/setting-fields.ts";
-import { InputError } from "../input-error.ts";
+} from "../loading/setting-fields.ts";
+import { InputError } from "../system/input-error.ts";
 import type { Json } from "../values/inspect.ts";
 import { table } from "./terminal.ts";
 

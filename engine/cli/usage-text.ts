@@ -1,11 +1,11 @@
-import { isInputError } from "../input-error.ts";
-import type { RunData } from "../runs/run-record.ts";
-import { readPrices } from "../telemetry/prices.ts";
-import { runUsage, type RunUsage, type Usage } from "../telemetry/usage.ts";
-import { allSpans } from "../telemetry/work-spans.ts";
+import { isInputError } from "../system/input-error.ts";
+import type { RunData } from "../store/projection/rows.ts";
+import { readPrices } from "../views/spans/prices.ts";
+import { runUsage, type RunUsage, type Usage } from "../views/spans/usage.ts";
+import { allSpans } from "../views/spans/work-spans.ts";
 import { say, table } from "./terminal.ts";
 
-const MOST_ROWS = 20;
+const MAX_ROWS = 20;
 
 /** A fault in the prices costs only the cost. */
 export function usageOf(workspace: string, data: RunData): RunUsage {
@@ -31,8 +31,8 @@ export function usageText({ run, nodes, cycles }: RunUsage): string {
   ];
   const rows = (kind: string, parts: Record<string, Usage>): string[][] => {
     const entries = Object.entries(parts);
-    const more = entries.length > MOST_ROWS ? [[`… more ${kind}s in --json`]] : [];
-    return [...entries.slice(0, MOST_ROWS).map(([name, usage]) => row(`${kind} ${name}`, usage)), ...more];
+    const more = entries.length > MAX_ROWS ? [[`… more ${kind}s in --json`]] : [];
+    return [...entries.slice(0, MAX_ROWS).map(([name, usage]) => row(`${kind} ${name}`, usage)), ...more];
   };
   const heading = ["MODEL CALLS", "CALLS", "INPUT TOKENS", "OUTPUT TOKENS", run.cost === null ? "" : "COST"];
   return table([heading, row("run", run), ...rows("node", nodes), ...rows("cycle", cycles)]);

@@ -1,4 +1,4 @@
-import { awakeTimeout } from "./awake-clock.ts";
+import { awakeTimeout } from "../system/awake-clock.ts";
 import { GRACE_MS, type Job, type JobResult, type Runner } from "./backend.ts";
 import { CallWork } from "./call-work.ts";
 import { TaskFailed } from "./errors.ts";

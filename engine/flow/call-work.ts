@@ -1,7 +1,7 @@
 import { encode } from "../values/encode.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { canonical, digest } from "../values/hash.ts";
-import { awakeTimeout } from "./awake-clock.ts";
+import { awakeTimeout } from "../system/awake-clock.ts";
 import { GRACE_MS, type JobResult, type RunningJob } from "./backend.ts";
 import { messageOf, TaskFailed } from "./errors.ts";
 import { describe, unpack } from "./future.ts";

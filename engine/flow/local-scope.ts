@@ -1,5 +1,5 @@
-import { blockCall, callOf, type Call } from "../identity/call.ts";
-import { fingerprintText, stemOf } from "../identity/fingerprint.ts";
+import { blockCall, callOf, type Call } from "../identity/keys/call.ts";
+import { fingerprintText, stemOf } from "../identity/keys/fingerprint.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { ActionWork } from "./action-work.ts";
 import { BlockWork } from "./block-work.ts";

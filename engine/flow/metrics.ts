@@ -1,4 +1,4 @@
-import { now } from "../clock.ts";
+import { now } from "../system/clock.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { canonical } from "../values/hash.ts";
 import type { FlowEvent, MetricEvent } from "./events.ts";

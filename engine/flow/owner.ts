@@ -1,5 +1,5 @@
-import { now } from "../clock.ts";
-import { awakeTimeout } from "./awake-clock.ts";
+import { now } from "../system/clock.ts";
+import { awakeTimeout } from "../system/awake-clock.ts";
 import { GRACE_MS } from "./backend.ts";
 import { AbortError, originsOf } from "./errors.ts";
 import type { Place } from "./events.ts";

@@ -1,4 +1,4 @@
-import { rootKey } from "../identity/fingerprint.ts";
+import { rootKey } from "../identity/keys/fingerprint.ts";
 import { Agents } from "./agents.ts";
 import type { Backend } from "./backend.ts";
 import { Convoys } from "./convoy.ts";

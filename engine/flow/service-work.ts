@@ -1,7 +1,7 @@
-import { now } from "../clock.ts";
+import { now } from "../system/clock.ts";
 import { UNDEFINED, type Encoded } from "../values/encoded.ts";
 import type { ActionWork } from "./action-work.ts";
-import { awakeTimeout } from "./awake-clock.ts";
+import { awakeTimeout } from "../system/awake-clock.ts";
 import type { Job, JobResult, Runner } from "./backend.ts";
 import { CallWork } from "./call-work.ts";
 import { AbortError, TaskFailed } from "./errors.ts";

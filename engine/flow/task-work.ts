@@ -1,13 +1,13 @@
 import type { Encoded } from "../values/encoded.ts";
-import { now } from "../clock.ts";
-import { awakeTimeout } from "./awake-clock.ts";
+import { now } from "../system/clock.ts";
+import { awakeTimeout } from "../system/awake-clock.ts";
 import type { Job, JobListener, JobResult, RunningJob } from "./backend.ts";
 import { CallWork } from "./call-work.ts";
 import { isLight } from "./convoy.ts";
 import { timeoutError, type TaskFailed } from "./errors.ts";
 import type { CodeRef, Placement } from "./events.ts";
 import { describe } from "./future.ts";
-import { longTimeout } from "./long-timeout.ts";
+import { longTimeout } from "../system/long-timeout.ts";
 import type { TaskRequest } from "./scope.ts";
 import type { Lease, SlotRequest } from "./slots.ts";
 import type { Station } from "./stations.ts";

@@ -1,5 +1,5 @@
-import { now } from "../clock.ts";
-import type { Fingerprint } from "../identity/fingerprint.ts";
+import { now } from "../system/clock.ts";
+import type { Fingerprint } from "../identity/keys/fingerprint.ts";
 import { AbortError } from "./errors.ts";
 import type { EndEvent, Place, Placement, SubmitEvent, WorkKind, WorkState } from "./events.ts";
 import { describe } from "./future.ts";

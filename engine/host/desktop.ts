@@ -2,7 +2,7 @@ import { spawn, spawnSync, type ChildProcess } from "node:child_process";
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
-import { entryPath } from "../installation.ts";
+import { entryPath } from "../system/installation.ts";
 
 const DOWNLOAD_MS = 180_000;
 

@@ -1,16 +1,17 @@
 import fs from "node:fs";
 import { jobsLeft } from "../backends/slurm/left-jobs.ts";
-import { importCommands } from "../imports/uploads.ts";
-import type { WorkspaceIndex } from "../index/workspace-index.ts";
+import { importCommands } from "../exchange/imports/uploads.ts";
+import type { WorkspaceIndex } from "../store/index/workspace-index.ts";
+import { findCampaignFiles } from "../loading/discovery.ts";
 import type { Notebooks } from "../notebook/notebooks.ts";
-import { cancelLeftJobs, deleteRun } from "../runs/catalogue.ts";
-import { runtimeNotice } from "../runs/runtime.ts";
-import { runDir } from "../runs/workspace.ts";
-import { analysisCommands } from "./analysis/commands.ts";
+import { cancelLeftJobs, deleteRun } from "../running/cancel.ts";
+import { runtimeNotice } from "../running/runtime.ts";
+import { runDir } from "../store/runs/workspace.ts";
+import { analysisCommands } from "./analysis-commands.ts";
 import type { Launcher } from "./launcher.ts";
 import { Preferences } from "./preferences.ts";
 import type { HostFunctions } from "./protocol.ts";
-import { hostQueries } from "./queries.ts";
+import { hostQueries } from "../views/queries.ts";
 import { steering } from "./steering.ts";
 
 /** The protocol's functions for one workspace. */
@@ -33,6 +34,7 @@ export function hostFunctions(
     ...analysisCommands(workspace, launcher, (run) => index.announce(run)),
     ...notebooks.functions,
     ...importCommands(workspace, () => index.refresh()),
+    campaignFiles: () => findCampaignFiles(workspace),
     loadCampaign: (file) => launcher.load(file),
     async start(request) {
       const ids = await launcher.start(request);

@@ -1,6 +1,6 @@
-import { WorkspaceIndex } from "../index/workspace-index.ts";
+import { WorkspaceIndex } from "../store/index/workspace-index.ts";
 import { Notebooks } from "../notebook/notebooks.ts";
-import { resolveWorkspace } from "../runs/workspace.ts";
+import { resolveWorkspace } from "../store/runs/workspace.ts";
 import { connectWindow } from "./connection.ts";
 import { hostFunctions } from "./functions.ts";
 import { Launcher } from "./launcher.ts";

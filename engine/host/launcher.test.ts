@@ -2,11 +2,11 @@ import fs from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { source } from "../../test/sources.ts";
 import { until, workspace } from "../../test/workspace.ts";
-import { launchRuns } from "../campaign/launch.ts";
-import { PreparedRun } from "../campaign/prepared-run.ts";
-import { Run } from "../campaign/run.ts";
-import { listRuns } from "../runs/catalogue.ts";
-import { Sweeps } from "./analysis/sweeps.ts";
+import { launchRuns } from "../running/launch.ts";
+import { PreparedRun } from "../running/prepared-run.ts";
+import { Run } from "../client/run.ts";
+import { listRuns } from "../store/runs/catalogue.ts";
+import { Sweeps } from "./sweeps.ts";
 import { Launcher } from "./launcher.ts";
 
 function launcherOf(files: Record<string, string>) {

@@ -1,14 +1,14 @@
 import { jobsLeft, jobsLeftNotice } from "../backends/slurm/left-jobs.ts";
-import { describeCampaign } from "../campaign/describe.ts";
-import { confirmFork } from "../campaign/fork-arrival.ts";
-import { forkRun, launchRuns, resumeRun, type LaunchedRun } from "../campaign/launch.ts";
-import { parseSetting, type CampaignInfo } from "../campaign/setting-fields.ts";
+import { describeCampaign } from "../running/describe.ts";
+import { confirmFork } from "../running/fork-arrival.ts";
+import { forkRun, launchRuns, resumeRun, type LaunchedRun } from "../running/launch.ts";
+import { parseSetting, type CampaignInfo } from "../loading/setting-fields.ts";
 import type { ReplayOptions } from "../identity/replay.ts";
-import { InputError } from "../input-error.ts";
-import { readRunRow } from "../runs/run-record.ts";
-import { runDir } from "../runs/workspace.ts";
-import { confine } from "./confine.ts";
-import { splitListed } from "./listed-graphs.ts";
+import { InputError } from "../system/input-error.ts";
+import { readRunRow } from "../store/runs/run-record.ts";
+import { runDir } from "../store/runs/workspace.ts";
+import { confine } from "../system/confine.ts";
+import { splitListed } from "../loading/listed-graphs.ts";
 import type { ForkRequest, ResumeRequest, StartRequest, TypedSettings } from "./protocol.ts";
 
 const SHUTTING_DOWN = "Flowscope is shutting down.";

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { z } from "zod";
-import { publish } from "../values/publish.ts";
-import { confine } from "./confine.ts";
+import { publish } from "../system/publish.ts";
+import { confine } from "../system/confine.ts";
 
 /** What the window remembers. The browser's own storage would forget it, since the port changes. */
 export class Preferences {

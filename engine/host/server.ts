@@ -4,11 +4,11 @@ import type { AddressInfo } from "node:net";
 import path from "node:path";
 import sirv from "sirv";
 import { WebSocketServer, type WebSocket } from "ws";
-import { InputError } from "../input-error.ts";
-import { distDir } from "../installation.ts";
+import { InputError } from "../system/input-error.ts";
+import { distDir } from "../system/installation.ts";
 import { Gate } from "./gate.ts";
 
-const MOST_REQUEST_BYTES = 4 << 20;
+const MAX_REQUEST_BYTES = 4 << 20;
 
 const HEADERS = new Map([
   [
@@ -33,7 +33,7 @@ export async function serve(port: number, onSocket: (socket: WebSocket) => void)
   const gate = new Gate();
   // In `dev` mode files are looked up at each request, so a rebuild needs no restart.
   const files = sirv(path.join(distDir, "renderer"), { dev: true });
-  const sockets = new WebSocketServer({ noServer: true, maxPayload: MOST_REQUEST_BYTES });
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_REQUEST_BYTES });
   const server = http.createServer((request, response) => {
     response.setHeaders(HEADERS);
     if (!gate.admitsPage(request)) {

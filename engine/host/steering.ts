@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { compareRuns } from "../compare/compare-runs.ts";
-import type { IndexedRun, WorkspaceIndex } from "../index/workspace-index.ts";
-import { runEnded } from "../runs/catalogue.ts";
-import { sendCommand, type RunCommand } from "../runs/mailbox.ts";
-import { liveOwner } from "../runs/owner.ts";
-import { runDir } from "../runs/workspace.ts";
+import { compareRuns } from "../views/compare/compare-runs.ts";
+import type { IndexedRun, WorkspaceIndex } from "../store/index/workspace-index.ts";
+import { runEnded } from "../store/runs/catalogue.ts";
+import { sendCommand, type RunCommand } from "../store/runs/mailbox.ts";
+import { liveOwner } from "../store/runs/owner.ts";
+import { runDir } from "../store/runs/workspace.ts";
 import type { Launcher } from "./launcher.ts";
 import type { Commands } from "./protocol.ts";
 

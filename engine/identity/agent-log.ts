@@ -1,4 +1,4 @@
-import type { Stored } from "../journal/value-store.ts";
+import type { Stored } from "../store/journal/value-reader.ts";
 import type { Entry } from "./entry.ts";
 
 /** The actions that one agent has ended, in their order, and the states that they left. */

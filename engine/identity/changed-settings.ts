@@ -1,4 +1,4 @@
-import { now } from "../clock.ts";
+import { now } from "../system/clock.ts";
 import { unshare, type Encoded } from "../values/encoded.ts";
 import { preview, toJson } from "../values/inspect.ts";
 import type { Entry, Start } from "./entry.ts";

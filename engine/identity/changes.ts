@@ -1,5 +1,5 @@
-import { now } from "../clock.ts";
-import type { Change, ChangeRecord } from "../journal/replay-records.ts";
+import { now } from "../system/clock.ts";
+import type { Change, ChangeRecord } from "../store/journal/replay-records.ts";
 import type { Entry } from "./entry.ts";
 
 export const ON_CHANGE = ["stop", "keep", "rerun"] as const;

@@ -1,6 +1,6 @@
 import { uidOf } from "../flow/uid.ts";
-import type { CheckpointRecord, JournalRecord, StepRecord, WritesRecord } from "../journal/records.ts";
-import type { DiscardRecord } from "../journal/replay-records.ts";
+import type { CheckpointRecord, JournalRecord, StepRecord, WritesRecord } from "../store/journal/records.ts";
+import type { DiscardRecord } from "../store/journal/replay-records.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { append } from "./entry.ts";
 import type { History } from "./history.ts";

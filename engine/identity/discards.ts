@@ -1,5 +1,5 @@
-import { now } from "../clock.ts";
-import type { DiscardRecord } from "../journal/replay-records.ts";
+import { now } from "../system/clock.ts";
+import type { DiscardRecord } from "../store/journal/replay-records.ts";
 import { stands, type Entry } from "./entry.ts";
 import type { History } from "./history.ts";
 

@@ -1,8 +1,8 @@
 import { uidOf } from "../flow/uid.ts";
-import type { JournalRecord } from "../journal/records.ts";
+import type { JournalRecord } from "../store/journal/records.ts";
 import { tagged, unshare, type Encoded } from "../values/encoded.ts";
 import { append, type Entry } from "./entry.ts";
-import { splitKey } from "./fingerprint.ts";
+import { splitKey } from "./keys/fingerprint.ts";
 import type { History } from "./history.ts";
 
 /** A refused submission, a full disk and a full quota. */

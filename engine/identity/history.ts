@@ -1,14 +1,14 @@
 import type { EndEvent, SubmitEvent, WorkKind } from "../flow/events.ts";
 import { parseUid, uidOf } from "../flow/uid.ts";
-import { NO_CONTROLS, type Controls } from "../journal/control-records.ts";
-import type { HeaderRecord, JournalRecord } from "../journal/records.ts";
-import type { DiscardRecord, MovedRecord } from "../journal/replay-records.ts";
-import type { Stored, ValueStore } from "../journal/value-store.ts";
+import { NO_CONTROLS, type Controls } from "../store/journal/control-records.ts";
+import type { HeaderRecord, JournalRecord } from "../store/journal/records.ts";
+import type { DiscardRecord, MovedRecord } from "../store/journal/replay-records.ts";
+import type { Stored, ValueReader } from "../store/journal/value-reader.ts";
 import { isSimple, type Encoded } from "../values/encoded.ts";
 import { AgentLog } from "./agent-log.ts";
 import { append, type CycleProgress, type Entry, type Sample } from "./entry.ts";
 import { Failures } from "./failures.ts";
-import { splitKey } from "./fingerprint.ts";
+import { splitKey } from "./keys/fingerprint.ts";
 import { Starts } from "./starts.ts";
 
 /** A run's journal, as a replay needs it. */
@@ -48,7 +48,7 @@ export class History {
 
   constructor(
     records: Iterable<JournalRecord>,
-    readonly values: ValueStore,
+    readonly values: ValueReader,
   ) {
     this.starts = new Starts(values);
     this.failures = new Failures(this);

@@ -1,10 +1,10 @@
-import { now } from "../clock.ts";
+import { now } from "../system/clock.ts";
 import type { Place } from "../flow/events.ts";
-import type { Call } from "./call.ts";
+import type { Call } from "./keys/call.ts";
 import { ReplayClaim } from "./claim.ts";
 import { argumentDifferences } from "./differences.ts";
 import { stands, titleOf, type Entry } from "./entry.ts";
-import { splitKey } from "./fingerprint.ts";
+import { splitKey } from "./keys/fingerprint.ts";
 import { Namesakes } from "./namesakes.ts";
 import { contextWithin } from "./recorded-calls.ts";
 import type { Replay } from "./replay.ts";

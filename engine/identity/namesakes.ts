@@ -1,5 +1,5 @@
 import { append, type Entry } from "./entry.ts";
-import { configDifferences, fingerprintText, type Fingerprint } from "./fingerprint.ts";
+import { configDifferences, fingerprintText, type Fingerprint } from "./keys/fingerprint.ts";
 import type { History } from "./history.ts";
 import type { RecordedCalls } from "./recorded-calls.ts";
 

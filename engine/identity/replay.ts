@@ -2,12 +2,12 @@
 //
 // A replay is never silently wrong. It ends as a fresh run of today's code would have, given the recorded outcomes
 // that still fit, or it names each place where it could not. It loses no finished work, and repeats none that fits.
-import { now } from "../clock.ts";
+import { now } from "../system/clock.ts";
 import type { WorkKind } from "../flow/events.ts";
 import type { Past, PastService } from "../flow/past.ts";
 import { uidOf } from "../flow/uid.ts";
-import { InputError } from "../input-error.ts";
-import type { ReplayRecord } from "../journal/replay-records.ts";
+import { InputError } from "../system/input-error.ts";
+import type { ReplayRecord } from "../store/journal/replay-records.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { canonical } from "../values/hash.ts";
 import { AgentStates } from "./agent-states.ts";
@@ -18,7 +18,7 @@ import { ReplayClaim } from "./claim.ts";
 import { Contents } from "./contents.ts";
 import { Discard } from "./discards.ts";
 import { stands, titleOf, type Entry } from "./entry.ts";
-import { rootKey } from "./fingerprint.ts";
+import { rootKey } from "./keys/fingerprint.ts";
 import type { History } from "./history.ts";
 import { Matcher } from "./matcher.ts";
 import { RecordedCalls } from "./recorded-calls.ts";

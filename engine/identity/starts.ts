@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { BeginRecord, FinishRecord, JournalRecord } from "../journal/records.ts";
-import type { Stored, ValueStore } from "../journal/value-store.ts";
+import type { BeginRecord, FinishRecord, JournalRecord } from "../store/journal/records.ts";
+import type { Stored, ValueReader } from "../store/journal/value-reader.ts";
 import { isEncodedObject, type Encoded } from "../values/encoded.ts";
 import { canonical } from "../values/hash.ts";
 import type { Start } from "./entry.ts";
@@ -24,7 +24,7 @@ export class Starts {
   private readonly all: Start[] = [];
   private forked = false;
 
-  constructor(private readonly values: ValueStore) {}
+  constructor(private readonly values: ValueReader) {}
 
   get count(): number {
     return this.all.length;

@@ -3,7 +3,7 @@ import type { Variable } from "./kernel/messages.ts";
 import type { CellView, NotebookChanges, NotebookStatus } from "./protocol.ts";
 
 /** Windows ask again at once, so this is also how often an open file is looked at. */
-const LONGEST_WAIT_MS = 1000;
+const MAX_WAIT_MS = 1000;
 /** Lets a flood gather into one answer. */
 const GATHER_MS = 20;
 
@@ -40,7 +40,7 @@ export class ChangeFeed {
         this.waiting.delete(wake);
         resolve();
       };
-      const timer = setTimeout(wake, LONGEST_WAIT_MS).unref();
+      const timer = setTimeout(wake, MAX_WAIT_MS).unref();
       this.waiting.add(wake);
     });
   }

@@ -5,7 +5,7 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 import type { Duplex } from "node:stream";
 import { describeExit, endTree, startGuarded } from "../backends/process-group.ts";
-import { entryPath } from "../installation.ts";
+import { entryPath } from "../system/installation.ts";
 import { COMMANDS_FD, EVENTS_FD, type KernelCommand, type KernelEvent } from "./kernel/messages.ts";
 
 /** For last words that are still in the pipes. A program that a cell left behind could keep them open for ever. */

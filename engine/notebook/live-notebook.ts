@@ -1,5 +1,5 @@
 import { messageOf } from "../flow/errors.ts";
-import { InputError } from "../input-error.ts";
+import { InputError } from "../system/input-error.ts";
 import { ChangeFeed } from "./change-feed.ts";
 import { foreignLanguage, newCell, type Cell, type Notebook } from "./document.ts";
 import { formatOf } from "./files/notebook-file.ts";

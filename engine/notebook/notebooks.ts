@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { confine } from "../host/confine.ts";
-import { findFiles } from "../host/discovery.ts";
-import { InputError } from "../input-error.ts";
+import { confine } from "../system/confine.ts";
+import { findFiles } from "../loading/discovery.ts";
+import { InputError } from "../system/input-error.ts";
 import { newCell, newNotebook } from "./document.ts";
 import { formatNotebook, formatOf } from "./files/notebook-file.ts";
 import { MARKER } from "./files/percent.ts";
@@ -11,11 +11,11 @@ import { readText, writeText } from "./files/text-file.ts";
 import { LanguageThread } from "./language/language-thread.ts";
 import type { Subject } from "./language/project.ts";
 import { IMAGE_TYPES } from "./outputs/formats.ts";
-import { MOST_RICH_BYTES } from "./outputs/output-log.ts";
+import { MAX_RICH_BYTES } from "./outputs/output-log.ts";
 import type { CodeText, NotebookFunctions, SourceText } from "./protocol.ts";
 import { LiveNotebook } from "./live-notebook.ts";
 
-const MOST_SOURCE_MEGABYTES = 1;
+const MAX_SOURCE_MEGABYTES = 1;
 
 /** A workspace's notebooks and source files, as the host serves them. */
 export class Notebooks {
@@ -85,13 +85,13 @@ export class Notebooks {
   private readPicture(name: string): string {
     const file = confine(this.workspace, name);
     const type = IMAGE_TYPES[path.extname(file).slice(1).toLowerCase()];
-    if (!type || fs.statSync(file).size > MOST_RICH_BYTES)
+    if (!type || fs.statSync(file).size > MAX_RICH_BYTES)
       throw new InputError(`${name} is not a picture, or is too large.`);
     return `data:${type};base64,${fs.readFileSync(file, "base64")}`;
   }
 
   private readSource(file: string): SourceText {
-    const text = readText(confine(this.workspace, file), file, MOST_SOURCE_MEGABYTES);
+    const text = readText(confine(this.workspace, file), file, MAX_SOURCE_MEGABYTES);
     return { text, version: hash("sha256", text) };
   }
 
@@ -105,7 +105,7 @@ export class Notebooks {
 
 async function isNotebook(file: string): Promise<boolean> {
   if (file.endsWith(".ipynb")) return true;
-  if (!/\.m?[jt]s$/.test(file) || (await fs.promises.stat(file)).size > MOST_SOURCE_MEGABYTES * 2 ** 20)
+  if (!/\.m?[jt]s$/.test(file) || (await fs.promises.stat(file)).size > MAX_SOURCE_MEGABYTES * 2 ** 20)
     return false;
   return MARKER.test(await fs.promises.readFile(file, "utf8"));
 }

@@ -1,4 +1,4 @@
-import { now } from "../clock.ts";
+import { now } from "../system/clock.ts";
 import type { Cell, Output } from "./document.ts";
 import { KernelProcess } from "./kernel-process.ts";
 import type { KernelEvent, Variable } from "./kernel/messages.ts";

@@ -10,7 +10,7 @@ import {
 import { logs } from "@opentelemetry/api-logs";
 import { frames } from "../flow/frame.ts";
 import { spanIdOf } from "../flow/uid.ts";
-import { requireEntry } from "../installation.ts";
+import { requireEntry } from "../system/installation.ts";
 import { hookLangChain } from "./langchain-hook.ts";
 import { spanHandler } from "./langchain-spans.ts";
 import type * as Sdk from "./sdk.ts";

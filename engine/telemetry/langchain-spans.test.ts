@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import { modelServer } from "../../test/model-server.ts";
 import { until, Workspace, workspace } from "../../test/workspace.ts";
 import { describeOnSlurm } from "../backends/slurm/fixtures/cluster.ts";
-import { RunRecord } from "../runs/run-record.ts";
-import { tokensOf } from "./usage.ts";
-import { allSpans } from "./work-spans.ts";
+import { RunRecord } from "../store/runs/run-record.ts";
+import { tokensOf } from "../views/spans/usage.ts";
+import { allSpans } from "../views/spans/work-spans.ts";
 
 const MODEL = `
   import { ChatOpenAI } from "@langchain/openai";

@@ -1,12 +1,12 @@
 import { hash, randomBytes } from "node:crypto";
 import { SpanKind, SpanStatusCode } from "@opentelemetry/api";
-import { now } from "../clock.ts";
+import { now } from "../system/clock.ts";
 import { frames } from "../flow/frame.ts";
 import { describe } from "../flow/future.ts";
 import type { Scope } from "../flow/scope.ts";
 import { spanIdOf } from "../flow/uid.ts";
-import type { Attributes, LogRecord, SpanRecord } from "../journal/records.ts";
-import { UNTRACKED_METADATA, without } from "../langgraph/untracked-keys.ts";
+import type { Attributes, LogRecord, SpanRecord } from "../store/journal/records.ts";
+import { UNTRACKED_METADATA, without } from "../graphs/langgraph/untracked-keys.ts";
 import { unshare } from "../values/encoded.ts";
 import { toJson } from "../values/inspect.ts";
 import { CONTENT, GEN_AI, STREAMED_TEXT, type ChatMessage } from "./gen-ai.ts";
@@ -15,7 +15,7 @@ import { answerAttributes, chatMessage, type Message, type ModelResult } from ".
 import { hideSecretsIn, secretHider } from "./secrets.ts";
 
 const STREAM_EVERY_MS = 50;
-const LONGEST_TOOL_TEXT = 100_000;
+const MAX_TOOL_TEXT = 100_000;
 
 interface Call {
   scope: Scope;
@@ -208,8 +208,8 @@ function fail(id: string, error: unknown, more: Attributes): void {
 
 function toolText(value: unknown): string {
   const text = typeof value === "string" ? value : JSON.stringify(toJson(unshare(describe(value))));
-  const more = text.length - LONGEST_TOOL_TEXT;
-  return more > 0 ? `${text.slice(0, LONGEST_TOOL_TEXT)}… (${more} more characters)` : text;
+  const more = text.length - MAX_TOOL_TEXT;
+  return more > 0 ? `${text.slice(0, MAX_TOOL_TEXT)}… (${more} more characters)` : text;
 }
 
 function withoutSecrets(attributes: Attributes): Attributes {

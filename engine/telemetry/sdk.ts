@@ -3,12 +3,12 @@ import { hash, randomBytes } from "node:crypto";
 import type { HrTime } from "@opentelemetry/api";
 import { LoggerProvider, type ReadableLogRecord } from "@opentelemetry/sdk-logs";
 import { AlwaysOnSampler, TracerProvider, type ReadableSpan } from "@opentelemetry/sdk-trace";
-import { now } from "../clock.ts";
+import { now } from "../system/clock.ts";
 import { frames } from "../flow/frame.ts";
 import { describe } from "../flow/future.ts";
 import type { Scope } from "../flow/scope.ts";
 import { spanIdOf } from "../flow/uid.ts";
-import type { Attributes, LogRecord, SpanRecord } from "../journal/records.ts";
+import type { Attributes, LogRecord, SpanRecord } from "../store/journal/records.ts";
 import { unshare, type Encoded } from "../values/encoded.ts";
 import { toJson } from "../values/inspect.ts";
 

@@ -2,7 +2,7 @@ import v8 from "node:v8";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { Workspace } from "../../test/workspace.ts";
-import { ValueStore } from "../journal/value-store.ts";
+import { ValueStore } from "../store/journal/value-store.ts";
 import { copy, decode } from "./decode.ts";
 import { encode } from "./encode.ts";
 import { canonical } from "./hash.ts";

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { packageRoot } from "../installation.ts";
+import { packageRoot } from "../system/installation.ts";
 import { tagged, unshare, type Encoded } from "./encoded.ts";
 import { preview } from "./inspect.ts";
 

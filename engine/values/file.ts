@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
-import { publishWith } from "./publish.ts";
+import { publishWith } from "../system/publish.ts";
 import { defineValueType } from "./value-types.ts";
 
 interface FileData {

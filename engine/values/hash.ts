@@ -10,7 +10,7 @@ import {
 import { valueTypes } from "./value-types.ts";
 
 /** A part whose text is longer stands as its digest, so text stays short however often the part is shared. */
-const LONGEST_PART = 4096;
+const MAX_PART = 4096;
 
 const byteHashes = new WeakMap<Uint8Array, string>();
 
@@ -32,7 +32,7 @@ export function hashOfBytes(bytes: Uint8Array): string {
  */
 export function canonical(root: Encoded, futures: readonly string[] = []): string {
   const simple = isSimple(root) ? JSON.stringify(root) : undefined;
-  return simple && simple.length <= LONGEST_PART ? simple : new Canon(futures).text(root);
+  return simple && simple.length <= MAX_PART ? simple : new Canon(futures).text(root);
 }
 
 export interface ExactForm {
@@ -64,7 +64,7 @@ class Canon {
 
   text(node: Encoded): string {
     const text = typeof node === "object" && node !== null ? this.whole(node) : JSON.stringify(node);
-    return text.length > LONGEST_PART ? `#${digest(text)}` : text;
+    return text.length > MAX_PART ? `#${digest(text)}` : text;
   }
 
   private whole(node: Uint8Array | Encoded[] | EncodedObject): string {

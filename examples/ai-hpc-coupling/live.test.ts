@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { RunRecord } from "../../engine/runs/run-record.ts";
+import { RunRecord } from "../../engine/store/runs/run-record.ts";
 import { loopback } from "../../test/loopback.ts";
 import { modelServer, type Reply } from "../../test/model-server.ts";
 import { DEMO, workspace, type Workspace } from "../../test/workspace.ts";

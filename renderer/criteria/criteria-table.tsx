@@ -20,13 +20,14 @@ export function CriteriaTable({ criteria }: { criteria: Criterion[] }): ReactNod
         <thead>
           <tr>
             <th>Criterion</th>
-            <th>flowgentic</th>
-            <th>direct</th>
+            {criteria[0]?.cells.map(({ version }) => (
+              <th key={version}>{version}</th>
+            ))}
             <th>Holds in</th>
           </tr>
         </thead>
         <tbody>
-          {criteria.map(({ number, name, flowgentic, direct, verdict, runs }) => (
+          {criteria.map(({ number, name, cells, verdict, runs }) => (
             // The button's click reaches the row, so the keyboard opens it too.
             <tr key={number} onClick={() => hasRuns(runs) && openRuns(runs.slice(0, 2))}>
               <th scope="row">
@@ -38,8 +39,9 @@ export function CriteriaTable({ criteria }: { criteria: Criterion[] }): ReactNod
                   <span className="muted">{number}</span> {name} {hasRuns(runs) && <Columns2 />}
                 </button>
               </th>
-              <Cell {...flowgentic} />
-              <Cell {...direct} />
+              {cells.map((cell) => (
+                <Cell key={cell.version} {...cell} />
+              ))}
               <td>
                 <span className="criterion-verdict" data-verdict={verdict}>
                   {verdict}
@@ -53,7 +55,7 @@ export function CriteriaTable({ criteria }: { criteria: Criterion[] }): ReactNod
   );
 }
 
-function Cell({ holds, measured }: Criterion["direct"]): ReactNode {
+function Cell({ holds, measured }: Criterion["cells"][number]): ReactNode {
   return (
     <td>
       <div className="criterion-cell">

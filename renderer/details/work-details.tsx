@@ -17,7 +17,7 @@ import { Field, WorkLink } from "./field.tsx";
 import { Origin } from "./origin.tsx";
 import { Output } from "./output.tsx";
 
-const MOST_LINKS = 50;
+const MAX_LINKS = 50;
 
 export function WorkDetails({ column, uid }: { column: Column; uid: string }): ReactNode {
   const { side } = column;
@@ -48,10 +48,10 @@ export function WorkDetails({ column, uid }: { column: Column; uid: string }): R
     return (
       uids.length > 0 && (
         <Field name={name}>
-          {uids.slice(0, MOST_LINKS).map((to) => (
+          {uids.slice(0, MAX_LINKS).map((to) => (
             <WorkLink key={to} side={side} uid={to} />
           ))}
-          {uids.length > MOST_LINKS && `and ${formatCount(uids.length - MOST_LINKS)} more`}
+          {uids.length > MAX_LINKS && `and ${formatCount(uids.length - MAX_LINKS)} more`}
         </Field>
       )
     );

@@ -11,11 +11,11 @@ import { selectWork } from "../view/store.ts";
 import { GraphCanvas, nodeSizes, type Picture } from "./graph-canvas.tsx";
 
 /** Above this many, work is drawn one box to a name. */
-const MOST_SINGLE = 24;
+const MAX_SINGLE = 24;
 
 /** The picture of a campaign that has no graph: which work needs which, and which started which. */
 export function DependencyPane({ column, roomy }: { column: Column; roomy: boolean }): ReactNode {
-  const { data: view, error } = useQuery("dependencies", [column.run.id, roomy ? MOST_SINGLE : 0]);
+  const { data: view, error } = useQuery("dependencies", [column.run.id, roomy ? MAX_SINGLE : 0]);
   if (!view) return <Problem>{error}</Problem>;
   const { byName, omitted } = view;
   if (view.nodes.length === 0) {

@@ -3,8 +3,8 @@ import type { Queries } from "../../engine/host/protocol.ts";
 import { host, onChanges, useConnection } from "./connection.ts";
 
 /** After each answer a question rests for as long as it took, so that the host has time to read the journal. */
-const SHORTEST_REST_MS = 40;
-const LONGEST_REST_MS = 1000;
+const MIN_REST_MS = 40;
+const MAX_REST_MS = 1000;
 const GESTURE_REST_MS = 150;
 
 export interface Answer<T> {
@@ -65,7 +65,7 @@ export function useQuery<M extends keyof Queries>(
         // One whose arguments have changed meanwhile is still nearer to them than what is shown.
         if (text !== last && useConnection.getState().state === "open") setAnswer(next);
         last = text;
-        const rest = Math.min(LONGEST_REST_MS, Math.max(SHORTEST_REST_MS, performance.now() - began));
+        const rest = Math.min(MAX_REST_MS, Math.max(MIN_REST_MS, performance.now() - began));
         await sleep(rest);
       }
       busy = false;

@@ -26,7 +26,7 @@ export function formatCount(count: number, noun?: string): string {
 
 export const USUAL_DIGITS = 6;
 /** Beyond this, numbers differ by rounding error. */
-const MOST_DIGITS = 12;
+const MAX_DIGITS = 12;
 
 /** With no trailing zeros, and no digit before the point rounded to a zero. */
 export function formatNumber(value: number, digits = USUAL_DIGITS): string {
@@ -41,9 +41,9 @@ export function digitsToTell(values: unknown[]): number {
   const numbers = values.filter((value) => typeof value === "number");
   const distinct = (digits: number): number =>
     new Set(numbers.map((value) => value.toPrecision(digits))).size;
-  const most = distinct(MOST_DIGITS);
+  const most = distinct(MAX_DIGITS);
   let digits = USUAL_DIGITS;
-  while (digits < MOST_DIGITS && distinct(digits) < most) digits++;
+  while (digits < MAX_DIGITS && distinct(digits) < most) digits++;
   return digits;
 }
 

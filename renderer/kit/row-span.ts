@@ -2,7 +2,7 @@
  * The most rows that a scroller spans. Past 16 million device pixels a browser places rows unevenly, and past
  * 33 million not at all. So a longer list skips some of its first rows, and more of them further down.
  */
-export const MOST_SPANNED = 200_000;
+export const MAX_SPANNED = 200_000;
 
 /** Within this share of either end, nothing is left out on that side. */
 const END_SHARE = 0.02;

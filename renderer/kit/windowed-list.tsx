@@ -10,7 +10,7 @@ import {
   type ReactNode,
 } from "react";
 import type { Page } from "../../engine/host/protocol.ts";
-import { MOST_SPANNED, nudgeAt, skippedAt } from "./row-span.ts";
+import { MAX_SPANNED, nudgeAt, skippedAt } from "./row-span.ts";
 
 /** A page starts at a multiple of this, so scrolling asks the host only now and then. */
 const STRIDE = 40;
@@ -89,7 +89,7 @@ export function WindowedList<Row>(props: Props<Row>): ReactNode {
   const [following, setFollowing] = useState(offset === TAIL);
   const [held, setHeld] = useState(false);
   const [skipping, setSkipping] = useState(0);
-  const spare = Math.max(0, page.total - MOST_SPANNED);
+  const spare = Math.max(0, page.total - MAX_SPANNED);
   // oxlint-disable-next-line react/incompatible-library -- the build does not use the React Compiler
   const list = useVirtualizer({
     count: page.total - spare,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fieldsOf } from "../../engine/campaign/setting-fields.ts";
+import { fieldsOf } from "../../engine/loading/setting-fields.ts";
 import { bothVersions, changedSettings } from "./start-request.ts";
 
 const fields = (...versions: string[]) =>

@@ -10,7 +10,7 @@ import { axes, GAP_MARK } from "./axes.ts";
 import { PlotFrame } from "./plot-frame.tsx";
 import { sharedScales, tickLabels } from "./scales.ts";
 
-const MOST_DOTS = 60;
+const MAX_DOTS = 60;
 
 export function MetricsPane({ column, other }: { column: Column; other: Column | undefined }): ReactNode {
   if (column.metrics.length === 0) {
@@ -75,7 +75,7 @@ function curveMarks(series: MetricSeries, beside: MetricSeries | undefined): Plo
   return [
     Plot.line(numeric(beside), { stroke: "var(--other-side)", strokeWidth: 1.25, strokeDasharray: "3 3" }),
     Plot.line(points, { stroke: "var(--side)", strokeWidth: 1.75 }),
-    Plot.dot(points, { fill: "var(--side)", r: points.length > MOST_DOTS ? 1 : 2.75, title }),
+    Plot.dot(points, { fill: "var(--side)", r: points.length > MAX_DOTS ? 1 : 2.75, title }),
     Plot.dot(
       points.filter(([, value]) => !Number.isFinite(value)),
       { ...GAP_MARK, x: "0", title },

@@ -1,6 +1,6 @@
 import "./metrics.css";
 import { useEffect, useRef, type ReactNode } from "react";
-import type { Cell } from "../../formats/csv.ts";
+import type { Cell } from "../../engine/views/csv/csv-text.ts";
 import { useSize, type Size } from "../kit/use-size.ts";
 import { PlotButtons } from "../saving/plot-buttons.tsx";
 import { svgText } from "../saving/svg-text.ts";

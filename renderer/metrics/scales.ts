@@ -10,7 +10,7 @@ export interface Scales {
 /** Positive values that span this ratio would lie flat on a linear axis. */
 const LOG_RATIO = 100;
 /** Room for the first points, so that they do not move as the next ones come. */
-const FEWEST_STEPS = 4;
+const MIN_STEPS = 4;
 
 /** One pair of axes for all the series, so that the two columns' plots can be compared by eye. */
 export function sharedScales(series: Pick<MetricSeries, "points">[]): Scales {
@@ -22,7 +22,7 @@ export function sharedScales(series: Pick<MetricSeries, "points">[]): Scales {
   // Values that differ by rounding error alone are a constant.
   const margin = high - low <= Math.abs(low) * 1e-14 ? Math.abs(low) / 2 || 1 : 0;
   return {
-    x: [first, Math.max(last, first + FEWEST_STEPS)],
+    x: [first, Math.max(last, first + MIN_STEPS)],
     y: [low - margin, high + margin],
     log: low > 0 && high / low >= LOG_RATIO,
   };

@@ -12,7 +12,7 @@ import { checkAgain, languageTools } from "./editor/language-tools.ts";
 import { useNear } from "./use-near.ts";
 
 /** An edit carries the text before and after, and must fit in a request. */
-const MOST_CHARACTERS = 500_000;
+const MAX_CHARACTERS = 500_000;
 const RECHECK_MS = 500;
 
 interface Props extends Pick<CellView, "id" | "kind" | "source"> {
@@ -101,8 +101,8 @@ function extensionsOf(actions: CellActions, id: string, kind: CellView["kind"]):
     );
   };
   const withinLimit = EditorState.changeFilter.of(({ newDoc, startState }) => {
-    if (newDoc.length <= Math.max(MOST_CHARACTERS, startState.doc.length)) return true;
-    const error = `A cell holds at most ${MOST_CHARACTERS.toLocaleString("en")} characters. Put the data in a file, and read that.`;
+    if (newDoc.length <= Math.max(MAX_CHARACTERS, startState.doc.length)) return true;
+    const error = `A cell holds at most ${MAX_CHARACTERS.toLocaleString("en")} characters. Put the data in a file, and read that.`;
     actions.link.store.setState({ error });
     return false;
   });

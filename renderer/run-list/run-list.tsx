@@ -15,8 +15,8 @@ import { openRuns, useView } from "../view/store.ts";
 import { distinctions } from "./distinctions.ts";
 import { byFamily } from "./families.ts";
 
-const MOST_INDENTS = 4;
-const MOST_IN_PALETTE = 50;
+const MAX_INDENTS = 4;
+const MAX_IN_PALETTE = 50;
 
 /** `onRead` is called once no run is still being read. */
 export function RunList({ onRead }: { onRead: () => void }): ReactNode {
@@ -35,7 +35,7 @@ export function RunList({ onRead }: { onRead: () => void }): ReactNode {
   const key = open.at(-1);
   const index = rows.findIndex(({ run }) => run.id === key);
   useCommands(
-    rows.slice(0, MOST_IN_PALETTE).map(({ run: { id, campaign, note } }) => ({
+    rows.slice(0, MAX_IN_PALETTE).map(({ run: { id, campaign, note } }) => ({
       group: "Runs",
       title: `Open ${[campaign, note, id].filter(Boolean).join(" · ")}`,
       run: () => openRuns([id]),
@@ -74,7 +74,7 @@ function RunItem({ run, depth, open }: ItemProps): ReactNode {
   const { note, fork } = run;
   const name =
     fork && depth > 0 ? `fork at ${momentName(fork.uid ?? String(fork.step))}` : (run.campaign ?? run.id);
-  const indent = 12 + 16 * Math.min(depth, MOST_INDENTS);
+  const indent = 12 + 16 * Math.min(depth, MAX_INDENTS);
   const side = open.indexOf(run.id);
   const [first] = open;
   return (

@@ -13,7 +13,7 @@ import { useParam } from "../view/store.ts";
 import { chosenColumn, type TableColumn } from "./columns.ts";
 import { markColour, MARKS } from "./marks.ts";
 
-const MOST_CURVES = 200;
+const MAX_CURVES = 200;
 
 interface Props {
   /** In the table's order. */
@@ -75,7 +75,7 @@ type PlotProps = Omit<Props, "columns"> & { metric: TableColumn; children: React
 function Curves({ runs, marked, metric, children }: PlotProps): ReactNode {
   const having = useMemo(() => runs.filter((run) => metric.value(run) !== undefined), [runs, metric]);
   const shown = useMemo(
-    () => having.filter(({ id }, position) => position < MOST_CURVES || marked.includes(id)),
+    () => having.filter(({ id }, position) => position < MAX_CURVES || marked.includes(id)),
     [having, marked],
   );
   const ids = shown.map(({ id }) => id).sort();
@@ -137,7 +137,7 @@ function Curves({ runs, marked, metric, children }: PlotProps): ReactNode {
   return (
     <PlotFrame name={`${metric.name} by step`} {...{ description, draw, rows }}>
       {children}
-      {shown.length < having.length && <span className="muted clip">of the first {MOST_CURVES} runs</span>}
+      {shown.length < having.length && <span className="muted clip">of the first {MAX_CURVES} runs</span>}
     </PlotFrame>
   );
 }

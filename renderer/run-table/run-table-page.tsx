@@ -2,7 +2,7 @@ import "./run-table.css";
 import { Columns2 } from "lucide-react";
 import { useMemo, useState, type ReactNode } from "react";
 import type { RunTableRow } from "../../engine/host/protocol.ts";
-import { csvText } from "../../formats/csv.ts";
+import { csvText } from "../../engine/views/csv/csv-text.ts";
 import { useQuery } from "../host/use-query.ts";
 import { Empty } from "../kit/empty.tsx";
 import { formatCount } from "../kit/format.ts";

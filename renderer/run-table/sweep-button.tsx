@@ -9,7 +9,7 @@ import { formatCount } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
 import { asTyped, type Edits } from "../launcher/start-request.ts";
 import { openPage } from "../view/store.ts";
-import { combinations, MOST_RUNS, valuesIn } from "./sweep-values.ts";
+import { combinations, MAX_RUNS, valuesIn } from "./sweep-values.ts";
 
 interface Props {
   campaign: CampaignInfo;
@@ -77,13 +77,13 @@ function SweepDialog({ campaign, settings, detach, onClose }: Props & { onClose:
           />
         </label>
         <Problem>
-          {count > MOST_RUNS ? `A sweep can have ${formatCount(MOST_RUNS)} runs. List fewer values.` : error}
+          {count > MAX_RUNS ? `A sweep can have ${formatCount(MAX_RUNS)} runs. List fewer values.` : error}
         </Problem>
         <footer>
           <button type="button" className="button" onClick={onClose}>
             Cancel
           </button>
-          <button className="button primary" disabled={busy || lists.length === 0 || count > MOST_RUNS}>
+          <button className="button primary" disabled={busy || lists.length === 0 || count > MAX_RUNS}>
             Start {formatCount(count, "run")}
           </button>
         </footer>

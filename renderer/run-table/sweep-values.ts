@@ -2,7 +2,7 @@ import type { SettingField } from "../../engine/host/protocol.ts";
 
 type Typed = Record<string, string>;
 
-export const MOST_RUNS = 10_000;
+export const MAX_RUNS = 10_000;
 
 /** The values in a list such as `2, 4, 8`. Values that hold commas themselves are given as JSON. */
 export function valuesIn(text: string, { type }: Pick<SettingField, "type">): string[] {

@@ -1,6 +1,6 @@
 import "./saving.css";
 import type { ReactNode } from "react";
-import { csvText, type Cell } from "../../formats/csv.ts";
+import { csvText, type Cell } from "../../engine/views/csv/csv-text.ts";
 import { useCommand } from "../host/use-command.ts";
 import { saveFile } from "./save-file.ts";
 

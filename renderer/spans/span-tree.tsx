@@ -14,7 +14,7 @@ import { RangeChip } from "../timeline/range-chip.tsx";
 import { selectWork, useParam, useView } from "../view/store.ts";
 
 const INDENT = 12;
-const DEEPEST_INDENT = 12;
+const MAX_INDENT = 12;
 
 export function SpansView({ columns }: { columns: Column[] }): ReactNode {
   const [search, setSearch] = useParam("span");
@@ -84,7 +84,7 @@ function SpanTree({ column, search }: { column: Column; search: string }): React
           const share = (at: number): number => Math.max(0, Math.min(100, (100 * at) / (duration || 1)));
           return (
             <div className="span-row" data-current={id === selected} data-kind={kind} data-state={state}>
-              <span style={{ paddingLeft: Math.min(depth, DEEPEST_INDENT) * INDENT }}>
+              <span style={{ paddingLeft: Math.min(depth, MAX_INDENT) * INDENT }}>
                 {children > 0 ? (
                   <button
                     className="span-fold"

@@ -7,7 +7,7 @@ import { isUnfinished, type Column } from "../runs/column.ts";
 import { useFilter } from "../view/store.ts";
 import { WorkList } from "./work-list.tsx";
 
-const MOST_SLOT_LIGHTS = 12;
+const MAX_SLOT_LIGHTS = 12;
 
 export function TasksPane({ column }: { column: Column }): ReactNode {
   const filter = useFilter();
@@ -42,7 +42,7 @@ function Load({ backend: { name, kind, slots, running, pending } }: { backend: B
   return (
     <>
       {kind !== name && <span className="muted">{kind}</span>}
-      {slots !== null && slots <= MOST_SLOT_LIGHTS ? (
+      {slots !== null && slots <= MAX_SLOT_LIGHTS ? (
         <span className="slots" role="img" aria-label={busy} title={busy}>
           {Array.from({ length: slots }, (_, slot) => (
             <i key={slot} data-busy={slot < running} />

@@ -2,7 +2,7 @@
 export type Stretch = [from: number, to: number];
 
 /** The journal's times are in microseconds. */
-const SHORTEST_MS = 0.02;
+const MIN_MS = 0.02;
 const LIVE_GROWTH = 1.5;
 const UNITS: [name: string, ms: number][] = [
   ["d", 86_400_000],
@@ -23,14 +23,14 @@ export function wholeRun(duration: number, live: boolean): Stretch {
 
 /** Moves a stretch inside the bounds, and shortens it only if it is longer than they are. */
 export function confined([from, to]: Stretch, [first, last]: Stretch): Stretch {
-  const length = Math.min(Math.max(to - from, SHORTEST_MS), last - first);
+  const length = Math.min(Math.max(to - from, MIN_MS), last - first);
   const start = Math.max(first, Math.min(from, last - length));
   return [start, start + length];
 }
 
 /** The moment at `anchor`, a share of the width, stays where it is. */
 export function zoomed([from, to]: Stretch, factor: number, anchor: number): Stretch {
-  const length = Math.max((to - from) * factor, SHORTEST_MS);
+  const length = Math.max((to - from) * factor, MIN_MS);
   const start = from + (to - from - length) * anchor;
   return [start, start + length];
 }

@@ -1,4 +1,4 @@
-import type { Cell } from "../../formats/csv.ts";
+import type { Cell } from "../../engine/views/csv/csv-text.ts";
 import { heightOf } from "./layout.ts";
 import { paint, type Scene } from "./paint.ts";
 import { svgPen } from "./pens.ts";

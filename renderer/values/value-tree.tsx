@@ -13,7 +13,7 @@ const CHILDREN_PER_PAGE = 100;
 const CHARACTERS_PER_PAGE = 10_000;
 /** A longer string may not fit its line, so it can be opened. */
 const SHORT_STRING = 30;
-const FEWEST_PLOTTED = 4;
+const MIN_PLOTTED = 4;
 
 interface Place {
   run: string;
@@ -74,7 +74,7 @@ function Level({ place, path, text, offset = 0 }: LevelProps): ReactNode {
   if (!page) return <Problem>{error}</Problem>;
   if (text === null && page.text !== null && page.node.size > 0) return <Level {...{ place, path }} text />;
   const left = page.node.size - offset - limit;
-  const plotted = page.node.kind === "list" && offset === 0 && page.node.size >= FEWEST_PLOTTED;
+  const plotted = page.node.kind === "list" && offset === 0 && page.node.size >= MIN_PLOTTED;
   const isArguments = source.of === "work" && source.part === "args" && path.length === 0;
   return (
     <>

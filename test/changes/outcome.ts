@@ -1,6 +1,6 @@
 // How a start ended, as its user sees it, and which tasks ran in it.
 import fs from "node:fs";
-import { RunRecord } from "../../engine/runs/run-record.ts";
+import { RunRecord } from "../../engine/store/runs/run-record.ts";
 import { decode } from "../../engine/values/decode.ts";
 import type { Workspace } from "../workspace.ts";
 import { EXECUTIONS_FILE, INPUT_FILE, type Execution, type Input } from "./lab.ts";

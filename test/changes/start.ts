@@ -1,9 +1,9 @@
 // One start of a run, through the command line or in this process.
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LiveRun } from "../../engine/campaign/live-run.ts";
-import { provenance } from "../../engine/campaign/provenance.ts";
-import { createRunDir } from "../../engine/runs/workspace.ts";
+import { LiveRun } from "../../engine/running/live-run.ts";
+import { provenance } from "../../engine/loading/provenance.ts";
+import { createRunDir } from "../../engine/store/runs/workspace.ts";
 import { registerClass } from "../../engine/values/classes.ts";
 import { encode } from "../../engine/values/encode.ts";
 import type { Workspace } from "../workspace.ts";

@@ -4,8 +4,8 @@ import v8 from "node:v8";
 import type { Job, JobResult } from "../../flow/backend.ts";
 import type { Note, RunInfo } from "../../flow/scope.ts";
 import type { Encoded } from "../../values/encoded.ts";
-import { publish } from "../../values/publish.ts";
-import { readRange } from "../../values/read-range.ts";
+import { publish } from "../../system/publish.ts";
+import { readRange } from "../../system/read-range.ts";
 import { fromLine, toLine } from "./lines.ts";
 
 /** A place in a batch. */

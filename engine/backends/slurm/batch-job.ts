@@ -1,5 +1,5 @@
-import { now } from "../../clock.ts";
-import type { Fence } from "../../fence.ts";
+import { now } from "../../system/clock.ts";
+import type { Fence } from "../../system/fence.ts";
 import type { Job, JobListener, JobResult, RunningJob } from "../../flow/backend.ts";
 import { TaskFailed } from "../../flow/errors.ts";
 import type { Placement } from "../../flow/events.ts";
@@ -12,7 +12,7 @@ import { hasEnded, type QueueRow } from "./client.ts";
 import { jobFailure, logTail, slurmsDoing, stateInLog } from "./endings.ts";
 import type { Listing, Poller } from "./poller.ts";
 
-const MOST_SUBMISSIONS = 3;
+const MAX_SUBMISSIONS = 3;
 const QUEUED = /^(PENDING|REQUEUE.*|RESV_DEL_HOLD|SPECIAL_EXIT)$/;
 /** Slurm passes through these on its way to a requeue. */
 const MAY_RETURN = /^(PREEMPTED|NODE_FAIL)$/;
@@ -109,7 +109,7 @@ export class BatchJob implements RunningJob {
     if (row && !hasEnded(row)) return this.inQueue(row, listing.askedAt);
     if (this.cancellation) return this.cancelled();
     if (batch.id !== undefined || this.claimed) return this.gone(row, listing.askedAt);
-    if (this.submissions >= MOST_SUBMISSIONS) return this.refused(this.unanswered);
+    if (this.submissions >= MAX_SUBMISSIONS) return this.refused(this.unanswered);
     this.seat = undefined;
     this.desk.submit(this);
   }

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { now } from "../../clock.ts";
+import { now } from "../../system/clock.ts";
 import { messageOf } from "../../flow/errors.ts";
-import { publish } from "../../values/publish.ts";
+import { publish } from "../../system/publish.ts";
 import { callSlurm, parseSubmission, type Cluster } from "./client.ts";
 
 /** The controller may have taken the job all the same. */

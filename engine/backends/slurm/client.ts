@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
-import { awakeTimeout } from "../../flow/awake-clock.ts";
+import { awakeTimeout } from "../../system/awake-clock.ts";
 import { describeExit, startGuarded } from "../process-group.ts";
 
 /** A command that has hung for this long is ended, and counts as an outage. */

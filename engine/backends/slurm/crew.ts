@@ -1,4 +1,4 @@
-import { awakeSleep } from "../../flow/awake-clock.ts";
+import { awakeSleep } from "../../system/awake-clock.ts";
 import { GRACE_MS } from "../../flow/backend.ts";
 import type { RunInfo } from "../../flow/scope.ts";
 import { taskFolders } from "../local-options.ts";

@@ -1,5 +1,5 @@
 import { TaskFailed } from "../../flow/errors.ts";
-import { readRange } from "../../values/read-range.ts";
+import { readRange } from "../../system/read-range.ts";
 
 export const TAIL_BYTES = 2000;
 

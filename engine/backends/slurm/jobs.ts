@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { now } from "../../clock.ts";
-import { Fence } from "../../fence.ts";
+import { now } from "../../system/clock.ts";
+import { Fence } from "../../system/fence.ts";
 import type { Executor, Job, JobListener, Runner, RunningJob } from "../../flow/backend.ts";
 import { messageOf } from "../../flow/errors.ts";
 import type { RunInfo } from "../../flow/scope.ts";
@@ -18,7 +18,7 @@ import { requestArgs, type JobsOptions } from "./options.ts";
 import { Poller, type Listing, type Watcher } from "./poller.ts";
 
 /** Slurm's default MaxArraySize allows this many. */
-const LARGEST_ARRAY = 1000;
+const MAX_ARRAY = 1000;
 /** Tasks that come this close together are one burst. */
 const GATHER_MS = 50;
 /** A result's file stays until the journal surely has it, on the disk too. */
@@ -151,7 +151,7 @@ export class Jobs implements Executor, Desk, Watcher {
     }
     for (const [request, jobs] of byRequest) {
       while (jobs.length > 0) {
-        const wanted = jobs.splice(0, LARGEST_ARRAY).filter((job) => !job.over && !job.seat);
+        const wanted = jobs.splice(0, MAX_ARRAY).filter((job) => !job.over && !job.seat);
         if (wanted.length > 0) await this.submitArray(wanted, JSON.parse(request) as string[]);
       }
     }

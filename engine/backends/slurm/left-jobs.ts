@@ -2,10 +2,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Fence } from "../../fence.ts";
+import { Fence } from "../../system/fence.ts";
 import { messageOf } from "../../flow/errors.ts";
-import { InputError } from "../../input-error.ts";
-import { publish } from "../../values/publish.ts";
+import { InputError } from "../../system/input-error.ts";
+import { publish } from "../../system/publish.ts";
 import { AttemptFiles, listAttemptFiles } from "./attempt-files.ts";
 import { Batch, batchFolder } from "./batch.ts";
 import { cancelJobs, hasEnded, listQueue } from "./client.ts";

@@ -1,4 +1,4 @@
-import { entryPath } from "../../installation.ts";
+import { entryPath } from "../../system/installation.ts";
 import type { SlurmOptions } from "./options.ts";
 
 /**

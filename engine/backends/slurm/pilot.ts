@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { now } from "../../clock.ts";
+import { now } from "../../system/clock.ts";
 import type { Executor, Job, JobListener, JobResult, Runner, RunningJob } from "../../flow/backend.ts";
 import { messageOf, TaskFailed } from "../../flow/errors.ts";
 import type { Placement } from "../../flow/events.ts";
@@ -11,7 +11,7 @@ import { borrowed, NewAllocation, type Size } from "./allocation.ts";
 import { Crew, type CrewNode } from "./crew.ts";
 import type { PilotOptions } from "./options.ts";
 
-const MOST_TRIES = 3;
+const MAX_TRIES = 3;
 /** For this long a pilot that failed fails new tasks at once, or each would go through the queue to learn the same. */
 const FAILURE_STANDS_MS = 60_000;
 
@@ -138,10 +138,10 @@ export class Pilot implements Executor {
         message = `The pilot was tried ${tries} times. Its last job, ${crew.allocation.id ?? "which has no id"}, ${problem}`;
       } catch (error) {
         message = `Slurm did not take the pilot's job: ${messageOf(error)}`;
-        tries = MOST_TRIES;
+        tries = MAX_TRIES;
       }
       this.retire();
-      if (tries === MOST_TRIES)
+      if (tries === MAX_TRIES)
         this.failure = {
           error: describe(new TaskFailed("submission", message)),
           until: now() + FAILURE_STANDS_MS,

@@ -1,10 +1,10 @@
-import { now } from "../../clock.ts";
-import { Fence } from "../../fence.ts";
+import { now } from "../../system/clock.ts";
+import { Fence } from "../../system/fence.ts";
 import { messageOf } from "../../flow/errors.ts";
 import { cancelJobs, hasEnded, listQueue, type Cluster, type QueueRow } from "./client.ts";
 
-const SHORTEST_MS = 500;
-const LONGEST_MS = 30_000;
+const MIN_MS = 500;
+const MAX_MS = 30_000;
 
 /** One answer of squeue. Jobs are found by their batch's name, which is known before any id is. */
 export class Listing {
@@ -52,7 +52,7 @@ export class Poller {
   private readonly watchers = new Set<Watcher>();
   private readonly doomed = new Map<Cluster, Set<string>>();
   private readonly silent = new Set<Cluster>();
-  private delay = SHORTEST_MS;
+  private delay = MIN_MS;
   private due = Infinity;
   private last = 0;
   private polling = false;
@@ -67,7 +67,7 @@ export class Poller {
   }
 
   watch(watcher: Watcher): void {
-    if (this.watchers.size === 0) this.delay = SHORTEST_MS;
+    if (this.watchers.size === 0) this.delay = MIN_MS;
     this.watchers.add(watcher);
     this.askWithin(Math.min(this.delay, 5000));
   }
@@ -86,7 +86,7 @@ export class Poller {
 
   /** For news that is expected soon. The more jobs there are, the more often that is, and the less it is obeyed. */
   hurry(jobs = 1): void {
-    this.delay = SHORTEST_MS / 2;
+    this.delay = MIN_MS / 2;
     this.askWithin(Math.max(20, this.last + Math.min(250 + 10 * jobs, 2000) - now()));
   }
 
@@ -104,7 +104,7 @@ export class Poller {
   private async poll(): Promise<void> {
     this.polling = true;
     this.due = Infinity;
-    this.delay = Math.min(this.delay * 2, LONGEST_MS);
+    this.delay = Math.min(this.delay * 2, MAX_MS);
     const doomed = [...this.doomed];
     this.doomed.clear();
     for (const [cluster, ids] of doomed)

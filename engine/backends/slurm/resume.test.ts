@@ -3,7 +3,7 @@ import { openRun } from "flowscope";
 import { expect, test } from "vitest";
 import { freezeElsewhere } from "../../../test/frozen-owner.ts";
 import { CLI, until } from "../../../test/workspace.ts";
-import { sendCommand } from "../../runs/mailbox.ts";
+import { sendCommand } from "../../store/runs/mailbox.ts";
 import { describeOnSlurm, queueOf, tool } from "./fixtures/cluster.ts";
 import { squares } from "./fixtures/squares.ts";
 

@@ -1,8 +1,8 @@
 // The entry point of a batch job. It runs one attempt in a worker, which it can time and end, and publishes the outcome.
 import os from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { now } from "../../clock.ts";
-import { awakeTimeout } from "../../flow/awake-clock.ts";
+import { now } from "../../system/clock.ts";
+import { awakeTimeout } from "../../system/awake-clock.ts";
 import { GRACE_MS, type JobResult } from "../../flow/backend.ts";
 import { AbortError, messageOf, TaskFailed, timeoutError } from "../../flow/errors.ts";
 import { describe } from "../../flow/future.ts";

@@ -1,6 +1,6 @@
 import { parse, printParseErrorCode, type ParseError } from "jsonc-parser";
 import { z } from "zod";
-import { InputError } from "../../input-error.ts";
+import { InputError } from "../../system/input-error.ts";
 import { newCell, type Cell, type MimeBundle, type Notebook, type Output } from "../document.ts";
 import { forSaving } from "../outputs/formats.ts";
 

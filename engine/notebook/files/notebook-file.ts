@@ -1,10 +1,10 @@
-import { InputError } from "../../input-error.ts";
+import { InputError } from "../../system/input-error.ts";
 import type { Notebook } from "../document.ts";
 import { readIpynb, writeIpynb } from "./ipynb.ts";
 import { readPercent, writePercent } from "./percent.ts";
 import { readText } from "./text-file.ts";
 
-const MOST_MEGABYTES = 256;
+const MAX_MEGABYTES = 256;
 
 export function formatOf(name: string): "ipynb" | "percent" {
   if (/\.ipynb$/i.test(name)) return "ipynb";
@@ -13,7 +13,7 @@ export function formatOf(name: string): "ipynb" | "percent" {
 }
 
 export function readNotebookText(file: string, name: string): string {
-  return readText(file, name, MOST_MEGABYTES);
+  return readText(file, name, MAX_MEGABYTES);
 }
 
 export function parseNotebook(text: string, name: string): Notebook {

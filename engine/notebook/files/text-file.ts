@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import { InputError } from "../../input-error.ts";
-import { userText } from "../../user-text.ts";
-import { publishWith } from "../../values/publish.ts";
+import { InputError } from "../../system/input-error.ts";
+import { userText } from "../../system/user-text.ts";
+import { publishWith } from "../../system/publish.ts";
 
 /** `name` is what messages call the file. */
 export function readText(file: string, name: string, mostMegabytes: number): string {

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
-import { distDir } from "../../installation.ts";
+import { distDir } from "../../system/installation.ts";
 import type { ErrorPlace, Output } from "../document.ts";
 import type { CellRequest } from "./messages.ts";
 import { SCOPE } from "./plain-cell.ts";

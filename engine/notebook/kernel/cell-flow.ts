@@ -1,5 +1,5 @@
 import path from "node:path";
-import { Flow, type FlowOptions } from "../../campaign/script-flow.ts";
+import { Flow, type FlowOptions } from "../../client/script-flow.ts";
 import { frames, type Frame } from "../../flow/frame.ts";
 import type { LocalScope } from "../../flow/local-scope.ts";
 import type { Bindings } from "./bindings.ts";

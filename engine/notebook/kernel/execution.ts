@@ -1,11 +1,11 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import fs from "node:fs";
 import type { Output } from "../document.ts";
-import { MOST_RICH_BYTES, stream } from "../outputs/output-log.ts";
+import { MAX_RICH_BYTES, stream } from "../outputs/output-log.ts";
 import { EVENTS_FD, type CellRequest, type KernelEvent } from "./messages.ts";
 
 /** A loop that catches the interrupt and awaits again is left hanging after this many. */
-const MOST_REJECTIONS = 100;
+const MAX_REJECTIONS = 100;
 
 /** Follows a cell's code across `await`, so that late output still finds its cell. */
 export const executions = new AsyncLocalStorage<Execution>();
@@ -29,9 +29,9 @@ export class Execution {
   emit(output: Output): void {
     const { cell } = this.request;
     const line = JSON.stringify({ t: "output", cell, output } satisfies KernelEvent);
-    if (line.length <= MOST_RICH_BYTES) return sendLine(line);
+    if (line.length <= MAX_RICH_BYTES) return sendLine(line);
     const megabytes = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MB`;
-    const note = `Too much output: one of ${megabytes(line.length)} is left out. A cell shows at most ${megabytes(MOST_RICH_BYTES)}.\n`;
+    const note = `Too much output: one of ${megabytes(line.length)} is left out. A cell shows at most ${megabytes(MAX_RICH_BYTES)}.\n`;
     this.emit(stream("stderr", note));
   }
 
@@ -39,7 +39,7 @@ export class Execution {
   race<T>(value: T): Promise<Awaited<T>> {
     return new Promise((resolve, reject) => {
       if (!this.interrupted) this.waiting.add(reject);
-      else if (this.rejections++ < MOST_REJECTIONS) reject(new Interrupted());
+      else if (this.rejections++ < MAX_REJECTIONS) reject(new Interrupted());
       Promise.resolve(value).then(
         (result) => this.waiting.delete(reject) && resolve(result),
         (error: Error) => this.waiting.delete(reject) && reject(error),

@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { cellsDir } from "../../campaign/code-source.ts";
-import { compilerFor, type Compiler } from "../../campaign/compiler.ts";
-import { threadState } from "../../campaign/thread-state.ts";
+import { cellsDir } from "../../loading/code-source.ts";
+import { compilerFor, type Compiler } from "../../loading/compiler.ts";
+import { threadState } from "../../running/thread-state.ts";
 import { messageOf } from "../../flow/errors.ts";
 import { MODULE_BINDINGS, SOURCE_BINDING } from "../../values/classes.ts";
 

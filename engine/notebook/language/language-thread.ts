@@ -1,6 +1,6 @@
 import { Worker } from "node:worker_threads";
 import { createBirpc } from "birpc";
-import { entryPath } from "../../installation.ts";
+import { entryPath } from "../../system/installation.ts";
 import type { LanguageCalls } from "./language.entry.ts";
 
 type Remote = {

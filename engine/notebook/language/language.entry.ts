@@ -7,7 +7,7 @@ import { freeReferences, leaningMessage, parseCell } from "./cell-names.ts";
 import { Project, type Subject } from "./project.ts";
 import { ts } from "./typescript.ts";
 
-const MOST_PROBLEMS = 100;
+const MAX_PROBLEMS = 100;
 
 const project = new Project();
 const { service } = project;
@@ -32,7 +32,7 @@ const calls = {
         severity: "error",
         message: leaningMessage(use.text),
       }));
-    return [...leaning, ...found].slice(0, MOST_PROBLEMS);
+    return [...leaning, ...found].slice(0, MAX_PROBLEMS);
   },
 
   completions(subject: Subject, position: number): CodeCompletion[] {

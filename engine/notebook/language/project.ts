@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import type TS from "typescript";
-import { distDir, packageRoot } from "../../installation.ts";
+import { distDir, packageRoot } from "../../system/installation.ts";
 import { CellFiles, type CellFile, type CellText } from "./cell-files.ts";
 import { ts } from "./typescript.ts";
 
@@ -20,7 +20,7 @@ export interface Subject {
 /** As when the code runs: `flowscope` is this copy, and these packages are lent to a user who has none. */
 const OURS = new Map([
   ["flowscope", "api"],
-  ["flowscope/langgraph", "langgraph/api"],
+  ["flowscope/langgraph", "graphs/langgraph/api"],
   ["flowscope/notebook", "notebook/notebook.entry"],
 ]);
 const LENT = /^(zod|@langchain\/[^/]+|@opentelemetry\/api(-logs)?|@observablehq\/plot)(\/|$)/;

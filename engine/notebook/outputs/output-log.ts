@@ -1,9 +1,9 @@
 import type { Output } from "../document.ts";
 
 /** For each execution of a cell. */
-const MOST_CHARACTERS = 200_000;
-const MOST_OUTPUTS = 500;
-export const MOST_RICH_BYTES = 20 * 2 ** 20;
+const MAX_CHARACTERS = 200_000;
+const MAX_OUTPUTS = 500;
+export const MAX_RICH_BYTES = 20 * 2 ** 20;
 /** The end of a flood, which is where a long job says how far it is. */
 const TAIL = 5000;
 
@@ -20,7 +20,7 @@ export class OutputLog {
   add(output: Output, bytes: number): void {
     if (output.output_type === "stream") return this.print(output.name, output.text);
     // The result and the error are what one looks for after a flood.
-    const full = this.kept.length >= MOST_OUTPUTS || this.bytes + bytes > MOST_RICH_BYTES;
+    const full = this.kept.length >= MAX_OUTPUTS || this.bytes + bytes > MAX_RICH_BYTES;
     const wanted = output.output_type !== "display_data" && this.last.length < 2;
     if (wanted && (full || this.tail !== "")) this.last.push(output);
     else if (full) this.dropped.outputs++;
@@ -47,8 +47,8 @@ export class OutputLog {
   private print(name: string, text: string): void {
     const previous = this.kept.at(-1);
     const joins = previous?.output_type === "stream" && previous.name === name;
-    const open = this.tail === "" && (joins || this.kept.length < MOST_OUTPUTS);
-    const head = text.slice(0, open ? MOST_CHARACTERS - this.characters : 0);
+    const open = this.tail === "" && (joins || this.kept.length < MAX_OUTPUTS);
+    const head = text.slice(0, open ? MAX_CHARACTERS - this.characters : 0);
     if (head !== "" && joins) this.kept[this.kept.length - 1] = stream(name, previous.text + head);
     else if (head !== "") this.kept.push(stream(name, head));
     this.characters += head.length;

@@ -1,11 +1,11 @@
 import { inspect } from "node:util";
-import { Run } from "../../campaign/run.ts";
+import { Run } from "../../client/run.ts";
 import type { MimeBundle } from "../document.ts";
 import { DISPLAY, RUNS, TREE } from "./formats.ts";
 import { tableOf } from "./table.ts";
 import { treeOf } from "./tree.ts";
 
-const MOST_CHARACTERS = 20_000;
+const MAX_CHARACTERS = 20_000;
 
 /** The forms in which a value can be shown. There is always text. */
 export function present(value: unknown): MimeBundle {
@@ -17,8 +17,8 @@ export function present(value: unknown): MimeBundle {
   }
   const table = tableOf(value);
   if (table) return table;
-  const whole = inspect(value, { depth: 4, breakLength: 100, maxStringLength: MOST_CHARACTERS / 2 });
-  const text = whole.length > MOST_CHARACTERS ? `${whole.slice(0, MOST_CHARACTERS)}\n… and more` : whole;
+  const whole = inspect(value, { depth: 4, breakLength: 100, maxStringLength: MAX_CHARACTERS / 2 });
+  const text = whole.length > MAX_CHARACTERS ? `${whole.slice(0, MAX_CHARACTERS)}\n… and more` : whole;
   const opens =
     typeof value === "object" && value !== null && !(value instanceof Error) && text.includes("\n");
   return opens ? { [TREE]: treeOf(value), "text/plain": text } : { "text/plain": text };

@@ -2,21 +2,21 @@ import type { MimeBundle } from "../document.ts";
 import { SAVED_ROWS, TABLE, type TableData, type TableValue } from "./formats.ts";
 import { fieldsOf, preview } from "./tree.ts";
 
-const MOST_ROWS = 10_000;
-const MOST_VALUES = 100_000;
-const MOST_COLUMNS = 100;
+const MAX_ROWS = 10_000;
+const MAX_VALUES = 100_000;
+const MAX_COLUMNS = 100;
 const TEXT_ROWS = 20;
 
 /** For a list of plain objects. */
 export function tableOf(value: unknown): MimeBundle | undefined {
   if (!Array.isArray(value)) return undefined;
-  const records: unknown[] = Array.from(value.slice(0, MOST_ROWS));
+  const records: unknown[] = Array.from(value.slice(0, MAX_ROWS));
   if (!records.every(isRecord)) return undefined;
   const fields = records.map((record) => new Map(fieldsOf(record)));
   const columns = [...new Set(fields.flatMap((row) => [...row.keys()]))];
-  if (columns.length === 0 || columns.length > MOST_COLUMNS) return undefined;
+  if (columns.length === 0 || columns.length > MAX_COLUMNS) return undefined;
   const rows = fields
-    .slice(0, MOST_VALUES / columns.length)
+    .slice(0, MAX_VALUES / columns.length)
     .map((row) => columns.map((column) => valueOf(row.get(column))));
   const table = { columns, rows, total: value.length };
   return { [TABLE]: table, "text/html": asHtml(table), "text/plain": asText(table) };

@@ -1,8 +1,8 @@
 import { inspect, types } from "node:util";
 import type { TreeData } from "./formats.ts";
 
-const MOST_NODES = 3000;
-const MOST_CHILDREN = 100;
+const MAX_NODES = 3000;
+const MAX_CHILDREN = 100;
 
 /** One line. */
 export function preview(value: unknown, room = 160): string {
@@ -19,11 +19,11 @@ export function treeOf(root: unknown): TreeData {
   for (const [node, value] of queue) {
     if (typeof value !== "object" || value === null) continue;
     const { size, entries } = childrenOf(value);
-    const room = opened.has(value) && queue.length > MOST_NODES / 10 ? 0 : MOST_NODES - queue.length;
+    const room = opened.has(value) && queue.length > MAX_NODES / 10 ? 0 : MAX_NODES - queue.length;
     opened.add(value);
     const children: TreeData[] = [];
     for (const [key, child] of entries) {
-      if (children.length >= Math.min(room, MOST_CHILDREN)) break;
+      if (children.length >= Math.min(room, MAX_CHILDREN)) break;
       const made = nodeOf(key, child);
       children.push(made);
       queue.push([made, child]);

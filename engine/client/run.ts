@@ -1,0 +1,147 @@
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { AbortError } from "../flow/errors.ts";
+import { frames } from "../flow/frame.ts";
+import { LocalScope } from "../flow/local-scope.ts";
+import { readJournal } from "../store/journal/journal-file.ts";
+import type { RunStatus } from "../store/journal/records.ts";
+import { listRuns, runEnded } from "../store/runs/catalogue.ts";
+import { cancelRun } from "../running/cancel.ts";
+import { POLL_MS, sendCommand, type RunCommand } from "../store/runs/mailbox.ts";
+import { RunRecord } from "../store/runs/run-record.ts";
+import { runDir, workspaceOfRun } from "../store/runs/workspace.ts";
+import {
+  componentRows,
+  decisionRecords,
+  metricPoints,
+  readValue,
+  runSpans,
+  stepStates,
+  type ComponentRow,
+  type DecisionRecord,
+  type MetricPoint,
+  type RunSpan,
+  type StepState,
+} from "./run-rows.ts";
+
+export interface ForkOptions<Settings> {
+  /** The number of the first step to run anew, or the uid of the first component. */
+  at: number | string;
+  /** Replaces these keys of the graph's state there. */
+  state?: Record<string, unknown>;
+  settings?: Partial<Settings>;
+  paused?: boolean;
+  /** A later fork of this run with the same key finds this one, and starts no other. */
+  key?: string;
+}
+
+/** A run, live or ended, whichever process owns it. All that it tells is read from the journal. */
+export class Run<Result = unknown, Settings = Record<string, unknown>> {
+  readonly id: string;
+  readonly #record: RunRecord;
+
+  /** @internal */
+  constructor(dir: string) {
+    this.id = path.basename(dir);
+    this.#record = new RunRecord(dir);
+  }
+
+  status(): RunStatus {
+    return this.#read().run.status;
+  }
+
+  /** Waits for the end. Rejects with the campaign's error, or with an `AbortError` if it did not get that far. */
+  async result(): Promise<Result> {
+    const { dir } = this.#record;
+    if (frames.getStore()?.scope.run.dir === dir) throw new Error("A run cannot wait for its own result.");
+    await runEnded(dir);
+    const { run } = this.#read();
+    if (run.status === "done") return readValue(this.#record, run.result) as Result;
+    if (run.status !== "failed")
+      throw new AbortError(`Run ${this.id} is ${run.status}. flowscope resume ${this.id} goes on with it.`);
+    const ending = [...readJournal(dir, ["finish"])].findLast((record) => record.t === "finish");
+    throw readValue(this.#record, ending?.value);
+  }
+
+  /** Resolves when it has paused, or ended first. Running tasks finish. */
+  async pause(): Promise<void> {
+    await this.#send("pause");
+    await this.#halted();
+  }
+
+  /** Runs one step of a graph, or starts one task outside any, and resolves when it has paused again or ended. */
+  async step(): Promise<void> {
+    await this.pause();
+    if (this.status() !== "paused") return;
+    await this.#send("step");
+    await this.#halted();
+  }
+
+  async continue(): Promise<void> {
+    await this.#send("continue");
+  }
+
+  /** Resolves once its work has stopped. */
+  cancel(): Promise<void> {
+    return cancelRun(this.#record.dir);
+  }
+
+  async fork({
+    at,
+    state = {},
+    settings = {},
+    paused,
+    key,
+  }: ForkOptions<Settings>): Promise<Run<Result, Settings>> {
+    // A class that names itself in its body is renamed by the bundler.
+    const Same = this.constructor as typeof Run<Result, Settings>;
+    const workspace = workspaceOfRun(this.#record.dir);
+    const earlier =
+      key !== undefined && listRuns(workspace).find((run) => run.key === key && run.fork?.parent === this.id);
+    if (earlier) return new Same(runDir(workspace, earlier.id));
+    const { forkRun } = await import("../running/launch.ts");
+    const fork = new Same((await forkRun(this.#read().dir, at, state, settings, { paused, key })).dir);
+    if (paused) await fork.pause();
+    return fork;
+  }
+
+  components(): ComponentRow[] {
+    return componentRows(this.#read());
+  }
+
+  metrics(): MetricPoint[] {
+    return metricPoints(this.#read());
+  }
+
+  decisions(): DecisionRecord[] {
+    return decisionRecords(this.#read());
+  }
+
+  states(): StepState[] {
+    return stepStates(this.#read());
+  }
+
+  spans(): RunSpan[] {
+    return runSpans(this.#read());
+  }
+
+  #read(): RunRecord {
+    const scope = frames.getStore()?.scope;
+    // A campaign that reads its own run must see what it has just done.
+    if (scope instanceof LocalScope) scope.scheduler.recorder.flush();
+    return this.#record.refresh();
+  }
+
+  /** A run that has ended has nothing to obey, which is no error: it may have ended a moment ago. */
+  async #send(type: "pause" | "step" | "continue"): Promise<void> {
+    try {
+      await sendCommand(this.#record.dir, { type } satisfies RunCommand);
+    } catch (error) {
+      if (this.#read().run.finished === null) throw error;
+    }
+  }
+
+  async #halted(): Promise<void> {
+    while (this.status() === "running") await sleep(POLL_MS / 4);
+  }
+}

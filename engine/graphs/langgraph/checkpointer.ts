@@ -1,0 +1,281 @@
+import type { RunnableConfig } from "@langchain/core/runnables";
+import {
+  BaseCheckpointSaver,
+  type Checkpoint,
+  type CheckpointMetadata,
+  type CheckpointTuple,
+} from "@langchain/langgraph";
+import { decode } from "../../values/decode.ts";
+import { encode } from "../../values/encode.ts";
+import { UNDEFINED, type Encoded } from "../../values/encoded.ts";
+import { PendingWrites, writeIndex, type SavedWrite, type TaskWrites } from "./pending-writes.ts";
+import { INPUT, SENDS } from "./pregel.ts";
+import type { Origins, Untracked } from "./untracked.ts";
+import "../../values/langchain-types.ts";
+
+type Versions = Checkpoint["channel_versions"];
+type ListOptions = Parameters<BaseCheckpointSaver["list"]>[1];
+export type Write = [channel: string, value: unknown];
+
+/** A checkpoint as it is recorded: with only the channels that changed. */
+export type SavedCheckpoint = {
+  thread: string;
+  ns: string;
+  id: string;
+  parent: string | null;
+  /** The checkpoint without its values. */
+  frame: Encoded;
+  metadata: Encoded;
+  changed: [channel: string, version: string | number, value: Encoded][];
+  /** The untracked keys that have a value. */
+  untracked?: Origins;
+  /** Keys that may be untracked were taken out of the input. */
+  partialInput?: true;
+  /** What each edited channel held before its first edit. */
+  unedited?: Record<string, Encoded>;
+};
+
+export type SavedWrites = TaskWrites & { thread: string; ns: string; id: string };
+
+export interface SaverEvents {
+  /** What to record of a task beside its writes. */
+  about?(task: string): Pick<TaskWrites, "node" | "routing">;
+  checkpoint?(saved: SavedCheckpoint): void;
+  writes?(saved: SavedWrites, writes: Write[]): void;
+}
+
+interface Namespace {
+  checkpoints: Map<string, SavedCheckpoint>;
+  latest: string;
+  /** By channel and version. */
+  values: Map<string, Encoded>;
+  /** By checkpoint. */
+  writes: Map<string, PendingWrites>;
+}
+
+/** Keeps checkpoints exactly, in our codec, and tells of each so that the journal can give them back. */
+export class Checkpointer extends BaseCheckpointSaver {
+  readonly #threads = new Map<string, Map<string, Namespace>>();
+  readonly #dir: string | undefined;
+  readonly #events: SaverEvents;
+  readonly untracked: Untracked | undefined;
+
+  constructor(dir?: string, untracked?: Untracked, events: SaverEvents = {}) {
+    super();
+    this.#dir = dir;
+    this.untracked = untracked;
+    this.#events = events;
+  }
+
+  async getTuple({ configurable = {} }: RunnableConfig): Promise<CheckpointTuple | undefined> {
+    const space = this.#threads
+      .get(configurable.thread_id as string)
+      ?.get((configurable.checkpoint_ns as string) ?? "");
+    const saved = space?.checkpoints.get((configurable.checkpoint_id as string) || space.latest);
+    if (!saved) return undefined;
+    const tuple = this.#tuple(saved);
+    if (!this.untracked || saved.id !== space?.latest) return tuple;
+    return this.untracked.supply(saved, this.writesAt(saved), tuple);
+  }
+
+  async *list(
+    { configurable = {} }: RunnableConfig,
+    options: ListOptions = {},
+  ): AsyncGenerator<CheckpointTuple> {
+    const { filter = {}, before } = options;
+    const wanted = (asked: unknown, actual: string): boolean => asked === undefined || asked === actual;
+    const beforeId = before?.configurable?.checkpoint_id as string | undefined;
+    const found = [...this.#threads.values()]
+      .flatMap((spaces) => [...spaces.values()].flatMap((space) => [...space.checkpoints.values()]))
+      .filter(
+        ({ thread, ns }) => wanted(configurable.thread_id, thread) && wanted(configurable.checkpoint_ns, ns),
+      )
+      .filter(({ id }) => wanted(configurable.checkpoint_id, id) && (beforeId === undefined || id < beforeId))
+      .sort((a, b) => (a.id < b.id ? 1 : -1));
+    let left = options.limit ?? Infinity;
+    for (const saved of found) {
+      const metadata = decode(saved.metadata) as Record<string, unknown>;
+      if (!Object.entries(filter).every(([key, value]) => metadata[key] === value)) continue;
+      if (left-- <= 0) return;
+      yield this.#tuple(saved);
+    }
+  }
+
+  async put(
+    config: RunnableConfig,
+    checkpoint: Checkpoint,
+    metadata: CheckpointMetadata,
+    versions: Versions,
+  ): Promise<RunnableConfig> {
+    const { thread, ns, id: parent = null } = addressOf(config);
+    const { channel_values: whole, ...frame } = checkpoint;
+    const { values = whole, ...withheld } =
+      this.untracked?.withhold(ns, checkpoint, versions, metadata.step) ?? {};
+    const changed = Object.entries(versions).flatMap(([channel, version]): SavedCheckpoint["changed"] =>
+      Object.hasOwn(values, channel) ? [[channel, version, this.#encode(channel, values[channel])]] : [],
+    );
+    const saved = {
+      thread,
+      ns,
+      id: checkpoint.id,
+      parent,
+      frame: encode(frame),
+      metadata: encode(metadata, { lenient: true }),
+      changed,
+      ...withheld,
+    };
+    this.restoreCheckpoint(saved);
+    this.#events.checkpoint?.(saved);
+    return configOf(saved, saved.id);
+  }
+
+  async putWrites(config: RunnableConfig, writes: Write[], task: string, path = ""): Promise<void> {
+    const { thread, ns, id } = addressOf(config);
+    if (id === undefined) throw new TypeError("Writes need a checkpoint_id.");
+    const encoded = writes.map(([channel, value], position): SavedWrite => [
+      writeIndex(channel, position),
+      channel,
+      this.#encode(channel, value),
+    ]);
+    const untracked = this.untracked?.wrote(ns, task, writes) ?? [];
+    // After the encoding, which reads the state that a router has passed on whole in a `Send`.
+    const about = { ...this.#events.about?.(task), ...(untracked.length > 0 && { untracked }) };
+    const saved = { thread, ns, id, task, path, ...about, writes: encoded };
+    this.restoreWrites(saved);
+    this.#events.writes?.(saved, writes);
+  }
+
+  async deleteThread(thread: string): Promise<void> {
+    this.#threads.delete(thread);
+  }
+
+  restoreCheckpoint(saved: SavedCheckpoint): void {
+    const space = this.#space(saved);
+    space.checkpoints.set(saved.id, saved);
+    if (saved.id > space.latest) space.latest = saved.id;
+    for (const [channel, version, value] of saved.changed) space.values.set(`${version} ${channel}`, value);
+  }
+
+  restoreWrites(saved: SavedWrites): void {
+    const { writes } = this.#space(saved);
+    const pending = writes.get(saved.id) ?? new PendingWrites();
+    writes.set(saved.id, pending);
+    pending.add(saved);
+  }
+
+  /** The top-level graph's latest checkpoint. */
+  latest(thread: string): SavedCheckpoint | undefined {
+    const space = this.#threads.get(thread)?.get("");
+    return space?.checkpoints.get(space.latest);
+  }
+
+  parentOf(saved: SavedCheckpoint): SavedCheckpoint | undefined {
+    return this.#space(saved).checkpoints.get(saved.parent ?? "");
+  }
+
+  valueAt(saved: SavedCheckpoint, channel: string): Encoded | undefined {
+    return this.#space(saved).values.get(`${versionsOf(saved)[channel]} ${channel}`);
+  }
+
+  /** What the step that starts from a checkpoint has written. */
+  writesAt(saved: SavedCheckpoint, id = saved.id): TaskWrites[] {
+    const { writes, latest } = this.#space(saved);
+    return writes.get(id)?.list(id !== latest) ?? [];
+  }
+
+  /** The latest checkpoint of each subgraph that was invoked in the step that starts from a top-level checkpoint. */
+  subgraphsAt({ thread, id }: SavedCheckpoint): SavedCheckpoint[] {
+    return [...(this.#threads.get(thread)?.values() ?? [])]
+      .flatMap(({ checkpoints, latest }) => checkpoints.get(latest) ?? [])
+      .filter(({ metadata }) => (decode(metadata) as CheckpointMetadata).parents?.[""] === id);
+  }
+
+  /** Replaces values under the same checkpoint: LangGraph's own `updateState` would also change what runs next. */
+  replace(saved: SavedCheckpoint, values: Record<string, unknown>, before: Record<string, Encoded>): void {
+    const frame = decode(saved.frame) as Checkpoint;
+    const changed = Object.entries(values).map(([channel, value]): SavedCheckpoint["changed"][number] => [
+      channel,
+      (frame.channel_versions[channel] ??= 1),
+      this.#encode(channel, value),
+    ]);
+    const replaced = changed.map(([channel]) => [
+      channel,
+      Object.hasOwn(before, channel) ? before[channel] : UNDEFINED,
+    ]);
+    const unedited = { ...(Object.fromEntries(replaced) as typeof before), ...saved.unedited };
+    const edited = { ...saved, frame: encode(frame), changed, unedited };
+    this.restoreCheckpoint(edited);
+    this.#events.checkpoint?.(edited);
+  }
+
+  #encode(channel: string, value: unknown): Encoded {
+    return encode(value, { dir: this.#dir, label: channel === INPUT ? "input" : `state.${channel}` });
+  }
+
+  #space({ thread, ns }: { thread: string; ns: string }): Namespace {
+    const spaces = this.#threads.get(thread) ?? new Map<string, Namespace>();
+    const space = spaces.get(ns) ?? {
+      checkpoints: new Map(),
+      latest: "",
+      values: new Map(),
+      writes: new Map(),
+    };
+    this.#threads.set(thread, spaces.set(ns, space));
+    return space;
+  }
+
+  #tuple(saved: SavedCheckpoint): CheckpointTuple {
+    const read = (value: Encoded): unknown => decode(value, { dir: this.#dir });
+    const values: Record<string, unknown> = {};
+    for (const channel of Object.keys(versionsOf(saved))) {
+      const value = this.valueAt(saved, channel);
+      if (value !== undefined) values[channel] = read(value);
+    }
+    const checkpoint = { ...(read(saved.frame) as Checkpoint), channel_values: values };
+    // LangGraph's older checkpoints left their `Send`s among the writes of the one before.
+    if (checkpoint.v < 4 && saved.parent !== null) {
+      const sends = this.#pending(saved, saved.parent).filter(([, channel]) => channel === SENDS);
+      values[SENDS] = sends.map(([, , send]) => send);
+      checkpoint.channel_versions[SENDS] ??= 1;
+    }
+    return {
+      config: configOf(saved, saved.id),
+      checkpoint,
+      metadata: read(saved.metadata) as CheckpointMetadata,
+      pendingWrites: this.#pending(saved, saved.id),
+      ...(saved.parent === null ? {} : { parentConfig: configOf(saved, saved.parent) }),
+    };
+  }
+
+  #pending(saved: SavedCheckpoint, id: string): [task: string, ...Write][] {
+    return this.writesAt(saved, id).flatMap(({ task, writes }) =>
+      writes.map(([, channel, value]): [string, ...Write] => [
+        task,
+        channel,
+        decode(value, { dir: this.#dir }),
+      ]),
+    );
+  }
+}
+
+function versionsOf({ frame }: SavedCheckpoint): Versions {
+  return (frame as unknown as Checkpoint).channel_versions;
+}
+
+function addressOf({ configurable = {} }: RunnableConfig): {
+  thread: string;
+  ns: string;
+  id: string | undefined;
+} {
+  const {
+    thread_id: thread,
+    checkpoint_ns: ns = "",
+    checkpoint_id: id,
+  } = configurable as Record<string, string | undefined>;
+  if (thread === undefined) throw new TypeError("A checkpoint needs a thread_id.");
+  return { thread, ns, id };
+}
+
+function configOf({ thread, ns }: SavedCheckpoint, id: string): RunnableConfig {
+  return { configurable: { thread_id: thread, checkpoint_ns: ns, checkpoint_id: id } };
+}

@@ -1,0 +1,60 @@
+import type { WorkKind } from "../../flow/events.ts";
+import type { Request } from "../../flow/scope.ts";
+import type { Encoded } from "../../values/encoded.ts";
+import { canonical } from "../../values/hash.ts";
+import {
+  cycleFingerprint,
+  labelOf,
+  ownerFingerprint,
+  taskFingerprint,
+  type Fingerprint,
+  type Version,
+} from "./fingerprint.ts";
+
+/** All that the identity of a piece of work is made from, apart from its owner and its place. */
+export interface Call {
+  kind: WorkKind;
+  name: string;
+  /** What its key is made from. */
+  label: string;
+  fingerprint: Fingerprint | undefined;
+  args: Encoded;
+  /** A task's. */
+  version?: Version;
+  /** For an action, its agent's uid. */
+  service?: string | undefined;
+  dependencies: readonly Dependency[];
+}
+
+interface Dependency {
+  readonly uid: string;
+  readonly key: string;
+}
+
+export function callOf(request: Request, dependencies: readonly Dependency[]): Call {
+  const { kind, name, args } = request;
+  const futures = dependencies.map(({ key }) => key);
+  if (kind === "service") {
+    const fingerprint = ownerFingerprint(args, request.version, futures);
+    return { kind, name, label: labelOf(kind, name), fingerprint, args, dependencies };
+  }
+  const version = kind === "task" ? request.version : undefined;
+  const service = kind === "action" ? request.service : undefined;
+  const label = labelOf(kind, name, service ?? version, canonical(args, futures));
+  return { kind, name, label, fingerprint: taskFingerprint(args), args, version, service, dependencies };
+}
+
+export function blockCall(name: string, args: Encoded): Call {
+  const fingerprint = ownerFingerprint(args);
+  return { kind: "block", name, label: labelOf("block", name), fingerprint, args, dependencies: [] };
+}
+
+export function cycleCall(
+  name: string,
+  input: Encoded,
+  config: [path: string, value: Encoded][],
+  version: Version,
+): Call {
+  const fingerprint = cycleFingerprint(input, version, config);
+  return { kind: "cycle", name, label: labelOf("cycle", name), fingerprint, args: input, dependencies: [] };
+}

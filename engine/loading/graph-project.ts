@@ -1,0 +1,71 @@
+// A LangGraph project's `langgraph.json`.
+import path from "node:path";
+import { InputError } from "../system/input-error.ts";
+import { readUserJson } from "../system/user-text.ts";
+
+export interface GraphProject {
+  /** By name: `file:export`, with the file from the project's folder. */
+  graphs: Map<string, string>;
+  /** A file, or the variables themselves. */
+  env: string | Record<string, string>;
+}
+
+export interface GraphEntry {
+  name: string;
+  file: string;
+  exported: string;
+}
+
+const EXAMPLE = '{ "graphs": { "agent": "./src/agent.ts:graph" } }';
+
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export function isGraphProject(file: string): boolean {
+  return path.extname(file).toLowerCase() === ".json";
+}
+
+/** Reading it runs none of the project's code. */
+export function readGraphProject(file: string): GraphProject {
+  const json = readUserJson(file);
+  const { graphs, env } = isObject(json) ? json : {};
+  if (!isObject(graphs) || Object.keys(graphs).length === 0)
+    throw new InputError(`${file} lists no graphs. A langgraph.json has the form ${EXAMPLE}.`);
+  const entries = Object.entries(graphs).map(([name, entry]) => {
+    const target = isObject(entry) ? entry.path : entry;
+    if (typeof target === "string" && target.trim() !== "") return [name, target.trim()] as const;
+    throw new InputError(`${file}: the graph "${name}" must be "FILE:EXPORT" or { "path": "FILE:EXPORT" }.`);
+  });
+  if (env != null && typeof env !== "string" && !isObject(env))
+    throw new InputError(`${file}: "env" must be the name of a file, or an object of variables.`);
+  const variables = Object.entries(isObject(env) ? env : {}).map(
+    ([name, value]) => [name, String(value)] as const,
+  );
+  return {
+    graphs: new Map(entries),
+    env: typeof env === "string" ? inProject(file, env) : Object.fromEntries(variables),
+  };
+}
+
+/** The graph of that name; with no name, the only one. */
+export function chooseGraph(file: string, { graphs }: GraphProject, wanted: string | undefined): GraphEntry {
+  const names = [...graphs.keys()];
+  const name = wanted ?? (names.length === 1 ? names[0] : undefined);
+  const target = graphs.get(name ?? "");
+  if (name === undefined || target === undefined) {
+    const problem = name === undefined ? "has several graphs" : `has no graph "${name}"`;
+    throw new InputError(`${file} ${problem}. Choose one with --graph: ${names.join(", ")}.`);
+  }
+  const [, source = "", exported = "default"] = /^(.*?)(?::([^:/\\]+))?$/s.exec(target) ?? [];
+  if (source.endsWith(".py")) {
+    throw new InputError(
+      `${file}: the graph "${name}" is in Python, and Flowscope runs LangGraph JS. To see a Python graph, send its trace to: flowscope open --otlp-port 4318`,
+    );
+  }
+  return { name, file: inProject(file, source), exported: exported.trim() };
+}
+
+/** A project that was written on Windows may have its backslashes. */
+function inProject(file: string, relative: string): string {
+  return path.resolve(path.dirname(file), relative.trim().replaceAll("\\", "/"));
+}

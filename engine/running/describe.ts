@@ -1,0 +1,37 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { encode } from "../values/encode.ts";
+import { CampaignThread } from "./campaign-thread.ts";
+import type { CampaignInfo } from "../loading/setting-fields.ts";
+import { unlessAborted } from "../system/unless-aborted.ts";
+
+export interface DescribeOptions {
+  /** Which of the file's campaigns or graphs. */
+  name?: string | undefined;
+  /** Each is refused as a run would refuse it. */
+  settings?: ((info: CampaignInfo) => Record<string, unknown>)[];
+  signal?: AbortSignal | undefined;
+}
+
+/** Loads the file, and so runs its top level, in a thread that is then ended. */
+export async function describeCampaign(
+  workspace: string,
+  file: string,
+  { name, settings = [], signal }: DescribeOptions = {},
+): Promise<CampaignInfo> {
+  const absolute = path.resolve(workspace, file);
+  const codeDir = fs.mkdtempSync(path.join(os.tmpdir(), "flowscope-code-"));
+  const thread = new CampaignThread(absolute);
+  const describe = async (): Promise<CampaignInfo> => {
+    const info = await thread.calls.load({ workspace, file: absolute, name, codeDir });
+    for (const given of settings) await thread.calls.check(encode(given(info), { label: "settings" }));
+    return info;
+  };
+  try {
+    return await unlessAborted(describe(), signal);
+  } finally {
+    await thread.terminate();
+    fs.rmSync(codeDir, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,49 @@
+// Only the graph can check a fork's edits, and only the campaign's code knows whether it comes as far as the fork
+// point. Both show once the fork has replayed its parent's past, and before it has done any work of its own.
+import { setTimeout as sleep } from "node:timers/promises";
+import { now } from "../system/clock.ts";
+import { InputError } from "../system/input-error.ts";
+import { EDIT_REFUSED } from "../store/journal/control-records.ts";
+import { openJournal } from "../store/journal/journal-file.ts";
+import type { JournalRecord } from "../store/journal/records.ts";
+import { runEnded } from "../store/runs/catalogue.ts";
+import { deleteRun } from "./cancel.ts";
+import { liveOwner } from "../store/runs/owner.ts";
+import { readRunRow } from "../store/runs/run-record.ts";
+import type { LaunchedRun } from "./supervisor.ts";
+
+const LOOK_MS = 15;
+/** A replay that takes longer, as behind an agent that is slow to start, goes on as a run that may yet fail. */
+const PATIENCE_MS = 20_000;
+/** The fork has begun work of its own, or waits for the user. */
+const UNDER_WAY = new Set<JournalRecord["t"]>(["node", "placed", "pause"]);
+
+/** Gives the notes on a fork's edits. One that is refused, or ends before its fork point, is deleted and throws. */
+export async function confirmFork({ dir }: LaunchedRun, signal?: AbortSignal): Promise<string[]> {
+  const notes: string[] = [];
+  const deadline = now() + PATIENCE_MS;
+  let own = false;
+  const reader = openJournal(dir);
+  while (!signal?.aborted && now() < deadline) {
+    const owned = liveOwner(dir) !== undefined;
+    const chunk = reader.next();
+    for (const record of chunk?.records ?? []) {
+      own ||= record.t === "fork";
+      if (!own) continue;
+      if (record.t === "step") notes.push(...(record.notes ?? []));
+      if (UNDER_WAY.has(record.t) || (record.t === "start" && record.uid.startsWith("task."))) return notes;
+      if (record.t === "finish") return discardIfRefused(dir).then(() => notes);
+    }
+    if (!chunk && !owned) break;
+    await sleep(chunk ? 0 : LOOK_MS);
+  }
+  return notes;
+}
+
+async function discardIfRefused(dir: string): Promise<void> {
+  const { error } = readRunRow(dir);
+  if (error?.code !== EDIT_REFUSED && !error?.message.startsWith("The fork ended before")) return;
+  await runEnded(dir);
+  deleteRun(dir);
+  throw new InputError(error.message);
+}

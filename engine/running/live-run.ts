@@ -1,0 +1,218 @@
+import { randomBytes } from "node:crypto";
+import path from "node:path";
+import { EVALUATION } from "../accept/names.ts";
+import { now } from "../system/clock.ts";
+import type { Backend } from "../flow/backend.ts";
+import { originsOf } from "../flow/errors.ts";
+import type { FlowEvent, Place } from "../flow/events.ts";
+import { describe } from "../flow/future.ts";
+import type { LocalScope } from "../flow/local-scope.ts";
+import { Scheduler, type CodeSource, type Recorder } from "../flow/scheduler.ts";
+import type { Held, Note, RunInfo } from "../flow/scope.ts";
+import type { TaskWork } from "../flow/task-work.ts";
+import { spanIdOf } from "../flow/uid.ts";
+import type { Work } from "../flow/work.ts";
+import type { Policy } from "../identity/changes.ts";
+import { History } from "../identity/history.ts";
+import { Replay, type ReplayOptions } from "../identity/replay.ts";
+import { NO_CONTROLS } from "../store/journal/control-records.ts";
+import { readJournal } from "../store/journal/journal-file.ts";
+import {
+  JOURNAL_FORMAT,
+  type BeginRecord,
+  type FinishRecord,
+  type GraphDrawing,
+  type HeaderRecord,
+  type JournalRecord,
+  type LogRecord,
+  type SpanRecord,
+} from "../store/journal/records.ts";
+import { ValueStore } from "../store/journal/value-store.ts";
+import { JournalWriter } from "../store/journal/writer.ts";
+import type { RunCommand } from "../store/runs/mailbox.ts";
+import { installTelemetry } from "../telemetry/install.ts";
+import { sendRun } from "./send-run.ts";
+import { decode } from "../values/decode.ts";
+import { UNDEFINED, type Encoded } from "../values/encoded.ts";
+import { Stepper } from "./stepper.ts";
+
+export interface LiveRunOptions {
+  dir: string;
+  /** What a new run's journal starts with, or how to go on from the one that is there. */
+  origin:
+    | Pick<HeaderRecord, "campaign" | "file" | "key">
+    | { replay: ReplayOptions & Pick<Policy, "preset"> };
+  begin: Pick<BeginRecord<Encoded>, "settings" | "args" | "ignore" | "provenance">;
+  backends: Record<string, Backend>;
+  code: CodeSource;
+  paused?: boolean | undefined;
+  answers?: unknown[] | undefined;
+}
+
+export function newHeader(
+  dir: string,
+  about: Pick<HeaderRecord, "campaign" | "file" | "key" | "fork">,
+): HeaderRecord {
+  const hex = (bytes: number): string => randomBytes(bytes).toString("hex");
+  const ids = { id: path.basename(dir), traceId: hex(16), spanPrefix: hex(4).slice(1) };
+  return { t: "run", format: JOURNAL_FORMAT, at: now(), ...ids, ...about };
+}
+
+/** A run on its own thread: the scheduler, the journal that it writes to, and the stepper. */
+export class LiveRun implements Recorder {
+  readonly info: RunInfo;
+  readonly scheduler: Scheduler;
+  readonly stepper: Stepper;
+  readonly history: Replay | undefined;
+  /** Resolves if the replay stops at a change, once the journal says so and the agents have shut down. */
+  readonly stopped: Promise<"stopped">;
+  private onStopped = (): void => {};
+  private readonly header: HeaderRecord;
+  private readonly writer: JournalWriter;
+  private readonly drawings = new Set<string>();
+  private readonly sent: () => Promise<void>;
+  private steps: number;
+  private forkEdits: Encoded | undefined;
+
+  constructor({ dir, origin, begin, backends, code, paused = false, answers = [] }: LiveRunOptions) {
+    installTelemetry();
+    const asked = "replay" in origin ? origin.replay : undefined;
+    const beginning = { ...begin, retryFailed: asked?.retryFailed || undefined };
+    const replay = (this.history = asked && this.replayOf(dir, beginning, asked));
+    const history = replay?.history;
+    const header = (this.header = "replay" in origin ? (history as History).header : newHeader(dir, origin));
+    this.info = { dir, traceId: header.traceId, spanPrefix: header.spanPrefix };
+    this.steps = history?.nextStep ?? 0;
+    this.forkEdits = history?.forkEdits;
+    this.stopped = new Promise((resolve) => (this.onStopped = () => resolve("stopped")));
+    this.writer = new JournalWriter(dir, (error) => this.scheduler.fail(error));
+    this.stepper = new Stepper(
+      (record) => this.append(record),
+      history?.controls ?? NO_CONTROLS,
+      paused,
+      answers,
+    );
+    const detain = (task: TaskWork): boolean => task.halted || this.stepper.detain(task);
+    this.scheduler = new Scheduler({ run: this.info, backends, recorder: this, code, past: replay, detain });
+    if (history?.format !== JOURNAL_FORMAT) this.append({ ...header, format: JOURNAL_FORMAT });
+    const declared = Object.entries(backends).map(([name, { kind, slots }]) => ({ name, kind, slots }));
+    this.append({ t: "begin", at: now(), format: JOURNAL_FORMAT, backends: declared, ...beginning });
+    replay?.begin();
+    this.flush();
+    this.sent = sendRun(dir);
+  }
+
+  append(record: JournalRecord<Encoded>): void {
+    this.writer.append(record);
+    if (record.t === "node" && record.state === "done")
+      this.history?.leave(record.place.cycle, record.place.path);
+  }
+
+  record(event: FlowEvent): void {
+    if (this.forkEdits !== undefined && this.header.fork?.step === null) {
+      if (event.t === "submit" && event.kind === "task") this.forkEdits = undefined;
+    }
+    this.writer.append(event);
+  }
+
+  note(note: Note, owner: string | null, place: Place | undefined): void {
+    if (note.t === "span") return this.append({ ...(note as SpanRecord), owner, place });
+    const log = note as LogRecord<Encoded>;
+    this.append(log);
+    const {
+      [EVALUATION.label]: label,
+      [EVALUATION.name]: check,
+      [EVALUATION.explanation]: reason,
+    } = log.attributes;
+    if (log.name === EVALUATION.event && label === "fail")
+      this.stepper.rejected(`${check as string}: ${reason as string}`);
+  }
+
+  flush(durably = false): void {
+    if (durably) this.writer.sync();
+    else this.writer.flush();
+  }
+
+  nextStep(): number {
+    return this.steps++;
+  }
+
+  drawn({ place }: Work, { id, ...content }: GraphDrawing, keys: string[]): void {
+    const drawing = this.drawings.has(id) ? undefined : { ...content, keys };
+    this.drawings.add(id);
+    this.append({ t: "graph", at: now(), cycle: place?.cycle ?? 0, id, drawing });
+  }
+
+  /** Called before each top-level step. Before a fork's first, it gives the edits that were asked for. */
+  reachFork(): Record<string, unknown> | undefined {
+    if (this.forkEdits === undefined) return undefined;
+    const edits = decode(this.forkEdits, this.info) as Record<string, unknown>;
+    this.forkEdits = undefined;
+    return Object.keys(edits).length > 0 ? edits : undefined;
+  }
+
+  /** When it resolves, the journal shows the command's effect. */
+  async obey(command: RunCommand): Promise<void> {
+    const at = now();
+    if (command.type === "cancel") this.scheduler.cancel();
+    else await this.scheduler.convoys.between(() => this.stepper.obey(command));
+    if (command.origin) {
+      const parent = spanIdOf(this.info.spanPrefix, null);
+      this.append({ t: "span", at, end: now(), ...command.origin, parent, kind: 0, owner: null });
+    }
+    this.flush();
+  }
+
+  /** Shuts everything down and writes the last record. `ending` is the body's, with its result already encoded. */
+  async finish(ending: Held | "paused"): Promise<void> {
+    const { scheduler } = this;
+    const agentFailure = await scheduler.close();
+    const write = (status: FinishRecord["status"], value: Encoded, causes?: string[]): Promise<void> => {
+      this.append({ t: "finish", at: now(), status, value, causes });
+      this.writer.close();
+      return this.sent();
+    };
+    if (ending === "paused") return write("paused", UNDEFINED);
+    if (scheduler.cancelled && ending.thrown) return write("cancelled", UNDEFINED);
+    const failure = ending.thrown ? ending : (agentFailure ?? this.missedFork());
+    if (failure) return write("failed", describe(failure.value, this.info.dir), originsOf(failure.value));
+    const result = ending.value as Encoded;
+    return write("done", this.history ? this.history.conclude(result) : result);
+  }
+
+  private replayOf(
+    dir: string,
+    beginning: Replay["beginning"],
+    options: ReplayOptions & Pick<Policy, "preset">,
+  ): Replay {
+    const history = new History(readJournal(dir), new ValueStore(dir));
+    return new Replay(history, (types) => readJournal(dir, types), beginning, options, {
+      record: (record) => this.append(record),
+      nextUid: (kind) => this.scheduler.nextUid(kind),
+      rollBack: (agent) => this.scheduler.agents.rollBack(agent),
+      halt: (error) => void this.halt(error),
+    });
+  }
+
+  /** The journal ends at once, so that nothing which follows from the change is ever taken for the run's own. */
+  private async halt(error: Error): Promise<void> {
+    if (this.scheduler.halted) return;
+    this.append({ t: "finish", at: now(), status: "failed", value: describe(error) });
+    this.writer.close();
+    await this.scheduler.halt();
+    await this.sent();
+    this.onStopped();
+  }
+
+  private missedFork(): Held | undefined {
+    const { fork } = this.header;
+    if (!fork || this.forkEdits === undefined) return undefined;
+    const point = fork.uid ?? `step ${fork.step}`;
+    const message = `The fork ended before it came to its fork point, ${point}. Fork at an earlier one, or choose settings that go that far.`;
+    return { thrown: true, value: new Error(message) };
+  }
+}
+
+export function liveRunOf(scope: LocalScope): LiveRun {
+  return scope.scheduler.recorder as LiveRun;
+}

@@ -1,0 +1,96 @@
+import fs from "node:fs";
+import type { ReplayOptions } from "../identity/replay.ts";
+import { claimRun, type Claim } from "../store/runs/owner.ts";
+import { createRunDir } from "../store/runs/workspace.ts";
+import { decode } from "../values/decode.ts";
+import { encode } from "../values/encode.ts";
+import type { Encoded } from "../values/encoded.ts";
+import { CampaignThread } from "./campaign-thread.ts";
+import { codeDir } from "../loading/code-source.ts";
+import { forkPoint, writeFork, type ForkPoint } from "./fork.ts";
+import { blameUser } from "../loading/load.ts";
+import type { Plan } from "./plan.ts";
+import type { CampaignInfo } from "../loading/setting-fields.ts";
+import { supervise, type LaunchedRun } from "./supervisor.ts";
+import type { ThreadEvents } from "./thread-protocol.ts";
+import { threadState } from "./thread-state.ts";
+
+type Values = Record<string, unknown>;
+
+/** As a function, for settings that can be read only once the campaign's schema is known. */
+export type GivenSettings = Values | ((info: CampaignInfo) => Values);
+
+/** A function too, since a flag may turn out to be a setting's. */
+export type GivenReplay = (info: CampaignInfo) => ReplayOptions;
+
+/** A run whose code is loading. Until it starts it has changed nothing, and can be discarded without a trace. */
+export class PreparedRun {
+  args: Encoded = {};
+  private readonly dir: string;
+  private readonly claim: Claim;
+  private readonly thread: CampaignThread;
+  private readonly point: ForkPoint | undefined;
+
+  constructor(
+    public plan: Plan,
+    printed?: ThreadEvents["printed"],
+  ) {
+    this.point = plan.fork && forkPoint(plan.fork);
+    this.dir = plan.resume ?? createRunDir(plan.workspace);
+    this.claim = claimRun(this.dir);
+    this.thread = new CampaignThread(plan.file, printed);
+  }
+
+  async check(given: GivenSettings, replay?: GivenReplay): Promise<void> {
+    const { workspace, file, name, earlierArgs = {} } = this.plan;
+    const info = await this.thread.calls.load({
+      workspace,
+      file,
+      name,
+      codeDir: codeDir(this.dir, this.claim.number),
+    });
+    if (replay) this.plan = { ...this.plan, replay: replay(info) };
+    // A setting that the campaign has since dropped must not stand in the way of a resume.
+    const earlier = Object.entries(decode(earlierArgs) as Values).filter(([key]) =>
+      info.settings.some((field) => field.key === key),
+    );
+    const settings = {
+      ...Object.fromEntries(earlier),
+      ...(typeof given === "function" ? given(info) : given),
+    };
+    try {
+      this.args = encode(settings, { label: "settings" });
+    } catch (error) {
+      throw blameUser(error, file);
+    }
+    await this.thread.calls.check(this.args, this.plan.earlierSettings);
+  }
+
+  async start(): Promise<LaunchedRun> {
+    const { dir, plan, point } = this;
+    const { key, paused, answers, leaveAtQuestion } = plan;
+    try {
+      if (point) writeFork(point, dir, key);
+      const replay = point || plan.resume ? (plan.replay ?? {}) : undefined;
+      await this.thread.calls.start({ dir, replay, key, paused, answers, leaveAtQuestion });
+    } catch (error) {
+      await this.discard();
+      throw error;
+    }
+    const supervised = supervise(dir, this.claim, this.thread);
+    threadState.nested?.add({
+      ended: supervised.run.ended.then(() => {}),
+      cancel: () => supervised.cancel(),
+    });
+    return supervised.run;
+  }
+
+  async discard(): Promise<void> {
+    await this.thread.terminate();
+    this.claim.release();
+    fs.rmSync(this.plan.resume ? codeDir(this.dir, this.claim.number) : this.dir, {
+      recursive: true,
+      force: true,
+    });
+  }
+}

@@ -1,0 +1,166 @@
+// The entry point of the thread that runs one campaign.
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parentPort } from "node:worker_threads";
+import { createBirpc } from "birpc";
+import "../api.ts";
+import { appendOutput, captureOutput } from "../backends/output-capture.ts";
+import type { Backend } from "../flow/backend.ts";
+import { watchDefinitions } from "../flow/definitions.ts";
+import { messageOf, originsOf } from "../flow/errors.ts";
+import { describe } from "../flow/future.ts";
+import { outputPath } from "../flow/output-files.ts";
+import type { Held } from "../flow/scope.ts";
+import { POLL_MS } from "../store/runs/mailbox.ts";
+import { installTelemetry } from "../telemetry/install.ts";
+import { decode } from "../values/decode.ts";
+import { encode } from "../values/encode.ts";
+import type { Encoded } from "../values/encoded.ts";
+import type { Campaign } from "../loading/campaign.ts";
+import { codeSource } from "../loading/code-source.ts";
+import { compilerFor } from "../loading/compiler.ts";
+import { KEEP_ERROR_NAMES } from "../system/error-names.ts";
+import { LiveRun } from "./live-run.ts";
+import { blameUser, loadCampaign } from "../loading/load.ts";
+import { gitCommit, provenance } from "../loading/provenance.ts";
+import { checkBackends, checkSettings, keepDefaults, settingFields } from "../loading/settings.ts";
+import {
+  type LoadRequest,
+  type StartRequest,
+  type ThreadCalls,
+  type ThreadEvents,
+} from "./thread-protocol.ts";
+import { threadState } from "./thread-state.ts";
+
+let source: LoadRequest;
+let campaign: Campaign;
+let commit: Promise<string | null>;
+let chosen: { args: Encoded; settings: unknown; backends: Record<string, Backend> };
+let run: LiveRun | undefined;
+const nested = (threadState.nested = new Set());
+/** Failures of tasks whose promises have no handler yet. The campaign may still come to await them. */
+const unhandled = new Map<Promise<unknown>, unknown>();
+
+const calls: ThreadCalls = {
+  async load(request) {
+    source = request;
+    commit = gitCommit(path.dirname(request.file));
+    threadState.loading = true;
+    try {
+      campaign = await loadCampaign(compilerFor(request.codeDir), request);
+      return {
+        name: campaign.name,
+        file: path.relative(request.workspace, request.file),
+        settings: settingFields(campaign),
+      };
+    } catch (error) {
+      throw blameUser(error, request.file);
+    } finally {
+      threadState.loading = false;
+    }
+  },
+  async check(args, earlierSettings) {
+    try {
+      const given = decode(args) as Record<string, unknown>;
+      const checked = await checkSettings(campaign, given);
+      const settings = keepDefaults(campaign, checked, given, earlierSettings);
+      const { backends } = campaign;
+      chosen = {
+        args,
+        settings,
+        backends: checkBackends(typeof backends === "function" ? backends(settings) : backends),
+      };
+    } catch (error) {
+      throw blameUser(error, source.file);
+    }
+  },
+  async start(request) {
+    const { workspace, file, codeDir } = source;
+    const { dir, key, paused, answers } = request;
+    const made = provenance(workspace, compilerFor(codeDir).sources, await commit);
+    const started = (run = new LiveRun({
+      dir,
+      origin: request.replay
+        ? { replay: { ...request.replay, preset: campaign.onChange } }
+        : { campaign: campaign.name, file: path.relative(workspace, file), key },
+      begin: {
+        settings: describe(chosen.settings, dir),
+        args: chosen.args,
+        ignore: campaign.compare?.ignore ?? [],
+        provenance: made,
+      },
+      backends: chosen.backends,
+      code: codeSource(workspace, codeDir),
+      paused,
+      answers,
+    }));
+    if (started.scheduler.breakage) throw started.scheduler.breakage.held?.value;
+    watchDefinitions((definition) => started.scheduler.prepare(definition));
+    // After this call's answer has gone out: the campaign may never yield.
+    setImmediate(() => {
+      execute(started, request).then(
+        () =>
+          parent.finished(started.scheduler.breakage && messageOf(started.scheduler.breakage.held?.value)),
+        (error: unknown) => parent.finished(messageOf(error)),
+      );
+    });
+  },
+  async obey(command) {
+    if (command.type === "cancel") for (const inner of nested) inner.cancel();
+    await run?.obey(command);
+  },
+  ping() {},
+};
+
+async function execute(live: LiveRun, { dir, leaveAtQuestion }: StartRequest): Promise<void> {
+  const body = live.scheduler.enter(() =>
+    campaign.run({ settings: chosen.settings, id: path.basename(dir), dir }),
+  );
+  const ending = await Promise.race([body, live.stopped, ...(leaveAtQuestion ? [onlyAsking(live)] : [])]);
+  if (ending === "stopped" || live.scheduler.halted) return live.stopped.then(() => {});
+  for (const inner of nested) await inner.ended;
+  await live.finish(ending === "paused" ? ending : recordable(ending, dir));
+}
+
+/** Resolves when the run waits for an answer, and for nothing else. */
+async function onlyAsking({ stepper, scheduler }: LiveRun): Promise<"paused"> {
+  await new Promise<void>((resolve) => (stepper.onQuestion = resolve));
+  while (!stepper.asking || scheduler.working) await sleep(POLL_MS);
+  return "paused";
+}
+
+function recordable(held: Held, dir: string): Held {
+  if (held.thrown) return held;
+  if (unhandled.size > 0) return { thrown: true, value: [...unhandled.values()][0] };
+  try {
+    return { thrown: false, value: encode(held.value, { dir, label: "result" }) };
+  } catch (error) {
+    return { thrown: true, value: error };
+  }
+}
+
+function uncaught(error: unknown): void {
+  if (!run) throw error;
+  run.scheduler.abandon(error);
+}
+
+const parent = createBirpc<ThreadEvents, ThreadCalls>(calls, {
+  post: (message) => parentPort?.postMessage(message),
+  on: (listener) => parentPort?.on("message", listener),
+  eventNames: ["printed", "finished"],
+  ...KEEP_ERROR_NAMES,
+});
+
+process.setSourceMapsEnabled(true);
+installTelemetry();
+captureOutput((stream, data) => {
+  if (run) appendOutput(outputPath(run.info.dir, null, 0, stream), data);
+  void parent.printed(stream, data);
+});
+process.on("uncaughtException", uncaught);
+process.on("rejectionHandled", (promise) => unhandled.delete(promise));
+process.on("unhandledRejection", (reason, promise) => {
+  if ((reason as Error | undefined)?.name === "AbortError") return;
+  if (originsOf(reason).length > 0) unhandled.set(promise, reason);
+  else uncaught(reason);
+});

@@ -1,0 +1,88 @@
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { cancelJobsLeft, jobsLeft } from "../backends/slurm/left-jobs.ts";
+import { awakeSleep, awakeTime } from "../system/awake-clock.ts";
+import { GRACE_MS } from "../flow/backend.ts";
+import { describe } from "../flow/future.ts";
+import type { FinishRecord } from "../store/journal/records.ts";
+import { writeEnding } from "../store/runs/ending.ts";
+import { POLL_MS, receiveCommands, type RunCommand } from "../store/runs/mailbox.ts";
+import type { Claim } from "../store/runs/owner.ts";
+import { readRunRow } from "../store/runs/run-record.ts";
+import type { CampaignThread } from "./campaign-thread.ts";
+
+/** For a cancelled run whose thread answers but never ends. */
+const LAST_RESORT_MS = 30_000;
+
+export interface LaunchedRun {
+  id: string;
+  dir: string;
+  /** Never rejects. It gives what went wrong only when the journal could not say it, or jobs were not cancelled. */
+  ended: Promise<Error | undefined>;
+  /** Stops it now and leaves it `interrupted`, to be resumed. A detached run goes on. */
+  abandon(): Promise<void>;
+}
+
+/** Owns a run from outside its thread, so that a campaign that spins or exits can still be ended and recorded. */
+export function supervise(
+  dir: string,
+  claim: Claim,
+  thread: CampaignThread,
+): { run: LaunchedRun; cancel(): void } {
+  let verdict: FinishRecord["status"] | undefined;
+  let cancelling = false;
+  const force = async (status: FinishRecord["status"]): Promise<void> => {
+    verdict ??= status;
+    await thread.terminate();
+  };
+  const cancel = async (origin?: RunCommand["origin"]): Promise<void> => {
+    if (cancelling) return;
+    cancelling = true;
+    const deadline = awakeTime() + LAST_RESORT_MS;
+    const answers = (call: Promise<void>): Promise<boolean> =>
+      Promise.race([
+        call.then(() => true),
+        awakeSleep(GRACE_MS * 1.5, { ref: false }).then(() => false),
+      ]).catch(() => false);
+    let alive = await answers(thread.calls.obey({ type: "cancel", origin }));
+    while (alive && awakeTime() < deadline)
+      alive = await answers(sleep(200, undefined, { ref: false }).then(() => thread.calls.ping()));
+    await force("cancelled");
+  };
+  const stopListening = receiveCommands(dir, (command) =>
+    command.type === "cancel" ? void cancel(command.origin) : thread.calls.obey(command),
+  );
+  const { fence } = claim;
+  // With no grace and no clean-up: whatever the campaign did from here on could undo the new owner's work.
+  const watch = setInterval(() => fence.replaced && void thread.terminate(), POLL_MS).unref();
+  const ended = thread.exited.then(async (problem) => {
+    stopListening();
+    clearInterval(watch);
+    if (problem && fence.replaced) {
+      claim.release();
+      return fence.error();
+    }
+    const uncancelled = await cancelUnwanted(dir, problem && (verdict ?? "failed")).catch(
+      (error: Error) => error,
+    );
+    try {
+      if (problem) writeEnding(dir, verdict ?? "failed", verdict ? null : describe(problem));
+      return uncancelled ?? undefined;
+    } catch {
+      return fence.replaced ? fence.error() : problem;
+    } finally {
+      claim.release();
+    }
+  });
+  const abandon = async (): Promise<void> => {
+    await force("interrupted");
+    await ended;
+  };
+  return { run: { id: path.basename(dir), dir, ended, abandon }, cancel: () => void cancel() };
+}
+
+/** Batch jobs that replay never asked for, or that a forced end cut off. They stay only where a resume is to come. */
+async function cancelUnwanted(dir: string, status: FinishRecord["status"] | undefined): Promise<void> {
+  if (jobsLeft(dir).length > 0 && /done|cancelled/.test(status ?? readRunRow(dir).status))
+    await cancelJobsLeft(dir);
+}

@@ -1,0 +1,40 @@
+import type { OutputStream } from "../flow/output-files.ts";
+import type { ReplayOptions } from "../identity/replay.ts";
+import type { RunCommand } from "../store/runs/mailbox.ts";
+import type { Encoded } from "../values/encoded.ts";
+import type { CampaignInfo } from "../loading/setting-fields.ts";
+
+export interface LoadRequest {
+  workspace: string;
+  file: string;
+  /** Which of the file's campaigns, when it has several. */
+  name: string | undefined;
+  codeDir: string;
+}
+
+export interface StartRequest {
+  dir: string;
+  /** Set when the folder already has a journal to go on from. */
+  replay?: ReplayOptions | undefined;
+  key?: string | undefined;
+  paused?: boolean | undefined;
+  answers?: unknown[] | undefined;
+  /** End the process at a question, and leave the run paused, instead of waiting for the answer. */
+  leaveAtQuestion?: boolean | undefined;
+}
+
+/** What a run's thread does for the thread that started it, in this order. */
+export interface ThreadCalls {
+  load(request: LoadRequest): Promise<CampaignInfo>;
+  check(args: Encoded, earlierSettings?: Encoded): Promise<void>;
+  /** Resolves once the journal shows the run as begun. */
+  start(request: StartRequest): Promise<void>;
+  obey(command: RunCommand): Promise<void>;
+  ping(): void;
+}
+
+export interface ThreadEvents {
+  printed(stream: OutputStream, data: string | Uint8Array): void;
+  /** `problem` is why the journal could not say how the run ended. */
+  finished(problem: string | undefined): void;
+}

@@ -1,0 +1,29 @@
+import fs from "node:fs";
+import path from "node:path";
+import { confine } from "../../system/confine.ts";
+import { readRange } from "../../system/read-range.ts";
+import type { Files } from "./files.ts";
+
+export class DiskFiles implements Files {
+  /** With `confined`, a link that leads out of the folder is refused: a run's folder can come from anyone. */
+  constructor(
+    readonly dir: string,
+    private readonly confined = false,
+  ) {}
+
+  size(name: string): number | undefined {
+    return fs.statSync(path.join(this.dir, name), { throwIfNoEntry: false })?.size;
+  }
+
+  read(name: string, offset = 0, length = Infinity): Buffer | undefined {
+    const size = this.size(name);
+    if (size === undefined) return undefined;
+    const file = path.join(this.dir, name);
+    const real = this.confined ? confine(this.dir, file) : file;
+    return readRange(real, offset, Math.max(0, Math.min(length, size - offset)));
+  }
+
+  list(folder: string): string[] {
+    return this.size(folder) === undefined ? [] : fs.readdirSync(path.join(this.dir, folder));
+  }
+}

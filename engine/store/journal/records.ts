@@ -1,0 +1,228 @@
+import type { FlowEvent, Place } from "../../flow/events.ts";
+import type { Json } from "../../values/inspect.ts";
+import type {
+  ContinueRecord,
+  ControlsRecord,
+  EditRecord,
+  ForkOrigin,
+  ForkRecord,
+  PauseRecord,
+} from "./control-records.ts";
+import type { ReplayRecord } from "./replay-records.ts";
+import type { StepContext } from "./routes.ts";
+import type { Stored } from "./value-reader.ts";
+
+export const JOURNAL_FORMAT = 2;
+
+export type RunStatus = "running" | "paused" | "done" | "failed" | "cancelled" | "interrupted";
+
+/** One line of a journal. `V` is the form of users' values, as in `FlowEvent`. */
+export type JournalRecord<V = Stored> =
+  | HeaderRecord
+  | BeginRecord<V>
+  | FinishRecord<V>
+  | FlowEvent<V>
+  | ReplayRecord<V>
+  | GraphRecord
+  | StepRecord<V>
+  | StateRecord<V>
+  | NodeRecord<V>
+  | EdgeRecord
+  | CheckpointRecord<V>
+  | WritesRecord<V>
+  | PauseRecord<V>
+  | ContinueRecord
+  | ControlsRecord
+  | EditRecord<V>
+  | ForkRecord<V>
+  | SpanRecord
+  | LogRecord<V>;
+
+/** The fields, of any record, that hold one of users' values. */
+export const VALUE_FIELDS = [
+  "args",
+  "value",
+  "error",
+  "agentState",
+  "settings",
+  "graphState",
+  "body",
+] as const;
+
+/** Always the first line. It is repeated where a run goes on in a later format, which makes earlier readers refuse it. */
+export interface HeaderRecord {
+  t: "run";
+  format: number;
+  at: number;
+  id: string;
+  traceId: string;
+  /** The first digits of the span ids that are derived from uids. */
+  spanPrefix: string;
+  campaign: string;
+  /** The campaign's file, from the workspace; null for a plain script, which cannot be resumed. */
+  file: string | null;
+  /** The caller's own name for the run, from `startRun`. */
+  key?: string | undefined;
+  fork?: ForkOrigin | undefined;
+  /** What it was made from, if no campaign ran here. A trace has all its spans recorded, and none derived. */
+  imported?: "trace" | "summary" | undefined;
+}
+
+export interface BackendInfo {
+  name: string;
+  kind: string;
+  /** Null when there is no limit. */
+  slots: number | null;
+}
+
+/** What made the run, so that it can be made again. */
+export interface Provenance {
+  host: string;
+  pid: number;
+  versions: Record<string, string>;
+  gitCommit: string | null;
+  /** Each of the user's files, from the workspace, with the SHA-256 of its text. */
+  sources: Record<string, string>;
+}
+
+/** A process has taken the run: at the start, and at each resume. */
+export interface BeginRecord<V = Stored> {
+  t: "begin";
+  at: number;
+  /** That of the records up to the next `begin`. Absent in format 1. */
+  format?: number | undefined;
+  retryFailed?: true | undefined;
+  settings: V;
+  /** The settings as they were given, before the schema's defaults and transforms. */
+  args: V;
+  backends: BackendInfo[];
+  /** Paths in the result that may differ between runs that agree. */
+  ignore: string[];
+  /** Null for an imported run. */
+  provenance: Provenance | null;
+}
+
+export interface FinishRecord<V = Stored> {
+  t: "finish";
+  at: number;
+  /** `paused` is a run whose process has ended at a question, to be resumed with the answer. */
+  status: Exclude<RunStatus, "running">;
+  /** The result, or what was thrown. */
+  value: V;
+  /** The uids whose failures ended the run. */
+  causes?: string[] | undefined;
+}
+
+export interface GraphDrawing {
+  /** A hash of the rest. */
+  id: string;
+  name: string;
+  /** Ids as LangGraph draws them, with `__start__`, `__end__`, and `sub:inner` inside a subgraph. */
+  nodes: { id: string; name: string }[];
+  edges: { source: string; target: string; conditional: boolean }[];
+}
+
+/** Says which graph a cycle runs. */
+export interface GraphRecord {
+  t: "graph";
+  at: number;
+  cycle: number;
+  id: string;
+  /** Only the first time that a process runs this graph. `keys` are those of its state. */
+  drawing?: (Omit<GraphDrawing, "id"> & { keys: string[] }) | undefined;
+}
+
+/** A step is about to start from this state. */
+export interface StepRecord<V = Stored> extends StepContext {
+  t: "step";
+  at: number;
+  step: number;
+  cycle: number;
+  /** The id of the checkpoint that it starts from. */
+  checkpoint: string;
+  /** Only for a cycle's first step, since any other starts from the state after the one before. */
+  graphState?: V | undefined;
+}
+
+/** The state after a step. */
+export interface StateRecord<V = Stored> {
+  t: "state";
+  at: number;
+  step: number;
+  graphState: V;
+}
+
+/** `waiting` is a node that asked a question through LangGraph's `interrupt()`. */
+export type NodeState = "running" | "waiting" | "done" | "failed" | "cancelled";
+
+export interface NodeRecord<V = Stored> {
+  t: "node";
+  at: number;
+  place: Required<Place>;
+  state: NodeState;
+  error?: V | undefined;
+}
+
+/** An edge was taken. It need not be in the drawing: a `Command` can jump anywhere. */
+export interface EdgeRecord {
+  t: "edge";
+  at: number;
+  cycle: number;
+  source: string;
+  target: string;
+}
+
+/** LangGraph's checkpoint, with the channels that changed. Only replay reads it. */
+export interface CheckpointRecord<V = Stored> {
+  t: "checkpoint";
+  at: number;
+  thread: string;
+  value: V;
+}
+
+/** What one node wrote in a step that may not have ended. Only replay reads it. */
+export interface WritesRecord<V = Stored> {
+  t: "writes";
+  at: number;
+  thread: string;
+  value: V;
+}
+
+export type Attributes = Record<string, Json>;
+
+/** A span of the OpenTelemetry SDK. It is written as it starts, and again, whole, as it ends. */
+export interface SpanRecord {
+  t: "span";
+  at: number;
+  id: string;
+  parent: string | null;
+  name: string;
+  /** OpenTelemetry's `SpanKind`. */
+  kind: number;
+  /** The instrumentation scope's name. */
+  scope: string;
+  /** For an imported span, its resource's `service.name`. */
+  service?: string | undefined;
+  /** The uid of the work whose code made it; null for the run's own. */
+  owner: string | null;
+  place?: Place | undefined;
+  attributes: Attributes;
+  end?: number | undefined;
+  /** OpenTelemetry's `SpanStatus`: 0 unset, 1 ok, 2 error. */
+  status?: { code: number; message?: string | undefined } | undefined;
+  events?: { at: number; name: string; attributes: Attributes }[] | undefined;
+  links?: { traceId: string; spanId: string }[] | undefined;
+}
+
+export interface LogRecord<V = Stored> {
+  t: "log";
+  at: number;
+  id: string;
+  span: string | null;
+  /** The event's name. */
+  name: string | null;
+  scope: string;
+  severity?: number | undefined;
+  attributes: Attributes;
+  body?: V | undefined;
+}

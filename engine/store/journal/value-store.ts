@@ -1,0 +1,99 @@
+import { hash as hashOf } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { isEncodedObject, type Encoded, type EncodedObject } from "../../values/encoded.ts";
+import { hashOfBytes } from "../../values/hash.ts";
+import { publish } from "../../system/publish.ts";
+import { DiskFiles } from "./disk-files.ts";
+import { ValueReader, type ArrayChunk, type Stored } from "./value-reader.ts";
+
+const INLINE_BYTES = 16_384;
+
+/** Files that this thread has found damaged. A task that runs again for that reason must write its own anew. */
+const damaged = new Set<string>();
+
+export class ValueStore extends ValueReader {
+  private readonly folder: string;
+  /** The size of what `shrink` last gave; a field, to spare the hot path a pair per node. */
+  private size = 0;
+
+  /** `onWritten` hears of each new file. */
+  constructor(
+    runDir: string,
+    private readonly onWritten?: (file: string) => void,
+  ) {
+    super(new DiskFiles(runDir));
+    this.folder = path.join(runDir, "values");
+  }
+
+  put(value: Encoded): Stored {
+    return this.shrink(value);
+  }
+
+  private shrink(node: Encoded): Stored {
+    if (Array.isArray(node)) return this.array(node);
+    if (node instanceof Uint8Array) {
+      if (node.length > INLINE_BYTES) return this.sized({ $: "bytes", hash: this.write(node) }, 90);
+      return this.sized({ $: "base64", text: Buffer.from(node).toString("base64") }, node.length * 1.4);
+    }
+    if (typeof node === "string") return this.bounded(node, node.length + 3);
+    return isEncodedObject(node) ? this.object(node) : this.sized(node, 12);
+  }
+
+  private object(node: EncodedObject): Stored {
+    const stored: Record<string, Stored> = {};
+    let size = 2;
+    for (const [key, child] of Object.entries(node)) {
+      stored[key] = this.shrink(child);
+      size += key.length + 3 + this.size;
+    }
+    return this.bounded(stored, size, 4 * INLINE_BYTES);
+  }
+
+  /**
+   * Chunks are cut from the front and each names the one before, so an array that has grown by appending
+   * shares all but its tail with what was stored earlier. Chunks grow with the array to keep files few.
+   */
+  private array(node: Encoded[]): Stored {
+    let last: string | null = null;
+    let items: Stored[] = [];
+    let size = 2;
+    let chunks = 0;
+    for (const item of node) {
+      items.push(this.shrink(item));
+      size += this.size;
+      if (size < (INLINE_BYTES / 2) * 2 ** Math.floor(chunks / 32)) continue;
+      last = this.write(JSON.stringify({ previous: last, items } satisfies ArrayChunk));
+      items = [];
+      size = 2;
+      chunks++;
+    }
+    return last === null
+      ? this.sized(items, size)
+      : this.sized({ $: "chunks", last, tail: items }, size + 90);
+  }
+
+  private bounded(stored: Stored, size: number, limit = INLINE_BYTES): Stored {
+    if (size <= limit) return this.sized(stored, size);
+    return this.sized({ $: "json", hash: this.write(JSON.stringify(stored)) }, 90);
+  }
+
+  private sized(stored: Stored, size: number): Stored {
+    this.size = size;
+    return stored;
+  }
+
+  private write(data: string | Uint8Array): string {
+    const hash = typeof data === "string" ? hashOf("sha256", data) : hashOfBytes(data);
+    const file = path.join(this.folder, hash);
+    const present = fs.statSync(file, { throwIfNoEntry: false })?.size === Buffer.byteLength(data);
+    if (!damaged.delete(file) && present) return hash;
+    publish(file, data);
+    this.onWritten?.(file);
+    return hash;
+  }
+
+  protected override foundDamaged(hash: string): void {
+    damaged.add(path.join(this.folder, hash));
+  }
+}

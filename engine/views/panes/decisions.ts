@@ -1,0 +1,109 @@
+import type { WorkKind } from "../../flow/events.ts";
+import { decisionPage, page, type DecisionFilter } from "../../store/index/queries.ts";
+import { listWork } from "../../store/index/work-lists.ts";
+import type { IndexedRun } from "../../store/index/workspace-index.ts";
+import type { DecisionRow, WorkRow } from "../../store/projection/rows.ts";
+import { readable } from "../../store/projection/work-values.ts";
+import { preview } from "../../values/inspect.ts";
+import type { DecisionEntry } from "./answers.ts";
+import { changesBetween } from "./state.ts";
+
+const LINE = 160;
+const MAX_CHANGES = 6;
+const MAX_TASKS = 20;
+/** Spans and tasks are timed by different clocks. */
+const SLACK_MS = 1000;
+
+/** Counts of the decisions that have come to an end. */
+export interface DecisionRates {
+  decided: number;
+  firstTry: number;
+  reasked: number;
+  fallback: number;
+  notAccepted: number;
+  /** Most frequent first. */
+  rejections: { check: string; count: number }[];
+}
+
+/** How a piece of work came to be asked for. */
+export interface Lineage {
+  /** Outermost first. */
+  owners: { uid: string; kind: WorkKind; name: string }[];
+  /** The latest to have begun before the work was submitted. `inside` is work that the decision itself asked for. */
+  decision: (DecisionEntry & { inside: boolean }) | null;
+}
+
+export function decisionEntry(data: IndexedRun, row: DecisionRow): DecisionEntry {
+  const values = row.attempts.map(({ value }) => (value === undefined ? undefined : readable(data, value)));
+  return {
+    ...row,
+    attempts: row.attempts.map((attempt, position) => {
+      const [before, value] = [values[position - 1], values[position]];
+      return {
+        ...attempt,
+        value: value === undefined ? null : preview(value, LINE),
+        changes:
+          before === undefined || value === undefined ? [] : changesBetween(before, value, MAX_CHANGES),
+        tasks: tasksUnder(data, attempt.span),
+      };
+    }),
+    fallback: row.fallback === undefined ? null : preview(readable(data, row.fallback), LINE),
+  };
+}
+
+function tasksUnder({ tables }: IndexedRun, id: string): string[] {
+  const span = tables.get("spans", id);
+  if (!span) return [];
+  const isUnder = (inner: string | null | undefined, depth = 0): boolean =>
+    inner === id || (inner != null && depth < 20 && isUnder(tables.get("spans", inner)?.parent, depth + 1));
+  const [from, to] = [span.at - SLACK_MS, (span.end ?? Infinity) + SLACK_MS];
+  return listWork(tables, "tasks in spans", (item) => item.kind === "task" && item.span !== null)
+    .filter(({ owner, start }) => owner === span.owner && start >= from && start <= to)
+    .filter((work) => isUnder(work.span))
+    .slice(0, MAX_TASKS)
+    .map((item) => item.id);
+}
+
+export function decisionRates({ tables }: IndexedRun, filter: DecisionFilter): DecisionRates {
+  const { rows } = decisionPage(tables, filter, 0, Number.MAX_SAFE_INTEGER);
+  const decided = rows.filter(({ disposition }) => disposition !== null);
+  const count = (holds: (row: DecisionRow) => boolean): number => decided.filter(holds).length;
+  const rejections = new Map<string, number>();
+  for (const { name, passed } of rows.flatMap((row) => row.attempts.flatMap(({ checks }) => checks))) {
+    if (!passed) rejections.set(name, (rejections.get(name) ?? 0) + 1);
+  }
+  return {
+    decided: decided.length,
+    firstTry: count(({ disposition, attempts }) => disposition === "accepted" && attempts.length <= 1),
+    reasked: count(({ attempts }) => attempts.length > 1),
+    fallback: count(({ disposition }) => disposition === "fallback"),
+    notAccepted: count(({ disposition }) => disposition === "not_accepted"),
+    rejections: [...rejections]
+      .map(([check, times]) => ({ check, count: times }))
+      .sort((a, b) => b.count - a.count),
+  };
+}
+
+export function lineageOf(data: IndexedRun, uid: string): Lineage {
+  const { tables } = data;
+  const work = tables.get("work", uid);
+  if (!work) return { owners: [], decision: null };
+  const chain: WorkRow[] = [];
+  for (
+    let row: WorkRow | undefined = work;
+    (row = tables.get("work", row.owner ?? "")) && chain.length < 100;
+  ) {
+    chain.unshift(row);
+  }
+  const [decision] = page<DecisionRow>(
+    tables,
+    [["name = 'decisions' AND json ->> 'started' <= ?", work.submitted]],
+    -1,
+    1,
+  ).rows;
+  const entry = decision && decisionEntry(data, decision);
+  return {
+    owners: chain.map(({ uid: owner, kind, name }) => ({ uid: owner, kind, name })),
+    decision: entry ? { ...entry, inside: entry.attempts.some(({ tasks }) => tasks.includes(uid)) } : null,
+  };
+}

@@ -1,0 +1,52 @@
+import type { Follower } from "../../store/index/follower.ts";
+import type { WorkspaceIndex } from "../../store/index/workspace-index.ts";
+import type { RunRow, Tables } from "../../store/projection/rows.ts";
+import type { ValueReader } from "../../store/journal/value-reader.ts";
+import { readable } from "../../store/projection/work-values.ts";
+import { preview } from "../../values/inspect.ts";
+import { childrenOf, shapeOf } from "../../values/shape.ts";
+import { nameOf } from "../../store/runs/labels.ts";
+import type { RunEntry } from "./answers.ts";
+
+const LINE = 60;
+/** A row is replaced when its run changes, and most runs in a list have ended. */
+const knownSettings = new WeakMap<RunRow, Record<string, string>>();
+
+export function runList(index: WorkspaceIndex): RunEntry[] {
+  return [...index.list()]
+    .map(([id, follower]) => runEntry(id, follower))
+    .sort((a, b) => (b.started ?? 0) - (a.started ?? 0));
+}
+
+export function settingLines(run: Pick<RunRow, "settings">, values: ValueReader): Record<string, string> {
+  const settings = childrenOf(shapeOf(readable({ values }, run.settings)));
+  return Object.fromEntries(
+    settings.map(([key, value]) => [
+      key,
+      typeof value === "string" && value.length <= LINE ? value : preview(value, LINE),
+    ]),
+  );
+}
+
+function runEntry(id: string, { dir, run, values, problem, progress }: Follower<Tables>): RunEntry {
+  const entry: RunEntry = {
+    id,
+    name: nameOf(dir),
+    campaign: run?.campaign ?? null,
+    status: "unreadable",
+    started: run?.started ?? null,
+    finished: run?.finished ?? null,
+    settings: {},
+    fork: run?.fork ?? null,
+  };
+  if (problem !== null) return entry;
+  if (!run || progress < 1) return { ...entry, status: "reading" };
+  try {
+    const settings = knownSettings.get(run) ?? settingLines(run, values);
+    knownSettings.set(run, settings);
+    return { ...entry, status: run.status, settings };
+  } catch {
+    // Its settings are in a file that is gone. Opening the run gives the reason.
+    return entry;
+  }
+}

@@ -1,0 +1,58 @@
+import { createHash } from "node:crypto";
+import type { WorkRow } from "../../store/projection/rows.ts";
+import type { TaskEntry, WorkDetail, WorkEntry } from "./answers.ts";
+
+/** Stacks are left for the detail, since a page of failures would be mostly stacks. */
+export function workEntry(row: WorkRow): WorkEntry {
+  const { uid, kind, name, state, node, reused, submitted, finished, jobs } = row;
+  const history = row.history.map(({ error, ...attempt }) => ({
+    ...attempt,
+    error: error && { ...error, message: error.message.slice(0, 300), stack: null, cause: null },
+  }));
+  return { uid, kind, name, state, node, reused, submitted, finished, history, jobs };
+}
+
+export function taskEntry(row: WorkRow): TaskEntry {
+  const { backend, cycle, history } = row;
+  const earlier = row.error ? undefined : history.find((attempt) => attempt.error);
+  const error = row.error ?? earlier?.error;
+  const when = earlier ? `attempt ${earlier.attempt}: ` : "";
+  return {
+    ...workEntry(row),
+    backend,
+    cycle,
+    error: error ? `${when}${error.name}: ${error.message}`.slice(0, 300) : null,
+  };
+}
+
+export function workDetail(row: WorkRow): WorkDetail {
+  const {
+    history,
+    backend,
+    cycle,
+    step,
+    superseded,
+    owner,
+    service,
+    dependencies,
+    causes,
+    error,
+    agentState,
+  } = row;
+  const stateVersion =
+    agentState === undefined ? null : createHash("sha256").update(JSON.stringify(agentState)).digest("hex");
+  return {
+    ...workEntry(row),
+    history,
+    backend,
+    cycle,
+    step,
+    superseded,
+    owner,
+    service,
+    dependencies,
+    causes,
+    error,
+    stateVersion,
+  };
+}

@@ -1,0 +1,80 @@
+import type { IndexedRun } from "../../store/index/workspace-index.ts";
+import type { Attributes } from "../../store/journal/records.ts";
+import type { SpanRow } from "../../store/projection/rows.ts";
+import { readable } from "../../store/projection/work-values.ts";
+import { STREAMED_TEXT } from "../../telemetry/gen-ai.ts";
+import type { Usage } from "./usage.ts";
+import { runSpan, workSpan } from "./work-spans.ts";
+import type { Item } from "../timeline/item.ts";
+import { preview } from "../../values/inspect.ts";
+import { conversationOf, SPOKEN, textOf, type Utterance } from "./conversation.ts";
+import { usageUnder } from "./model-calls.ts";
+import { spanEntry, type SpanEntry } from "./span-tree.ts";
+
+const MAX_EVENTS = 200;
+const BODY_CHARACTERS = 2000;
+
+export type Facts = [name: string, text: string][];
+
+export interface SpanDetail extends SpanEntry {
+  parent: { id: string; name: string } | null;
+  error: string | null;
+  attributes: Facts;
+  /** With its log records, in order. `at` is from the span's start. */
+  events: { at: number; name: string; attributes: Facts }[];
+  eventsLeftOut: number;
+  conversation: Utterance[];
+  /** What the model has said so far, or had said when its call was cut short. */
+  streamed: string;
+  /** Of the model calls in and under it; null when there is none. */
+  usage: Usage | null;
+}
+
+export function spanDetail(workspace: string, data: IndexedRun, id: string): SpanDetail | null {
+  const { run, tables } = data;
+  const trace = tables.trace.settle();
+  const item = trace.find(id);
+  const span = item && spanOf(data, item);
+  if (!item || !span) return null;
+  const logs = [...(trace.logs.get(span.id) ?? [])].flatMap((key) => tables.get("logs", key) ?? []);
+  const records = logs
+    .filter(({ name }) => name !== STREAMED_TEXT)
+    .map(({ at, name, attributes, body }) => ({
+      at,
+      name: name ?? "log",
+      attributes: {
+        ...attributes,
+        ...(body !== undefined && { body: preview(readable(data, body), BODY_CHARACTERS) }),
+      },
+    }));
+  const events = [...(span.events ?? []), ...records].sort((a, b) => a.at - b.at);
+  const conversation = conversationOf(span.attributes);
+  const pieces = conversation.some(({ reply }) => reply) ? [] : logs;
+  return {
+    ...spanEntry(item, run.started),
+    parent: item.parent ? { id: item.parent.id, name: item.parent.name } : null,
+    error: item.state === "failed" ? (span.status?.message ?? null) : null,
+    attributes: factsOf(span.attributes).filter(([name]) => !SPOKEN.has(name)),
+    events: events
+      .slice(0, MAX_EVENTS)
+      .map(({ at, name, attributes }) => ({ at: at - span.at, name, attributes: factsOf(attributes) })),
+    eventsLeftOut: Math.max(0, events.length - MAX_EVENTS),
+    conversation,
+    streamed: pieces.map(({ attributes }) => textOf(attributes[STREAMED_TEXT])).join(""),
+    usage: usageUnder(workspace, trace, item),
+  };
+}
+
+function spanOf({ run, tables }: IndexedRun, { id, kind }: Item): SpanRow | undefined {
+  if (kind === "span") return tables.get("spans", id);
+  if (kind === "run") return runSpan(run);
+  const row = tables.get("work", id);
+  return row && run.imported !== "trace" ? workSpan(run, row) : undefined;
+}
+
+function factsOf(attributes: Attributes): Facts {
+  return Object.entries(attributes).map(([name, value]) => [
+    name,
+    typeof value === "string" ? value : JSON.stringify(value),
+  ]);
+}

@@ -1,0 +1,143 @@
+import type { IndexedRun } from "../../store/index/workspace-index.ts";
+import type { BackendInfo } from "../../store/journal/records.ts";
+import { halts } from "./intervals.ts";
+import { barsIn, barsOf, loadIn, type Frame, type TimelineBar } from "./picture.ts";
+import type { Track } from "./track.ts";
+import { criticalPathOf, presentOf } from "./path-cache.ts";
+
+const MAX_COLUMNS = 4000;
+
+/** Times, here and in the answer, are milliseconds from the run's start. */
+export interface TimelineQuestion {
+  from: number;
+  to: number;
+  columns: number;
+  /** Only these lanes get bars, counted through all tracks from the top. */
+  lanes: [first: number, last: number];
+  live: boolean;
+}
+
+export interface TimelineTrack {
+  kind: "path" | "cycle" | "node" | "block" | "span" | "slots" | "agent" | "waiting";
+  /** An agent's. */
+  name?: string;
+  lanes: number;
+  /** The lane that takes all bars for which there was none free. */
+  overflow: number | null;
+  bars: TimelineBar[];
+}
+
+export interface TimelineSection {
+  /** Null for the campaign's own thread. */
+  backend: { name: string; kind: string; slots: number | null; busy: number[]; queued: number[] } | null;
+  tracks: TimelineTrack[];
+}
+
+export interface TimelinePicture {
+  from: number;
+  to: number;
+  /** Negative in a fork, whose past is its parent's. */
+  earliest: number;
+  /** The run's end, or the moment of the answer. */
+  present: number;
+  /** When the run was paused or had no process. */
+  halts: [start: number, end: number | null][];
+  sections: TimelineSection[];
+}
+
+export interface TimelineSelection {
+  start: number;
+  end: number | null;
+  /** Their lanes are counted through all tracks from the top. */
+  bars: TimelineBar[];
+}
+
+interface PlacedTrack extends Omit<TimelineTrack, "overflow" | "bars"> {
+  track: Track | undefined;
+  /** How many lanes lie above it. */
+  above: number;
+}
+
+export function timelinePicture(data: IndexedRun, question: TimelineQuestion): TimelinePicture {
+  const { run, tables } = data;
+  const trace = tables.trace.settle();
+  const path = criticalPathOf(data, question.live);
+  const origin = run.started;
+  const present = presentOf(data, question.live);
+  const frame: Frame = {
+    origin,
+    from: origin + question.from,
+    to: origin + question.to,
+    columns: Math.max(1, Math.min(MAX_COLUMNS, Math.round(question.columns))),
+    critical: path?.items ?? new Set(),
+  };
+  const draw = ({ track, above, ...facts }: PlacedTrack): TimelineTrack => {
+    const [first, last] = [question.lanes[0] - above, question.lanes[1] - above];
+    const bars = track && last >= 0 && first < facts.lanes ? barsIn(track, frame, first, last) : [];
+    return { ...facts, overflow: track?.overflow ?? null, bars };
+  };
+  const loadOf = (backend: BackendInfo): TimelineSection["backend"] => {
+    const { slots, waiting } = trace.tracksOf(backend.name);
+    const { name, kind } = backend;
+    const [busy, queued] = [loadIn(slots, frame, present), loadIn(waiting, frame, present)];
+    return { name, kind, slots: backend.slots, busy, queued };
+  };
+  return {
+    from: question.from,
+    to: question.to,
+    earliest: Math.min(0, (trace.root.children?.[0]?.start ?? origin) - origin),
+    present: present - origin,
+    halts: halts(tables.all("halts")).map(([start, end]) => [
+      start - origin,
+      end === Infinity ? null : end - origin,
+    ]),
+    sections: arrange(data, path?.track).map(({ backend, tracks }) => ({
+      backend: backend && loadOf(backend),
+      tracks: tracks.map(draw),
+    })),
+  };
+}
+
+/** Apart from the picture, so that a selection shows among merged bars and costs no new scan. */
+export function timelineSelection(data: IndexedRun, id: string): TimelineSelection | null {
+  const item = data.tables.trace.settle().find(id);
+  if (!item) return null;
+  const origin = data.run.started;
+  const bars = arrange(data, undefined)
+    .flatMap(({ tracks }) => tracks)
+    .flatMap(({ track, above }) =>
+      track ? barsOf(track, item, origin).map((bar) => ({ ...bar, lane: above + bar.lane })) : [],
+    );
+  return { start: item.start - origin, end: item.end === Infinity ? null : item.end - origin, bars };
+}
+
+function arrange(
+  { run, tables: { trace } }: IndexedRun,
+  path: Track | undefined,
+): { backend: BackendInfo | null; tracks: PlacedTrack[] }[] {
+  let above = 0;
+  const place = (kind: TimelineTrack["kind"], track: Track | undefined, fewest = 0): PlacedTrack => {
+    const lanes = Math.max(fewest, track?.laneCount ?? 0);
+    return { kind, track, lanes, above: (above += lanes) - lanes };
+  };
+  const campaign = [
+    place("path", path, 1),
+    ...(["cycle", "node", "block", "span"] as const).map((kind) => place(kind, trace.campaign[kind])),
+  ];
+  // A resume may have dropped a backend, and a trace from elsewhere declares none.
+  const names = new Set([...run.backends.map(({ name }) => name), ...trace.backends.keys()]);
+  const backends = [...names].map((name) => {
+    const backend = run.backends.find((known) => known.name === name) ?? { name, kind: "", slots: null };
+    const { slots, agents, waiting } = trace.tracksOf(name);
+    const tracks = [
+      place("slots", slots, backend.slots ?? 0),
+      ...[...agents].map(([uid, track]) => ({
+        ...place("agent", track),
+        name: trace.find(uid)?.name ?? uid,
+      })),
+      place("waiting", waiting),
+    ];
+    return { backend, tracks };
+  });
+  return [{ backend: null, tracks: campaign }, ...backends];
+}

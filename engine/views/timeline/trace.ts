@@ -1,0 +1,281 @@
+import type { WorkKind } from "../../flow/events.ts";
+import { spanIdOf, uidOf } from "../../flow/uid.ts";
+import type { LogRow, NodeRow, RunRow, SpanRow, TableName, WorkRow } from "../../store/projection/rows.ts";
+import type { Attributes } from "../../store/journal/records.ts";
+import { hashOfKey, Item, WorkItem } from "./item.ts";
+import { Track, type Bar } from "./track.ts";
+import { workBars } from "./work-bars.ts";
+
+/** Stands for the run's own span. */
+const ROOT_ID = "run";
+
+const ERROR_STATUS = 2;
+const USAGE_ATTRIBUTE = /^gen_ai\.(operation\.name|\w+\.model)$|_tokens$|^flowgentic\.accept\./;
+const NO_WAIT: Bar = { start: -Infinity, end: -Infinity, look: "waiting", lane: null, weight: 0 };
+const WORK_KINDS: WorkKind[] = ["task", "block", "service", "action", "cycle"];
+
+export interface BackendTracks {
+  slots: Track;
+  waiting: Track;
+  /** By the service's uid. */
+  agents: Map<string, Track>;
+  /** Services take no slot, so only `total` counts them. */
+  tally: { total: number; pending: number; running: number; retried: number };
+}
+
+/** The shape of a run in time: its tree of spans, and its bars by lane. It is fed the rows as they change. */
+export class Trace {
+  readonly root = new Item(ROOT_ID, "run", "");
+  readonly campaign = { cycle: new Track(8), node: new Track(8), block: new Track(8), span: new Track(12) };
+  readonly backends = new Map<string, BackendTracks>();
+  /** By uid, in the order of submission. */
+  readonly work = new Map<string, WorkItem>();
+  /** The spans of OpenTelemetry's SDK, by id. */
+  readonly spans = new Map<string, Item>();
+  /** The spans that speak of models, tools or decisions, with the attributes that usage is summed from. */
+  readonly usage = new Map<Item, Attributes>();
+  /** The keys of each span's log records, by the span's id. */
+  readonly logs = new Map<string, Set<string>>();
+  /** Changes with every batch. */
+  version = 0;
+  /** An imported trace has spans of its own for its work, so the tree is made of those alone. */
+  imported = false;
+  private spanPrefix = "";
+  private readonly nodes = new Map<string, Item>();
+  private readonly names = new Map<string, string>();
+  private readonly blocked = new Map<Item, WorkRow>();
+  /** With the id of a parent that has not come. They are the root's until it does. */
+  private readonly orphans = new Map<Item, string>();
+  private readonly unsorted = new Set<Item>();
+  private settled = 0;
+
+  /** Takes a batch of changed rows, by table and key. Owners come before what they own. */
+  take(batch: ReadonlyMap<TableName, ReadonlyMap<string, unknown>>): void {
+    this.version++;
+    batch.get("run")?.forEach((row) => this.putRun(row as RunRow));
+    batch.get("work")?.forEach((row) => this.putWork(row as WorkRow));
+    batch.get("spans")?.forEach((row) => this.putSpan(row as SpanRow));
+    batch.get("nodes")?.forEach((row, key) => this.putNode(key, row as NodeRow));
+    batch.get("logs")?.forEach((row, key) => this.putLog(key, row as LogRow));
+  }
+
+  /** Does what was put off while rows streamed in. Call it before reading. */
+  settle(): this {
+    if (this.settled === this.version) return this;
+    this.settled = this.version;
+    for (const [item, row] of this.blocked) this.drawWork(item, row, true);
+    this.adoptOrphans();
+    for (const item of this.unsorted) item.children?.sort((a, b) => a.start - b.start);
+    this.unsorted.clear();
+    for (const track of Object.values(this.campaign)) track.pack();
+    for (const { slots, waiting } of this.backends.values())
+      for (const track of [slots, waiting]) track.pack();
+    return this;
+  }
+
+  /** By uid, or by the id of its span. */
+  find(id: string): Item | undefined {
+    if (id === ROOT_ID) return this.root;
+    if (id.includes(".")) return this.work.get(id);
+    const { spanPrefix, spans, root, work } = this;
+    if (spans.has(id) || this.imported || !id.startsWith(spanPrefix)) return spans.get(id);
+    if (id === spanIdOf(spanPrefix, null)) return root;
+    const kind = WORK_KINDS[Number(id.at(-9))];
+    return kind && work.get(uidOf(kind, parseInt(id.slice(-8), 16)));
+  }
+
+  /** The dependency that ended last, or one that has not ended. */
+  lastDependency({ dependencies }: Item): Item | undefined {
+    let last: Item | undefined;
+    for (const uid of dependencies ?? []) {
+      const item = this.find(uid);
+      if (item?.end === Infinity) return item;
+      if (item && item.end > (last?.end ?? -Infinity)) last = item;
+    }
+    return last;
+  }
+
+  tracksOf(backend: string): BackendTracks {
+    let tracks = this.backends.get(backend);
+    if (!tracks) {
+      tracks = {
+        slots: new Track(256),
+        waiting: new Track(4),
+        agents: new Map(),
+        tally: { total: 0, pending: 0, running: 0, retried: 0 },
+      };
+      this.backends.set(backend, tracks);
+    }
+    return tracks;
+  }
+
+  private putRun({ campaign, spanPrefix, started, finished, status, imported }: RunRow): void {
+    this.imported = imported === "trace";
+    this.spanPrefix = spanPrefix;
+    const over = status === "done" || status === "failed" ? status : "cancelled";
+    const state = finished === null ? "running" : over;
+    Object.assign(this.root, { name: campaign, start: started, end: finished ?? Infinity, state });
+  }
+
+  private putWork(row: WorkRow): void {
+    const known = this.work.get(row.uid);
+    const item = known ?? new WorkItem(row.uid, this.intern(row.kind) as WorkKind, this.intern(row.name));
+    if (known) this.count(known, -1);
+    else {
+      item.position = this.work.size;
+      item.keyHash = hashOfKey(row.key);
+      this.work.set(row.uid, item);
+    }
+    const [first, second] = row.history;
+    item.state = row.state;
+    item.start = row.submitted;
+    item.end = row.finished ?? Infinity;
+    item.begun = first?.started ?? Infinity;
+    item.attempts = second || (first && first.finished !== row.finished) ? row.history : undefined;
+    item.dependencies = row.dependencies.length > 0 ? row.dependencies : undefined;
+    item.backend = row.backend === null ? null : this.intern(row.backend);
+    item.service = row.service === null ? null : this.intern(row.service);
+    item.cycle = row.cycle;
+    item.node = row.node === null ? null : this.intern(row.node);
+    item.step = row.step;
+    item.owner = row.owner === null ? null : (this.work.get(row.owner)?.id ?? row.owner);
+    item.span = row.span;
+    item.starts = row.history.length;
+    item.ran = row.history.reduce((sum, { started, finished }) => sum + ((finished ?? started) - started), 0);
+    item.caused = row.causes.length > 0;
+    item.errors = row.error || first?.error || second ? errorText(row) : "";
+    this.count(item, 1);
+    if (!known && !this.imported) this.attach(item, row.span ?? row.owner);
+    this.drawWork(item, row, false);
+  }
+
+  private count({ kind, backend, state, starts }: WorkItem, sign: 1 | -1): void {
+    if (backend === null) return;
+    const { tally } = this.tracksOf(backend);
+    tally.total += sign;
+    if (kind !== "task") return;
+    if (state === "pending" || state === "running") tally[state] += sign;
+    if (starts > 1) tally.retried += sign;
+  }
+
+  private drawWork(item: Item, row: WorkRow, lastChance: boolean): void {
+    const needed = this.lastDependency(item)?.end ?? -Infinity;
+    // A batch's rows come in any order, so one that has started may be ahead of its dependency.
+    if (needed === Infinity && !(lastChance && Math.min(item.begun, item.end) < Infinity)) {
+      this.blocked.set(item, row);
+      return;
+    }
+    if (item.dependencies) this.blocked.delete(item);
+    const bars = workBars(row, Math.min(Math.max(item.start, needed), item.begun, item.end));
+    const onCampaign = row.kind === "block" || row.kind === "cycle" ? this.campaign[row.kind] : undefined;
+    const indices = item.bars ?? [];
+    for (let position = item.drawn; position < Math.max(bars.length, indices.length); position++) {
+      // A resume that takes over a cluster's job takes back the wait that it had begun.
+      const bar = bars[position] ?? NO_WAIT;
+      const waits = bar.look === "waiting" || bar.look === "delay";
+      if (waits && onCampaign) continue;
+      const track = waits ? this.tracksOf(row.backend ?? "").waiting : (onCampaign ?? this.runningTrack(row));
+      const index = indices[position];
+      if (index !== undefined) track.update(index, bar);
+      else if (!waits || bar.end > bar.start) indices[position] = track.add(item, bar);
+    }
+    item.bars = row.state === "done" ? undefined : indices;
+    if (row.state === "done") item.drawn = bars.length;
+  }
+
+  private runningTrack({ kind, uid, backend, service }: WorkRow): Track {
+    const { slots, agents } = this.tracksOf(backend ?? "");
+    if (kind === "task") return slots;
+    const agent = service ?? uid;
+    if (!agents.has(agent)) agents.set(agent, new Track(1));
+    return agents.get(agent) as Track;
+  }
+
+  private putSpan({ id, parent, name, at, end = Infinity, status, place, attributes }: SpanRow): void {
+    const known = this.spans.get(id);
+    const item = known ?? new Item(id, "span", "");
+    const state = end === Infinity ? "running" : status?.code === ERROR_STATUS ? "failed" : "done";
+    item.name = this.intern(name);
+    item.state = state;
+    item.start = item.begun = at;
+    item.end = end;
+    item.cycle = place?.cycle ?? null;
+    item.node = place?.node === undefined ? null : this.intern(place.node);
+    if (!known) {
+      this.attach(item, parent);
+      this.spans.set(id, item);
+    }
+    this.drawWhole(this.campaign.span, item);
+    const noted = Object.entries(attributes).filter(([name]) => USAGE_ATTRIBUTE.test(name));
+    if (noted.length > 0) this.usage.set(item, Object.fromEntries(noted));
+  }
+
+  private putLog(key: string, { span }: LogRow): void {
+    if (span !== null && !this.logs.get(span)?.add(key)) this.logs.set(span, new Set([key]));
+  }
+
+  private putNode(key: string, { node, state, started, finished }: NodeRow): void {
+    const item = this.nodes.get(key) ?? new Item(node, "node", this.intern(node));
+    // One that runs again, after a question or a resume, gets a new bar.
+    if (item.start !== started) item.drawn = 0;
+    item.state = state === "waiting" ? "done" : state;
+    item.start = started;
+    item.end = finished ?? Infinity;
+    this.nodes.set(key, item);
+    this.drawWhole(this.campaign.node, item);
+  }
+
+  private drawWhole(track: Track, item: Item): void {
+    if (item.drawn > 0) return;
+    const { start, end, state } = item;
+    const look = state === "pending" ? "running" : state;
+    const bar: Bar = { start, end, look, lane: null, weight: 1 };
+    const index = item.bars?.[0] ?? track.add(item, bar);
+    track.update(index, bar);
+    item.bars = end === Infinity ? [index] : undefined;
+    if (end < Infinity) item.drawn = 1;
+  }
+
+  private attach(item: Item, parentId: string | null): void {
+    const parent = parentId === null ? this.root : this.find(parentId);
+    if (!parent && parentId !== null) this.orphans.set(item, parentId);
+    this.adopt(parent ?? this.root, item);
+  }
+
+  private adopt(parent: Item, item: Item): void {
+    const siblings = (parent.children ??= []);
+    if (item.start < (siblings.at(-1)?.start ?? -Infinity)) this.unsorted.add(parent);
+    siblings.push(item);
+    item.parent = parent;
+  }
+
+  private adoptOrphans(): void {
+    const { root, orphans } = this;
+    const before = orphans.size;
+    for (const [item, parentId] of orphans) {
+      const parent = this.find(parentId);
+      if (!parent) continue;
+      orphans.delete(item);
+      // Spans from elsewhere can name each other as parents, and would then drop out of the tree.
+      let above: Item | undefined = parent;
+      while (above && above !== item) above = above.parent;
+      if (!above && parent !== root) this.adopt(parent, item);
+    }
+    if (orphans.size < before) root.children = root.children?.filter(({ parent }) => parent === root);
+  }
+
+  /** Every parsed row has its own copy of each name. */
+  private intern(name: string): string {
+    const known = this.names.get(name);
+    if (known === undefined) this.names.set(name, name);
+    return known ?? name;
+  }
+}
+
+function errorText({ error, history }: WorkRow): string {
+  const lines = new Set<string>();
+  for (const thrown of [error, ...history.map((attempt) => attempt.error)]) {
+    for (let link = thrown; link; link = link.cause) lines.add(`${link.name}: ${link.message}`);
+  }
+  return [...lines].join("\n").toLowerCase();
+}
