@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { InputError } from "../system/input-error.ts";
-import { foreignLanguage, type Output } from "../notebook/document.ts";
+import { foreignLanguage, type Output } from "../notebook/document/document.ts";
 import {
   formatNotebook,
   formatOf,
@@ -9,7 +9,7 @@ import {
   readNotebookText,
 } from "../notebook/files/notebook-file.ts";
 import { writeText } from "../notebook/files/text-file.ts";
-import { Runner } from "../notebook/runner.ts";
+import { ExecutionQueue } from "../notebook/execution-queue.ts";
 import { onStopSignal } from "./stop-signal.ts";
 import { EXIT, plain, print, say } from "./terminal.ts";
 
@@ -28,19 +28,22 @@ export async function runNotebook(
   const before = output === undefined ? undefined : modified(output);
 
   const { cells } = notebook;
-  const runner = new Runner(workspace, fs.realpathSync(name), () => cells, { changed() {}, output: show });
+  const executions = new ExecutionQueue(workspace, fs.realpathSync(name), () => cells, {
+    changed() {},
+    output: show,
+  });
   // Outputs from an earlier time would pass for this run's.
-  for (const cell of cells) runner.clearOutputs(cell);
+  for (const cell of cells) executions.clearOutputs(cell);
   onStopSignal((exitCode) => {
     process.exitCode = exitCode;
-    void runner.stop();
+    void executions.stop();
   });
-  const failed = await runner.runToEnd(cells.filter(({ source }) => source.trim() !== ""));
-  if (runner.runsInProgress > 0 && process.stderr.isTTY)
+  const failed = await executions.runToEnd(cells.filter(({ source }) => source.trim() !== ""));
+  if (executions.runsInProgress > 0 && process.stderr.isTTY)
     say("Waiting for the notebook's runs. Ctrl-C leaves them to be resumed.");
-  await runner.stop(process.exitCode === undefined);
-  runner.settle();
-  const problem = failed ? `cell ${cells.indexOf(failed) + 1} failed.` : runner.loss;
+  await executions.stop(process.exitCode === undefined);
+  executions.settle();
+  const problem = failed ? `cell ${cells.indexOf(failed) + 1} failed.` : executions.loss;
   if (problem && process.exitCode === undefined) {
     say(`flowscope: ${name}: ${problem}`);
     process.exitCode = EXIT.failure;

@@ -1,4 +1,4 @@
-import type { Output } from "./document.ts";
+import type { Output } from "./document/document.ts";
 import type { Variable } from "./kernel/messages.ts";
 import type { CellView, NotebookChanges, NotebookStatus } from "./protocol.ts";
 

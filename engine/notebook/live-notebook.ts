@@ -1,11 +1,11 @@
 import { messageOf } from "../flow/errors.ts";
 import { InputError } from "../system/input-error.ts";
 import { ChangeFeed } from "./change-feed.ts";
-import { foreignLanguage, newCell, type Cell, type Notebook } from "./document.ts";
+import { foreignLanguage, newCell, type Cell, type Notebook } from "./document/document.ts";
 import { formatOf } from "./files/notebook-file.ts";
 import { WatchedFile } from "./files/watched-file.ts";
 import type { CellView, NotebookAction, NotebookChanges, NotebookStatus } from "./protocol.ts";
-import { Runner } from "./runner.ts";
+import { ExecutionQueue } from "./execution-queue.ts";
 import { outdatedCells } from "./staleness.ts";
 
 const SAVE_AFTER_MS = 500;
@@ -15,7 +15,7 @@ const REST_PER_SAVE = 20;
 /** An open notebook. It belongs to the host, so every window shows the same one and none has to stay. */
 export class LiveNotebook {
   notebook: Notebook;
-  readonly runner: Runner;
+  readonly executions: ExecutionQueue;
   private readonly file: WatchedFile;
   private readonly feed = new ChangeFeed();
   /** For undo, which brings back outputs and metadata too. */
@@ -32,7 +32,7 @@ export class LiveNotebook {
     this.notebook = this.file.read(true);
     this.file.holds(this.notebook);
     const keepsOutputs = formatOf(name) === "ipynb";
-    this.runner = new Runner(workspace, this.file.path, () => this.notebook.cells, {
+    this.executions = new ExecutionQueue(workspace, this.file.path, () => this.notebook.cells, {
       changed: (saved) => this.changed(saved && keepsOutputs),
     });
   }
@@ -40,14 +40,14 @@ export class LiveNotebook {
   async changes(since: number): Promise<NotebookChanges> {
     await this.feed.wait(since);
     this.lookAtDisk(false);
-    const { runner, notebook } = this;
-    runner.settle();
-    const outdated = outdatedCells(notebook.cells, runner.ran);
-    const queued = new Set(runner.queue.map(({ cell }) => cell));
+    const { executions, notebook } = this;
+    executions.settle();
+    const outdated = outdatedCells(notebook.cells, executions.ran);
+    const queued = new Set(executions.queue.map(({ cell }) => cell));
     const views = notebook.cells.map((cell): CellView => {
       const { id, kind, source, count, attachments, outputs } = cell;
-      const { started = null, finished = null } = runner.ran.get(id) ?? {};
-      const state = cell === runner.running ? "running" : queued.has(cell) ? "queued" : "idle";
+      const { started = null, finished = null } = executions.ran.get(id) ?? {};
+      const state = cell === executions.running ? "running" : queued.has(cell) ? "queued" : "idle";
       return {
         id,
         kind,
@@ -61,7 +61,7 @@ export class LiveNotebook {
         outputs,
       };
     });
-    return this.feed.changes(since, views, [...runner.variables.values()], this.status());
+    return this.feed.changes(since, views, [...executions.variables.values()], this.status());
   }
 
   act(actions: NotebookAction[]): number {
@@ -73,7 +73,7 @@ export class LiveNotebook {
   /** What cannot go into the file goes beside it. */
   async close(): Promise<void> {
     this.save();
-    await this.runner.stop();
+    await this.executions.stop();
     this.save();
     if (!this.unsaved) return;
     try {
@@ -86,24 +86,24 @@ export class LiveNotebook {
   }
 
   private obey(action: NotebookAction): void {
-    const { runner } = this;
+    const { executions } = this;
     const foreign = foreignLanguage(this.notebook);
     if (foreign && action.t !== "resolve") throw new InputError(foreign);
     const chosen = (ids: string[]): Cell[] => ids.flatMap((id) => this.find(id) ?? []);
     switch (action.t) {
       case "run":
-        return runner.run(chosen(action.ids));
+        return executions.run(chosen(action.ids));
       case "clear":
-        for (const cell of chosen(action.ids)) runner.clearOutputs(cell);
+        for (const cell of chosen(action.ids)) executions.clearOutputs(cell);
         return this.changed(true);
       case "interrupt":
-        return runner.interrupt();
+        return executions.interrupt();
       case "restart":
-        return void runner.stop();
+        return void executions.stop();
       case "save":
         return this.save();
       case "dismiss":
-        this.notice = runner.loss = null;
+        this.notice = executions.loss = null;
         return;
       case "resolve":
         return this.resolve(action.keep);
@@ -162,7 +162,7 @@ export class LiveNotebook {
     clearTimeout(this.saving);
     this.saving = undefined;
     const began = performance.now();
-    this.runner.settle();
+    this.executions.settle();
     this.unsaved = overwrite || this.file.differsFrom(this.notebook);
     if (overwrite) this.conflict = null;
     else this.lookAtDisk(true);
@@ -188,7 +188,7 @@ export class LiveNotebook {
   private resolve(keep: "ours" | "theirs" | "both"): void {
     if (!this.conflict) return;
     if (keep === "ours") return this.save(true);
-    this.runner.settle();
+    this.executions.settle();
     if (keep === "both") this.notice = `Your version is in ${this.file.writeBeside(this.notebook)}.`;
     this.follow(true);
   }
@@ -221,15 +221,15 @@ export class LiveNotebook {
   }
 
   private status(): NotebookStatus {
-    const { runner, unsaved, conflict, saveProblem } = this;
-    const busy = runner.running !== undefined || runner.queue.length > 0;
+    const { executions, unsaved, conflict, saveProblem } = this;
+    const busy = executions.running !== undefined || executions.queue.length > 0;
     return {
-      kernel: runner.stopping ? "stopping" : busy ? "busy" : runner.started ? "idle" : "off",
-      runsInProgress: runner.runsInProgress,
+      kernel: executions.stopping ? "stopping" : busy ? "busy" : executions.started ? "idle" : "off",
+      runsInProgress: executions.runsInProgress,
       unsaved,
       conflict,
       saveProblem,
-      notice: this.notice ?? runner.loss,
+      notice: this.notice ?? executions.loss,
       foreign: foreignLanguage(this.notebook),
     };
   }

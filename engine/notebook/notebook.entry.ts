@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { DISPLAY, IMAGE_TYPES } from "./outputs/formats.ts";
+import { DISPLAY, IMAGE_TYPES } from "./document/formats.ts";
 import { screen } from "./outputs/screen.ts";
 
 /** Something to show as a cell's value, or with `display`. */

@@ -4,14 +4,14 @@ import path from "node:path";
 import { confine } from "../system/confine.ts";
 import { findFiles } from "../loading/discovery.ts";
 import { InputError } from "../system/input-error.ts";
-import { newCell, newNotebook } from "./document.ts";
+import { newCell, newNotebook } from "./document/document.ts";
 import { formatNotebook, formatOf } from "./files/notebook-file.ts";
 import { MARKER } from "./files/percent.ts";
 import { readText, writeText } from "./files/text-file.ts";
 import { LanguageThread } from "./language/language-thread.ts";
 import type { Subject } from "./language/project.ts";
-import { IMAGE_TYPES } from "./outputs/formats.ts";
-import { MAX_RICH_BYTES } from "./outputs/output-log.ts";
+import { IMAGE_TYPES } from "./document/formats.ts";
+import { MAX_RICH_BYTES } from "./document/output-log.ts";
 import type { CodeText, NotebookFunctions, SourceText } from "./protocol.ts";
 import { LiveNotebook } from "./live-notebook.ts";
 
@@ -47,7 +47,7 @@ export class Notebooks {
   /** The cells and runs that closing would interrupt. */
   get inProgress(): number {
     const each = [...this.byPath.values()].map(
-      ({ runner }) => runner.runsInProgress || Number(Boolean(runner.running)),
+      ({ executions }) => executions.runsInProgress || Number(Boolean(executions.running)),
     );
     return each.reduce((sum, count) => sum + count, 0);
   }

@@ -1,10 +1,14 @@
 // What the window knows of notebooks and of source files. Files are named from the workspace.
-import type { Cell, CellKind, ErrorPlace, MimeBundle, Output } from "./document.ts";
+import type { Cell, CellKind, ErrorPlace, MimeBundle, Output } from "./document/document.ts";
 import type { Variable } from "./kernel/messages.ts";
-import type { RunsData, TableData, TableValue, TreeData } from "./outputs/formats.ts";
+import type { CodeCompletion, CodeExplanation, CodeProblem } from "./language/answers.ts";
+import type { RunsData, TableData, TableValue, TreeData } from "./document/formats.ts";
 
 export type {
   CellKind,
+  CodeCompletion,
+  CodeExplanation,
+  CodeProblem,
   ErrorPlace,
   MimeBundle,
   Output as CellOutput,
@@ -88,26 +92,4 @@ export interface CodeText {
   file: string;
   cell: string | null;
   text: string;
-}
-
-export interface CodeProblem {
-  from: number;
-  to: number;
-  severity: "error" | "warning";
-  message: string;
-}
-
-export interface CodeCompletion {
-  label: string;
-  /** In TypeScript's words, such as `method`. */
-  kind: string;
-  /** Lower comes first. */
-  rank: number;
-}
-
-export interface CodeExplanation {
-  from: number;
-  to: number;
-  signature: string;
-  documentation: string;
 }

@@ -1,6 +1,6 @@
-import type { Cell } from "./document.ts";
+import type { Cell } from "./document/document.ts";
 import type { CellView } from "./protocol.ts";
-import type { Ran } from "./runner.ts";
+import type { Ran } from "./execution-queue.ts";
 
 /**
  * A cell is edited when its text is not what was run. It is stale when a cell whose variables it read has

@@ -1,15 +1,15 @@
 // The entry of an exported page, whose host is a worker in the page itself.
-import "../theme.css";
+import "../kit/theme.css";
 import "../kit/kit.css";
 import "./exported.css";
 import type { ReactNode } from "react";
 import { createRoot } from "react-dom/client";
 import type { ArchiveHeader } from "../../engine/host/protocol.ts";
-import { App } from "../app.tsx";
-import { toleranceParams } from "../differences/tolerance.ts";
-import { connectWorker } from "../host/connection.ts";
+import { App } from "../app/app.tsx";
+import { toleranceParams } from "../model/tolerance.ts";
+import { connectWorker } from "../connection/connection.ts";
 import { Problem } from "../kit/problem.tsx";
-import { goTo } from "../view/store.ts";
+import { goTo } from "../model/view-store.ts";
 
 declare const flowscopeExport: { worker: Blob; runs: Blob };
 

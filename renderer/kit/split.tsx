@@ -1,6 +1,6 @@
 import { Children, Fragment, isValidElement, type ReactNode } from "react";
 import { Group, Separator, useDefaultLayout } from "react-resizable-panels";
-import { usePreferences } from "../host/workspace.ts";
+import { usePreferences } from "../connection/workspace.ts";
 
 export { Panel as Pane } from "react-resizable-panels";
 

@@ -1,8 +1,8 @@
 import { parse, printParseErrorCode, type ParseError } from "jsonc-parser";
 import { z } from "zod";
 import { InputError } from "../../system/input-error.ts";
-import { newCell, type Cell, type MimeBundle, type Notebook, type Output } from "../document.ts";
-import { forSaving } from "../outputs/formats.ts";
+import { newCell, type Cell, type MimeBundle, type Notebook, type Output } from "../document/document.ts";
+import { forSaving } from "../document/formats.ts";
 
 const STRING_OR_LONG_INTEGER = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<![\d.])-?\d{16,}(?![\d.eE])/g;
 const QUOTED_INTEGER = /"\\u0000integer (-?\d+)"/g;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { newCell, newNotebook } from "../document.ts";
+import { newCell, newNotebook } from "../document/document.ts";
 import { formatNotebook, parseNotebook } from "./notebook-file.ts";
 
 const SEEDED = { seed: 6, numRuns: 300 };

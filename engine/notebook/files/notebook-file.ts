@@ -1,5 +1,5 @@
 import { InputError } from "../../system/input-error.ts";
-import type { Notebook } from "../document.ts";
+import type { Notebook } from "../document/document.ts";
 import { readIpynb, writeIpynb } from "./ipynb.ts";
 import { readPercent, writePercent } from "./percent.ts";
 import { readText } from "./text-file.ts";

@@ -1,4 +1,4 @@
-import { newCell, newNotebook, type Cell, type CellKind, type Notebook } from "../document.ts";
+import { newCell, newNotebook, type Cell, type CellKind, type Notebook } from "../document/document.ts";
 
 export const MARKER = /(^|\n)[^\S\n]*\/\/[^\S\n]*%%(?![^\s[])/;
 const TAG = /\s*\[(markdown|md|raw)\]/i;

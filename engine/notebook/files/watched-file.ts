@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { messageOf } from "../../flow/errors.ts";
 import { confine } from "../../system/confine.ts";
-import type { Notebook } from "../document.ts";
+import type { Notebook } from "../document/document.ts";
 import { formatNotebook, parseNotebook, readNotebookText } from "./notebook-file.ts";
 import { writeText } from "./text-file.ts";
 

@@ -2,7 +2,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
 import { distDir } from "../../system/installation.ts";
-import type { ErrorPlace, Output } from "../document.ts";
+import type { ErrorPlace, Output } from "../document/document.ts";
 import type { CellRequest } from "./messages.ts";
 import { SCOPE } from "./plain-cell.ts";
 

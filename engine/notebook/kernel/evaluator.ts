@@ -13,7 +13,7 @@ import {
   syntaxErrorOf,
 } from "../language/cell-names.ts";
 import { ts } from "../language/typescript.ts";
-import { stream } from "../outputs/output-log.ts";
+import { stream } from "../document/output-log.ts";
 import { Bindings } from "./bindings.ts";
 import type { CellErrors } from "./cell-error.ts";
 import { executions, Interrupted, send } from "./execution.ts";

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import fs from "node:fs";
-import type { Output } from "../document.ts";
-import { MAX_RICH_BYTES, stream } from "../outputs/output-log.ts";
+import type { Output } from "../document/document.ts";
+import { MAX_RICH_BYTES, stream } from "../document/output-log.ts";
 import { EVENTS_FD, type CellRequest, type KernelEvent } from "./messages.ts";
 
 /** A loop that catches the interrupt and awaits again is left hanging after this many. */

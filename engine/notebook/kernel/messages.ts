@@ -1,5 +1,5 @@
 // Each is a line of JSON on a pipe of its own, so that stdout and stderr stay the user's.
-import type { Output } from "../document.ts";
+import type { Output } from "../document/document.ts";
 
 export const COMMANDS_FD = 3;
 export const EVENTS_FD = 4;

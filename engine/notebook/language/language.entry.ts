@@ -2,7 +2,7 @@
 import { parentPort } from "node:worker_threads";
 import { createBirpc } from "birpc";
 import type TS from "typescript";
-import type { CodeCompletion, CodeExplanation, CodeProblem } from "../protocol.ts";
+import type { CodeCompletion, CodeExplanation, CodeProblem } from "./answers.ts";
 import { freeReferences, leaningMessage, parseCell } from "./cell-names.ts";
 import { Project, type Subject } from "./project.ts";
 import { ts } from "./typescript.ts";

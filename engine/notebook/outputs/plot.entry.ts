@@ -3,7 +3,7 @@ import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom";
 import { Canvas } from "./canvas.ts";
 import { standaloneSvg } from "./chart.ts";
-import { DISPLAY } from "./formats.ts";
+import { DISPLAY } from "../document/formats.ts";
 
 export * from "@observablehq/plot";
 

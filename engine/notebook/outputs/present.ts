@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import { Run } from "../../client/run.ts";
-import type { MimeBundle } from "../document.ts";
-import { DISPLAY, RUNS, TREE } from "./formats.ts";
+import type { MimeBundle } from "../document/document.ts";
+import { DISPLAY, RUNS, TREE } from "../document/formats.ts";
 import { tableOf } from "./table.ts";
 import { treeOf } from "./tree.ts";
 

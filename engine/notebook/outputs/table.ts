@@ -1,5 +1,5 @@
-import type { MimeBundle } from "../document.ts";
-import { SAVED_ROWS, TABLE, type TableData, type TableValue } from "./formats.ts";
+import type { MimeBundle } from "../document/document.ts";
+import { SAVED_ROWS, TABLE, type TableData, type TableValue } from "../document/formats.ts";
 import { fieldsOf, preview } from "./tree.ts";
 
 const MAX_ROWS = 10_000;

@@ -1,5 +1,5 @@
 import { inspect, types } from "node:util";
-import type { TreeData } from "./formats.ts";
+import type { TreeData } from "../document/formats.ts";
 
 const MAX_NODES = 3000;
 const MAX_CHILDREN = 100;

@@ -1,0 +1,195 @@
+import { now } from "../system/clock.ts";
+import type { Cell, Output } from "./document/document.ts";
+import { KernelProcess } from "./kernel-process.ts";
+import type { KernelEvent, Variable } from "./kernel/messages.ts";
+import { OutputLog, stream } from "./document/output-log.ts";
+
+/** How long a kernel may stay deaf to an interrupt, or take to quit, before it is killed. */
+const PATIENCE_MS = 5000;
+
+/** The latest execution of a cell in the present kernel. */
+export interface Ran {
+  count: number;
+  source: string;
+  /** The executions whose variables it read. */
+  uses: number[];
+  started: number;
+  finished: number | null;
+}
+
+export interface ExecutionListener {
+  /** `saved` says that the change belongs in the file. */
+  changed(saved: boolean): void;
+  /** Hears all output, before any limit. */
+  output?(output: Output): void;
+}
+
+/** Runs a notebook's cells one at a time in its kernel, which it starts when the first is asked for. */
+export class ExecutionQueue {
+  readonly ran = new Map<string, Ran>();
+  readonly variables = new Map<string, Variable>();
+  /** Each cell as it read when it was asked for. */
+  queue: { cell: Cell; source: string }[] = [];
+  running: Cell | undefined;
+  stopping = false;
+  runsInProgress = 0;
+  /** Why the last kernel is gone, if nobody asked for that. */
+  loss: string | null = null;
+  private kernel: KernelProcess | undefined;
+  private leaving: Promise<void> | undefined;
+  private readonly logs = new Map<string, { cell: Cell; log: OutputLog }>();
+  private readonly unread = new Set<string>();
+  private latest = "";
+  private count = 0;
+  private stuck: NodeJS.Timeout | undefined;
+  private onIdle: ((failed: Cell | undefined) => void) | undefined;
+
+  constructor(
+    private readonly workspace: string,
+    private readonly file: string,
+    private readonly cells: () => Cell[],
+    private readonly listener: ExecutionListener,
+  ) {}
+
+  get started(): boolean {
+    return this.kernel !== undefined;
+  }
+
+  run(cells: Cell[]): void {
+    for (const cell of cells.filter(({ kind }) => kind === "code")) {
+      const waiting = this.queue.find((entry) => entry.cell === cell);
+      if (waiting) waiting.source = cell.source;
+      else this.queue.push({ cell, source: cell.source });
+    }
+    this.advance();
+  }
+
+  /** Gives the cell that failed, if any did. */
+  runToEnd(cells: Cell[]): Promise<Cell | undefined> {
+    return new Promise((resolve) => {
+      this.onIdle = resolve;
+      this.run(cells);
+    });
+  }
+
+  interrupt(): void {
+    this.queue = [];
+    const { kernel } = this;
+    if (kernel && this.running && !this.stopping) {
+      this.stopping = true;
+      kernel.send({ t: "interrupt" });
+      this.stuck = setTimeout(() => {
+        this.loss = "The cell did not stop, so the kernel was restarted.";
+        void kernel.kill();
+      }, PATIENCE_MS);
+    }
+    this.listener.changed(false);
+  }
+
+  /** Ends the kernel. Runs in progress are left interrupted, unless it is `patient`. The next cell starts another. */
+  stop(patient = false): Promise<void> {
+    const { kernel } = this;
+    this.queue = [];
+    if (!kernel) return Promise.resolve();
+    kernel.send({ t: "quit", patient });
+    const timer = patient ? undefined : setTimeout(() => void kernel.kill(), PATIENCE_MS);
+    this.leaving = kernel.exited.then(() => clearTimeout(timer));
+    this.listener.changed(false);
+    return this.leaving;
+  }
+
+  clearOutputs(cell: Cell): void {
+    Object.assign(cell, { outputs: [], count: cell === this.running ? cell.count : null });
+    if (this.logs.has(cell.id)) this.logs.set(cell.id, { cell, log: new OutputLog() });
+  }
+
+  /** Brings the cells' outputs up to date. It is done on demand, since a flood has many pieces for each look. */
+  settle(): void {
+    for (const id of this.unread) {
+      const { cell, log } = this.logs.get(id) ?? {};
+      if (cell && log) cell.outputs = log.outputs;
+    }
+    this.unread.clear();
+  }
+
+  private advance(): void {
+    this.listener.changed(false);
+    if (this.running || this.leaving) return;
+    const next = this.queue.shift();
+    if (!next) return this.onIdle?.(undefined);
+    const { cell, source } = next;
+    const position = this.cells().indexOf(cell) + 1;
+    if (position === 0 || cell.kind !== "code") return this.advance();
+    const kernel = (this.kernel ??= this.start());
+    const count = ++this.count;
+    this.running = Object.assign(cell, { count, outputs: [] });
+    this.latest = cell.id;
+    this.logs.set(cell.id, { cell, log: new OutputLog() });
+    this.ran.set(cell.id, { count, source, uses: [], started: now(), finished: null });
+    kernel.send({ t: "run", count, cell: cell.id, position, source });
+    this.listener.changed(true);
+  }
+
+  private start(): KernelProcess {
+    this.loss = null;
+    const kernel = new KernelProcess(this.workspace, this.file, {
+      event: (event, bytes) => this.hear(event, bytes),
+      printed: (name, text) => this.add(this.latest, stream(name, text), 0),
+    });
+    void kernel.exited.then((how) => this.mourn(how));
+    return kernel;
+  }
+
+  private hear(event: KernelEvent, bytes: number): void {
+    if (event.t === "output") return this.add(event.cell, event.output, bytes);
+    if (event.t === "stopping") clearTimeout(this.stuck);
+    if (event.t === "runs") this.runsInProgress = event.inProgress;
+    if (event.t === "uses")
+      for (const ran of this.ran.values()) if (ran.count === event.count) ran.uses = event.uses;
+    if (event.t === "done") {
+      for (const variable of event.variables) this.variables.set(variable.name, variable);
+      this.finish(event.failed);
+    }
+    this.listener.changed(false);
+  }
+
+  private add(cell: string, output: Output, bytes: number): void {
+    this.logs.get(cell)?.log.add(output, bytes);
+    this.unread.add(cell);
+    this.listener.output?.(output);
+    this.listener.changed(true);
+  }
+
+  private finish(failed: boolean): void {
+    const { running } = this;
+    const ran = running && this.ran.get(running.id);
+    if (ran) ran.finished = now();
+    clearTimeout(this.stuck);
+    // What was asked for after an interrupt or a restart is still wanted.
+    if (failed && !this.stopping && !this.leaving) this.queue = [];
+    this.running = undefined;
+    this.stopping = false;
+    if (failed) this.onIdle?.(running);
+    this.advance();
+  }
+
+  private mourn(how: string): void {
+    if (!this.leaving) {
+      const runs =
+        this.runsInProgress > 0 ? " The runs that it had started are interrupted, and can be resumed." : "";
+      this.loss = `${this.loss ?? `The kernel ${how}.`} Its variables are gone: run the cells again.${runs}`;
+    }
+    if (this.running) {
+      const evalue = this.loss ?? "The kernel was restarted.";
+      const traceback = [`KernelEnded: ${evalue}`];
+      this.add(this.running.id, { output_type: "error", ename: "KernelEnded", evalue, traceback }, 0);
+    }
+    const asked = this.leaving ? this.queue : [];
+    this.settle();
+    for (const map of [this.ran, this.variables, this.logs]) map.clear();
+    Object.assign(this, { kernel: undefined, leaving: undefined, count: 0, runsInProgress: 0, queue: [] });
+    this.finish(this.running !== undefined);
+    this.queue = asked;
+    this.advance();
+  }
+}

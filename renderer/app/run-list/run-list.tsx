@@ -1,0 +1,126 @@
+import "./run-list.css";
+import { Columns2 } from "lucide-react";
+import { useEffect, useMemo, useRef, type ReactNode } from "react";
+import type { RunEntry } from "../../../engine/host/protocol.ts";
+import { useWindowCommands } from "../../kit/window-commands.ts";
+import { useQuery } from "../../connection/use-query.ts";
+import { usePreferences } from "../../connection/workspace.ts";
+import { Empty } from "../../kit/empty.tsx";
+import { formatCount, formatMoment } from "../../kit/format.ts";
+import { Problem } from "../../kit/problem.tsx";
+import { StateIcon } from "../../kit/state.tsx";
+import { useListWindow, WindowedList } from "../../kit/windowed-list.tsx";
+import { momentName } from "../../model/position.ts";
+import { openRuns, useView } from "../../model/view-store.ts";
+import { distinctions } from "./distinctions.ts";
+import { byFamily } from "./families.ts";
+
+const MAX_INDENTS = 4;
+const MAX_IN_PALETTE = 50;
+
+/** `onRead` is called once no run is still being read. */
+export function RunList({ onRead }: { onRead: () => void }): ReactNode {
+  const { data: runs, error } = useQuery("runs", []);
+  const open = useView((view) => view.runs);
+  const window = useListWindow(false);
+  const rows = useMemo(() => {
+    const notes = distinctions(runs ?? []);
+    return byFamily(runs?.map((run, position) => ({ ...run, note: notes[position] ?? "" })) ?? []);
+  }, [runs]);
+  useReopening(runs, open);
+  const read = runs?.every(({ status }) => status !== "reading") ?? false;
+  useEffect(() => {
+    if (read) onRead();
+  }, [read, onRead]);
+  const key = open.at(-1);
+  const index = rows.findIndex(({ run }) => run.id === key);
+  useWindowCommands(
+    rows.slice(0, MAX_IN_PALETTE).map(({ run: { id, campaign, note } }) => ({
+      group: "Runs",
+      title: `Open ${[campaign, note, id].filter(Boolean).join(" · ")}`,
+      run: () => openRuns([id]),
+    })),
+  );
+  return (
+    <nav className="fill" aria-label="Runs" aria-busy={!read}>
+      <header className="heading">
+        <h2>Runs {runs && <span className="count">{formatCount(runs.length)}</span>}</h2>
+      </header>
+      <Problem>{error}</Problem>
+      {runs?.length === 0 && <Empty title="No runs yet">They are kept in this workspace.</Empty>}
+      {rows.length > 0 && (
+        <WindowedList
+          label="Runs"
+          page={{ total: rows.length, offset: 0, rows }}
+          window={window}
+          rowHeight={43}
+          reveal={key && index >= 0 ? { key, index } : undefined}
+        >
+          {({ run, depth }) => <RunItem key={run.id} {...{ run, depth, open }} />}
+        </WindowedList>
+      )}
+    </nav>
+  );
+}
+
+interface ItemProps {
+  run: RunEntry & { note: string };
+  /** How many forks down its family it is. */
+  depth: number;
+  open: string[];
+}
+
+function RunItem({ run, depth, open }: ItemProps): ReactNode {
+  const { note, fork } = run;
+  const name =
+    fork && depth > 0 ? `fork at ${momentName(fork.uid ?? String(fork.step))}` : (run.campaign ?? run.id);
+  const indent = 12 + 16 * Math.min(depth, MAX_INDENTS);
+  const side = open.indexOf(run.id);
+  const [first] = open;
+  return (
+    <div className="run-entry" data-side={side} data-depth={depth}>
+      {depth > 0 && <i className="run-branch" style={{ left: indent - 10 }} />}
+      <button
+        className="run-item"
+        style={{ paddingLeft: indent }}
+        aria-current={side >= 0}
+        onClick={() => openRuns([run.id])}
+      >
+        <StateIcon state={run.status} />
+        <strong className="clip">{run.name || name}</strong>
+        <span className="muted">{run.started !== null && formatMoment(run.started)}</span>
+        <span className="run-note muted clip" title={note}>
+          {note || run.id}
+        </span>
+        <span className="muted">{run.status}</span>
+      </button>
+      {first !== undefined && side < 0 && (
+        <button
+          className="icon-button"
+          aria-label={`Open ${run.id} beside ${first}`}
+          title="Open side by side"
+          onClick={() => openRuns([first, run.id])}
+        >
+          <Columns2 />
+        </button>
+      )}
+    </div>
+  );
+}
+
+/** A window whose address names no run opens on those that were open last time. */
+function useReopening(runs: RunEntry[] | undefined, open: string[]): void {
+  const preferences = usePreferences();
+  const reopened = useRef(false);
+  const listed = runs !== undefined;
+  useEffect(() => {
+    if (!runs || reopened.current) return;
+    reopened.current = true;
+    const last = preferences.getItem("runs")?.split("/") ?? [];
+    const kept = last.filter((id) => runs.some((run) => run.id === id));
+    if (location.hash === "" && kept.length > 0) openRuns(kept, "replaceState");
+  }, [runs, preferences]);
+  useEffect(() => {
+    if (listed && open.length > 0) preferences.setItem("runs", open.join("/"));
+  }, [listed, open, preferences]);
+}

@@ -1,0 +1,43 @@
+import { useEffect, useLayoutEffect, useRef, type RefObject } from "react";
+import { matches, worksWhileTyping } from "./keys.ts";
+
+/** Something that the user can do. One entry gives it its key, its line in the palette and its line in the help. */
+export interface WindowCommand {
+  group: string;
+  title: string;
+  /** See `matches`. */
+  keys?: string | undefined;
+  /** A disabled command stays in the help, and still keeps its key from the browser. */
+  disabled?: boolean | undefined;
+  run: () => void;
+}
+
+const offers = new Set<RefObject<WindowCommand[]>>();
+
+/** Offers these for as long as the component is shown. */
+export function useWindowCommands(commands: WindowCommand[]): void {
+  const offer = useRef(commands);
+  useLayoutEffect(() => {
+    offer.current = commands;
+  });
+  useEffect(() => {
+    offers.add(offer);
+    return () => void offers.delete(offer);
+  }, []);
+}
+
+export function offeredCommands(): WindowCommand[] {
+  return [...offers].flatMap((offer) => offer.current);
+}
+
+export function obeyKey(event: KeyboardEvent): void {
+  if (event.defaultPrevented || event.isComposing || document.querySelector("dialog[open]")) return;
+  if (event.key === "Escape" && document.querySelector(":popover-open")) return;
+  const field = "textarea, select, [contenteditable], input:not([type=checkbox], [type=range])";
+  const typing = event.target instanceof Element && event.target.matches(field);
+  const bound = offeredCommands().filter(
+    ({ keys }) => keys !== undefined && matches(keys, event) && (!typing || worksWhileTyping(keys)),
+  );
+  if (bound.length > 0) event.preventDefault();
+  bound.find(({ disabled }) => !disabled)?.run();
+}

@@ -1,0 +1,127 @@
+import { completionStatus } from "@codemirror/autocomplete";
+import { typescriptLanguage } from "@codemirror/lang-javascript";
+import { markdownLanguage } from "@codemirror/lang-markdown";
+import { EditorState, type Extension } from "@codemirror/state";
+import { EditorView, keymap, placeholder } from "@codemirror/view";
+import { useCallback, useEffect, useLayoutEffect, useRef, useState, type ReactNode } from "react";
+import type { CellView } from "../../../engine/host/protocol.ts";
+import { useActions, useCursor, type CellActions } from "./model/cell-actions.ts";
+import { Editor, goToLine } from "./editor/editor.tsx";
+import { highlighted } from "./editor/highlight.ts";
+import { checkAgain, languageTools } from "./editor/language-tools.ts";
+import { useNear } from "../../kit/use-near.ts";
+
+/** An edit carries the text before and after, and must fit in a request. */
+const MAX_CHARACTERS = 500_000;
+const RECHECK_MS = 500;
+
+interface Props extends Pick<CellView, "id" | "kind" | "source"> {
+  label: string;
+  readOnly: boolean;
+}
+
+/** Only cells that can be seen, or that have an undo history, get a real editor. */
+export function CellEditor({ id, kind, source, label, readOnly }: Props): ReactNode {
+  const actions = useActions();
+  const box = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(null);
+  const near = useNear(box);
+  const edit = useCursor(({ focus }) => (focus?.id === id ? focus.edit : undefined));
+  const [used, setUsed] = useState(false);
+  if (edit && !used) setUsed(true);
+
+  useLayoutEffect(() => {
+    const editor = view.current;
+    if (!edit || !editor) return;
+    editor.focus();
+    if (typeof edit === "object") goToLine(editor, edit.line);
+    else {
+      const anchor = { start: 0, end: editor.state.doc.length, keep: editor.state.selection.main.head }[edit];
+      editor.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { yMargin: 80 }) });
+    }
+    actions.cursor.setState({ focus: null });
+  }, [edit, actions]);
+
+  useEffect(() => {
+    actions.editors.set(id, view);
+    return () => void actions.editors.delete(id);
+  }, [actions, id]);
+
+  useEffect(() => {
+    if (!near || kind !== "code") return;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const recheck = (): void => view.current?.dispatch({ effects: checkAgain.of(null) });
+    recheck();
+    const stop = actions.link.store.subscribe((now, before) => {
+      if (now.order === before.order && now.sending === before.sending) return;
+      clearTimeout(timer);
+      timer = setTimeout(recheck, RECHECK_MS);
+    });
+    return () => (clearTimeout(timer), stop());
+  }, [actions, near, kind]);
+
+  return (
+    <div className="cell-source" ref={box} onFocus={() => setUsed(true)}>
+      {(near || used) && !readOnly ? (
+        <Editor
+          key={kind}
+          text={source}
+          label={label}
+          viewRef={view}
+          onChange={(text) => actions.write(id, text)}
+          extensions={() => extensionsOf(actions, id, kind)}
+        />
+      ) : (
+        <StillCode source={source} coloured={kind === "code" && !readOnly} />
+      )}
+    </div>
+  );
+}
+
+function StillCode({ source, coloured }: { source: string; coloured: boolean }): ReactNode {
+  const fill = useCallback(
+    (element: HTMLElement | null) => element?.replaceChildren(coloured ? highlighted(source) : source, "\n"),
+    [source, coloured],
+  );
+  return <pre className="still-code" ref={fill} />;
+}
+
+function extensionsOf(actions: CellActions, id: string, kind: CellView["kind"]): Extension {
+  const leave = (by: 1 | -1) => (view: EditorView) => {
+    const { state } = view;
+    const { main } = state.selection;
+    const edge = view.moveToLineBoundary(main, by > 0).head;
+    const indent = by < 0 && state.doc.lineAt(edge).number === 1 && state.sliceDoc(0, edge).trim() === "";
+    const atEdge = indent || edge === (by > 0 ? state.doc.length : 0);
+    return (
+      main.empty &&
+      atEdge &&
+      completionStatus(state) !== "active" &&
+      actions.step(by, by > 0 ? "start" : "end")
+    );
+  };
+  const withinLimit = EditorState.changeFilter.of(({ newDoc, startState }) => {
+    if (newDoc.length <= Math.max(MAX_CHARACTERS, startState.doc.length)) return true;
+    const error = `A cell holds at most ${MAX_CHARACTERS.toLocaleString("en")} characters. Put the data in a file, and read that.`;
+    actions.link.store.setState({ error });
+    return false;
+  });
+  const languages = {
+    code: [
+      typescriptLanguage,
+      languageTools(actions.link.file, id),
+      placeholder("TypeScript. Shift+Enter runs it."),
+    ],
+    markdown: [markdownLanguage, placeholder("Markdown, with $maths$. Shift+Enter shows it.")],
+    raw: [],
+  };
+  return [
+    languages[kind],
+    withinLimit,
+    EditorView.lineWrapping,
+    keymap.of([
+      { key: "ArrowUp", run: leave(-1) },
+      { key: "ArrowDown", run: leave(1) },
+    ]),
+  ];
+}

@@ -1,0 +1,118 @@
+import "./outputs.css";
+import { memo, useLayoutEffect, useRef, type ReactNode } from "react";
+import type {
+  CellOutput,
+  ErrorPlace,
+  MimeBundle,
+  RunsData,
+  TableData,
+  TreeData,
+} from "../../../../engine/host/protocol.ts";
+import { FaultBoundary } from "../../../kit/problem.tsx";
+import { openSource } from "../../../model/open-file.ts";
+import { terminalText } from "../../../kit/terminal-text.ts";
+import { useActions } from "../model/cell-actions.ts";
+import { DataTable } from "./data-table.tsx";
+import { Markdown } from "./markdown.tsx";
+import { Markup } from "./markup.tsx";
+import { ObjectTree } from "./object-tree.tsx";
+import { RunOutput } from "./run-output.tsx";
+import { imageUrl } from "./sanitize.ts";
+
+type Draw = (content: never, text: string, type: string) => ReactNode;
+
+const picture: Draw = (content: string, text, type) => (
+  <img className="output-image" src={imageUrl(type, content)} alt={text} />
+);
+
+/** The first that an output has is the one shown. Scripts are never among them. */
+const FORMS: Record<string, Draw> = {
+  "application/vnd.flowscope.runs+json": (runs: RunsData, text) => (
+    <RunOutput key={String(runs.ids)} runs={runs} text={text} />
+  ),
+  "application/vnd.flowscope.table+json": (table: TableData) => <DataTable table={table} />,
+  "application/vnd.flowscope.tree+json": (tree: TreeData) => <ObjectTree tree={tree} />,
+  // Our charts take the theme's colours. Any other SVG is only a picture.
+  "image/svg+xml": (svg: string, ...rest) =>
+    /^<svg [^>]*class="flowscope-chart"/.test(svg) ? <Markup markup={svg} /> : picture(svg as never, ...rest),
+  "image/png": picture,
+  "image/jpeg": picture,
+  "image/gif": picture,
+  "image/webp": picture,
+  "text/html": (markup: string) => <Markup markup={markup} />,
+  "text/markdown": (text: string) => <Markdown text={text} />,
+  "text/latex": (text: string) => <Markdown text={text} />,
+  "application/json": (json: unknown) => <Text text={JSON.stringify(json, null, 2)} />,
+  "text/plain": (text: string) => <Text text={text} />,
+};
+
+export const Outputs = memo(function Outputs({ outputs }: { outputs: CellOutput[] }): ReactNode {
+  return (
+    <div className="cell-outputs" role="group" aria-label="Output">
+      {outputs.map((output, position) => (
+        <FaultBoundary key={`${position} ${output.output_type}`}>
+          <Output output={output} />
+        </FaultBoundary>
+      ))}
+    </div>
+  );
+});
+
+const Output = memo(function Output({ output }: { output: CellOutput }): ReactNode {
+  if (output.output_type === "stream") return <Text text={output.text} stream={output.name} />;
+  if (output.output_type === "error") return <Failure error={output} />;
+  return rich(output.data);
+});
+
+function rich(data: MimeBundle): ReactNode {
+  const [type, draw] = Object.entries(FORMS).find(([name]) => name in data) ?? [];
+  if (type && draw) return draw(data[type] as never, (data["text/plain"] as string | undefined) ?? "", type);
+  return (
+    <p className="output-note">An output of type {Object.keys(data).join(", ")} cannot be shown here.</p>
+  );
+}
+
+/** It follows its own end as it grows, until the user scrolls away from that. */
+function Text({ text, stream }: { text: string; stream?: string }): ReactNode {
+  const box = useRef<HTMLPreElement>(null);
+  const following = useRef(stream !== undefined);
+  const shown = terminalText(text);
+  const long = shown.length > 2000 || shown.split("\n", 21).length > 20;
+  useLayoutEffect(() => {
+    if (long && following.current) box.current?.scrollTo(0, box.current.scrollHeight);
+  }, [long, text]);
+  return (
+    <pre
+      ref={box}
+      className={long ? "output-text scroll" : "output-text"}
+      data-stream={stream}
+      tabIndex={long ? 0 : undefined}
+      onScroll={({ currentTarget: { scrollTop, clientHeight, scrollHeight } }) => {
+        following.current = scrollTop + clientHeight > scrollHeight - 20;
+      }}
+    >
+      {shown}
+    </pre>
+  );
+}
+
+function Failure({ error }: { error: Extract<CellOutput, { output_type: "error" }> }): ReactNode {
+  const actions = useActions();
+  const { ename, evalue, traceback, places } = error;
+  const visit = ({ cell, file = "", line }: ErrorPlace): void =>
+    cell ? actions.focus(cell, { line }) : openSource(file, line);
+  const trace = terminalText(traceback.join("\n")).replace(`${ename}: ${evalue}`, "").replace(/^\n+/, "");
+  return (
+    <div className="output-error">
+      <pre>
+        <strong className="bad">{ename}</strong>: {terminalText(evalue)}
+      </pre>
+      {places?.map((place) => (
+        <button key={place.label} className="link" onClick={() => visit(place)}>
+          at {place.label}
+        </button>
+      ))}
+      {!places && trace && <pre className="muted">{trace}</pre>}
+    </div>
+  );
+}

@@ -1,0 +1,20 @@
+import { Table2, type LucideIcon } from "lucide-react";
+import type { ComponentType } from "react";
+import { onDemand } from "../kit/on-demand.tsx";
+
+/** What takes the whole main area and belongs to no run. Each has a button in the sidebar. */
+export interface WindowPage {
+  id: string;
+  label: string;
+  icon: LucideIcon;
+  Component: ComponentType;
+}
+
+export const PAGES: WindowPage[] = [
+  {
+    id: "runs",
+    label: "Run table",
+    icon: Table2,
+    Component: onDemand(async () => (await import("./run-table/run-table-page.tsx")).RunTablePage),
+  },
+];

@@ -1,0 +1,101 @@
+import { GitFork, StepForward, Square, Trash2, X } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { useWindowCommands } from "../../kit/window-commands.ts";
+import { host } from "../../connection/connection.ts";
+import { useHostCommand } from "../../connection/use-host-command.ts";
+import { useWorkspace } from "../../connection/workspace.ts";
+import { Confirm } from "../../kit/confirm.tsx";
+import { Problem } from "../../kit/problem.tsx";
+import { ForkDialog } from "../../panes/relaunch/fork-dialog.tsx";
+import { ResumeDialog } from "../../panes/relaunch/resume-dialog.tsx";
+import { ExportButton } from "../../widgets/saving/export-button.tsx";
+import { control } from "../../model/command-span.ts";
+import { isAttached } from "../../model/position.ts";
+import { closeRun, useView } from "../../model/view-store.ts";
+import type { Column } from "../../model/column.ts";
+
+/** With no `column` the run cannot be read, and can only be deleted or closed. */
+export function RunActions({ id, column }: { id: string; column?: Column }): ReactNode {
+  const { exported } = useWorkspace();
+  const [dialog, setDialog] = useState<"delete" | "resume" | "fork" | null>(null);
+  const { busy, error, perform } = useHostCommand();
+  const at = useView((view) => view.at);
+  const run = column?.present.problem === null ? column.present : undefined;
+  const attached = run !== undefined && isAttached(run);
+  const replayable = run !== undefined && run.file !== null && run.progress === 1;
+  const forkable = replayable && (run.step !== null || Object.values(run.tasks).some(Boolean));
+  const close = (): void => setDialog(null);
+  const offer = (
+    verb: string,
+    name: typeof dialog,
+    possible: boolean,
+  ): Parameters<typeof useWindowCommands>[0] =>
+    possible && !exported
+      ? [{ group: "Open runs", title: `${verb} ${column?.label ?? id}…`, run: () => setDialog(name) }]
+      : [];
+  useWindowCommands([
+    ...offer("Resume", "resume", replayable && !attached),
+    ...offer("Fork", "fork", forkable),
+    ...offer("Delete", "delete", !attached),
+  ]);
+  if (exported) return null;
+
+  const onAnswer = (confirmed: boolean): void => {
+    close();
+    if (confirmed) perform(() => host.delete(id).then(() => closeRun(id)));
+  };
+  const forkPoint = (): string =>
+    at ?? run?.pause?.task ?? (run?.step === null ? "task.000001" : String(run?.pause?.step ?? run?.step));
+  return (
+    <>
+      <div className="run-actions">
+        {attached && (
+          <button
+            className="button"
+            disabled={busy}
+            onClick={() => perform(() => control(run, { type: "cancel" }))}
+          >
+            <Square /> {busy ? "Cancelling…" : "Cancel"}
+          </button>
+        )}
+        {replayable && !attached && (
+          <button
+            className={run.status === "done" ? "icon-button" : "button"}
+            aria-label="Resume"
+            title={run.status === "done" ? "Resume with other settings, such as a larger budget" : undefined}
+            onClick={() => setDialog("resume")}
+          >
+            <StepForward /> {run.status !== "done" && "Resume"}
+          </button>
+        )}
+        {forkable && (
+          <button className="button" onClick={() => setDialog("fork")}>
+            <GitFork /> Fork
+          </button>
+        )}
+        {run && <ExportButton runs={[id]} />}
+        {!attached && (
+          <button
+            className="icon-button"
+            aria-label="Delete"
+            title="Delete"
+            onClick={() => setDialog("delete")}
+          >
+            <Trash2 />
+          </button>
+        )}
+        <button className="icon-button" aria-label="Close" title="Close" onClick={() => closeRun(id)}>
+          <X />
+        </button>
+      </div>
+      <Problem>{error}</Problem>
+      {dialog === "delete" && (
+        <Confirm question={`Delete run ${id}?`} action="Delete run" onAnswer={onAnswer}>
+          Its journal, values and output files go with it. This cannot be undone.
+        </Confirm>
+      )}
+      {dialog === "resume" && run && <ResumeDialog run={run} onClose={close} />}
+      {dialog === "fork" && run && <ForkDialog run={run} at={forkPoint()} onClose={close} />}
+    </>
+  );
+}

@@ -1,0 +1,110 @@
+import "./runs.css";
+import type { ReactNode } from "react";
+import { useWindowCommands } from "../../kit/window-commands.ts";
+import { Details } from "../../panes/details/details.tsx";
+import { useQuery } from "../../connection/use-query.ts";
+import { FaultBoundary, Problem } from "../../kit/problem.tsx";
+import { Pane, Split } from "../../kit/split.tsx";
+import { Tabs } from "../../kit/tabs.tsx";
+import { StepBar } from "../../panes/stepping/step-bar.tsx";
+import { Verdict } from "../../panes/verdict/verdict.tsx";
+import { clearSelection, goTo, useView } from "../../model/view-store.ts";
+import { columnLabel, isUnfinished, reportOf, type Column } from "../../model/column.ts";
+import { Row } from "../../widgets/row.tsx";
+import { RunActions } from "./run-actions.tsx";
+import { RunHeader } from "./run-header.tsx";
+import { RUN_VIEWS } from "../../views/run-views.ts";
+
+const DETAILS_SIZES = { beside: "45%", below: "30%", report: 80 };
+
+/** One run, or two side by side. */
+export function RunsPage({ ids }: { ids: string[] }): ReactNode {
+  const sides = [useSide(ids, 0), useSide(ids, 1)].slice(0, ids.length);
+  const columns = sides.flatMap(({ column }, side) =>
+    column ? [{ ...column, label: columnLabel(column.present, sides[1 - side]?.column?.present) }] : [],
+  );
+  if (columns.length === ids.length) return <Inspector columns={columns} />;
+  return sides.map(
+    ({ id, error }) =>
+      error && (
+        <div key={id} className="run-unreadable">
+          <Problem>{error}</Problem>
+          <RunActions id={id} />
+        </div>
+      ),
+  );
+}
+
+function Inspector({ columns }: { columns: Column[] }): ReactNode {
+  const [left, right] = columns;
+  const wanted = useView(({ view }) => view);
+  const views = RUN_VIEWS.filter(({ offered }) => offered?.(columns) ?? true);
+  const { id, Component, wide } = views.find((view) => view.id === wanted) ?? RUN_VIEWS[0];
+  const show = (view: string): void => goTo({ view });
+  useWindowCommands([
+    ...views.map(({ id, label }, position) => ({
+      group: "Views",
+      title: `Go to ${label}`,
+      keys: String(position + 1),
+      run: () => show(id),
+    })),
+    { group: "Views", title: "Clear the selection and the filters", keys: "Escape", run: clearSelection },
+  ]);
+  // One run leaves room for its details at the side.
+  const layout = reportOf(columns) ? "report" : right || wide ? "below" : "beside";
+  return (
+    <>
+      <FaultBoundary>{left && right && <Verdict left={left} right={right} />}</FaultBoundary>
+      <Row name="Status" columns={columns}>
+        {(column) => <RunHeader column={column} />}
+      </Row>
+      <Tabs className="view-tabs" tabs={views} current={id} onChange={show} keepContent>
+        <Split
+          key={layout}
+          name={`runs ${layout}`}
+          orientation={layout === "beside" ? "horizontal" : "vertical"}
+        >
+          <Pane id="view" minSize={160}>
+            <div className="fill">
+              <FaultBoundary key={id}>
+                <Component columns={columns} />
+              </FaultBoundary>
+            </div>
+          </Pane>
+          <Pane id="details" defaultSize={DETAILS_SIZES[layout]} minSize={80} collapsible>
+            <Row name="Details" columns={columns}>
+              {(column) => <Details column={column} />}
+            </Row>
+          </Pane>
+        </Split>
+      </Tabs>
+      <FaultBoundary>
+        <StepBar columns={columns} />
+      </FaultBoundary>
+    </>
+  );
+}
+
+interface Side {
+  id: string;
+  column: Omit<Column, "label"> | undefined;
+  error: string | undefined;
+}
+
+function useSide(ids: string[], side: number): Side {
+  const [id = "", other] = [ids[side], ids[1 - side]];
+  const work = useView((view) => view.work);
+  const at = useView((view) => view.at);
+  const [ours, theirs] = [work[side], work[1 - side]];
+  const { data: present, error } = useQuery("overview", id ? [id] : null);
+  const { data: past } = useQuery("overview", id && at !== null ? [`${id}/${at}`] : null);
+  const run = past ?? present;
+  const { data: metrics } = useQuery("metrics", run ? [run.id] : null);
+  const { data: counterpart } = useQuery(
+    "counterpart",
+    id && other && theirs && !ours ? [other, theirs, id] : null,
+  );
+  const live = !past && run !== undefined && isUnfinished(run) && run.progress === 1 && run.problem === null;
+  const selected = ours ?? counterpart ?? null;
+  return { id, error, column: run && present && metrics && { side, run, present, live, metrics, selected } };
+}

@@ -1,0 +1,84 @@
+import type { ReactNode } from "react";
+import type { Dependencies } from "../../../engine/host/protocol.ts";
+import { useQuery } from "../../connection/use-query.ts";
+import { Empty } from "../../kit/empty.tsx";
+import { formatCount, formatDuration } from "../../kit/format.ts";
+import { Problem } from "../../kit/problem.tsx";
+import { StateIcon } from "../../kit/state.tsx";
+import type { Column } from "../../model/column.ts";
+import { searchTasks } from "../../model/task-search.ts";
+import { selectWork } from "../../model/view-store.ts";
+import { GraphCanvas, nodeSizes, type Picture } from "./graph-canvas.tsx";
+
+/** Above this many, work is drawn one box to a name. */
+const MAX_SINGLE = 24;
+
+/** The picture of a campaign that has no graph: which work needs which, and which started which. */
+export function DependencyPane({ column, roomy }: { column: Column; roomy: boolean }): ReactNode {
+  const { data: view, error } = useQuery("dependencies", [column.run.id, roomy ? MAX_SINGLE : 0]);
+  if (!view) return <Problem>{error}</Problem>;
+  const { byName, omitted } = view;
+  if (view.nodes.length === 0) {
+    return (
+      <Empty title={column.live ? "No graph and no tasks so far" : "No graph and no tasks"}>
+        A graph is drawn when the campaign passes it to <code>runGraph</code>.
+      </Empty>
+    );
+  }
+  const textOf = ({ name, count, failed }: Dependencies["nodes"][number]): string =>
+    roomy ? name : `${name}${count}${failed ? ` ${failed} failed` : ""}`;
+  const sizeOf = nodeSizes(view.nodes.map(textOf), roomy);
+  const nodes = view.nodes.map((node) => ({
+    id: node.id,
+    ...sizeOf(textOf(node)),
+    content: <WorkNode {...{ column, node, byName, roomy }} />,
+  }));
+  const edges = view.edges.map(({ source, target, count, needs }): Picture["edges"][number] => ({
+    source,
+    target,
+    line: needs ? "solid" : "dashed",
+    taken: needs ? "now" : "earlier",
+    label: roomy && byName ? `${formatCount(count)}×` : null,
+    description: `${source} ${needs ? "feeds" : "starts"} ${target}${byName ? `, ${count}×` : ""}`,
+  }));
+  return (
+    <div className="graph fill">
+      <GraphCanvas {...{ nodes, edges, roomy }} />
+      {omitted > 0 && <p className="work-none muted">{formatCount(omitted, "more name")} did not fit.</p>}
+    </div>
+  );
+}
+
+interface NodeProps {
+  column: Column;
+  node: Dependencies["nodes"][number];
+  byName: boolean;
+  roomy: boolean;
+}
+
+function WorkNode({ column, node, byName, roomy }: NodeProps): ReactNode {
+  const { id, name, count, state, failed, ms } = node;
+  const which = byName ? `${formatCount(count)}×` : id;
+  const facts = [which, formatDuration(ms), byName && failed > 0 && `${formatCount(failed)} failed`];
+  return (
+    <button
+      className="graph-node nopan"
+      data-state={state}
+      aria-pressed={column.selected === id}
+      aria-label={`${name}, ${state}, ${which}`}
+      title={byName ? `List the work named ${name}` : undefined}
+      onClick={() => (byName ? searchTasks(name) : selectWork(column.side, id))}
+    >
+      <StateIcon state={state} />
+      <span className="clip">{name}</span>
+      {roomy ? (
+        <small>{facts.filter(Boolean).join(" · ")}</small>
+      ) : (
+        <span className="muted">
+          {which}
+          {failed > 0 && <span className="bad"> {formatCount(failed)} failed</span>}
+        </span>
+      )}
+    </button>
+  );
+}

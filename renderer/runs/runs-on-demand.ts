@@ -1,7 +1,0 @@
-import { onDemand } from "../kit/on-demand.tsx";
-import { useView } from "../view/store.ts";
-
-/** The views of a run bring the libraries for plots and graphs, which the list of runs need not wait for. */
-export const Runs = onDemand(async () => (await import("./runs-view.tsx")).RunsView);
-
-if (useView.getState().runs.length > 0) Runs.fetch();

@@ -1,0 +1,45 @@
+import type { ReactNode } from "react";
+import { CriteriaTable } from "../../panes/criteria/criteria-table.tsx";
+import { GraphPane } from "../../panes/graph/graph-pane.tsx";
+import { FaultBoundary } from "../../kit/problem.tsx";
+import { Pane, Split } from "../../kit/split.tsx";
+import { MetricsPane } from "../../panes/metrics/metrics-pane.tsx";
+import { NodeBreakpoints } from "../../panes/stepping/breakpoints.tsx";
+import { FilterBar } from "../../panes/tasks/filter-bar.tsx";
+import { TasksPane } from "../../panes/tasks/tasks-pane.tsx";
+import { reportOf, type Column } from "../../model/column.ts";
+import { Row } from "../../widgets/row.tsx";
+
+export function OverviewView({ columns }: { columns: Column[] }): ReactNode {
+  const report = reportOf(columns);
+  if (report) return <CriteriaTable criteria={report} />;
+  return (
+    <Split name="overview" orientation="vertical">
+      <Pane id="progress" defaultSize="44%" minSize={80} collapsible>
+        <div className="fill">
+          <Row name="Progress" columns={columns}>
+            {(column) => (
+              <div className="progress">
+                <FaultBoundary>
+                  <GraphPane column={column} />
+                </FaultBoundary>
+                <MetricsPane column={column} other={columns[1 - column.side]} />
+              </div>
+            )}
+          </Row>
+          <NodeBreakpoints columns={columns} />
+        </div>
+      </Pane>
+      <Pane id="tasks" minSize={80}>
+        <div className="fill">
+          <FilterBar columns={columns}>
+            <h2>Tasks by backend</h2>
+          </FilterBar>
+          <Row name="Tasks" columns={columns}>
+            {(column) => <TasksPane column={column} />}
+          </Row>
+        </div>
+      </Pane>
+    </Split>
+  );
+}

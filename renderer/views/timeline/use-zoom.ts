@@ -1,0 +1,42 @@
+import { useEffect, useState } from "react";
+import { setParam, useParam } from "../../model/view-store.ts";
+import { confined, parseStretch, rounded, type Stretch } from "../../model/time-scale.ts";
+
+const PARAM = "zoom";
+/** Browsers refuse a page that rewrites its address at every frame. */
+const SETTLE_MS = 200;
+
+export interface Zoom {
+  view: Stretch;
+  change: (change: (view: Stretch) => Stretch) => void;
+  reset: () => void;
+}
+
+/** The time in view, for one run or two. `earliest` lets a fork look back into its parent's past. */
+export function useZoom(all: Stretch, earliest: number): Zoom {
+  const [kept] = useParam(PARAM);
+  // Undefined once the address has caught up.
+  const [moving, setMoving] = useState<Stretch | null>();
+  const chosen = moving === undefined ? parseStretch(kept) : moving;
+  const bounds: Stretch = [earliest, all[1]];
+  useEffect(() => {
+    if (moving === undefined) return;
+    const timer = setTimeout(() => {
+      setParam(PARAM, moving && rounded(moving).join("_"));
+      setMoving((latest) => (latest === moving ? undefined : latest));
+    }, SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [moving]);
+  return {
+    view: chosen ? confined(chosen, bounds) : all,
+    change: (change) =>
+      setMoving((latest) => {
+        const next = confined(
+          change(confined((latest === undefined ? chosen : latest) ?? all, bounds)),
+          bounds,
+        );
+        return next[0] === all[0] && next[1] === all[1] ? null : next;
+      }),
+    reset: () => setMoving(null),
+  };
+}

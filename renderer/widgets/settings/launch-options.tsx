@@ -1,0 +1,31 @@
+import type { ReactNode } from "react";
+import type { Launching } from "../../../engine/host/protocol.ts";
+
+export function LaunchOptions({
+  options,
+  onChange,
+}: {
+  options: Launching;
+  onChange: (options: Launching) => void;
+}): ReactNode {
+  const option = (key: keyof Launching, label: string, title: string): ReactNode => (
+    <label className="check" title={title}>
+      <input
+        type="checkbox"
+        checked={options[key] ?? false}
+        onChange={(event) => onChange({ ...options, [key]: event.target.checked })}
+      />
+      {label}
+    </label>
+  );
+  return (
+    <>
+      {option("paused", "Start paused", "Before its first step, to set breakpoints or step through it")}
+      {option(
+        "detach",
+        "Start detached",
+        "In a process of its own, which goes on after the window has closed",
+      )}
+    </>
+  );
+}
