@@ -26,7 +26,7 @@ export async function buildEngine() {
       "run-thread": "engine/running/run-thread.ts",
       detached: "engine/running/detached-process.ts",
       compiler: "engine/loading/compiler.ts",
-      worker: "engine/backends/worker.ts",
+      worker: "engine/backends/worker/worker.ts",
       "telemetry-sdk": "engine/telemetry/sdk.ts",
       ...namedEntries,
     },
@@ -39,7 +39,7 @@ export async function buildEngine() {
       chunkFileNames: "chunks/[name]-[hash].js",
       comments: { legal: true, jsdoc: false },
       // A worker starts much sooner from one file than from fifty.
-      codeSplitting: { groups: [{ name: "core", test: /engine.(api|backends.serve-jobs)\.ts$/ }] },
+      codeSplitting: { groups: [{ name: "core", test: /engine.(api|backends.worker.serve-jobs)\.ts$/ }] },
       // No keepNames: it renames every closure as it is made, which slows each task. api.test.ts holds the classes' names.
     },
   });

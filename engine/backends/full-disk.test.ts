@@ -4,7 +4,7 @@ import os from "node:os";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { source } from "../../test/sources.ts";
 import { workspace } from "../../test/workspace.ts";
-import { blameFullDisk } from "./full-disk.ts";
+import { blameFullDisk } from "./os/full-disk.ts";
 
 /** Runs a program with a small disk of its own at `scratch`. */
 const SMALL_DISK = [

@@ -2,14 +2,14 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { now } from "../system/clock.ts";
 import { Fence } from "../system/fence.ts";
 import type { Backend, Executor, Job, JobListener, JobResult, Runner, RunningJob } from "../flow/backend.ts";
-import type { TaskContext } from "../flow/frame.ts";
+import type { TaskContext } from "../flow/async-context.ts";
 import { checkOptions, TEXT } from "../flow/task-options.ts";
 import { decode } from "../values/decode.ts";
 import type { Encoded } from "../values/encoded.ts";
-import { Attempt, JobRunner } from "./job-runner.ts";
+import { Attempt, JobRunner } from "./worker/invoker.ts";
 import { taskFolders, type WorkDirOption } from "./local-options.ts";
-import { captureOutput } from "./output-capture.ts";
-import { attemptsWithPrograms, endPrograms, guardTaskPrograms } from "./task-programs.ts";
+import { captureOutput } from "./os/output-capture.ts";
+import { attemptsWithPrograms, endPrograms, guardTaskPrograms } from "./os/task-programs.ts";
 
 /** Runs tasks on the campaign's own thread, with no limit on how many. It is the one backend that runs closures. */
 export function inline(options: WorkDirOption = {}): Backend {

@@ -3,10 +3,10 @@ import type { Socket } from "node:net";
 import type { Backend } from "../flow/backend.ts";
 import { entryPath } from "../system/installation.ts";
 import { poolSize, taskFolders, type PoolOptions } from "./local-options.ts";
-import type { Channel, ChannelEvents, FromWorker } from "./messages.ts";
-import { withOutbox } from "./outbox.ts";
-import { Pool } from "./pool.ts";
-import { describeExit, endTree, outwaitSigterm, startGuarded } from "./process-group.ts";
+import type { Channel, ChannelEvents, FromWorker } from "./protocol/messages.ts";
+import { withOutbox } from "./protocol/outbox.ts";
+import { Pool } from "./pool/pool.ts";
+import { describeExit, endTree, outwaitSigterm, startGuarded } from "./os/process-group.ts";
 
 /** For last words that are still in the pipe. A child that the worker left behind could keep it open for ever. */
 const DRAIN_MS = 250;

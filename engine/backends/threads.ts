@@ -1,10 +1,10 @@
 import { MessageChannel, receiveMessageOnPort } from "node:worker_threads";
 import type { Backend } from "../flow/backend.ts";
 import { entryPath } from "../system/installation.ts";
-import { startThread } from "./blocking-programs.ts";
+import { startThread } from "./os/blocking-programs.ts";
 import { poolSize, taskFolders, type PoolOptions } from "./local-options.ts";
-import type { Channel, ChannelEvents, FromWorker } from "./messages.ts";
-import { Pool } from "./pool.ts";
+import type { Channel, ChannelEvents, FromWorker } from "./protocol/messages.ts";
+import { Pool } from "./pool/pool.ts";
 
 /** Runs tasks on worker threads of the run's process. */
 export function threads(options: PoolOptions = {}): Backend {

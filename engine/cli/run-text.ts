@@ -1,4 +1,4 @@
-import { jobsLeftNotice } from "../backends/slurm/left-jobs.ts";
+import { jobsLeftNotice } from "../backends/slurm/jobs/left-jobs.ts";
 import { isLive, type RunRow } from "../store/projection/rows.ts";
 import type { Stored } from "../store/journal/value-reader.ts";
 import type { RunData } from "../store/projection/rows.ts";

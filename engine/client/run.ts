@@ -1,8 +1,8 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { AbortError } from "../flow/errors.ts";
-import { frames } from "../flow/frame.ts";
-import { LocalScope } from "../flow/local-scope.ts";
+import { asyncContext } from "../flow/async-context.ts";
+import { LocalScope } from "../flow/scheduler/local-scope.ts";
 import { readJournal } from "../store/journal/journal-file.ts";
 import type { RunStatus } from "../store/journal/records.ts";
 import { listRuns, runEnded } from "../store/runs/catalogue.ts";
@@ -53,7 +53,8 @@ export class Run<Result = unknown, Settings = Record<string, unknown>> {
   /** Waits for the end. Rejects with the campaign's error, or with an `AbortError` if it did not get that far. */
   async result(): Promise<Result> {
     const { dir } = this.#record;
-    if (frames.getStore()?.scope.run.dir === dir) throw new Error("A run cannot wait for its own result.");
+    if (asyncContext.getStore()?.scope.run.dir === dir)
+      throw new Error("A run cannot wait for its own result.");
     await runEnded(dir);
     const { run } = this.#read();
     if (run.status === "done") return readValue(this.#record, run.result) as Result;
@@ -126,7 +127,7 @@ export class Run<Result = unknown, Settings = Record<string, unknown>> {
   }
 
   #read(): RunRecord {
-    const scope = frames.getStore()?.scope;
+    const scope = asyncContext.getStore()?.scope;
     // A campaign that reads its own run must see what it has just done.
     if (scope instanceof LocalScope) scope.scheduler.recorder.flush();
     return this.#record.refresh();

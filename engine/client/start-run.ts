@@ -1,6 +1,6 @@
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { frames } from "../flow/frame.ts";
+import { asyncContext } from "../flow/async-context.ts";
 import { checkOptions, TEXT, type Rule } from "../flow/task-options.ts";
 import { readJournal } from "../store/journal/journal-file.ts";
 import { ValueStore } from "../store/journal/value-store.ts";
@@ -37,7 +37,7 @@ const RULES: Record<string, Rule> = {
 const starting = new Map<string, Promise<string>>();
 
 export function workspaceOf({ workspace }: WorkspaceOption): string {
-  const dir = frames.getStore()?.scope.run.dir;
+  const dir = asyncContext.getStore()?.scope.run.dir;
   return resolveWorkspace(
     workspace ?? (dir === undefined ? (threadState.workspace ?? ".") : workspaceOfRun(dir)),
   );

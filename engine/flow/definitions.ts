@@ -1,4 +1,4 @@
-import type { Version } from "../identity/keys/fingerprint.ts";
+import type { Version } from "./call.ts";
 import type { CodeRef } from "./events.ts";
 
 export type TaskBody = (...args: never[]) => unknown;

@@ -1,4 +1,4 @@
-import type { Fingerprint } from "../identity/keys/fingerprint.ts";
+import type { Fingerprint } from "./call.ts";
 import type { Encoded } from "../values/encoded.ts";
 
 /** All that a flow keeps track of. Only tasks, blocks and services are components. */

@@ -1,6 +1,5 @@
 // What the scheduler asks of a replay. `engine/identity` gives the answers.
-import type { Call } from "../identity/keys/call.ts";
-import type { Fingerprint } from "../identity/keys/fingerprint.ts";
+import type { Call, Fingerprint } from "./call.ts";
 import type { Encoded } from "../values/encoded.ts";
 import type { Anew, Place, WorkKind } from "./events.ts";
 import type { Outcome } from "./scope.ts";

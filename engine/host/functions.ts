@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { jobsLeft } from "../backends/slurm/left-jobs.ts";
+import { jobsLeft } from "../backends/slurm/jobs/left-jobs.ts";
 import { importCommands } from "../exchange/imports/uploads.ts";
 import type { WorkspaceIndex } from "../store/index/workspace-index.ts";
 import { findCampaignFiles } from "../loading/discovery.ts";

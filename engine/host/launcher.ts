@@ -1,4 +1,4 @@
-import { jobsLeft, jobsLeftNotice } from "../backends/slurm/left-jobs.ts";
+import { jobsLeft, jobsLeftNotice } from "../backends/slurm/jobs/left-jobs.ts";
 import { describeCampaign } from "../running/describe.ts";
 import { confirmFork } from "../running/fork-arrival.ts";
 import { forkRun, launchRuns, resumeRun, type LaunchedRun } from "../running/launch.ts";

@@ -1,4 +1,4 @@
-import type { Call } from "./keys/call.ts";
+import type { Call } from "../flow/call.ts";
 import type { ReplayClaim } from "./claim.ts";
 import { listed } from "./differences.ts";
 import { Discard } from "./discards.ts";

@@ -1,7 +1,7 @@
 import type { Anew, Place } from "../flow/events.ts";
 import type { Claim, PastEnding, Turn } from "../flow/past.ts";
 import type { Outcome } from "../flow/scope.ts";
-import type { Call } from "./keys/call.ts";
+import type { Call } from "../flow/call.ts";
 import type { Entry, Use } from "./entry.ts";
 import type { Replay } from "./replay.ts";
 

@@ -1,7 +1,7 @@
 import type { EndEvent, SubmitEvent } from "../flow/events.ts";
 import type { BeginRecord } from "../store/journal/records.ts";
 import type { Stored } from "../store/journal/value-reader.ts";
-import type { Fingerprint } from "./keys/fingerprint.ts";
+import type { Fingerprint } from "../flow/call.ts";
 
 /** One `begin` of a run, and all that was recorded until the next. */
 export interface Start extends Pick<BeginRecord, "settings" | "args"> {

@@ -1,6 +1,6 @@
 import { now } from "../system/clock.ts";
 import type { Place } from "../flow/events.ts";
-import type { Call } from "./keys/call.ts";
+import type { Call } from "../flow/call.ts";
 import { ReplayClaim } from "./claim.ts";
 import { argumentDifferences } from "./differences.ts";
 import { stands, titleOf, type Entry } from "./entry.ts";

@@ -1,5 +1,6 @@
 import { append, type Entry } from "./entry.ts";
-import { configDifferences, fingerprintText, type Fingerprint } from "./keys/fingerprint.ts";
+import { configDifferences, fingerprintText } from "./keys/fingerprint.ts";
+import type { Fingerprint } from "../flow/call.ts";
 import type { History } from "./history.ts";
 import type { RecordedCalls } from "./recorded-calls.ts";
 

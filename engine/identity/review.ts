@@ -1,7 +1,7 @@
 import type { PastEnding } from "../flow/past.ts";
 import { InputError } from "../system/input-error.ts";
 import type { Change } from "../store/journal/replay-records.ts";
-import type { Call } from "./keys/call.ts";
+import type { Call } from "../flow/call.ts";
 import type { ReplayClaim } from "./claim.ts";
 import type { Content } from "./contents.ts";
 import { Discard } from "./discards.ts";

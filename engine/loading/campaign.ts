@@ -1,5 +1,5 @@
 import type { Backend } from "../flow/backend.ts";
-import { stackAbove, topLevelModule } from "../flow/call-site.ts";
+import { stackAbove, topLevelModule } from "../flow/api/call-site.ts";
 import { checkOptions, TEXT, type Rule } from "../flow/task-options.ts";
 import { ON_CHANGE, type OnChange } from "../identity/changes.ts";
 

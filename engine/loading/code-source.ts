@@ -1,6 +1,6 @@
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import type { CodeSource } from "../flow/scheduler.ts";
+import type { CodeSource } from "../flow/scheduler/scheduler.ts";
 import { sourceFileOf } from "../values/classes.ts";
 
 /** Each owner of a run compiles afresh, so that a resume gets the user's fixes. */

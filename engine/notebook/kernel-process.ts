@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import type { Duplex } from "node:stream";
-import { describeExit, endTree, startGuarded } from "../backends/process-group.ts";
+import { describeExit, endTree, startGuarded } from "../backends/os/process-group.ts";
 import { entryPath } from "../system/installation.ts";
 import { COMMANDS_FD, EVENTS_FD, type KernelCommand, type KernelEvent } from "./kernel/messages.ts";
 

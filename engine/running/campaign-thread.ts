@@ -1,5 +1,5 @@
 import { createBirpc, type BirpcReturn } from "birpc";
-import { startThread } from "../backends/blocking-programs.ts";
+import { startThread } from "../backends/os/blocking-programs.ts";
 import { InputError } from "../system/input-error.ts";
 import { entryPath } from "../system/installation.ts";
 import { KEEP_ERROR_NAMES } from "../system/error-names.ts";

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { cancelJobsLeft, jobsLeft } from "../backends/slurm/left-jobs.ts";
+import { cancelJobsLeft, jobsLeft } from "../backends/slurm/jobs/left-jobs.ts";
 import { runEnded } from "../store/runs/catalogue.ts";
 import { writeEnding } from "../store/runs/ending.ts";
 import { sendCommand } from "../store/runs/mailbox.ts";

@@ -6,12 +6,12 @@ import type { Backend } from "../flow/backend.ts";
 import { originsOf } from "../flow/errors.ts";
 import type { FlowEvent, Place } from "../flow/events.ts";
 import { describe } from "../flow/future.ts";
-import type { LocalScope } from "../flow/local-scope.ts";
-import { Scheduler, type CodeSource, type Recorder } from "../flow/scheduler.ts";
+import type { LocalScope } from "../flow/scheduler/local-scope.ts";
+import { Scheduler, type CodeSource, type Recorder } from "../flow/scheduler/scheduler.ts";
 import type { Held, Note, RunInfo } from "../flow/scope.ts";
-import type { TaskWork } from "../flow/task-work.ts";
+import type { TaskWork } from "../flow/scheduler/task-work.ts";
 import { spanIdOf } from "../flow/uid.ts";
-import type { Work } from "../flow/work.ts";
+import type { Work } from "../flow/scheduler/work.ts";
 import type { Policy } from "../identity/changes.ts";
 import { History } from "../identity/history.ts";
 import { Replay, type ReplayOptions } from "../identity/replay.ts";
@@ -155,7 +155,7 @@ export class LiveRun implements Recorder {
   async obey(command: RunCommand): Promise<void> {
     const at = now();
     if (command.type === "cancel") this.scheduler.cancel();
-    else await this.scheduler.convoys.between(() => this.stepper.obey(command));
+    else await this.scheduler.starts.between(() => this.stepper.obey(command));
     if (command.origin) {
       const parent = spanIdOf(this.info.spanPrefix, null);
       this.append({ t: "span", at, end: now(), ...command.origin, parent, kind: 0, owner: null });

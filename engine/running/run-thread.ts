@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parentPort } from "node:worker_threads";
 import { createBirpc } from "birpc";
 import "../api.ts";
-import { appendOutput, captureOutput } from "../backends/output-capture.ts";
+import { appendOutput, captureOutput } from "../backends/os/output-capture.ts";
 import type { Backend } from "../flow/backend.ts";
 import { watchDefinitions } from "../flow/definitions.ts";
 import { messageOf, originsOf } from "../flow/errors.ts";

@@ -1,7 +1,7 @@
 import { now } from "../system/clock.ts";
 import { Queue } from "../flow/queue.ts";
-import type { TaskWork } from "../flow/task-work.ts";
-import type { Work } from "../flow/work.ts";
+import type { TaskWork } from "../flow/scheduler/task-work.ts";
+import type { Work } from "../flow/scheduler/work.ts";
 import { InputError } from "../system/input-error.ts";
 import type { Controls, PausePoint, PauseReason } from "../store/journal/control-records.ts";
 import type { JournalRecord } from "../store/journal/records.ts";
@@ -192,7 +192,7 @@ export class Stepper {
   private show(): void {
     const first = this.first();
     if (first === this.shown) return;
-    if (first && !this.shown && !("reason" in first) && first.scheduler.convoys.startsPending)
+    if (first && !this.shown && !("reason" in first) && first.scheduler.starts.pending)
       return this.showAfterStarts(first);
     this.shown = first;
     if (!first) return this.append({ t: "continue", at: now() });
@@ -230,7 +230,7 @@ export class Stepper {
   private showAfterStarts({ scheduler }: Work): void {
     if (this.awaitingStarts) return;
     this.awaitingStarts = true;
-    void scheduler.convoys.afterStarts(() => {
+    void scheduler.starts.after(() => {
       this.awaitingStarts = false;
       this.show();
     });

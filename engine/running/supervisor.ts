@@ -1,6 +1,6 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { cancelJobsLeft, jobsLeft } from "../backends/slurm/left-jobs.ts";
+import { cancelJobsLeft, jobsLeft } from "../backends/slurm/jobs/left-jobs.ts";
 import { awakeSleep, awakeTime } from "../system/awake-clock.ts";
 import { GRACE_MS } from "../flow/backend.ts";
 import { describe } from "../flow/future.ts";

@@ -1,5 +1,5 @@
-import { workerRole } from "../backends/worker-role.ts";
-import { frames } from "../flow/frame.ts";
+import { workerRole } from "../backends/worker/worker-role.ts";
+import { asyncContext } from "../flow/async-context.ts";
 
 export const threadState = {
   /** A run's thread is importing the campaign's file. */
@@ -12,7 +12,7 @@ export const threadState = {
 
 /** Every worker and every run imports the module again, so a top level that starts a run would never stop. */
 export function refuseAtTopLevel(what: string): void {
-  if (!threadState.loading && !(workerRole.isWorker && !frames.getStore())) return;
+  if (!threadState.loading && !(workerRole.isWorker && !asyncContext.getStore())) return;
   const advice = threadState.loading
     ? "its campaign. Give the campaign a module of its own, and run a plain script with node."
     : "its tasks and agents. Move the tasks and agents into a module of their own, and import them.";

@@ -8,7 +8,7 @@ import {
   type ContextManager,
 } from "@opentelemetry/api";
 import { logs } from "@opentelemetry/api-logs";
-import { frames } from "../flow/frame.ts";
+import { asyncContext } from "../flow/async-context.ts";
 import { spanIdOf } from "../flow/uid.ts";
 import { requireEntry } from "../system/installation.ts";
 import { hookLangChain } from "./langchain-hook.ts";
@@ -20,10 +20,10 @@ const outsideRuns = new AsyncLocalStorage<Context>();
 /** Until code enters a span of its own, the active span is that of the work it runs in. */
 const contexts: ContextManager = {
   active() {
-    const frame = frames.getStore();
-    if (!frame) return outsideRuns.getStore() ?? ROOT_CONTEXT;
-    if (frame.trace) return frame.trace.context as Context;
-    const { run, uid } = frame.scope;
+    const ambient = asyncContext.getStore();
+    if (!ambient) return outsideRuns.getStore() ?? ROOT_CONTEXT;
+    if (ambient.trace) return ambient.trace.context as Context;
+    const { run, uid } = ambient.scope;
     const spanId = spanIdOf(run.spanPrefix, uid);
     return trace.setSpanContext(ROOT_CONTEXT, {
       traceId: run.traceId,
@@ -32,12 +32,12 @@ const contexts: ContextManager = {
     });
   },
   with(entered, fn, self, ...args) {
-    const frame = frames.getStore();
+    const ambient = asyncContext.getStore();
     const call = (): ReturnType<typeof fn> => fn.apply(self, args);
-    if (!frame) return outsideRuns.run(entered, call);
+    if (!ambient) return outsideRuns.run(entered, call);
     const span = trace.getSpanContext(entered);
-    const ours = span?.traceId === frame.scope.run.traceId ? span.spanId : undefined;
-    return frames.run({ ...frame, trace: { context: entered, span: ours } }, call);
+    const ours = span?.traceId === ambient.scope.run.traceId ? span.spanId : undefined;
+    return asyncContext.run({ ...ambient, trace: { context: entered, span: ours } }, call);
   },
   bind<T>(bound: Context, target: T): T {
     if (typeof target !== "function") return target;

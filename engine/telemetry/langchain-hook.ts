@@ -1,7 +1,7 @@
 // LangChain's `registerConfigureHook`, for every copy of LangChain in the thread and with none of them loaded.
 // All copies share one AsyncLocalStorage, and look their hooks up among the context variables of its store.
 import { AsyncLocalStorage } from "node:async_hooks";
-import { frames } from "../flow/frame.ts";
+import { asyncContext } from "../flow/async-context.ts";
 
 const STORAGE = Symbol.for("ls:tracing_async_local_storage");
 const VARIABLES = Symbol.for("lc:context_variables");
@@ -37,7 +37,7 @@ export function hookLangChain(handler: object): void {
   const storage = sharedStorage();
   const getStore = storage.getStore.bind(storage);
   storage.getStore = () => {
-    if (!frames.getStore()) return getStore();
+    if (!asyncContext.getStore()) return getStore();
     const store = getStore() ?? {};
     store[VARIABLES] = withHook(handler, store[VARIABLES]);
     return store;

@@ -1,7 +1,7 @@
 import { hash, randomBytes } from "node:crypto";
 import { SpanKind, SpanStatusCode } from "@opentelemetry/api";
 import { now } from "../system/clock.ts";
-import { frames } from "../flow/frame.ts";
+import { asyncContext } from "../flow/async-context.ts";
 import { describe } from "../flow/future.ts";
 import type { Scope } from "../flow/scope.ts";
 import { spanIdOf } from "../flow/uid.ts";
@@ -50,7 +50,7 @@ const freshId = (): string => randomBytes(8).toString("hex");
 /** A LangChain callback handler that records each call of a model or a tool as a span of the work that makes it. */
 export const spanHandler = {
   name: "flowscope_spans",
-  // Handlers that are not awaited are called later, from a queue, and so outside the work's frame.
+  // Handlers that are not awaited are called later, from a queue, and so outside the work's async context.
   awaitHandlers: true,
   copy: (): unknown => spanHandler,
   get ignoreChain(): boolean {
@@ -85,7 +85,7 @@ export const spanHandler = {
     const [, about, runName, callId] = rest as [unknown, unknown, string?, string?];
     const name = runName ?? tool.name ?? tool.id?.at(-1) ?? "tool";
     // Replay calls a tool again, and what it records then replaces the first.
-    const stable = inNodeOf(about, () => frames.getStore()?.scope.stableId(`tool ${name}`));
+    const stable = inNodeOf(about, () => asyncContext.getStore()?.scope.stableId(`tool ${name}`));
     start(id, parent, about, {
       id: stable === undefined ? freshId() : hash("sha256", stable).slice(0, 16),
       name: `execute_tool ${name}`,
@@ -143,10 +143,10 @@ function start(
   metadata: unknown,
   given: Pick<SpanRecord, "id" | "name" | "kind" | "attributes">,
 ): void {
-  const frame = frames.getStore();
-  if (!frame) return;
-  const { scope } = frame;
-  const around = frame.trace?.span ?? spanIdOf(scope.run.spanPrefix, scope.uid);
+  const ambient = asyncContext.getStore();
+  if (!ambient) return;
+  const { scope } = ambient;
+  const around = ambient.trace?.span ?? spanIdOf(scope.run.spanPrefix, scope.uid);
   // A callback cannot make its span the active one. So a tool's span is the parent unless its code has entered another.
   const tool = toolAt(parent);
   const span: Call["span"] = {

@@ -4,7 +4,7 @@ import type { HrTime } from "@opentelemetry/api";
 import { LoggerProvider, type ReadableLogRecord } from "@opentelemetry/sdk-logs";
 import { AlwaysOnSampler, TracerProvider, type ReadableSpan } from "@opentelemetry/sdk-trace";
 import { now } from "../system/clock.ts";
-import { frames } from "../flow/frame.ts";
+import { asyncContext } from "../flow/async-context.ts";
 import { describe } from "../flow/future.ts";
 import type { Scope } from "../flow/scope.ts";
 import { spanIdOf } from "../flow/uid.ts";
@@ -17,7 +17,7 @@ const nothingToDo = { forceFlush: async (): Promise<void> => {}, shutdown: async
 
 /** Replay gives the same ids again, so what it records a second time replaces the first. */
 function nextId(label: string): string {
-  const stable = frames.getStore()?.scope.stableId(label);
+  const stable = asyncContext.getStore()?.scope.stableId(label);
   return stable === undefined ? randomBytes(8).toString("hex") : hash("sha256", stable).slice(0, 16);
 }
 
@@ -59,7 +59,7 @@ function recordSpan(span: ReadableSpan): void {
 }
 
 function recordLog(log: ReadableLogRecord): void {
-  const scope = frames.getStore()?.scope;
+  const scope = asyncContext.getStore()?.scope;
   if (!scope) return;
   const record: LogRecord<Encoded> = {
     t: "log",
@@ -79,13 +79,13 @@ export const tracerProvider = new TracerProvider({
   sampler: new AlwaysOnSampler(),
   idGenerator: {
     generateSpanId: () => nextId("span"),
-    generateTraceId: () => frames.getStore()?.scope.run.traceId ?? randomBytes(16).toString("hex"),
+    generateTraceId: () => asyncContext.getStore()?.scope.run.traceId ?? randomBytes(16).toString("hex"),
   },
   spanProcessors: [
     {
       ...nothingToDo,
       onStart(span) {
-        const scope = frames.getStore()?.scope;
+        const scope = asyncContext.getStore()?.scope;
         if (scope) open.set(span, { scope, at: timeOf(span.startTime) });
         recordSpan(span);
       },

@@ -5,7 +5,7 @@ import { until, Workspace } from "../../../test/workspace.ts";
 import { failureOf, loadTasks, testFlow } from "../../flow/fixtures/test-flow.ts";
 import { describeOnSlurm, queueOf, tool } from "./fixtures/cluster.ts";
 import { squares } from "./fixtures/squares.ts";
-import { requestArgs } from "./options.ts";
+import { requestArgs } from "./client/options.ts";
 
 const tasks = loadTasks(import.meta.url, "./fixtures/tasks.mjs");
 const MODES = ["jobs", "pilot"] as const;

@@ -1,9 +1,14 @@
 import type { Backend } from "../../flow/backend.ts";
 import type { ServiceRequest, TaskRequest } from "../../flow/scope.ts";
-import { enclosingJob } from "./allocation.ts";
-import { Jobs } from "./jobs.ts";
-import { checkSlurmOptions, type JobsOptions, type PilotOptions, type SlurmOptions } from "./options.ts";
-import { Pilot, type PilotPlan } from "./pilot.ts";
+import { enclosingJob } from "./pilot/allocation.ts";
+import { Jobs } from "./jobs/jobs.ts";
+import {
+  checkSlurmOptions,
+  type JobsOptions,
+  type PilotOptions,
+  type SlurmOptions,
+} from "./client/options.ts";
+import { Pilot, type PilotPlan } from "./pilot/pilot.ts";
 
 /** Runs tasks on a Slurm cluster whose nodes share the workspace's file system. */
 export function slurm(options: SlurmOptions): Backend {

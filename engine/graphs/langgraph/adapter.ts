@@ -7,10 +7,10 @@ import {
 } from "@langchain/core/tools";
 import { Command, Send, type LangGraphRunnableConfig } from "@langchain/langgraph";
 import { z } from "zod";
-import { startBlock } from "../../flow/block.ts";
+import { startBlock } from "../../flow/api/block.ts";
 import { PASS_THROUGH, passThroughCode } from "../../flow/definitions.ts";
 import { checkOptions, TEXT, type Rule } from "../../flow/task-options.ts";
-import { callable, type Task } from "../../flow/task.ts";
+import { callable, type Task } from "../../flow/api/task.ts";
 import type { Checkpointer } from "./checkpointer.ts";
 import { without } from "./untracked-keys.ts";
 

@@ -5,11 +5,11 @@ import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import { Command } from "@langchain/langgraph";
 import type { LiveRun } from "../../running/live-run.ts";
 import type { Stop, Verdict } from "../../running/stepper.ts";
-import type { BlockWork } from "../../flow/block-work.ts";
+import type { BlockWork } from "../../flow/scheduler/block-work.ts";
 import type { Place } from "../../flow/events.ts";
-import { frames } from "../../flow/frame.ts";
+import { asyncContext } from "../../flow/async-context.ts";
 import { describe } from "../../flow/future.ts";
-import { LocalScope } from "../../flow/local-scope.ts";
+import { LocalScope } from "../../flow/scheduler/local-scope.ts";
 import type { ForkHeader } from "../../store/journal/control-records.ts";
 import type { GraphDrawing } from "../../store/journal/records.ts";
 import { decode } from "../../values/decode.ts";
@@ -142,7 +142,7 @@ export class Cycle {
     const scope = new LocalScope(this.work, { locate });
     // With no config around it, or inside a node LangGraph would take this cycle for a subgraph.
     return AsyncLocalStorageProviderSingleton.getInstance().run(undefined, () =>
-      frames.run({ scope }, body),
+      asyncContext.run({ scope }, body),
     ) as Promise<T>;
   }
 

@@ -1,9 +1,9 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { liveRunOf } from "../../running/live-run.ts";
 import { controlFlow } from "../../flow/errors.ts";
-import { outsideRun, startingFrame } from "../../flow/frame.ts";
+import { outsideRun, startingContext } from "../../flow/async-context.ts";
 import { describe, Future } from "../../flow/future.ts";
-import { LocalScope } from "../../flow/local-scope.ts";
+import { LocalScope } from "../../flow/scheduler/local-scope.ts";
 import { checkOptions, VERSION } from "../../flow/task-options.ts";
 import { cycleCall } from "../../identity/keys/call.ts";
 import type { Encoded } from "../../values/encoded.ts";
@@ -32,7 +32,7 @@ export function runGraph<Input, Output, Config>(
 ): Future<Output> {
   const pregel = asPregel(graph);
   checkOptions("runGraph()", options, { version: VERSION });
-  const scope = startingFrame()?.scope;
+  const scope = startingContext()?.scope;
   if (!scope) return Future.rejected(outsideRun("runGraph()"));
   if (!(scope instanceof LocalScope)) {
     const message =

@@ -1,35 +1,8 @@
-import type { WorkKind } from "../../flow/events.ts";
 import type { Request } from "../../flow/scope.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { canonical } from "../../values/hash.ts";
-import {
-  cycleFingerprint,
-  labelOf,
-  ownerFingerprint,
-  taskFingerprint,
-  type Fingerprint,
-  type Version,
-} from "./fingerprint.ts";
-
-/** All that the identity of a piece of work is made from, apart from its owner and its place. */
-export interface Call {
-  kind: WorkKind;
-  name: string;
-  /** What its key is made from. */
-  label: string;
-  fingerprint: Fingerprint | undefined;
-  args: Encoded;
-  /** A task's. */
-  version?: Version;
-  /** For an action, its agent's uid. */
-  service?: string | undefined;
-  dependencies: readonly Dependency[];
-}
-
-interface Dependency {
-  readonly uid: string;
-  readonly key: string;
-}
+import { cycleFingerprint, labelOf, ownerFingerprint, taskFingerprint } from "./fingerprint.ts";
+import type { Call, Dependency, Version } from "../../flow/call.ts";
 
 export function callOf(request: Request, dependencies: readonly Dependency[]): Call {
   const { kind, name, args } = request;

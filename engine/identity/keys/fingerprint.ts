@@ -1,19 +1,7 @@
 // A call's key says where to look for it in the record. Its fingerprint says whether what is there still fits.
+import type { Fingerprint, Version } from "../../flow/call.ts";
 import { isEncodedObject, isSimple, mapChildren, tagged, type Encoded } from "../../values/encoded.ts";
 import { canonical, digest, exactForm } from "../../values/hash.ts";
-
-export type Version = string | number | undefined;
-
-export interface Fingerprint {
-  /** A digest of the arguments, with their classes and the order of their keys. */
-  args: string;
-  /** For a task or an action, a digest that the order of keys does not change. Absent without classes. */
-  classes?: string | undefined;
-  /** For an agent or a cycle. A task's is in its key. */
-  version?: Version;
-  /** For a cycle, a digest for each path such as `context.metal`. The values may be secrets, so are not kept. */
-  config?: Record<string, string> | undefined;
-}
 
 /** The key of the run's own code. A script that enters its flow again counts on from there. */
 export const rootKey = (entry = 0): string => `run ${entry}`;

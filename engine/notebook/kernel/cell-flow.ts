@@ -1,13 +1,13 @@
 import path from "node:path";
 import { Flow, type FlowOptions } from "../../client/script-flow.ts";
-import { frames, type Frame } from "../../flow/frame.ts";
-import type { LocalScope } from "../../flow/local-scope.ts";
+import { asyncContext, type AsyncContext } from "../../flow/async-context.ts";
+import type { LocalScope } from "../../flow/scheduler/local-scope.ts";
 import type { Bindings } from "./bindings.ts";
 
 /** A cell's part of the notebook's run. It owns the tasks that the cell starts. */
 export interface Share {
   run: string;
-  frame: Frame;
+  ambient: AsyncContext;
   cancel(): void;
   /** Waits for the cell's tasks. Rejects with a failure that the cell never looked at. */
   close(): Promise<unknown>;
@@ -29,17 +29,17 @@ export class CellFlow {
     if (this.current?.backends !== backends) void this.shutdown();
     const options = { name: path.basename(this.notebook), backends } as FlowOptions;
     const { flow } = (this.current ??= { flow: Flow.open(options, this.commit), backends });
-    let frame: Frame | undefined;
+    let ambient: AsyncContext | undefined;
     let release = (): void => {};
     const ended = flow.run(() => {
-      frame = frames.getStore();
+      ambient = asyncContext.getStore();
       return new Promise<void>((resolve) => (release = resolve));
     });
     ended.catch(() => {});
     // It was cancelled from the inspector.
-    if (!frame) return (void this.shutdown(), this.share());
-    const { owner } = frame.scope as LocalScope;
-    return { run: flow.id, frame, cancel: () => owner.cancel(), close: () => (release(), ended) };
+    if (!ambient) return (void this.shutdown(), this.share());
+    const { owner } = ambient.scope as LocalScope;
+    return { run: flow.id, ambient, cancel: () => owner.cancel(), close: () => (release(), ended) };
   }
 
   async shutdown(): Promise<void> {

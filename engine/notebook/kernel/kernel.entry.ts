@@ -5,12 +5,12 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import { inspect } from "node:util";
 import { Worker } from "node:worker_threads";
 import "../../api.ts";
-import { captureOutput } from "../../backends/output-capture.ts";
+import { captureOutput } from "../../backends/os/output-capture.ts";
 import { loadEnvFile } from "../../loading/env-file.ts";
 import { gitCommit } from "../../loading/provenance.ts";
 import { Run } from "../../client/run.ts";
 import { threadState } from "../../running/thread-state.ts";
-import { standIn } from "../../flow/frame.ts";
+import { standIn } from "../../flow/async-context.ts";
 import { entryPath } from "../../system/installation.ts";
 import { listRuns } from "../../store/runs/catalogue.ts";
 import { POLL_MS } from "../../store/runs/mailbox.ts";
@@ -105,13 +105,13 @@ function reportStray(error: unknown): void {
   speaker()?.emit(errors.output(error));
 }
 
-standIn.frame = () => {
+standIn.context = () => {
   const execution = executions.getStore();
   if (!execution || execution !== running || threadState.loading) return undefined;
   const share = shares.get(execution) ?? flow.share();
   shares.set(execution, share);
   if (execution.interrupted) share.cancel();
-  return share.frame;
+  return share.ambient;
 };
 threadState.workspace = workspace;
 for (const folder of [path.dirname(notebook), workspace]) loadEnvFile(path.join(folder, ".env"));

@@ -1,0 +1,46 @@
+import fs from "node:fs";
+import path from "node:path";
+import { asyncContext } from "../../flow/async-context.ts";
+import { OUTPUT_LIMIT, outputPath, type OutputStream } from "../../flow/output-files.ts";
+
+type Stray = (stream: OutputStream, data: string | Uint8Array) => void;
+
+let installed = false;
+let onStray: Stray | undefined;
+
+/** Written at once, so that the last words of a task that then crashes are kept. */
+export function appendOutput(file: string, data: string | Uint8Array): void {
+  try {
+    const size = fs.statSync(file, { throwIfNoEntry: false })?.size;
+    if (size === undefined) fs.mkdirSync(path.dirname(file), { recursive: true });
+    else if (size > OUTPUT_LIMIT.bytes) return;
+    fs.appendFileSync(file, data);
+    if ((size ?? 0) + Buffer.byteLength(data) > OUTPUT_LIMIT.bytes)
+      fs.appendFileSync(
+        file,
+        `\n[The output has passed its limit of ${OUTPUT_LIMIT.text}. The rest is dropped.]\n`,
+      );
+  } catch {
+    // A full disk must not turn a print into the failure of an hour's work.
+  }
+}
+
+/** Sends what tasks in this thread print to their own files. `stray` takes over all other printing. */
+export function captureOutput(stray?: Stray): void {
+  onStray = stray ?? onStray;
+  if (installed) return;
+  installed = true;
+  for (const name of ["stdout", "stderr"] as const) {
+    const original = process[name].write.bind(process[name]) as (...args: unknown[]) => boolean;
+    process[name].write = (data: string | Uint8Array, ...rest: unknown[]): boolean => {
+      const { scope, task } = asyncContext.getStore() ?? {};
+      if (scope && task)
+        appendOutput(outputPath(scope.run.dir, task.context.uid, task.execution, name), data);
+      else if (onStray) onStray(name, data);
+      else return original(data, ...rest);
+      const done = rest.at(-1);
+      if (typeof done === "function") process.nextTick(done, null);
+      return true;
+    };
+  }
+}

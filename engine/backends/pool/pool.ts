@@ -1,0 +1,85 @@
+import { now } from "../../system/clock.ts";
+import { Fence } from "../../system/fence.ts";
+import type { Executor, Followers, Job, JobListener, Runner, RunningJob } from "../../flow/backend.ts";
+import { messageOf, TaskFailed } from "../../flow/errors.ts";
+import { describe } from "../../flow/future.ts";
+import type { RunInfo } from "../../flow/scope.ts";
+import type { Spawn } from "../protocol/messages.ts";
+import { moduleOf, WorkerLink } from "./worker-link.ts";
+
+/** More than this start when a task needs them: a wide backend should not slow a small run's start. */
+const MAX_EAGER = 8;
+
+/** Keeps workers warm. It can hold more than its size while tasks wait for tasks of their own. */
+export class Pool implements Executor {
+  readonly local = false;
+  readonly leads = true;
+  private readonly links = new Set<WorkerLink>();
+  private readonly modules = new Set<string>();
+  private readonly owner: number | undefined;
+  private idle: WorkerLink[] = [];
+  private closed = false;
+
+  constructor(
+    private readonly size: number,
+    private readonly spawn: Spawn,
+    private readonly info: RunInfo,
+    private readonly workDir: string,
+  ) {
+    this.owner = Fence.of(info.dir).owner;
+    for (let i = 0; i < Math.min(size, MAX_EAGER); i++) this.idle.push(this.create());
+  }
+
+  prepare(module: string): void {
+    this.modules.add(module);
+    for (const link of this.idle) link.load(module);
+  }
+
+  run(job: Job, listener: JobListener, followers?: Followers): RunningJob {
+    let link: WorkerLink;
+    try {
+      link = this.take(moduleOf(job));
+    } catch (cause) {
+      const error = new TaskFailed("submission", `No worker could be started: ${messageOf(cause)}`, {
+        cause,
+      });
+      queueMicrotask(() => {
+        followers?.recall();
+        listener.ended({ at: now(), thrown: true, value: describe(error) });
+      });
+      return { abort() {}, kill() {} };
+    }
+    return link.run(job, listener, followers, () => {
+      if (link.alive && this.idle.length < this.size) this.idle.push(link);
+      else void link.close();
+    });
+  }
+
+  /** The agent gets a worker that is already warm, and the pool a new one. */
+  resident(): Runner {
+    const spare = this.idle.length > 0;
+    const link = this.take("");
+    if (spare && !this.closed) this.idle.unshift(this.create());
+    return link;
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.all([...this.links].map((link) => link.close()));
+  }
+
+  private take(module: string): WorkerLink {
+    const ready = this.idle.findLastIndex((link) => link.alive && link.has(module));
+    if (ready !== -1) return this.idle.splice(ready, 1)[0] as WorkerLink;
+    this.idle = this.idle.filter((link) => link.alive);
+    return this.idle.pop() ?? this.create();
+  }
+
+  private create(): WorkerLink {
+    const link = new WorkerLink(this.spawn, this.info, this.workDir, this.owner);
+    this.links.add(link);
+    void link.exited.then(() => this.links.delete(link));
+    for (const module of this.modules) link.load(module);
+    return link;
+  }
+}

@@ -1,0 +1,101 @@
+import type { JobListener } from "../../flow/backend.ts";
+import { describe } from "../../flow/future.ts";
+import type { Scope, Ticket } from "../../flow/scope.ts";
+import { Work } from "../../flow/scheduler/work.ts";
+import { decode } from "../../values/decode.ts";
+import type { Answer, ScopeCall, ScopeReply } from "../protocol/messages.ts";
+
+/** The scheduler's end of `RemoteScopes`: it makes a worker's calls on the scopes of that worker's jobs. */
+export class ScopeServer {
+  /** The job that is running, and its number. */
+  private running: JobListener | undefined;
+  private job = 0;
+  /** The start-up of this worker's agent. Its scope stays open while the agent lives. */
+  private resident: { job: number; scope: Scope } | undefined;
+  private readonly tickets = new Map<number, Ticket>();
+  private readonly questions = new Map<number, (retry: Answer) => void>();
+  /** The latest job to end. Its scope is closed, and so refuses what stray code submits. */
+  private spent: JobListener | undefined;
+  private gone = false;
+
+  constructor(private readonly send: (reply: ScopeReply) => void) {}
+
+  open(job: number, listener: JobListener, resident: boolean): void {
+    if (resident) return void (this.resident = { job, scope: listener.scope });
+    this.job = job;
+    this.running = listener;
+  }
+
+  close(): void {
+    this.spent = this.running ?? this.spent;
+    this.running = undefined;
+  }
+
+  workerEnded(): void {
+    this.gone = true;
+    for (const answer of this.questions.values()) answer(false);
+    this.tickets.clear();
+  }
+
+  receive(call: ScopeCall): void {
+    switch (call.t) {
+      case "submit":
+        return this.submit(call);
+      case "watch": {
+        const ticket = this.tickets.get(call.ticket);
+        const scope = this.scopeOf(call.job) ?? this.spent?.scope;
+        if (!ticket) return;
+        return scope?.watch(ticket, ({ state, value }) =>
+          this.send({ t: "outcome", ticket: call.ticket, outcome: { state, value } }),
+        );
+      }
+      case "cancel":
+        return this.tickets.get(call.ticket)?.cancel();
+      case "forget":
+        this.tickets.delete(call.ticket);
+        return;
+      case "answer":
+        this.questions.get(call.ticket)?.(call.retry);
+        this.questions.delete(call.ticket);
+        return;
+      case "metric":
+        return this.scopeOf(call.job)?.metric(call.name, call.value, call.step);
+      case "note":
+        return this.scopeOf(call.job)?.note(call.note);
+    }
+  }
+
+  private scopeOf(job: number): Scope | undefined {
+    if (job === this.resident?.job) return this.resident.scope;
+    return job === this.job ? this.running?.scope : undefined;
+  }
+
+  private submit({ job, ticket: id, request, asks, ...call }: Extract<ScopeCall, { t: "submit" }>): void {
+    const scope = this.scopeOf(job) ?? this.spent?.scope;
+    if (!scope) return;
+    const dependencies = call.dependencies.flatMap((number) => this.tickets.get(number) ?? []);
+    if (request.kind === "service") {
+      scope.launch(request, dependencies).then(
+        (uid) => this.send({ t: "outcome", ticket: id, outcome: { state: "done", value: uid } }),
+        (error: unknown) =>
+          this.send({ t: "outcome", ticket: id, outcome: { state: "failed", value: describe(error) } }),
+      );
+      return;
+    }
+    if (asks && request.kind === "task") {
+      request.retryOn = (error) =>
+        new Promise((resolve, reject) => {
+          if (this.gone) return resolve(false);
+          this.questions.set(id, (retry) =>
+            typeof retry === "boolean" ? resolve(retry) : reject(decode(retry.thrown)),
+          );
+          this.send({ t: "ask", ticket: id, error });
+        });
+    }
+    const ticket = scope.submit(request, dependencies);
+    const report = (): void => this.send({ t: "ticket", ticket: id, uid: ticket.uid, state: ticket.state });
+    this.tickets.set(id, ticket);
+    if (ticket instanceof Work) ticket.onChange = report;
+    report();
+  }
+}

@@ -1,0 +1,49 @@
+// The races of a convoy that real workers meet too rarely to test: here the test plays the worker.
+import { expect, test } from "vitest";
+import { until } from "../../../test/workspace.ts";
+import { WorkerLink } from "./worker-link.ts";
+
+function convoyOfThree() {
+  const sent: any[] = [];
+  const told: string[] = [];
+  let say: any;
+  const spawn = (events: any) => {
+    say = events.message;
+    return { name: "worker", send: (message: any) => sent.push(message), hold() {}, kill() {} };
+  };
+  const link = new WorkerLink(spawn, { dir: "", traceId: "", spanPrefix: "" }, "");
+  link.load("module");
+  say({ t: "loaded", module: "module" });
+  const job = (uid: string): any => ({ uid, args: [], arrivals: [], code: { module: "module" } });
+  const listener = (uid: string): any => ({
+    started: () => told.push(`${uid} started`),
+    ended: ({ followed }: any) => told.push(`${uid} ${followed ? "passed its slot on" : "freed its slot"}`),
+  });
+  const jobs = [job("b"), job("c")];
+  const followers = {
+    jobs,
+    left: 2,
+    next: () => listener(jobs.at(-followers.left--).uid),
+    recall: () => told.push(`${followers.left} recalled`),
+  };
+  link.run(job("a"), listener("a"), followers);
+  return { sent, told, say };
+}
+
+test("a follower that the worker declines after all is sent again alone, and starts once", () => {
+  const { sent, told, say } = convoyOfThree();
+  say([1, 0, "result"]);
+  say({ t: "declined", job: 2 });
+  expect(sent.at(-1)).toEqual({ t: "job", job: 2, work: expect.objectContaining({ uid: "b" }) });
+  say({ t: "result", job: 2, result: { at: 2 } });
+  expect(told).toEqual(["a started", "a passed its slot on", "b started", "1 recalled", "b freed its slot"]);
+});
+
+test("a result that promises a follower, heard after the recall, starts none", async () => {
+  const { sent, told, say } = convoyOfThree();
+  await until(() => told.includes("2 recalled"));
+  say([1, 0, "result"]);
+  say({ t: "declined", job: 2 });
+  expect(told).toEqual(["a started", "2 recalled", "a freed its slot"]);
+  expect(sent.filter(({ t }) => t === "job")).toHaveLength(1);
+});

@@ -1,0 +1,28 @@
+import { entryPath } from "../../../system/installation.ts";
+import type { SlurmOptions } from "./options.ts";
+
+/**
+ * The bash that runs the set-up lines and then Node. Only those lines are the user's: paths come as arguments.
+ * They follow a command, where sbatch reads no more directives, and they get neither the arguments, which
+ * `source` would pass on, nor the streams that a pilot talks over.
+ */
+export function nodeScript({ setup = [] }: SlurmOptions): string {
+  return [
+    "#!/bin/bash",
+    'flowscope_node=("${@:2}")',
+    "set -e",
+    'cd "$1"',
+    "set --",
+    "exec 8<&0 9>&1 </dev/null >&2",
+    `trap 'echo "The set-up stopped at: $BASH_COMMAND" >&2' ERR`,
+    ...setup.flatMap((lines) => lines.split(/\r?\n/)),
+    "",
+    'ELECTRON_RUN_AS_NODE=1 exec "${flowscope_node[@]}" <&8 >&9 8<&- 9>&-',
+    "",
+  ].join("\n");
+}
+
+/** The script's arguments. Tasks get the campaign's working folder, as they do on a local backend. */
+export function nodeWords({ nodePath = process.execPath }: SlurmOptions, entry: string): string[] {
+  return [process.cwd(), nodePath, entryPath(entry)];
+}

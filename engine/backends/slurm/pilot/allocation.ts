@@ -1,0 +1,178 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import type { Socket } from "node:net";
+import path from "node:path";
+import { Fence } from "../../../system/fence.ts";
+import { awakeSleep } from "../../../system/awake-clock.ts";
+import type { Placement } from "../../../flow/events.ts";
+import { Batch } from "../client/submission.ts";
+import { clientEnv, clusterArgs, hasEnded, type Cluster } from "../client/client.ts";
+import { logTail, slurmsDoing, withStderr } from "../client/endings.ts";
+import { requestArgs, type PilotOptions } from "../client/options.ts";
+import { Poller, type Listing, type Watcher } from "../client/poller.ts";
+
+/** How long a release waits for Slurm to confirm it. The job ends by itself if Slurm never heard. */
+const RELEASE_MS = 20_000;
+
+/** The job only holds the nodes, and lets go when the heartbeat stops: the run's host may itself be gone. */
+const HOLD = '#!/bin/bash\nwhile sleep 60 && [ -n "$(find "$1" -mmin -5)" ]; do :; done\n';
+
+/** Beats the heart until its input closes, as it does even after SIGKILL, and then cancels the job. */
+const GUARD = `
+heartbeat=$1 name=$2; shift 2
+while read -rt 30 line || [ $? -gt 128 ]; do
+  [ -z "$line" ] || set -- "$line"
+  touch -c "$heartbeat"
+done
+rm -f "$heartbeat"
+exec scancel "$@" "--name=$name"`;
+
+export interface Size {
+  nodes: number;
+  /** On each node. */
+  cpus: number;
+}
+
+/** Nodes to start steps on. */
+export interface Allocation {
+  readonly id: string | undefined;
+  readonly cluster: Cluster;
+  /** Gives why it ended first, if it did. Rejects if Slurm refuses it. */
+  granted(): Promise<string | undefined>;
+  release(): Promise<void>;
+}
+
+/** The job that this process runs in. */
+export function enclosingJob(): (Size & { id: string }) | undefined {
+  const { SLURM_JOB_ID: id, SLURM_JOB_CPUS_PER_NODE: cpus = "1" } = process.env;
+  // Such as 8(x2),4
+  const groups = [...cpus.matchAll(/(\d+)(?:\(x(\d+)\))?/g)];
+  const nodes = groups.reduce((sum, [, , times = "1"]) => sum + Number(times), 0);
+  return id ? { id, nodes, cpus: Math.min(...groups.map(([, count]) => Number(count))) } : undefined;
+}
+
+export function borrowed(id: string): Allocation {
+  return { id, cluster: undefined, granted: async () => undefined, release: async () => {} };
+}
+
+/** An allocation of the run's own, which does not outlive the run's process. */
+export class NewAllocation implements Allocation, Watcher {
+  private readonly poller: Poller;
+  private batch: Batch | undefined;
+  private submitting: Promise<unknown> | undefined;
+  private endGuard: (() => Promise<unknown>) | undefined;
+  private listen: (listing: Listing) => void = () => {};
+  private released = false;
+
+  constructor(
+    private readonly options: PilotOptions,
+    private readonly runDir: string,
+    private readonly waiting: (placement: Placement) => void,
+  ) {
+    this.poller = Poller.of(runDir);
+  }
+
+  get id(): string | undefined {
+    return this.batch?.id;
+  }
+
+  get cluster(): Cluster {
+    return this.batch?.cluster;
+  }
+
+  async granted(): Promise<string | undefined> {
+    const fence = Fence.of(this.runDir);
+    if (fence.replaced) throw fence.error();
+    const args = [...requestArgs(this.options), "--no-requeue"];
+    const batch = (this.batch = Batch.create(this.runDir, ["pilot"], args));
+    const heartbeat = path.join(batch.folder, "heartbeat");
+    fs.writeFileSync(heartbeat, "");
+    const tell = this.guard(batch, heartbeat);
+    const submitting = (this.submitting = batch.submit(args, HOLD, [heartbeat], this.poller.reached));
+    const said = await submitting;
+    tell(clusterArgs(batch.cluster).join());
+    if (this.released) return "was given up.";
+    this.show("submitted");
+    return this.until((listing, resolve) => {
+      const row = listing.find(batch.name, undefined);
+      if (row && batch.id !== row.id) batch.accepted(row.id);
+      if (row?.state === "RUNNING") return resolve(undefined);
+      if (row && !hasEnded(row)) return this.show(row.reason === "None" ? "submitted" : row.reason);
+      if (batch.id === undefined) return resolve(`was not taken: ${said}`);
+      const log = logTail(batch.log(0));
+      const how = slurmsDoing(row?.state) ?? "ended before its workers started.";
+      const hint = " The workspace must be on a file system that the compute nodes share.";
+      resolve(withStderr(row?.state === "FAILED" && log === undefined ? how + hint : how, log));
+    });
+  }
+
+  async release(): Promise<void> {
+    const { batch } = this;
+    this.released = true;
+    this.poller.unwatch(this);
+    await this.submitting?.catch(() => {});
+    await this.endGuard?.();
+    if (batch?.id === undefined) return;
+    const confirmed = this.until((listing, resolve) => {
+      const row = listing.find(batch.name, undefined);
+      if (!row || hasEnded(row)) resolve(undefined);
+      else if (row.state !== "COMPLETING") this.poller.cancel(batch.cluster, row.id);
+    });
+    await Promise.race([confirmed, awakeSleep(RELEASE_MS, { ref: false })]);
+    this.poller.unwatch(this);
+  }
+
+  clusters(): Cluster[] {
+    return [this.cluster];
+  }
+
+  heard(listing: Listing): void {
+    if (listing.cluster === this.cluster && listing.askedAt >= (this.batch?.settledAt ?? 0))
+      this.listen(listing);
+  }
+
+  unheard(cluster: Cluster, problem: string): void {
+    if (cluster === this.cluster && !this.released) this.show(problem);
+  }
+
+  private until(
+    listen: (listing: Listing, resolve: (problem: string | undefined) => void) => void,
+  ): Promise<string | undefined> {
+    this.poller.watch(this);
+    this.poller.hurry();
+    return new Promise((resolve) => {
+      this.listen = (listing) =>
+        listen(listing, (problem) => {
+          this.poller.unwatch(this);
+          resolve(problem);
+        });
+    });
+  }
+
+  private show(reason: string): void {
+    this.waiting({ job: this.id ?? null, node: null, reason, requeues: 0 });
+  }
+
+  private guard({ name, cluster }: Batch, heartbeat: string): (line: string) => void {
+    // bash takes a socket on its input for a remote login, and would read the user's .bashrc.
+    const guard = spawn(
+      "bash",
+      ["--norc", "-c", GUARD, "flowscope-guard", heartbeat, name, ...clusterArgs(cluster)],
+      {
+        env: clientEnv(),
+        detached: true,
+        stdio: ["pipe", "ignore", "ignore"],
+      },
+    );
+    const exited = once(guard, "exit").catch(() => {});
+    guard.unref();
+    (guard.stdin as Socket).on("error", () => {}).unref();
+    this.endGuard = () => {
+      guard.ref();
+      guard.stdin.end();
+      return exited;
+    };
+    return (line) => void guard.stdin.write(`${line}\n`);
+  }
+}

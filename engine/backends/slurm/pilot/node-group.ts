@@ -1,0 +1,114 @@
+import { awakeSleep } from "../../../system/awake-clock.ts";
+import { GRACE_MS } from "../../../flow/backend.ts";
+import type { RunInfo } from "../../../flow/scope.ts";
+import { taskFolders } from "../../local-options.ts";
+import { Pool } from "../../pool/pool.ts";
+import { NewAllocation, type Allocation, type Size } from "./allocation.ts";
+import { clusterArgs } from "../client/client.ts";
+import { slurmsDoing, stateInLog, withStderr } from "../client/endings.ts";
+import { NodeLink } from "./node-link.ts";
+import { nodeScript, nodeWords } from "../client/node-script.ts";
+import type { PilotOptions } from "../client/options.ts";
+
+export interface CrewNode {
+  name: string;
+  pool: Pool;
+  /** The CPUs that its tasks and agents have asked for. */
+  load: number;
+}
+
+/** A pilot's workers in one allocation. When a node's step ends, all of it does. */
+export class Crew {
+  /** Empty until every node is up, and again once one is lost. */
+  nodes: CrewNode[] = [];
+  private links: NodeLink[] = [];
+  private ending: Promise<void> | undefined;
+
+  constructor(
+    readonly allocation: Allocation,
+    private readonly size: Size,
+    private readonly options: PilotOptions,
+    private readonly info: RunInfo,
+  ) {}
+
+  /** Gives why it could not, completing "The job …". `lost` is called before any task hears of a later loss. */
+  async start(lost: () => void): Promise<string | undefined> {
+    const problem = await this.allocation.granted();
+    if (problem !== undefined || this.ending) return problem ?? "was given up.";
+    const links = (this.links = Array.from({ length: this.size.nodes }, (_, index) => this.step(index)));
+    const exited = Promise.race(links.map((link) => link.exited));
+    const stderr = await Promise.race([exited, Promise.all(links.map(({ ready }) => ready))]);
+    if (typeof stderr === "string") {
+      const hint = "Check setup and nodePath, and that the nodes can read this copy of Flowscope.";
+      return withStderr(`could not start its workers. ${hint}`, stderr);
+    }
+    if (this.ending) return "was given up.";
+    const workDir = taskFolders(this.info, this.options);
+    this.nodes = links.map((link) => ({
+      name: link.name,
+      pool: new Pool(this.size.cpus, (events) => link.spawn(events), this.info, workDir),
+      load: 0,
+    }));
+    void exited.then((said) => this.ending ?? this.lose(said, lost));
+    return undefined;
+  }
+
+  /** Resolves when its workers have stopped and its nodes are given back. */
+  end(): Promise<void> {
+    return (this.ending ??= this.dismiss());
+  }
+
+  private async dismiss(): Promise<void> {
+    const { links } = this;
+    const closed = Promise.all(this.nodes.splice(0).map(({ pool }) => pool.close()));
+    await Promise.race([closed, ...links.map(({ exited }) => exited), patience()]);
+    for (const link of links) link.end();
+    // A node that has failed answers no more, and its srun ends only with the job.
+    await Promise.race([Promise.all(links.map(({ exited }) => exited)), patience()]);
+    await this.allocation.release();
+    for (const link of links) link.lose("was ended with its pilot.");
+  }
+
+  private async lose(stderr: string, lost: () => void): Promise<void> {
+    const { links } = this;
+    this.nodes = [];
+    for (const link of links) link.end();
+    // If the campaign is in this very job, its own SIGTERM is on the way. It must not record failures first.
+    if (!(this.allocation instanceof NewAllocation)) await awakeSleep(GRACE_MS);
+    await Promise.race([Promise.all(links.map(({ exited }) => exited)), patience()]);
+    const doing = slurmsDoing(stateInLog(stderr));
+    const how = doing ? `was lost: its job ${doing}` : withStderr("was lost with its pilot.", stderr);
+    lost();
+    for (const link of links) link.lose(how);
+  }
+
+  private step(index: number): NodeLink {
+    const { id = "", cluster } = this.allocation;
+    const { cpus } = this.size;
+    return new NodeLink(id, [
+      ...clusterArgs(cluster),
+      `--jobid=${id}`,
+      "--job-name=flowscope-pilot",
+      "--nodes=1",
+      "--ntasks=1",
+      `--relative=${index}`,
+      `--cpus-per-task=${cpus}`,
+      "--cpu-bind=none",
+      "--mpi=none",
+      // So that it keeps nothing from the steps that tasks start.
+      "--overlap",
+      "--mem=0",
+      "/bin/bash",
+      "--norc",
+      "-c",
+      nodeScript(this.options),
+      "flowscope-pilot",
+      ...nodeWords(this.options, "slurm-pilot"),
+      String(cpus),
+    ]);
+  }
+}
+
+function patience(): Promise<void> {
+  return awakeSleep(10_000, { ref: false });
+}

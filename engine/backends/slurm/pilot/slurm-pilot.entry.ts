@@ -1,0 +1,49 @@
+// The entry point of a pilot's one step on each node. It starts that node's workers, and relays their messages over srun's streams.
+import os from "node:os";
+import readline from "node:readline";
+import type { Channel } from "../../protocol/messages.ts";
+import { spawnProcess } from "../../processes.ts";
+import { fromLine, toLine } from "../client/lines.ts";
+import type { FromNode, ToNode } from "./node-link.ts";
+
+const OF_THE_JOB =
+  /^SLURM_(CONF|JOB_(?!NUM_NODES|NODELIST|CPUS)|JOBID|CLUSTER_NAME|WORKING_CLUSTER|SUBMIT_|JWT)/;
+
+const node = process.env.SLURMD_NODENAME ?? os.hostname();
+const workers = new Map<number, Channel>();
+const send = (message: FromNode): boolean => process.stdout.write(toLine(message));
+
+// A task's srun or MPI library must see the allocation, and not take itself for a part of this step.
+for (const name of Object.keys(process.env)) {
+  if (name.startsWith("SLURM_") && !OF_THE_JOB.test(name)) delete process.env[name];
+}
+Object.assign(process.env, {
+  // A task's step takes only the CPUs that it asks for and reserves no memory, so that several run at once.
+  SLURM_EXACT: "1",
+  SLURM_MEM_PER_NODE: "0",
+  // mpirun stays on this node.
+  SLURM_NODELIST: node,
+  SLURM_TASKS_PER_NODE: process.argv[2],
+});
+
+function obey(order: ToNode): void {
+  const { worker } = order;
+  if (order.t === "send") return workers.get(worker)?.send(order.message);
+  if (order.t === "kill") return workers.get(worker)?.kill();
+  const channel = spawnProcess({
+    message: (message) => send({ t: "message", worker, message }),
+    output: (stream, data) => send({ t: "output", worker, stream, data }),
+    exit(how) {
+      workers.delete(worker);
+      send({ t: "exit", worker, how });
+    },
+  });
+  workers.set(worker, channel);
+}
+
+readline
+  .createInterface({ input: process.stdin })
+  .on("line", (line) => obey(fromLine<ToNode>(line) as ToNode))
+  // The run is gone, however it went. Each worker has a guard that ends it with this process.
+  .on("close", () => process.exit(0));
+send({ t: "ready", node });

@@ -1,0 +1,90 @@
+import { constructingModule, stackAbove } from "./call-site.ts";
+import { requireContext } from "../async-context.ts";
+import { packArguments } from "../future.ts";
+import { createHandle, type Handle } from "./handle.ts";
+import { checkOptions, TEXT, VERSION } from "../task-options.ts";
+
+let probing = false;
+
+/** Thrown by the base constructor to say where a class is, before any of its own code has run. */
+class Whereabouts {
+  constructor(readonly module: string | undefined) {}
+}
+
+/** A resident object. Its methods are its actions, and run one at a time. */
+export abstract class Agent<State = unknown> {
+  /** Recorded after every action, and restored on resume. Any other field is for `onStartup` to rebuild. */
+  declare state: State;
+
+  constructor() {
+    if (probing) throw new Whereabouts(constructingModule());
+  }
+
+  /** Runs before the first action, at the start and at each resume. */
+  onStartup?(): void | Promise<void>;
+
+  /** Runs when the run ends, however it ends. */
+  onShutdown?(): void | Promise<void>;
+}
+
+export interface LaunchOptions<Args extends unknown[]> {
+  /** Default: the first that the campaign declares. */
+  backend?: string;
+  /** Default: the name of the class. */
+  name?: string;
+  /** For the class's constructor. */
+  args?: Args;
+  /** Raise it when a change makes the recorded state wrong: a resume then starts the agent afresh. */
+  version?: string | number;
+}
+
+/** Starts an agent that lives until the run ends. Calls on the handle queue until it has started. */
+export async function launch<A extends Agent, Args extends unknown[]>(
+  Class: new (...args: Args) => A,
+  options: LaunchOptions<NoInfer<Args>> = {},
+): Promise<Handle<A>> {
+  if (!(Class?.prototype instanceof Agent)) throw new TypeError("launch() needs a class that extends Agent.");
+  if ("then" in Class.prototype)
+    throw new TypeError(
+      `${Class.name} has a method "then", which would make its handle pass for a promise. Rename it.`,
+    );
+  checkOptions("launch()", options, {
+    backend: TEXT,
+    name: TEXT,
+    version: VERSION,
+    args: ["an array", Array.isArray],
+  });
+  const ambient = requireContext("launch()");
+  const { name = Class.name, backend, version, args: given = [] } = options;
+  const module = moduleOf(Class, given);
+  const code = module === undefined ? null : { module, name: Class.name, ordinal: 0 };
+  const { dependencies, ...packed } = packArguments([...given], ambient.scope);
+  const uid = await ambient.scope.launch(
+    { kind: "service", name, backend, version, code, site: stackAbove(launch), local: Class, ...packed },
+    dependencies,
+  );
+  return createHandle({ uid, name, actions: actionsOf(Class.prototype) }, ambient) as Handle<A>;
+}
+
+function moduleOf(Class: new (...args: never) => Agent, args: unknown[]): string | undefined {
+  probing = true;
+  try {
+    Reflect.construct(Class, args);
+  } catch (thrown) {
+    if (thrown instanceof Whereabouts) return thrown.module;
+    throw thrown;
+  } finally {
+    probing = false;
+  }
+  return undefined;
+}
+
+function actionsOf(prototype: object): string[] {
+  if (prototype === Agent.prototype) return [];
+  const own = Object.entries(Object.getOwnPropertyDescriptors(prototype))
+    .filter(
+      ([key, { value }]) => typeof value === "function" && !/^(constructor|onStartup|onShutdown)$/.test(key),
+    )
+    .map(([key]) => key);
+  return [...new Set([...own, ...actionsOf(Object.getPrototypeOf(prototype) as object)])];
+}

@@ -1,0 +1,77 @@
+import { stackAbove, topLevelModule } from "./call-site.ts";
+import { declareVersion, define, type TaskBody } from "../definitions.ts";
+import type { CodeRef } from "../events.ts";
+import { asyncContext, outsideRun, startingContext, type TaskContext } from "../async-context.ts";
+import { Future, packArguments, type DeferredArguments } from "../future.ts";
+import { checkTaskOptions, retryPlan, retryTest, type TaskOptions } from "../task-options.ts";
+
+/** Calling it submits it. */
+export interface Task<Args extends unknown[], Result> {
+  (...args: DeferredArguments<Args>): Future<Result>;
+  readonly name: string;
+  /** The same task with other options. */
+  with(options: Partial<TaskOptions>): Task<Args, Result>;
+}
+
+export interface TaskCode {
+  code: CodeRef | null;
+  site: string;
+  local: TaskBody;
+  command?: true | undefined;
+}
+
+/** A function that runs on a backend. Unless that is `inline`, define it at the top level of a module. */
+export function task<Args extends unknown[], Result>(
+  options: TaskOptions,
+  fn: (...args: Args) => Result,
+): Task<Args, Awaited<Result>> {
+  return callable(options, defineTask(task, options, fn as unknown as TaskBody));
+}
+
+/** `entry` is the function that the user called. */
+export function defineTask(entry: TaskBody, options: TaskOptions, body: TaskBody): TaskCode {
+  checkTaskOptions(options);
+  if (typeof body !== "function") throw new TypeError(`Task "${options.name}" needs a function to run.`);
+  const module = topLevelModule(entry);
+  const code = module === undefined ? null : define(module, options.name, body, options.backend);
+  if (code) declareVersion(options.name, options.version);
+  return { code, site: stackAbove(entry), local: body };
+}
+
+export function callable<Args extends unknown[], Result>(
+  options: TaskOptions,
+  { code, site, local, command }: TaskCode,
+): Task<Args, Result> {
+  const { name, backend, version, timeoutMs, resources } = options;
+  const retry = options.retry && retryPlan(options.retry);
+  const on = options.retry?.on;
+  const submit = (...given: unknown[]): Future<Result> => {
+    const ambient = startingContext();
+    if (!ambient) return Future.rejected(outsideRun(`Task "${name}"`));
+    const { scope } = ambient;
+    const { args, dependencies, refusal } = packArguments(given, scope);
+    const retryOn = on && retryTest(on, scope.run.dir);
+    const span = ambient.trace?.span;
+    // oxfmt-ignore
+    const ticket = scope.submit(
+      { kind: "task", name, args, refusal, span, backend, code, site, local, command, version, retry, retryOn, timeoutMs, resources },
+      dependencies,
+    );
+    return new Future(ticket, scope);
+  };
+  return Object.assign(Object.defineProperty(submit, "name", { value: name }), {
+    with(changes: Partial<TaskOptions>): Task<Args, Result> {
+      const changed = { ...options, ...changes };
+      checkTaskOptions(changed);
+      if (changes.version !== undefined) declareVersion(changed.name, changes.version);
+      return callable(changed, { code, site, local, command });
+    },
+  });
+}
+
+/** The uid, attempt, signal and folder of the task that is running this code. */
+export function taskContext(): TaskContext {
+  const context = asyncContext.getStore()?.task?.context;
+  if (!context) throw new Error("taskContext() was called outside a task. Call it in the task's function.");
+  return context;
+}

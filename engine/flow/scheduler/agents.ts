@@ -1,0 +1,85 @@
+import { Owner } from "./owner.ts";
+import type { Scheduler } from "./scheduler.ts";
+import type { ServiceRequest } from "../scope.ts";
+import { ServiceWork } from "./service-work.ts";
+import type { Identity, Work } from "./work.ts";
+
+/** A run's agents. They belong to the run, wherever they were launched. */
+export class Agents {
+  readonly owner: Owner;
+  private readonly byUid = new Map<string, ServiceWork>();
+  private readonly backends = new Map<string, string>();
+  private hurried = false;
+
+  constructor(private readonly scheduler: Scheduler) {
+    this.owner = new Owner(scheduler, "agents");
+    this.owner.depth = Infinity;
+  }
+
+  launch(identity: Identity, request: ServiceRequest, dependencies: Work[]): ServiceWork {
+    const service = this.byUid.get(identity.uid);
+    if (service) return service;
+    const created = this.create({ ...identity, owner: this.owner }, request, dependencies);
+    created.caller = identity.owner.uid;
+    created.begin();
+    if (this.hurried) created.hurry();
+    return created;
+  }
+
+  /** An agent that was launched inside a finished cycle or task is revived when it is first called. */
+  find(uid: string): ServiceWork | undefined {
+    const { past } = this.scheduler;
+    const recorded = this.byUid.has(uid) ? undefined : past?.service(uid);
+    if (!recorded?.agent) return this.byUid.get(uid);
+    const { key, name, backend, agent, args, fingerprint, caller, claim } = recorded;
+    const code = { module: this.scheduler.code.moduleOf(agent.file), name: agent.name, ordinal: 0 };
+    const identity = {
+      uid,
+      key,
+      name,
+      owner: this.owner,
+      place: undefined,
+      span: undefined,
+      fingerprint,
+      past: claim,
+      claim,
+    };
+    const service = this.create(identity, { kind: "service", name, backend, code, site: "", args }, []);
+    service.caller = caller;
+    service.recordedArrivals = recorded.arrivals;
+    service.begin();
+    return service;
+  }
+
+  backendOf(uid: string): string | undefined {
+    return this.backends.get(uid) ?? this.scheduler.past?.service(uid)?.backend;
+  }
+
+  /** Gives an agent, if it has been launched, the state that the record now has for it. */
+  rollBack(uid: string): void {
+    this.byUid.get(uid)?.restore(this.scheduler.past?.service(uid)?.agentState);
+  }
+
+  hurry(): void {
+    this.hurried = true;
+    for (const service of this.byUid.values()) service.hurry();
+  }
+
+  /** The latest first, so that an agent's `onShutdown` can still call those it was given. Gives one that failed unseen. */
+  async shutDown(): Promise<ServiceWork | undefined> {
+    const ended = new Set<ServiceWork>();
+    for (let next; (next = [...this.byUid.values()].findLast((service) => !ended.has(service)));) {
+      ended.add(next);
+      await next.shutDown();
+    }
+    return [...ended].find((service) => service.state === "failed" && !service.observed);
+  }
+
+  private create(identity: Identity, request: ServiceRequest, dependencies: Work[]): ServiceWork {
+    const service = new ServiceWork(identity, request, dependencies);
+    service.agentState = this.scheduler.past?.service(service.uid)?.agentState;
+    this.byUid.set(service.uid, service);
+    this.backends.set(service.uid, request.backend ?? this.scheduler.stations.first);
+    return service;
+  }
+}

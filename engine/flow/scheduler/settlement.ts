@@ -1,0 +1,72 @@
+import type { Turn } from "../past.ts";
+
+interface Replayed {
+  order: number;
+  release(): void;
+}
+
+/**
+ * Releases futures in groups, one group to a turn of the event loop. A replay releases the recorded groups in
+ * their order before anything new, so that code which races futures takes the same path.
+ */
+export class Settlement {
+  private live: (() => void)[] = [];
+  private readonly replayed = new Map<number, Replayed[]>();
+  /** The keys of `replayed`, with the earliest last once sorted. */
+  private readonly waiting: number[] = [];
+  private sorted = true;
+  private scheduled = false;
+  private turns = 0;
+  private releases = 0;
+
+  /** `group` is the number of the group that is gathering. `flush` runs before each new one is released. */
+  constructor(
+    public group: number,
+    private readonly flush: () => void,
+  ) {}
+
+  add(release: () => void): void {
+    this.live.push(release);
+    this.schedule();
+  }
+
+  replay({ group, order }: Turn, release: () => void): void {
+    if (!this.replayed.get(group)?.push({ order, release })) {
+      this.replayed.set(group, [{ order, release }]);
+      this.waiting.push(group);
+      this.sorted = false;
+    }
+    this.schedule();
+  }
+
+  /** The place of a release that is happening now, by which `replay` can repeat it. */
+  mark(): Turn {
+    return { group: this.turns, order: this.releases++ };
+  }
+
+  private schedule(): void {
+    if (this.scheduled) return;
+    this.scheduled = true;
+    setImmediate(() => this.turn());
+  }
+
+  private turn(): void {
+    this.scheduled = false;
+    this.turns++;
+    if (!this.sorted) this.waiting.sort((a, b) => b - a);
+    this.sorted = true;
+    const earliest = this.waiting.pop();
+    if (earliest === undefined) {
+      const { live } = this;
+      this.live = [];
+      this.group++;
+      this.flush();
+      for (const release of live) release();
+    } else {
+      const members = this.replayed.get(earliest) ?? [];
+      this.replayed.delete(earliest);
+      for (const member of members.sort((a, b) => a.order - b.order)) member.release();
+    }
+    if (this.waiting.length > 0 || this.live.length > 0) this.schedule();
+  }
+}
