@@ -23,8 +23,6 @@ export async function buildEngine() {
       langgraph: "engine/graphs/langgraph/api.ts",
       "langgraph-classes": "engine/values/langchain-classes.ts",
       cli: "engine/cli/main.ts",
-      "run-thread": "engine/running/run-thread.ts",
-      detached: "engine/running/detached-process.ts",
       compiler: "engine/loading/compiler.ts",
       worker: "engine/backends/worker/worker.ts",
       "telemetry-sdk": "engine/telemetry/sdk.ts",

@@ -3,7 +3,7 @@ import { dropExtraCertificates, installIfStale, node } from "./steps.mjs";
 
 const PARTS = {
   changes: ["test/changes.test.ts", { CHANGES_SEEDS: process.env.CHANGES_SEEDS ?? "2000" }],
-  kills: ["test/soak.test.ts", { SOAK_BLOWS: process.env.SOAK_BLOWS ?? "1000" }],
+  kills: ["test/soak.test.ts", { SOAK_KILLS: process.env.SOAK_KILLS ?? "1000" }],
 };
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

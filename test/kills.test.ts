@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { seeded, survive } from "./kills.ts";
+import { seeded, runWithKills } from "./kills.ts";
 import { PUBLISHED } from "./published.ts";
 import { source } from "./sources.ts";
 import { example, workspace } from "./workspace.ts";
@@ -24,11 +24,11 @@ test.each([
     home.write("tasks.ts", tasks.replace("const { attempt, signal } = taskContext();", `$& ${counting}`));
 
     const start = ["run", "campaign.ts", "--integration", integration, "--pace", "0.3"];
-    const { result, dealt, executions } = await survive(home, start, kills(seed, 6, 36_000));
+    const { result, killed, executions } = await runWithKills(home, start, kills(seed, 6, 36_000));
     expect(result).toMatchObject(PUBLISHED);
     expect(result.execution.events).toHaveLength(45);
     expect(new Set(executions).size).toBe(20);
-    expect(dealt).toBeGreaterThanOrEqual(3);
+    expect(killed).toBeGreaterThanOrEqual(3);
   },
 );
 
@@ -63,11 +63,11 @@ export default campaign({
 
 test("a race of 500 candidates takes the same path after each kill", async () => {
   const home = workspace({ "c.ts": SLIDING_WINDOW });
-  const { id, result, dealt, executions } = await survive(home, ["run", "c.ts"], kills(3, 8, 35_000));
+  const { id, result, killed, executions } = await runWithKills(home, ["run", "c.ts"], kills(3, 8, 35_000));
   expect(result).toEqual({ failed: 30, best: expect.closeTo(0.3, 1) });
-  expect(dealt).toBeGreaterThanOrEqual(3);
+  expect(killed).toBeGreaterThanOrEqual(3);
   // A replay that strayed would have asked for other candidates, under new uids.
   expect(new Set(executions).size).toBe(500);
-  expect(executions.length).toBeLessThanOrEqual(500 + 8 * dealt);
+  expect(executions.length).toBeLessThanOrEqual(500 + 8 * killed);
   expect((await home.json("show", id)).unclaimed).toEqual([]);
 });

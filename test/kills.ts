@@ -15,37 +15,37 @@ export function seeded(seed: number) {
   };
 }
 
-export interface Blow {
+export interface Kill {
   /** How much the journal must have grown first. */
   bytes: number;
   signal: NodeJS.Signals;
 }
 
 /**
- * Deals each blow to the run or to its next resume, then lets it finish. The campaign's tasks append their uid
+ * Sends each kill to the run or to its next resume, then lets it finish. The campaign's tasks append their uid
  * to the file `log`, which shows, apart from the journal, whether one ran after its result was recorded.
  */
-export async function survive(home: Workspace, start: string[], blows: Blow[]) {
+export async function runWithKills(home: Workspace, start: string[], kills: Kill[]) {
   const recorded = new Map<string, number>();
   let id: string | undefined;
-  let dealt = 0;
+  let killed = 0;
   const size = () => {
     id ??= fs.existsSync(home.runDir("")) ? fs.readdirSync(home.runDir(""))[0] : undefined;
     return id ? (fs.statSync(`${home.runDir(id)}/journal.jsonl`, { throwIfNoEntry: false })?.size ?? 0) : 0;
   };
-  for (const blow of [...blows, undefined]) {
+  for (const kill of [...kills, undefined]) {
     const from = size();
     const { child, ended } = home.start([...(id ? ["resume", id] : start), "--json"]);
     const alive = () => child.exitCode === null && child.signalCode === null;
     // Closely only once it writes: most of a process's life here is its start.
-    for (let now; blow && alive() && (now = size()) <= from + blow.bytes;) await sleep(now > from ? 1 : 10);
-    if (blow) child.kill(blow.signal);
+    while (kill && alive() && size() <= from + kill.bytes) await sleep(size() > from ? 1 : 10);
+    if (kill) child.kill(kill.signal);
     const { stdout, stderr } = await ended;
     const executions = home.lines("log");
     expect(executions.filter((uid, line) => line >= (recorded.get(uid) ?? Infinity))).toEqual([]);
     const outcome = stdout === "" ? undefined : JSON.parse(stdout);
-    if (!blow || /done|failed/.test(outcome?.status)) return { ...outcome, stderr, dealt, executions };
-    dealt++;
+    if (!kill || /done|failed/.test(outcome?.status)) return { ...outcome, stderr, killed, executions };
+    killed++;
     for (const { t, uid, state } of home.journal(id!))
       if (t === "end" && state !== "cancelled" && !recorded.has(uid)) recorded.set(uid, executions.length);
   }

@@ -36,7 +36,7 @@ export function takeLaterFlags(
   const values: Partial<Record<LaterFlag, string[]>> = {};
   const rest: string[] = [];
   const left = [...words];
-  for (let word; (word = left.shift()) !== undefined;) {
+  for (let word = left.shift(); word !== undefined; word = left.shift()) {
     const [, typed, attached] = /^--([^=]+)(?:=(.*))?$/s.exec(word) ?? [];
     const name = names.find((one) => typed === one || typed === `flowscope-${one}`);
     if (!name || settings.some(({ key, flag }) => typed === flag || typed === key)) {
@@ -46,7 +46,7 @@ export function takeLaterFlags(
     const value = attached ?? left.shift();
     if (value === undefined || value.startsWith("--"))
       throw new InputError(`--${typed} needs a value: --${typed} ${LATER_FLAGS[name][0]}`);
-    (values[name] ??= []).push(value);
+    values[name] = [...(values[name] ?? []), value];
   }
   return [values, rest];
 }

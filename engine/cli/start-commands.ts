@@ -14,7 +14,7 @@ import { liveOwner } from "../store/runs/owner.ts";
 import { readRunRow } from "../store/runs/run-record.ts";
 import { runtimeNotice } from "../running/runtime.ts";
 import type { Json } from "../values/inspect.ts";
-import { Follower } from "./follower.ts";
+import { RunReporter } from "./run-reporter.ts";
 import { RESUME_FLAGS, takeLaterFlags, type LaterFlag } from "./later-flags.ts";
 import { combinations, readSettings, settingsHelp, splitPair, splitTarget } from "./setting-flags.ts";
 import { print, say } from "./terminal.ts";
@@ -58,9 +58,9 @@ export async function run(
   const settings = combinations(flags.each ?? []).map((pairs) =>
     given(rest, [...(flags.set ?? []), ...pairs], input),
   );
-  const follower = new Follower(flags);
-  await follower.follow((signal) =>
-    launchRuns(workspace, file, settings, { ...options(flags, follower), name: flags.graph, signal }),
+  const reporter = new RunReporter(flags);
+  await reporter.follow((signal) =>
+    launchRuns(workspace, file, settings, { ...options(flags, reporter), name: flags.graph, signal }),
   );
 }
 
@@ -68,7 +68,7 @@ export async function resume(workspace: string, words: string[], flags: ResumeFl
   const [target, rest] = splitTarget(words, "the run to resume");
   const dir = findRun(workspace, target);
   const answers = flags.answer === undefined ? [] : [parseJson(flags.answer, "--answer")];
-  const follower = new Follower(flags);
+  const reporter = new RunReporter(flags);
   const row = readRunRow(dir);
   const { id, pause, status } = row;
   const [answer] = answers;
@@ -78,7 +78,7 @@ export async function resume(workspace: string, words: string[], flags: ResumeFl
   if (pause && liveOwner(dir) && !changes) {
     // Its own process is still there, holding it.
     await sendCommand(dir, answer === undefined ? { type: "continue" } : { type: "answer", answer });
-    return follower.watch(dir);
+    return reporter.watch(dir);
   }
   warnOfRuntime(row);
   const replay: GivenReplay = (info) => ({
@@ -87,8 +87,8 @@ export async function resume(workspace: string, words: string[], flags: ResumeFl
   });
   const settings = (info: CampaignInfo): Record<string, Json> =>
     readSettings(info, takeLaterFlags(rest, RESUME_FLAGS, info)[1], flags.set ?? []);
-  const resuming = { ...options(flags, follower), answers, replay };
-  await follower.follow((signal) => resumeRun(dir, settings, { ...resuming, signal }), true);
+  const resuming = { ...options(flags, reporter), answers, replay };
+  await reporter.follow((signal) => resumeRun(dir, settings, { ...resuming, signal }), true);
 }
 
 function replayOptions(values: Partial<Record<LaterFlag, string[]>>): ReturnType<GivenReplay> {
@@ -111,12 +111,12 @@ export async function fork(workspace: string, words: string[], flags: ForkFlags)
     return [key, parseJson(text, `--state ${key}`)] as const;
   });
   const at = /^-?\d+$/.test(flags.at) ? Number(flags.at) : flags.at;
-  const follower = new Follower(flags);
+  const reporter = new RunReporter(flags);
   const parent = findRun(workspace, target);
   warnOfRuntime(readRunRow(parent));
-  await follower.follow((signal) =>
+  await reporter.follow((signal) =>
     forkRun(parent, at, Object.fromEntries(edits), given(rest, flags.set), {
-      ...options(flags, follower),
+      ...options(flags, reporter),
       signal,
     }),
   );
@@ -126,8 +126,8 @@ function given(words: string[], pairs: string[] = [], input?: Json): GivenSettin
   return (info) => ({ ...inputSettings(info, input), ...readSettings(info, words, pairs) });
 }
 
-function options({ paused, detach }: StartFlags, follower: Follower): LaunchOptions {
-  return { paused, detach, leaveAtQuestion: !detach, printed: (_stream, data) => follower.echo(data) };
+function options({ paused, detach }: StartFlags, reporter: RunReporter): LaunchOptions {
+  return { paused, detach, leaveAtQuestion: !detach, printed: (_stream, data) => reporter.echo(data) };
 }
 
 function parseJson(text: string, flag: string): Json {

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { sendRun } from "../exchange/otlp/send-run.ts";
 import type { Backend } from "../flow/backend.ts";
 import { describe } from "../flow/future.ts";
 import type { Held } from "../flow/scope.ts";
@@ -7,11 +8,11 @@ import { receiveCommands } from "../store/runs/mailbox.ts";
 import { claimRun } from "../store/runs/owner.ts";
 import { createRunDir } from "../store/runs/workspace.ts";
 import { codeDir, codeSource } from "../loading/code-source.ts";
-import { LiveRun } from "../running/live-run.ts";
+import { LiveRun } from "../running/thread/live-run.ts";
 import { gitCommit, provenance } from "../loading/provenance.ts";
 import { checkBackends } from "../loading/settings.ts";
 import { workspaceOf, type WorkspaceOption } from "./start-run.ts";
-import { refuseAtTopLevel } from "../running/thread-state.ts";
+import { refuseAtTopLevel } from "../running/thread/thread-state.ts";
 
 export interface FlowOptions extends WorkspaceOption {
   /** By name; the first is the default. With none there is one `threads` backend. */
@@ -64,6 +65,7 @@ export class Flow {
       begin: { settings: {}, args: {}, ignore: [], provenance: made },
       backends,
       code: codeSource(workspace, codeDir(dir, claim.number)),
+      send: sendRun,
     });
     const stopListening = receiveCommands(dir, async (command) => {
       await run.obey(command);
@@ -81,7 +83,8 @@ export class Flow {
     if (this.#closing) throw new Error("This flow has been shut down. Create another.");
     // Paused, or waiting for an answer, it has nothing else that would keep the script alive.
     const alive = setInterval(() => {}, 2 ** 30);
-    const held = (this.#last = await this.#run.scheduler.enter(fn));
+    const held = await this.#run.scheduler.enter(fn);
+    this.#last = held;
     clearInterval(alive);
     if (held.thrown) throw held.value;
     return held.value as Awaited<T>;
@@ -89,7 +92,8 @@ export class Flow {
 
   /** Cancels what is still running, runs every `onShutdown`, and ends the workers. */
   shutdown(): Promise<void> {
-    return (this.#closing ??= this.#close());
+    this.#closing ??= this.#close();
+    return this.#closing;
   }
 
   async #close(): Promise<void> {

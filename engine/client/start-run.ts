@@ -12,7 +12,7 @@ import { canonical } from "../values/hash.ts";
 import { campaigns, type Campaign } from "../loading/campaign.ts";
 import { originOf } from "../loading/code-source.ts";
 import { Run } from "./run.ts";
-import { refuseAtTopLevel, threadState } from "../running/thread-state.ts";
+import { refuseAtTopLevel, threadState } from "../running/thread/thread-state.ts";
 
 export interface WorkspaceOption {
   /** The folder whose `.flowscope` keeps the runs. Default: that of the calling run, or else the current folder. */

@@ -1,3 +1,7 @@
+// Loads users' code: compiles a file into a run's folder, imports it, and finds the campaign or the graph in it.
+//
+// Loading runs the file's top level, so it happens only on a thread that can be ended. Whatever is wrong with the
+// user's code is an `InputError` that names the user's file, never the compiled copy.
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
@@ -5,14 +9,22 @@ import { pathToFileURL } from "node:url";
 import { messageOf } from "../flow/errors.ts";
 import { InputError, isInputError } from "../system/input-error.ts";
 import { entryPath } from "../system/installation.ts";
-import type * as GraphCampaign from "../graphs/langgraph/graph-campaign.entry.ts";
 import { loadSdk } from "../telemetry/install.ts";
 import { userFrame } from "../values/error-summary.ts";
 import { campaigns, type Campaign } from "./campaign.ts";
 import type { Compiler } from "./compiler.ts";
 import { addToEnvironment, loadEnvFile } from "./env-file.ts";
 import { chooseGraph, isGraphProject, readGraphProject, type GraphEntry } from "./graph-project.ts";
-import type { LoadRequest } from "../running/thread-protocol.ts";
+
+export interface CampaignSource {
+  workspace: string;
+  file: string;
+  /** Which of the file's campaigns, when it has several. */
+  name: string | undefined;
+}
+
+/** Makes a campaign of a file's export, if that is a graph. A driver provides it, in an entry point of its own. */
+export type GraphCampaign = (name: string, exported: unknown) => Promise<Campaign | undefined>;
 
 type Exports = Record<string, unknown>;
 
@@ -26,7 +38,7 @@ const OTHER_KINDS: Record<string, string | undefined> = {
 /** The campaign or graph of that name in the file; with no name, its default export or its only one. */
 export async function loadCampaign(
   compiler: Compiler,
-  { workspace, file, name }: LoadRequest,
+  { workspace, file, name }: CampaignSource,
 ): Promise<Campaign> {
   const stats = fs.statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) {
@@ -105,9 +117,9 @@ function loadExportedGraph(file: string, exported: Exports, wanted: string | und
 }
 
 async function asCampaign(name: string, file: string, exported: Exports, key: string): Promise<Campaign> {
-  const { graphCampaign } = (await import(
-    pathToFileURL(entryPath("graph-campaign")).href
-  )) as typeof GraphCampaign;
+  const { graphCampaign } = (await import(pathToFileURL(entryPath("graph-campaign")).href)) as {
+    graphCampaign: GraphCampaign;
+  };
   const made = await graphCampaign(name, exported[key]);
   if (made) return made;
   throw new InputError(

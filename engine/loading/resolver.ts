@@ -37,7 +37,8 @@ export class Resolver {
   }
 
   private async from(specifier: string, resolveDir: string): Promise<string | undefined> {
-    const { resolve } = await (this.opened ??= open());
+    this.opened ??= open();
+    const { resolve } = await this.opened;
     return (await resolve(specifier, { kind: "import-statement", resolveDir })).path || undefined;
   }
 }
@@ -52,7 +53,14 @@ async function open(): NonNullable<Resolver["opened"]> {
     // Node's own choices, so that a package is the same copy whether a user's file or another package imports it.
     conditions: ["module-sync"],
     mainFields: ["main"],
-    plugins: [{ name: "resolver", setup: (build) => void (resolve = build.resolve.bind(build)) }],
+    plugins: [
+      {
+        name: "resolver",
+        setup(build) {
+          resolve = build.resolve.bind(build);
+        },
+      },
+    ],
   });
   return { context, resolve };
 }

@@ -3,7 +3,7 @@ import { startThread } from "../backends/os/blocking-programs.ts";
 import { InputError } from "../system/input-error.ts";
 import { entryPath } from "../system/installation.ts";
 import { KEEP_ERROR_NAMES } from "../system/error-names.ts";
-import { type ThreadCalls, type ThreadEvents } from "./thread-protocol.ts";
+import { type ThreadCalls, type ThreadEvents } from "./thread/thread-protocol.ts";
 
 /** A run's thread, from the outside. */
 export class CampaignThread {
@@ -31,7 +31,9 @@ export class CampaignThread {
       timeout: -1,
       ...KEEP_ERROR_NAMES,
     });
-    worker.on("error", (error: Error) => (problem = error));
+    worker.on("error", (error: Error) => {
+      problem = error;
+    });
     this.exited = new Promise((resolve) => {
       worker.on("exit", (code) => {
         if (!finished)

@@ -12,7 +12,7 @@ import { decode } from "../values/decode.ts";
 import { encode } from "../values/encode.ts";
 import { unshare, type EncodedObject } from "../values/encoded.ts";
 import { publish } from "../system/publish.ts";
-import { newHeader } from "./live-run.ts";
+import { newHeader } from "./thread/live-run.ts";
 import type { ForkPlan } from "./plan.ts";
 
 export interface ForkPoint extends ForkPlan, ForkHeader {

@@ -11,7 +11,7 @@ import { confirmFork } from "./fork-arrival.ts";
 import type { Plan } from "./plan.ts";
 import { PreparedRun, type GivenReplay, type GivenSettings } from "./prepared-run.ts";
 import type { LaunchedRun } from "./supervisor.ts";
-import type { ThreadEvents } from "./thread-protocol.ts";
+import type { ThreadEvents } from "./thread/thread-protocol.ts";
 import { unlessAborted } from "../system/unless-aborted.ts";
 
 export type { LaunchedRun };

@@ -1,5 +1,5 @@
 import type { Encoded } from "../values/encoded.ts";
-import type { StartRequest } from "./thread-protocol.ts";
+import type { StartRequest } from "./thread/thread-protocol.ts";
 
 /** A run to be started, as plain data that another process can take. */
 export interface Plan extends Omit<StartRequest, "dir"> {

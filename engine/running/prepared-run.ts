@@ -12,8 +12,8 @@ import { blameUser } from "../loading/load.ts";
 import type { Plan } from "./plan.ts";
 import type { CampaignInfo } from "../loading/setting-fields.ts";
 import { supervise, type LaunchedRun } from "./supervisor.ts";
-import type { ThreadEvents } from "./thread-protocol.ts";
-import { threadState } from "./thread-state.ts";
+import type { ThreadEvents } from "./thread/thread-protocol.ts";
+import { threadState } from "./thread/thread-state.ts";
 
 type Values = Record<string, unknown>;
 

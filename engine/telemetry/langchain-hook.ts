@@ -8,6 +8,9 @@ const VARIABLES = Symbol.for("lc:context_variables");
 const CONFIG = Symbol.for("lc:child_config");
 const HOOK = { contextVar: "flowscope:spans", inheritable: false };
 
+/** The key of a config's metadata that names a graph's untracked keys for callbacks, which cannot reach the graph. */
+export const UNTRACKED_METADATA = "flowscope_untracked";
+
 type Variables = Record<PropertyKey, unknown>;
 type Store = { [VARIABLES]?: Variables; extra?: { [CONFIG]: { metadata: unknown } } };
 
@@ -28,8 +31,9 @@ function withHook(handler: object, variables: Variables = {}): Variables {
 }
 
 function sharedStorage(): AsyncLocalStorage<Store | undefined> {
-  return ((globalThis as { [STORAGE]?: AsyncLocalStorage<Store | undefined> })[STORAGE] ??=
-    new AsyncLocalStorage());
+  const shared = globalThis as { [STORAGE]?: AsyncLocalStorage<Store | undefined> };
+  shared[STORAGE] ??= new AsyncLocalStorage();
+  return shared[STORAGE];
 }
 
 /** Gives the callback handler to every call that a run's code makes. */

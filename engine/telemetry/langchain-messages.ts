@@ -1,5 +1,5 @@
 // LangChain's messages in the terms of the GenAI conventions. By shape, since they come from any copy of LangChain.
-import type { Attributes } from "../store/journal/records.ts";
+import type { Attributes } from "./records.ts";
 import { GEN_AI, type ChatMessage, type MessagePart } from "./gen-ai.ts";
 
 interface OpenAiUsage {

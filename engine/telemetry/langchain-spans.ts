@@ -5,12 +5,12 @@ import { asyncContext } from "../flow/async-context.ts";
 import { describe } from "../flow/future.ts";
 import type { Scope } from "../flow/scope.ts";
 import { spanIdOf } from "../flow/uid.ts";
-import type { Attributes, LogRecord, SpanRecord } from "../store/journal/records.ts";
-import { UNTRACKED_METADATA, without } from "../graphs/langgraph/untracked-keys.ts";
+import type { Attributes, LogRecord, SpanRecord } from "./records.ts";
+import { without } from "../values/state-updates.ts";
 import { unshare } from "../values/encoded.ts";
 import { toJson } from "../values/inspect.ts";
 import { CONTENT, GEN_AI, STREAMED_TEXT, type ChatMessage } from "./gen-ai.ts";
-import { inNodeOf } from "./langchain-hook.ts";
+import { inNodeOf, UNTRACKED_METADATA } from "./langchain-hook.ts";
 import { answerAttributes, chatMessage, type Message, type ModelResult } from "./langchain-messages.ts";
 import { hideSecretsIn, secretHider } from "./secrets.ts";
 

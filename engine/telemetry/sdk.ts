@@ -8,7 +8,7 @@ import { asyncContext } from "../flow/async-context.ts";
 import { describe } from "../flow/future.ts";
 import type { Scope } from "../flow/scope.ts";
 import { spanIdOf } from "../flow/uid.ts";
-import type { Attributes, LogRecord, SpanRecord } from "../store/journal/records.ts";
+import type { Attributes, LogRecord, SpanRecord } from "./records.ts";
 import { unshare, type Encoded } from "../values/encoded.ts";
 import { toJson } from "../values/inspect.ts";
 

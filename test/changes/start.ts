@@ -1,7 +1,8 @@
 // One start of a run, through the command line or in this process.
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LiveRun } from "../../engine/running/live-run.ts";
+import { sendRun } from "../../engine/exchange/otlp/send-run.ts";
+import { LiveRun } from "../../engine/running/thread/live-run.ts";
 import { provenance } from "../../engine/loading/provenance.ts";
 import { createRunDir } from "../../engine/store/runs/workspace.ts";
 import { registerClass } from "../../engine/values/classes.ts";
@@ -72,6 +73,7 @@ export const startInProcess: Start = async (home, options) => {
       sourceOf: (module) => path.basename(module),
       moduleOf: (file) => new URL(file, import.meta.url).href,
     },
+    send: sendRun,
     answers: answer === undefined ? [] : [answer],
   });
   const body = live.scheduler.enter(() => campaign.run({ settings, id: path.basename(dir), dir }));

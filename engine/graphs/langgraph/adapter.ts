@@ -12,7 +12,7 @@ import { PASS_THROUGH, passThroughCode } from "../../flow/definitions.ts";
 import { checkOptions, TEXT, type Rule } from "../../flow/task-options.ts";
 import { callable, type Task } from "../../flow/api/task.ts";
 import type { Checkpointer } from "./checkpointer.ts";
-import { without } from "./untracked-keys.ts";
+import { without } from "../../values/state-updates.ts";
 
 /** A graph's node that runs as a block: it owns the tasks that it starts. */
 export function asNode<State, Update>(

@@ -1,4 +1,4 @@
-import type { LiveRun } from "../../running/live-run.ts";
+import type { LiveRun } from "../../running/thread/live-run.ts";
 import { now } from "../../system/clock.ts";
 import { describe } from "../../flow/future.ts";
 import type { GraphDrawing, NodeState } from "../../store/journal/records.ts";

@@ -1,4 +1,4 @@
-import type { LiveRun } from "../../running/live-run.ts";
+import type { LiveRun } from "../../running/thread/live-run.ts";
 import { now } from "../../system/clock.ts";
 import { describe } from "../../flow/future.ts";
 import type { StepRecord } from "../../store/journal/records.ts";
@@ -8,7 +8,7 @@ import type { CycleStore } from "./cycle-store.ts";
 import { planEdit, type EditSite } from "./edit-plan.ts";
 import { checkEdit, EditRefused } from "./state-edit.ts";
 import { routesOf, sourcesOf, type Source } from "./step-sources.ts";
-import type { Fields } from "./untracked-keys.ts";
+import type { Fields } from "../../values/state-updates.ts";
 
 /** Numbers a cycle's steps, and records the state around each, with its edits. */
 export class CycleSteps {

@@ -1,4 +1,4 @@
-import type { LiveRun } from "../../running/live-run.ts";
+import type { LiveRun } from "../../running/thread/live-run.ts";
 import { now } from "../../system/clock.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { Channels } from "./channels.ts";
@@ -7,7 +7,8 @@ import type { NodeRun } from "./node-watcher.ts";
 import { SENDS, type Pregel, type SendLike } from "./pregel.ts";
 import { watchRouters, type Routing } from "./routers.ts";
 import { Untracked } from "./untracked.ts";
-import { nestedUntrackedKeys, untrackedKeys, type Fields } from "./untracked-keys.ts";
+import { type Fields } from "../../values/state-updates.ts";
+import { nestedUntrackedKeys, untrackedKeys } from "./untracked-keys.ts";
 
 export interface StoreEvents {
   nodeOf(task: string): string | undefined;

@@ -3,8 +3,8 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { mergeConfigs, type RunnableConfig } from "@langchain/core/runnables";
 import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import { Command } from "@langchain/langgraph";
-import type { LiveRun } from "../../running/live-run.ts";
-import type { Stop, Verdict } from "../../running/stepper.ts";
+import type { LiveRun } from "../../running/thread/live-run.ts";
+import type { Stop, Verdict } from "../../running/stepping/stepper.ts";
 import type { BlockWork } from "../../flow/scheduler/block-work.ts";
 import type { Place } from "../../flow/events.ts";
 import { asyncContext } from "../../flow/async-context.ts";
@@ -21,7 +21,9 @@ import { NodeWatcher, type NodeRun } from "./node-watcher.ts";
 import type { Pregel } from "./pregel.ts";
 import { askRouters, routersOf } from "./routers.ts";
 import type { Source } from "./step-sources.ts";
-import { conceal, reveal, UNTRACKED_METADATA, type Fields } from "./untracked-keys.ts";
+import { UNTRACKED_METADATA } from "../../telemetry/langchain-hook.ts";
+import { type Fields } from "../../values/state-updates.ts";
+import { conceal, reveal } from "./untracked-keys.ts";
 
 const EDITED = new Error("The state was edited.");
 

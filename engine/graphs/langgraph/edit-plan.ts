@@ -10,7 +10,7 @@ import { reissue, type SendEdit } from "./pending-sends.ts";
 import { SENDS, type SendLike } from "./pregel.ts";
 import { EditRefused } from "./state-edit.ts";
 import { nodeOf, routesOf, type Source } from "./step-sources.ts";
-import type { Fields } from "./untracked-keys.ts";
+import type { Fields } from "../../values/state-updates.ts";
 
 export interface EditSite {
   store: CycleStore;

@@ -1,6 +1,7 @@
 // A plain LangGraph graph as a campaign of one cycle, whose settings are the graph's input.
 import { InMemoryStore } from "@langchain/langgraph";
-import type { Campaign, SettingsSchema } from "../../loading/campaign.ts";
+import type { SettingsSchema } from "../../loading/campaign.ts";
+import type { GraphCampaign } from "../../loading/load.ts";
 import { inputSchema } from "./input-schema.ts";
 import type { Pregel } from "./pregel.ts";
 import { runGraph } from "./run-graph.ts";
@@ -16,7 +17,7 @@ const NEVER_TWICE = [
 ];
 
 /** Nothing if the export is not a graph in any of the forms that LangGraph's own server takes. */
-export async function graphCampaign(name: string, exported: unknown): Promise<Campaign | undefined> {
+export const graphCampaign: GraphCampaign = async (name, exported) => {
   const config = { configurable: { graph_id: name } };
   const awaited = await exported;
   const made: unknown = typeof awaited === "function" ? await awaited(config) : awaited;
@@ -38,7 +39,7 @@ export async function graphCampaign(name: string, exported: unknown): Promise<Ca
       });
     },
   };
-}
+};
 
 function compiled(given: unknown): Pregel | undefined {
   const { lg_is_pregel: ready, graph, compile } = Object(given) as Record<string, unknown>;

@@ -8,7 +8,7 @@ import type { Write } from "./checkpointer.ts";
 import { SENDS, type SendLike } from "./pregel.ts";
 import { EditRefused } from "./state-edit.ts";
 import { chosenNodes, type Source } from "./step-sources.ts";
-import { changed, isFields, without, type Fields } from "./untracked-keys.ts";
+import { changed, isFields, without, type Fields } from "../../values/state-updates.ts";
 
 export interface SendEdit {
   /** The edited keys, with their values before any edit and now. */

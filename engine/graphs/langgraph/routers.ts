@@ -4,7 +4,7 @@ import { inspect } from "node:util";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { Write } from "./checkpointer.ts";
 import { SENDS, type Pregel, type Writer } from "./pregel.ts";
-import { changed, isFields, type Fields } from "./untracked-keys.ts";
+import { changed, isFields, type Fields } from "../../values/state-updates.ts";
 
 const READ = "__pregel_read";
 const WRITE = "__pregel_send";

@@ -1,5 +1,5 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
-import { liveRunOf } from "../../running/live-run.ts";
+import { liveRunOf } from "../../running/thread/live-run.ts";
 import { controlFlow } from "../../flow/errors.ts";
 import { outsideRun, startingContext } from "../../flow/async-context.ts";
 import { describe, Future } from "../../flow/future.ts";
@@ -10,7 +10,8 @@ import type { Encoded } from "../../values/encoded.ts";
 import { Cycle } from "./cycle.ts";
 import { drawingOf, nameOf } from "./drawing.ts";
 import { asPregel, isSteering } from "./pregel.ts";
-import { untrackedKeys, without } from "./untracked-keys.ts";
+import { without } from "../../values/state-updates.ts";
+import { untrackedKeys } from "./untracked-keys.ts";
 
 controlFlow.push(isSteering);
 

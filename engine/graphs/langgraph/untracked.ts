@@ -5,7 +5,7 @@ import type { Checkpoint, CheckpointTuple } from "@langchain/langgraph";
 import type { SavedCheckpoint, Write } from "./checkpointer.ts";
 import type { TaskWrites } from "./pending-writes.ts";
 import { INPUT, SENDS, type SendLike } from "./pregel.ts";
-import { changed, isFields, updateIn, without, type Fields } from "./untracked-keys.ts";
+import { changed, isFields, updateIn, without, type Fields } from "../../values/state-updates.ts";
 
 /** LangGraph applies the writes of this task before it starts a step. */
 const NO_TASK = "00000000-0000-0000-0000-000000000000";

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { cellsDir } from "../../loading/code-source.ts";
 import { compilerFor, type Compiler } from "../../loading/compiler.ts";
-import { threadState } from "../../running/thread-state.ts";
+import { threadState } from "../../running/thread/thread-state.ts";
 import { messageOf } from "../../flow/errors.ts";
 import { MODULE_BINDINGS, SOURCE_BINDING } from "../../values/classes.ts";
 

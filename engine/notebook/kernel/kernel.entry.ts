@@ -9,7 +9,7 @@ import { captureOutput } from "../../backends/os/output-capture.ts";
 import { loadEnvFile } from "../../loading/env-file.ts";
 import { gitCommit } from "../../loading/provenance.ts";
 import { Run } from "../../client/run.ts";
-import { threadState } from "../../running/thread-state.ts";
+import { threadState } from "../../running/thread/thread-state.ts";
 import { standIn } from "../../flow/async-context.ts";
 import { entryPath } from "../../system/installation.ts";
 import { listRuns } from "../../store/runs/catalogue.ts";

@@ -1,5 +1,5 @@
 import type { FlowEvent, Place } from "../../flow/events.ts";
-import type { Json } from "../../values/inspect.ts";
+import type { Attributes, LogRecord as Log, SpanRecord } from "../../telemetry/records.ts";
 import type {
   ContinueRecord,
   ControlsRecord,
@@ -188,41 +188,5 @@ export interface WritesRecord<V = Stored> {
   value: V;
 }
 
-export type Attributes = Record<string, Json>;
-
-/** A span of the OpenTelemetry SDK. It is written as it starts, and again, whole, as it ends. */
-export interface SpanRecord {
-  t: "span";
-  at: number;
-  id: string;
-  parent: string | null;
-  name: string;
-  /** OpenTelemetry's `SpanKind`. */
-  kind: number;
-  /** The instrumentation scope's name. */
-  scope: string;
-  /** For an imported span, its resource's `service.name`. */
-  service?: string | undefined;
-  /** The uid of the work whose code made it; null for the run's own. */
-  owner: string | null;
-  place?: Place | undefined;
-  attributes: Attributes;
-  end?: number | undefined;
-  /** OpenTelemetry's `SpanStatus`: 0 unset, 1 ok, 2 error. */
-  status?: { code: number; message?: string | undefined } | undefined;
-  events?: { at: number; name: string; attributes: Attributes }[] | undefined;
-  links?: { traceId: string; spanId: string }[] | undefined;
-}
-
-export interface LogRecord<V = Stored> {
-  t: "log";
-  at: number;
-  id: string;
-  span: string | null;
-  /** The event's name. */
-  name: string | null;
-  scope: string;
-  severity?: number | undefined;
-  attributes: Attributes;
-  body?: V | undefined;
-}
+export type { Attributes, SpanRecord };
+export type LogRecord<V = Stored> = Log<V>;

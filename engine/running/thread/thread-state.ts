@@ -1,5 +1,5 @@
-import { workerRole } from "../backends/worker/worker-role.ts";
-import { asyncContext } from "../flow/async-context.ts";
+import { workerRole } from "../../backends/worker/worker-role.ts";
+import { asyncContext } from "../../flow/async-context.ts";
 
 export const threadState = {
   /** A run's thread is importing the campaign's file. */

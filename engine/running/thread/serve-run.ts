@@ -1,29 +1,28 @@
-// The entry point of the thread that runs one campaign.
+// What a run's thread does for the thread that started it: it loads one campaign, checks its settings and runs it.
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parentPort } from "node:worker_threads";
-import { createBirpc } from "birpc";
-import "../api.ts";
-import { appendOutput, captureOutput } from "../backends/os/output-capture.ts";
-import type { Backend } from "../flow/backend.ts";
-import { watchDefinitions } from "../flow/definitions.ts";
-import { messageOf, originsOf } from "../flow/errors.ts";
-import { describe } from "../flow/future.ts";
-import { outputPath } from "../flow/output-files.ts";
-import type { Held } from "../flow/scope.ts";
-import { POLL_MS } from "../store/runs/mailbox.ts";
-import { installTelemetry } from "../telemetry/install.ts";
-import { decode } from "../values/decode.ts";
-import { encode } from "../values/encode.ts";
-import type { Encoded } from "../values/encoded.ts";
-import type { Campaign } from "../loading/campaign.ts";
-import { codeSource } from "../loading/code-source.ts";
-import { compilerFor } from "../loading/compiler.ts";
-import { KEEP_ERROR_NAMES } from "../system/error-names.ts";
-import { LiveRun } from "./live-run.ts";
-import { blameUser, loadCampaign } from "../loading/load.ts";
-import { gitCommit, provenance } from "../loading/provenance.ts";
-import { checkBackends, checkSettings, keepDefaults, settingFields } from "../loading/settings.ts";
+import { createBirpc, type BirpcReturn } from "birpc";
+import { appendOutput, captureOutput } from "../../backends/os/output-capture.ts";
+import type { Backend } from "../../flow/backend.ts";
+import { watchDefinitions } from "../../flow/definitions.ts";
+import { messageOf, originsOf } from "../../flow/errors.ts";
+import { describe } from "../../flow/future.ts";
+import { outputPath } from "../../flow/output-files.ts";
+import type { Held } from "../../flow/scope.ts";
+import { POLL_MS } from "../../store/runs/mailbox.ts";
+import { installTelemetry } from "../../telemetry/install.ts";
+import { decode } from "../../values/decode.ts";
+import { encode } from "../../values/encode.ts";
+import type { Encoded } from "../../values/encoded.ts";
+import type { Campaign } from "../../loading/campaign.ts";
+import { codeSource } from "../../loading/code-source.ts";
+import { compilerFor } from "../../loading/compiler.ts";
+import { KEEP_ERROR_NAMES } from "../../system/error-names.ts";
+import { LiveRun, type RunSender } from "./live-run.ts";
+import { blameUser, loadCampaign } from "../../loading/load.ts";
+import { gitCommit, provenance } from "../../loading/provenance.ts";
+import { checkBackends, checkSettings, keepDefaults, settingFields } from "../../loading/settings.ts";
 import {
   type LoadRequest,
   type StartRequest,
@@ -37,7 +36,9 @@ let campaign: Campaign;
 let commit: Promise<string | null>;
 let chosen: { args: Encoded; settings: unknown; backends: Record<string, Backend> };
 let run: LiveRun | undefined;
-const nested = (threadState.nested = new Set());
+let parent: BirpcReturn<ThreadEvents, ThreadCalls>;
+let send: RunSender;
+const nested: NonNullable<typeof threadState.nested> = new Set();
 /** Failures of tasks whose promises have no handler yet. The campaign may still come to await them. */
 const unhandled = new Map<Promise<unknown>, unknown>();
 
@@ -78,7 +79,7 @@ const calls: ThreadCalls = {
     const { workspace, file, codeDir } = source;
     const { dir, key, paused, answers } = request;
     const made = provenance(workspace, compilerFor(codeDir).sources, await commit);
-    const started = (run = new LiveRun({
+    const started = new LiveRun({
       dir,
       origin: request.replay
         ? { replay: { ...request.replay, preset: campaign.onChange } }
@@ -93,7 +94,9 @@ const calls: ThreadCalls = {
       code: codeSource(workspace, codeDir),
       paused,
       answers,
-    }));
+      send,
+    });
+    run = started;
     if (started.scheduler.breakage) throw started.scheduler.breakage.held?.value;
     watchDefinitions((definition) => started.scheduler.prepare(definition));
     // After this call's answer has gone out: the campaign may never yield.
@@ -124,7 +127,9 @@ async function execute(live: LiveRun, { dir, leaveAtQuestion }: StartRequest): P
 
 /** Resolves when the run waits for an answer, and for nothing else. */
 async function onlyAsking({ stepper, scheduler }: LiveRun): Promise<"paused"> {
-  await new Promise<void>((resolve) => (stepper.onQuestion = resolve));
+  await new Promise<void>((resolve) => {
+    stepper.onQuestion = resolve;
+  });
   while (!stepper.asking || scheduler.working) await sleep(POLL_MS);
   return "paused";
 }
@@ -144,23 +149,27 @@ function uncaught(error: unknown): void {
   run.scheduler.abandon(error);
 }
 
-const parent = createBirpc<ThreadEvents, ThreadCalls>(calls, {
-  post: (message) => parentPort?.postMessage(message),
-  on: (listener) => parentPort?.on("message", listener),
-  eventNames: ["printed", "finished"],
-  ...KEEP_ERROR_NAMES,
-});
-
-process.setSourceMapsEnabled(true);
-installTelemetry();
-captureOutput((stream, data) => {
-  if (run) appendOutput(outputPath(run.info.dir, null, 0, stream), data);
-  void parent.printed(stream, data);
-});
-process.on("uncaughtException", uncaught);
-process.on("rejectionHandled", (promise) => unhandled.delete(promise));
-process.on("unhandledRejection", (reason, promise) => {
-  if ((reason as Error | undefined)?.name === "AbortError") return;
-  if (originsOf(reason).length > 0) unhandled.set(promise, reason);
-  else uncaught(reason);
-});
+/** Takes over this thread: its output, its uncaught errors and its port. */
+export function serveRun(sender: RunSender): void {
+  send = sender;
+  threadState.nested = nested;
+  parent = createBirpc<ThreadEvents, ThreadCalls>(calls, {
+    post: (message) => parentPort?.postMessage(message),
+    on: (listener) => parentPort?.on("message", listener),
+    eventNames: ["printed", "finished"],
+    ...KEEP_ERROR_NAMES,
+  });
+  process.setSourceMapsEnabled(true);
+  installTelemetry();
+  captureOutput((stream, data) => {
+    if (run) appendOutput(outputPath(run.info.dir, null, 0, stream), data);
+    void parent.printed(stream, data);
+  });
+  process.on("uncaughtException", uncaught);
+  process.on("rejectionHandled", (promise) => unhandled.delete(promise));
+  process.on("unhandledRejection", (reason, promise) => {
+    if ((reason as Error | undefined)?.name === "AbortError") return;
+    if (originsOf(reason).length > 0) unhandled.set(promise, reason);
+    else uncaught(reason);
+  });
+}

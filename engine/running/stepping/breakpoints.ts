@@ -1,6 +1,6 @@
-import { messageOf } from "../flow/errors.ts";
-import { InputError } from "../system/input-error.ts";
-import type { Breakpoint } from "../store/journal/control-records.ts";
+import { messageOf } from "../../flow/errors.ts";
+import { InputError } from "../../system/input-error.ts";
+import type { Breakpoint } from "../../store/journal/control-records.ts";
 
 /** The condition is the user's own code in the user's own run, as the campaign is. */
 function compile(condition: string): (state: object) => unknown {

@@ -13,7 +13,7 @@ const TERMINAL_MS = 100;
 const PIPE_MS = 1000;
 
 /** Stays with the runs that a command started: shows their progress, passes on Ctrl-C, and prints how they ended. */
-export class Follower {
+export class RunReporter {
   private readonly live = process.stderr.isTTY;
   private readonly said = new Map<RunGauge, string>();
   private readonly named = new Set<string>();
@@ -36,7 +36,8 @@ export class Follower {
     let signalled: number | undefined;
     const loading = new AbortController();
     const stopListening = onStopSignal((exitCode) => {
-      process.exitCode = signalled = exitCode;
+      signalled = exitCode;
+      process.exitCode = exitCode;
       loading.abort();
     });
     let runs: LaunchedRun[];

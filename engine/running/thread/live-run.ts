@@ -1,22 +1,22 @@
 import { randomBytes } from "node:crypto";
 import path from "node:path";
-import { EVALUATION } from "../accept/names.ts";
-import { now } from "../system/clock.ts";
-import type { Backend } from "../flow/backend.ts";
-import { originsOf } from "../flow/errors.ts";
-import type { FlowEvent, Place } from "../flow/events.ts";
-import { describe } from "../flow/future.ts";
-import type { LocalScope } from "../flow/scheduler/local-scope.ts";
-import { Scheduler, type CodeSource, type Recorder } from "../flow/scheduler/scheduler.ts";
-import type { Held, Note, RunInfo } from "../flow/scope.ts";
-import type { TaskWork } from "../flow/scheduler/task-work.ts";
-import { spanIdOf } from "../flow/uid.ts";
-import type { Work } from "../flow/scheduler/work.ts";
-import type { Policy } from "../identity/changes.ts";
-import { History } from "../identity/history.ts";
-import { Replay, type ReplayOptions } from "../identity/replay.ts";
-import { NO_CONTROLS } from "../store/journal/control-records.ts";
-import { readJournal } from "../store/journal/journal-file.ts";
+import { EVALUATION } from "../../accept/names.ts";
+import { now } from "../../system/clock.ts";
+import type { Backend } from "../../flow/backend.ts";
+import { originsOf } from "../../flow/errors.ts";
+import type { FlowEvent, Place } from "../../flow/events.ts";
+import { describe } from "../../flow/future.ts";
+import type { LocalScope } from "../../flow/scheduler/local-scope.ts";
+import { Scheduler, type CodeSource, type Recorder } from "../../flow/scheduler/scheduler.ts";
+import type { Held, Note, RunInfo } from "../../flow/scope.ts";
+import type { TaskWork } from "../../flow/scheduler/task-work.ts";
+import { spanIdOf } from "../../flow/uid.ts";
+import type { Work } from "../../flow/scheduler/work.ts";
+import type { Policy } from "../../identity/changes.ts";
+import { History } from "../../identity/history.ts";
+import { Replay, type ReplayOptions } from "../../identity/replay.ts";
+import { NO_CONTROLS } from "../../store/journal/control-records.ts";
+import { readJournal } from "../../store/journal/journal-file.ts";
 import {
   JOURNAL_FORMAT,
   type BeginRecord,
@@ -26,15 +26,17 @@ import {
   type JournalRecord,
   type LogRecord,
   type SpanRecord,
-} from "../store/journal/records.ts";
-import { ValueStore } from "../store/journal/value-store.ts";
-import { JournalWriter } from "../store/journal/writer.ts";
-import type { RunCommand } from "../store/runs/mailbox.ts";
-import { installTelemetry } from "../telemetry/install.ts";
-import { sendRun } from "./send-run.ts";
-import { decode } from "../values/decode.ts";
-import { UNDEFINED, type Encoded } from "../values/encoded.ts";
-import { Stepper } from "./stepper.ts";
+} from "../../store/journal/records.ts";
+import { ValueStore } from "../../store/journal/value-store.ts";
+import { JournalWriter } from "../../store/journal/writer.ts";
+import type { RunCommand } from "../../store/runs/mailbox.ts";
+import { installTelemetry } from "../../telemetry/install.ts";
+import { decode } from "../../values/decode.ts";
+import { UNDEFINED, type Encoded } from "../../values/encoded.ts";
+import { Stepper } from "../stepping/stepper.ts";
+
+/** Starts to send a run's spans to a collector. Gives the function to await once the journal is closed. */
+export type RunSender = (dir: string) => () => Promise<void>;
 
 export interface LiveRunOptions {
   dir: string;
@@ -45,6 +47,7 @@ export interface LiveRunOptions {
   begin: Pick<BeginRecord<Encoded>, "settings" | "args" | "ignore" | "provenance">;
   backends: Record<string, Backend>;
   code: CodeSource;
+  send: RunSender;
   paused?: boolean | undefined;
   answers?: unknown[] | undefined;
 }
@@ -74,17 +77,21 @@ export class LiveRun implements Recorder {
   private steps: number;
   private forkEdits: Encoded | undefined;
 
-  constructor({ dir, origin, begin, backends, code, paused = false, answers = [] }: LiveRunOptions) {
+  constructor({ dir, origin, begin, backends, code, send, paused = false, answers = [] }: LiveRunOptions) {
     installTelemetry();
     const asked = "replay" in origin ? origin.replay : undefined;
     const beginning = { ...begin, retryFailed: asked?.retryFailed || undefined };
-    const replay = (this.history = asked && this.replayOf(dir, beginning, asked));
+    const replay = asked && this.replayOf(dir, beginning, asked);
     const history = replay?.history;
-    const header = (this.header = "replay" in origin ? (history as History).header : newHeader(dir, origin));
+    const header = "replay" in origin ? (history as History).header : newHeader(dir, origin);
+    this.history = replay;
+    this.header = header;
     this.info = { dir, traceId: header.traceId, spanPrefix: header.spanPrefix };
     this.steps = history?.nextStep ?? 0;
     this.forkEdits = history?.forkEdits;
-    this.stopped = new Promise((resolve) => (this.onStopped = () => resolve("stopped")));
+    this.stopped = new Promise((resolve) => {
+      this.onStopped = () => resolve("stopped");
+    });
     this.writer = new JournalWriter(dir, (error) => this.scheduler.fail(error));
     this.stepper = new Stepper(
       (record) => this.append(record),
@@ -99,7 +106,7 @@ export class LiveRun implements Recorder {
     this.append({ t: "begin", at: now(), format: JOURNAL_FORMAT, backends: declared, ...beginning });
     replay?.begin();
     this.flush();
-    this.sent = sendRun(dir);
+    this.sent = send(dir);
   }
 
   append(record: JournalRecord<Encoded>): void {

@@ -1,12 +1,12 @@
-import { now } from "../system/clock.ts";
-import { Queue } from "../flow/queue.ts";
-import type { TaskWork } from "../flow/scheduler/task-work.ts";
-import type { Work } from "../flow/scheduler/work.ts";
-import { InputError } from "../system/input-error.ts";
-import type { Controls, PausePoint, PauseReason } from "../store/journal/control-records.ts";
-import type { JournalRecord } from "../store/journal/records.ts";
-import type { RunCommand } from "../store/runs/mailbox.ts";
-import type { Encoded } from "../values/encoded.ts";
+import { now } from "../../system/clock.ts";
+import { Queue } from "../../flow/queue.ts";
+import type { TaskWork } from "../../flow/scheduler/task-work.ts";
+import type { Work } from "../../flow/scheduler/work.ts";
+import { InputError } from "../../system/input-error.ts";
+import type { Controls, PausePoint, PauseReason } from "../../store/journal/control-records.ts";
+import type { JournalRecord } from "../../store/journal/records.ts";
+import type { RunCommand } from "../../store/runs/mailbox.ts";
+import type { Encoded } from "../../values/encoded.ts";
 import { breakpointHit, checkBreakpoints } from "./breakpoints.ts";
 
 export interface Stop extends Pick<PausePoint, "reason" | "cycle" | "step"> {
@@ -145,7 +145,7 @@ export class Stepper {
     this.detained = new Queue();
     if (this.controls.pausing) this.setControls({ pausing: false });
     this.release(free, {});
-    for (let next; (next = detained.shift());) next.requeue();
+    for (let next = detained.shift(); next; next = detained.shift()) next.requeue();
   }
 
   private stepOnce(): void {

@@ -1,5 +1,5 @@
 import { Worker } from "node:worker_threads";
-import { entryPath } from "../system/installation.ts";
+import { entryPath } from "../../system/installation.ts";
 
 /**
  * Sends a run to the collector that the environment names, if it names one. Gives the function to await once the

@@ -1,14 +1,11 @@
-import type { OutputStream } from "../flow/output-files.ts";
-import type { ReplayOptions } from "../identity/replay.ts";
-import type { RunCommand } from "../store/runs/mailbox.ts";
-import type { Encoded } from "../values/encoded.ts";
-import type { CampaignInfo } from "../loading/setting-fields.ts";
+import type { OutputStream } from "../../flow/output-files.ts";
+import type { ReplayOptions } from "../../identity/replay.ts";
+import type { RunCommand } from "../../store/runs/mailbox.ts";
+import type { Encoded } from "../../values/encoded.ts";
+import type { CampaignSource } from "../../loading/load.ts";
+import type { CampaignInfo } from "../../loading/setting-fields.ts";
 
-export interface LoadRequest {
-  workspace: string;
-  file: string;
-  /** Which of the file's campaigns, when it has several. */
-  name: string | undefined;
+export interface LoadRequest extends CampaignSource {
   codeDir: string;
 }
 
