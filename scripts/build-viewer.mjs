@@ -33,10 +33,9 @@ export function buildViewer() {
       entryPoints: { worker: standIn("worker.ts") },
       loader: { ".wasm": "binary" },
       inject: [standIn("globals.ts")],
-      alias: { "node:path": "pathe", "@photostructure/sqlite": standIn("sqlite.ts") },
+      alias: { "node:path": "pathe" },
       plugins: [
-        replacing(/^node:fs$/, standIn("files.ts")),
-        replacing(/^node:([^p]|p[^a])|\/installation\.ts$/, standIn("node.ts")),
+        replacing(/^node:(crypto|timers\/promises|url|util)$|\/installation\.ts$/, standIn("node.ts")),
       ],
     }),
   ]);

@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Launcher } from "../engine/host/launcher.ts";
-import { hostQueries } from "../engine/views/queries.ts";
-import { WorkspaceIndex } from "../engine/store/index/workspace-index.ts";
+import { runQueries } from "../engine/views/queries.ts";
+import { WorkspaceIndex } from "../engine/store/disk/workspace-index.ts";
 import { paused } from "./paused-run.ts";
 import { graphSource } from "./sources.ts";
 import { ROOT, workspace, type Workspace } from "./workspace.ts";
@@ -23,7 +23,7 @@ async function windowOn(home: Workspace, id: string) {
   const index = new WorkspaceIndex(home.dir, vi.fn());
   onTestFinished(() => index.close());
   await index.read(id);
-  return hostQueries(home.dir, index);
+  return runQueries(index);
 }
 
 function forkInWindow(home: Workspace, id: string, at: string, state) {
@@ -80,17 +80,17 @@ test("a fork's edit reaches the Sends of format 1, is shown at its step, and is 
   expect((await home.json("fork", grandchild.id, "--at", "1")).result).toEqual(grandchild.result);
 
   const queries = await windowOn(home, child.id);
-  const view = queries.state(`${child.id}/1`)!;
+  const view = (await queries.state(`${child.id}/1`))!;
   expect(view).toMatchObject({
     step: 1,
     part: "before",
     edits: [{ notes: [expect.stringContaining("2 in place of 3")] }],
   });
-  expect(JSON.parse(queries.valueText(view.run, { of: "step", step: 1, part: "before" }, [])).xs).toEqual([
-    10, 20,
-  ]);
-  expect(queries.state(`${child.id}/0`)!.edits).toEqual([]);
-  expect(queries.stateFields(`${parent}/1`)[0].warnings).toEqual([
+  expect(
+    JSON.parse(await queries.valueText(view.run, { of: "step", step: 1, part: "before" }, [])).xs,
+  ).toEqual([10, 20]);
+  expect((await queries.state(`${child.id}/0`))!.edits).toEqual([]);
+  expect((await queries.stateFields(`${parent}/1`))[0].warnings).toEqual([
     expect.stringContaining("may have already read xs"),
   ]);
 
@@ -113,7 +113,9 @@ const graph = new StateGraph(State)
 export default campaign({ name: "c", backends: { i: inline() }, run: () => runGraph(graph, { n: 0, by: 0 }).catch(() => "caught") });`),
   });
   const { id } = await home.json("run", "c.ts");
-  const warnings = (await windowOn(home, id)).stateFields(`${id}/1`).map(({ warnings }) => warnings.length);
+  const warnings = (await (await windowOn(home, id)).stateFields(`${id}/1`)).map(
+    ({ warnings }) => warnings.length,
+  );
   expect(warnings).toEqual([1, 0]);
 
   const { stdout, stderr } = await home.flowscope(

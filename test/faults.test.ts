@@ -74,7 +74,7 @@ test("a journal cut at any byte resumes to the same result, and runs only what w
 
 test.each([
   ["with a damaged line", (text: string) => text.replace('{"t":"end"', '\0\0\0\0"end"'), /is damaged at/],
-  ["of a newer format", (text: string) => text.replace('"format":1', '"format":99'), /format 99.*Upgrade/],
+  ["of a newer format", (text: string) => text.replace(/"format":\d+/, '"format":99'), /format 99.*Upgrade/],
 ])(
   "a journal %s is refused by name, left untouched, and hides no other run",
   async (_what, spoil, message) => {

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { WorkspaceIndex } from "../engine/store/index/workspace-index.ts";
+import { WorkspaceIndex } from "../engine/store/disk/workspace-index.ts";
 import { formatNotebook, parseNotebook } from "../engine/notebook/files/notebook-file.ts";
 import { ROOT, workspace } from "./workspace.ts";
 
@@ -30,8 +30,8 @@ test("runs of format 1 open whole, in the terminal and in the window's index", a
 
   const index = new WorkspaceIndex(home.dir, vi.fn());
   onTestFinished(() => index.close());
-  for (const [id, status] of Object.entries(statuses)) expect(index.open(id).run.status).toBe(status);
-  expect(index.open(FORKED).run.fork).toMatchObject({ parent: FINISHED, step: 2 });
+  for (const [id, status] of Object.entries(statuses)) expect((await index.open(id)).run.status).toBe(status);
+  expect((await index.open(FORKED)).run.fork).toMatchObject({ parent: FINISHED, step: 2 });
 });
 
 test("an interrupted run of format 1 resumes, and repeats only what was running", async () => {

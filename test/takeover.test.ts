@@ -34,6 +34,7 @@ test.concurrent.for([
     await freezeElsewhere(first.child, dir);
     const second = home.start(["resume", id, "--json"], { OWNER: "new" });
     await until(() => home.lines("log").length === 2 * running && starts().length === 2 * running);
+    await until(() => home.journal(id).filter(({ t }) => t === "ready").length === 2);
 
     const written = () =>
       ["journal.jsonl", "owners/1"].map((name) => fs.readFileSync(`${dir}/${name}`, "utf8"));

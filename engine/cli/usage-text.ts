@@ -4,6 +4,7 @@ import { readPrices } from "../views/spans/prices.ts";
 import { runUsage, type RunUsage, type Usage } from "../views/spans/usage.ts";
 import { allSpans } from "../views/spans/work-spans.ts";
 import { say, table } from "./terminal.ts";
+import { DiskFiles } from "../store/journal/disk-files.ts";
 
 const MAX_ROWS = 20;
 
@@ -12,7 +13,7 @@ export function usageOf(workspace: string, data: RunData): RunUsage {
   const spans = data.tables.all("spans").length > 0 ? allSpans(data) : [];
   const unpriced = runUsage(spans);
   try {
-    return unpriced.run.calls > 0 ? runUsage(spans, readPrices(workspace)) : unpriced;
+    return unpriced.run.calls > 0 ? runUsage(spans, readPrices(new DiskFiles(workspace))) : unpriced;
   } catch (error) {
     if (!isInputError(error)) throw error;
     say(error.message);

@@ -1,13 +1,17 @@
 import { createBirpc } from "birpc";
 import type { WebSocket } from "ws";
 import type { Changes, HostFunctions, WindowFunctions } from "./protocol.ts";
+import type { Answers } from "../views/protocol.ts";
 
 /** A window that has not answered one ping by the next is dropped, and what was queued for it goes too. */
 const PING_MS = 30_000;
 
 /** Serves one window, and gives the way to tell it of changes. */
-export function connectWindow(socket: WebSocket, functions: HostFunctions): (changes: Changes) => void {
-  const window = createBirpc<WindowFunctions, HostFunctions>(functions, {
+export function connectWindow(
+  socket: WebSocket,
+  functions: Answers<HostFunctions>,
+): (changes: Changes) => void {
+  const window = createBirpc<WindowFunctions, Answers<HostFunctions>>(functions, {
     eventNames: ["changed"],
     post: (text: string) => socket.send(text),
     on: (receive: (text: string) => unknown) => {
@@ -28,7 +32,9 @@ export function connectWindow(socket: WebSocket, functions: HostFunctions): (cha
     else socket.terminate();
     answered = false;
   }, PING_MS).unref();
-  socket.on("pong", () => (answered = true));
+  socket.on("pong", () => {
+    answered = true;
+  });
   socket.on("close", () => clearInterval(pings));
   socket.on("error", () => socket.terminate());
   return (changes) => void window.changed(changes);

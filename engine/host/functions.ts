@@ -1,18 +1,25 @@
 import fs from "node:fs";
+import path from "node:path";
 import { jobsLeft } from "../backends/slurm/jobs/left-jobs.ts";
 import { importCommands } from "../exchange/imports/uploads.ts";
-import type { WorkspaceIndex } from "../store/index/workspace-index.ts";
+import type { WorkspaceIndex } from "../store/disk/workspace-index.ts";
 import { findCampaignFiles } from "../loading/discovery.ts";
 import type { Notebooks } from "../notebook/notebooks.ts";
 import { cancelLeftJobs, deleteRun } from "../running/cancel.ts";
 import { runtimeNotice } from "../running/runtime.ts";
 import { runDir } from "../store/runs/workspace.ts";
-import { analysisCommands } from "./analysis-commands.ts";
 import type { Launcher } from "./launcher.ts";
 import { Preferences } from "./preferences.ts";
 import type { HostFunctions } from "./protocol.ts";
-import { hostQueries } from "../views/queries.ts";
+import { runQueries } from "../views/queries.ts";
 import { steering } from "./steering.ts";
+import { exportText } from "../exchange/export/export-text.ts";
+import { changeLabels } from "../store/runs/labels-file.ts";
+import { isInside } from "../system/confine.ts";
+import { packageRoot } from "../system/installation.ts";
+import type { Answers } from "../views/protocol.ts";
+import { Sweeps } from "./sweeps.ts";
+import { parseRunName } from "../store/index/moment.ts";
 
 /** The protocol's functions for one workspace. */
 export function hostFunctions(
@@ -20,47 +27,68 @@ export function hostFunctions(
   index: WorkspaceIndex,
   launcher: Launcher,
   notebooks: Notebooks,
-): HostFunctions {
+): Answers<HostFunctions> {
   const preferences = new Preferences(workspace);
-  const queries = hostQueries(workspace, index, preferences.values);
+  const queries = runQueries(index);
+  const sweeps = new Sweeps(workspace, launcher);
   return {
     ...queries,
+    workspace: () => ({
+      path: workspace,
+      name: path.basename(workspace),
+      trusted: isInside(path.join(packageRoot, "examples"), workspace),
+      preferences: preferences.values,
+    }),
     // Not among the queries, since an exported page has no cluster and resumes nothing.
-    overview(run) {
-      const shown = queries.overview(run);
+    async overview(run) {
+      const shown = await queries.overview(run);
       if (shown.finished === null) return shown;
-      return { ...shown, jobsLeft: jobsLeft(index.open(run).dir), runtimeNotice: runtimeNotice(shown) };
+      return {
+        ...shown,
+        jobsLeft: jobsLeft(runDir(workspace, parseRunName(run).id)),
+        runtimeNotice: runtimeNotice(shown),
+      };
     },
-    ...analysisCommands(workspace, launcher, (run) => index.announce(run)),
+    label(run, change) {
+      changeLabels(runDir(workspace, run), change);
+      index.announce(run);
+    },
+    startSweep: (request) => sweeps.start(request),
+    stopSweep: (tag) => sweeps.stop(tag),
+    sweeps: () => sweeps.list(),
+    exportRuns(runs, format, tolerance) {
+      const dirs = runs.map((run) => runDir(workspace, run));
+      return exportText(workspace, dirs, format, tolerance);
+    },
     ...notebooks.functions,
     ...importCommands(workspace, () => index.refresh()),
     campaignFiles: () => findCampaignFiles(workspace),
     loadCampaign: (file) => launcher.load(file),
     async start(request) {
       const ids = await launcher.start(request);
-      index.refresh();
+      await index.refresh();
       return ids;
     },
     ...steering(workspace, index, launcher),
     // Opened first, which refuses a run that cannot be read or that lies elsewhere.
     async resume(run, request) {
-      index.open(run);
+      await index.open(run);
       await launcher.resume(run, request);
       await index.read(run);
     },
     async fork(run, request) {
-      index.open(run);
+      await index.open(run);
       return launcher.fork(run, request).finally(() => index.refresh());
     },
     async cancelLeftJobs(run) {
-      await cancelLeftJobs(index.open(run).dir);
+      await cancelLeftJobs((await index.open(run)).files.dir);
       index.announce(run);
     },
     async delete(run) {
       const dir = runDir(workspace, run);
       if (fs.lstatSync(dir).isSymbolicLink()) fs.unlinkSync(dir);
       else await cancelLeftJobs(dir).then(() => deleteRun(dir));
-      index.refresh();
+      await index.refresh();
     },
     remember: (key, value) => preferences.set(key, value),
   };

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { FINISH, journal, task, temporaryWorkspace, writeFile } from "../store/index/fixtures/journals.ts";
+import { FINISH, journal, task, temporaryWorkspace, writeFile } from "../store/disk/fixtures/journals.ts";
 import { client } from "./fixtures/client.ts";
 import { startHost } from "./host.ts";
 

@@ -1,4 +1,4 @@
-import { WorkspaceIndex } from "../store/index/workspace-index.ts";
+import { WorkspaceIndex } from "../store/disk/workspace-index.ts";
 import { Notebooks } from "../notebook/notebooks.ts";
 import { resolveWorkspace } from "../store/runs/workspace.ts";
 import { connectWindow } from "./connection.ts";
@@ -30,8 +30,8 @@ export async function startHost(folder: string, port = 0): Promise<Host> {
     const tell = connectWindow(socket, functions);
     windows.add(tell);
     socket.on("close", () => windows.delete(tell));
-  }).catch((error: unknown) => {
-    index.close();
+  }).catch(async (error: unknown) => {
+    await index.close();
     throw error;
   });
   return {
@@ -42,7 +42,7 @@ export async function startHost(folder: string, port = 0): Promise<Host> {
     async close() {
       await server.close();
       await Promise.all([launcher.close(), notebooks.close()]);
-      index.close();
+      await index.close();
     },
   };
 }

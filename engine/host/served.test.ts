@@ -78,7 +78,7 @@ test("two hosts share a workspace: either steers a run, only one owns it, and ea
 test("a run does not notice a window that has stalled or vanished, nor the loss of the index", async () => {
   const folder = workspace({ "campaign.ts": CAMPAIGN, gate: "" });
   fs.mkdirSync(folder.path("cache"));
-  const env = { SQLITE_TMPDIR: folder.path("cache") };
+  const env = { TMPDIR: folder.path("cache") };
   const host = await open(folder, env);
   const [earlier] = await host.rpc.start(START);
   await host.reaches(earlier, "done");
@@ -90,9 +90,9 @@ test("a run does not notice a window that has stalled or vanished, nor the loss 
   }
   const [id] = await host.rpc.start(START);
   vanished.socket.terminate();
-  // The index has no name, so there is no file of it to delete, to damage or to leave behind.
-  expect(fs.readdirSync(folder.path("cache"))).toEqual([]);
-  fs.rmdirSync(folder.path("cache"));
+  const indexes = fs.readdirSync(folder.path("cache")).filter((name) => name.startsWith("flowscope-index"));
+  expect(indexes).toHaveLength(1);
+  fs.renameSync(folder.path("cache", indexes[0]), folder.path("lost"));
   await host.reaches(id, "done");
   const before = await host.rpc.overview(id);
   stalled.socket.resume();

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { compareRuns } from "../views/compare/compare-runs.ts";
-import type { IndexedRun, WorkspaceIndex } from "../store/index/workspace-index.ts";
+import type { IndexedRun, Store } from "../store/index/store.ts";
 import { runEnded } from "../store/runs/catalogue.ts";
 import { sendCommand, type RunCommand } from "../store/runs/mailbox.ts";
 import { liveOwner } from "../store/runs/owner.ts";
@@ -13,14 +13,14 @@ const LOOK_MS = 15;
 /** Takes the window's commands to runs, whichever process owns them. */
 export function steering(
   workspace: string,
-  index: WorkspaceIndex,
+  index: Store,
   launcher: Launcher,
 ): Pick<Commands, "control" | "runUntilDifferent"> {
   /** The search for a difference that each run is part of. Any other command to the run ends it. */
   const searches = new Map<string, AbortController>();
 
   async function send(run: string, command: RunCommand): Promise<void> {
-    index.open(run);
+    await index.open(run);
     const dir = runDir(workspace, run);
     try {
       await sendCommand(dir, command);

@@ -5,7 +5,7 @@ import { liveOwner } from "../store/runs/owner.ts";
 import { runDir } from "../store/runs/workspace.ts";
 import type { Launcher } from "./launcher.ts";
 import type { StartRequest } from "./protocol.ts";
-import { changeLabels } from "../store/runs/labels.ts";
+import { changeLabels } from "../store/runs/labels-file.ts";
 
 const POLL_MS = 50;
 
@@ -48,7 +48,7 @@ export class Sweeps {
     const state: SweepState = { tag, total: queue.length, running: 0, ended: 0, waiting: 0, problem: null };
     this.sweeps.set(tag, { state, queue });
     const work = async (): Promise<void> => {
-      for (let settings; (settings = queue.shift());) {
+      for (let settings = queue.shift(); settings; settings = queue.shift()) {
         state.running++;
         try {
           const [id = ""] = await this.launcher.start({ ...request, runs: [settings] });

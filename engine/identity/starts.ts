@@ -15,6 +15,17 @@ export interface SettingChange {
   after: Encoded;
 }
 
+/** For a journal that was cut off after its first line. */
+const NO_START: Start = {
+  format: 0,
+  settings: {},
+  args: {},
+  sources: {},
+  order: 0,
+  epoch: 0,
+  inherited: false,
+};
+
 /** A run's starts, and what changed from one to the next. */
 export class Starts {
   /** How the latest start ended, if it has said. */
@@ -31,7 +42,7 @@ export class Starts {
   }
 
   get latest(): Start {
-    return this.all.at(-1) as Start;
+    return this.all.at(-1) ?? NO_START;
   }
 
   /** Whether the latest start had another source than the one before it. */

@@ -6,7 +6,7 @@ import { init, parse } from "es-module-lexer";
 import * as esbuild from "esbuild";
 import { InputError } from "../system/input-error.ts";
 import { entryPath } from "../system/installation.ts";
-import { readUserJson } from "../system/user-text.ts";
+import { userJson } from "../system/user-text.ts";
 import { MODULE_BINDINGS, SOURCE_BINDING } from "../values/classes.ts";
 import { publish } from "../system/publish.ts";
 import { Resolver } from "./resolver.ts";
@@ -170,7 +170,8 @@ function needsCompiling(file: string, own: boolean): boolean {
 function checkLangGraphVersion(entry: string, importer: string): void {
   const [folder] = /^.*[\\/]@langchain[\\/]langgraph(?=[\\/])/.exec(entry) ?? [];
   if (folder === undefined) return;
-  const { version } = readUserJson(path.join(folder, "package.json")) as { version?: string };
+  const manifest = path.join(folder, "package.json");
+  const { version } = userJson(fs.readFileSync(manifest), manifest) as { version?: string };
   if (version?.startsWith("1.")) return;
   throw new InputError(
     `${importer} uses @langchain/langgraph ${version}, and Flowscope runs version 1.x. Install that with: npm install @langchain/langgraph@1 @langchain/core@1`,

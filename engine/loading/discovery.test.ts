@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { temporaryWorkspace, writeFile } from "../store/index/fixtures/journals.ts";
+import { temporaryWorkspace, writeFile } from "../store/disk/fixtures/journals.ts";
 import { findCampaignFiles } from "./discovery.ts";
 
 test("campaigns are found by name or by content, and nothing else is", async () => {

@@ -1,7 +1,8 @@
 // A LangGraph project's `langgraph.json`.
+import fs from "node:fs";
 import path from "node:path";
 import { InputError } from "../system/input-error.ts";
-import { readUserJson } from "../system/user-text.ts";
+import { userJson } from "../system/user-text.ts";
 
 export interface GraphProject {
   /** By name: `file:export`, with the file from the project's folder. */
@@ -27,7 +28,7 @@ export function isGraphProject(file: string): boolean {
 
 /** Reading it runs none of the project's code. */
 export function readGraphProject(file: string): GraphProject {
-  const json = readUserJson(file);
+  const json = userJson(fs.readFileSync(file), file);
   const { graphs, env } = isObject(json) ? json : {};
   if (!isObject(graphs) || Object.keys(graphs).length === 0)
     throw new InputError(`${file} lists no graphs. A langgraph.json has the form ${EXAMPLE}.`);

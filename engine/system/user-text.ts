@@ -1,4 +1,3 @@
-import fs from "node:fs";
 import { InputError } from "./input-error.ts";
 
 /** A file of the user's as text, without its byte-order mark. A character that its end cuts in two is dropped. */
@@ -10,8 +9,8 @@ export function userText(bytes: Uint8Array, name: string): string {
   }
 }
 
-export function readUserJson(file: string): unknown {
-  const text = userText(fs.readFileSync(file), file);
+export function userJson(bytes: Uint8Array, file: string): unknown {
+  const text = userText(bytes, file);
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -1,9 +1,10 @@
 // The questions that a window can ask, of a host or of an exported page. All of it travels as JSON.
 import type { OutputStream } from "../flow/output-files.ts";
-import type { Lane } from "../store/index/indexed-tables.ts";
-import type { DecisionFilter, Page, WorkFilter } from "../store/index/queries.ts";
+import type { Lane } from "../store/index/tallies.ts";
+import type { DecisionFilter, WorkFilter } from "../store/index/queries.ts";
+import type { Page } from "../store/index/pages.ts";
 import type { TaskSearch } from "../store/index/task-search.ts";
-import type { Changes } from "../store/index/workspace-index.ts";
+import type { Changes } from "../store/index/store.ts";
 import type { ValuePage } from "../values/inspect.ts";
 import type { Comparison } from "./compare/comparison.ts";
 import type { Tolerance } from "./compare/tolerance.ts";
@@ -48,8 +49,8 @@ export interface RunQueries {
   overview(run: string): RunOverview;
   /** With a null id, the graph of the latest cycle. Null when the run has invoked none. */
   graph(run: string, id: string | null): GraphView | null;
-  /** More work than `mostSingle` is gathered by name. */
-  dependencies(run: string, mostSingle: number): Dependencies;
+  /** More work than `maxSingle` is gathered by name. */
+  dependencies(run: string, maxSingle: number): Dependencies;
   metrics(run: string): MetricSeries[];
   work(run: string, lane: Lane, filter: WorkFilter, offset: number, limit: number): Page<WorkEntry>;
   tasks(run: string, search: TaskSearch, offset: number, limit: number): Page<TaskEntry>;
@@ -99,6 +100,13 @@ export interface RunQueries {
   /** A table that the window has made, as a file that is safe to open in a spreadsheet. */
   csv(rows: Cell[][]): string;
 }
+
+/** As they are served: each may take its time. */
+export type Answers<Functions> = {
+  [Name in keyof Functions]: Functions[Name] extends (...args: infer Args) => infer Answer
+    ? (...args: Args) => Promise<Awaited<Answer>> | Answer
+    : never;
+};
 
 export interface WindowFunctions {
   changed(changes: Changes): void;

@@ -1,14 +1,16 @@
-import path from "node:path";
-import { workCsv } from "./csv/work-csv.ts";
+// Every question that a window can ask about runs, answered from the store's rows.
+//
+// A view gives only what fits on a screen, and changes nothing. Nothing that this imports touches a disk or starts a
+// thread, so that an exported page answers with the same code as a host.
+import { IndexFailed } from "../store/index/database.ts";
 import { counterpart, decisionPage, workPage } from "../store/index/queries.ts";
+import type { IndexedRun, Store } from "../store/index/store.ts";
 import { searchTasks } from "../store/index/task-search.ts";
-import type { WorkspaceIndex } from "../store/index/workspace-index.ts";
-import { packageRoot } from "../system/installation.ts";
+import { currentMetrics } from "../store/projection/rows.ts";
 import { inspect } from "../values/inspect.ts";
-import { analysisQueries } from "./analysis-queries.ts";
-import { isInside } from "../system/confine.ts";
-import type { RunQueries } from "./protocol.ts";
+import { pacedComparison } from "./compare/paced-comparison.ts";
 import { csvText } from "./csv/csv-text.ts";
+import { workCsv } from "./csv/work-csv.ts";
 import { actionPage, agentsOf } from "./panes/agents.ts";
 import { decisionEntry, decisionRates, lineageOf } from "./panes/decisions.ts";
 import { dependenciesOf } from "./panes/dependencies.ts";
@@ -18,82 +20,114 @@ import { metricsOf } from "./panes/metrics.ts";
 import { outputTail } from "./panes/output.ts";
 import { overview } from "./panes/overview.ts";
 import { runList } from "./panes/run-list.ts";
-import { stateFields, stateView, type StateSource } from "./panes/state.ts";
+import { allPoints, RunTable } from "./panes/run-table.ts";
+import { stateFields, stateSource, stateView } from "./panes/state.ts";
 import { partAt, valueAt, valueCurve, valueText } from "./panes/values.ts";
 import { taskEntry, workDetail, workEntry } from "./panes/work.ts";
+import type { Answers, RunQueries } from "./protocol.ts";
+import { usagePage } from "./spans/model-calls.ts";
+import { spanDetail } from "./spans/span-detail.ts";
+import { spanPage, spanPosition } from "./spans/span-tree.ts";
+import { criticalPathOf } from "./timeline/path-cache.ts";
+import { pathSummary } from "./timeline/path-summary.ts";
+import { timelinePicture, timelineSelection } from "./timeline/timeline.ts";
+import { Traces, type TracedRun } from "./timeline/traces.ts";
 
 const MAX_ROWS = 500;
 /** A value's children, or a string's characters. */
 const MAX_PARTS = 20_000;
 
-/** Answers the window's questions. Nothing that this imports starts a thread or a process. */
-export function hostQueries(
-  workspace: string,
-  index: WorkspaceIndex,
-  preferences: Record<string, string> = {},
-): RunQueries {
-  function stateSource(name: string): StateSource {
-    const [, id, step] = /^(.+)\/(\d+)$/.exec(name) ?? [];
-    const whole = id === undefined ? undefined : { name: id, data: index.open(id), step: Number(step) };
-    return { name, data: index.open(name), whole };
+type View<Data, Args extends unknown[], Answer> = (data: Data, ...args: Args) => Answer | Promise<Answer>;
+
+export function runQueries(store: Store): Answers<Omit<RunQueries, "workspace">> {
+  const traces = new Traces();
+  const table = new RunTable(store);
+
+  /** Makes a view into a query, whose first argument names the run. */
+  function ofRun<Args extends unknown[], Answer>(view: View<IndexedRun & { name: string }, Args, Answer>) {
+    const answer = async (name: string, args: Args): Promise<Answer> =>
+      view({ ...(await store.open(name)), name }, ...args);
+    return (name: string, ...args: Args): Promise<Answer> =>
+      answer(name, args).catch((error: unknown) => {
+        // By the second try there is a new index.
+        if (error instanceof IndexFailed) return answer(name, args);
+        throw error;
+      });
+  }
+
+  function ofTrace<Args extends unknown[], Answer>(
+    view: View<TracedRun, Args, Answer>,
+  ): ReturnType<typeof ofRun<Args, Answer>> {
+    return ofRun(async (data, ...args: Args) => view(await traces.of(data), ...args));
   }
 
   return {
-    workspace: () => ({
-      path: workspace,
-      name: path.basename(workspace),
-      trusted: isInside(path.join(packageRoot, "examples"), workspace),
-      preferences,
-    }),
-    csv: csvText,
-    runs: () => runList(index),
-    presentRuns: (...ids) => ids.filter((id) => index.list().has(id)),
-    overview: (run) => overview(run, index.open(run)),
-    graph: (run, id) => graphView(index.open(run), id),
-    dependencies: (run, mostSingle) => dependenciesOf(index.open(run), mostSingle),
-    metrics: (run) => metricsOf(index.open(run)),
-    work(run, lane, filter, offset, limit) {
-      const page = workPage(index.open(run).tables, lane, filter, offset, Math.min(limit, MAX_ROWS));
+    runs: async () => runList(await store.list()),
+    async presentRuns(...ids) {
+      const listed = await store.list();
+      return ids.filter((id) => listed.has(id));
+    },
+    overview: ofRun((data) => overview(data.name, data)),
+    graph: ofRun(graphView),
+    dependencies: ofRun(dependenciesOf),
+    metrics: ofRun(metricsOf),
+    metricPoints: ofRun(({ tables }, metric) =>
+      allPoints(currentMetrics(tables).filter(({ name }) => name === metric)),
+    ),
+    work: ofRun(({ tables }, lane, filter, offset, limit) => {
+      const page = workPage(tables, lane, filter, offset, Math.min(limit, MAX_ROWS));
       return { ...page, rows: page.rows.map(workEntry) };
-    },
-    tasks(run, search, offset, limit) {
-      const page = searchTasks(index.open(run).tables, search, offset, Math.min(limit, MAX_ROWS));
+    }),
+    tasks: ofRun(({ tables }, search, offset, limit) => {
+      const page = searchTasks(tables, search, offset, Math.min(limit, MAX_ROWS));
       return { ...page, rows: page.rows.map(taskEntry) };
-    },
-    tasksCsv(run, search) {
-      const data = index.open(run);
-      return workCsv(data.run, searchTasks(data.tables, search, 0, Number.MAX_SAFE_INTEGER).rows);
-    },
-    workDetail(run, uid) {
-      const row = index.open(run).tables.get("work", uid);
+    }),
+    tasksCsv: ofRun(({ run, tables }, search) =>
+      workCsv(run, searchTasks(tables, search, 0, Number.MAX_SAFE_INTEGER).rows),
+    ),
+    workDetail: ofRun(({ tables }, uid) => {
+      const row = tables.get("work", uid);
       return row ? workDetail(row) : null;
-    },
-    lineage: (run, uid) => lineageOf(index.open(run), uid),
-    failure: (run) => failureOf(index.open(run)),
-    excerpt: (run, file, line) => excerptOf(index.open(run), file, line),
-    state: (run) => stateView(stateSource(run)),
-    stateFields: (run) => stateFields(stateSource(run)),
-    agents: (run) => agentsOf(index.open(run)),
-    actions: (run, service, offset, limit) =>
-      actionPage(index.open(run), service, offset, Math.min(limit, MAX_ROWS)),
-    counterpart: (run, uid, other) => counterpart(index.open(run).tables, uid, index.open(other).tables),
-    decisions(run, filter, offset, limit) {
-      const data = index.open(run);
+    }),
+    lineage: ofRun(lineageOf),
+    failure: ofRun(failureOf),
+    excerpt: ofRun(excerptOf),
+    state: ofRun(async (data) => stateView(await stateSource(store, data.name, data))),
+    stateFields: ofRun(async (data) => stateFields(await stateSource(store, data.name, data))),
+    agents: ofRun(agentsOf),
+    actions: ofRun((data, service, offset, limit) =>
+      actionPage(data, service, offset, Math.min(limit, MAX_ROWS)),
+    ),
+    counterpart: ofRun(async ({ tables }, uid, other) =>
+      counterpart(tables, uid, (await store.open(other)).tables),
+    ),
+    decisions: ofRun((data, filter, offset, limit) => {
       const page = decisionPage(data.tables, filter, offset, Math.min(limit, MAX_ROWS));
       return { ...page, rows: page.rows.map((row) => decisionEntry(data, row)) };
-    },
-    decisionRates: (run, filter) => decisionRates(index.open(run), filter),
-    value: (run, ref, at, offset, limit) =>
-      inspect(valueAt(index.open(run), ref), at, offset, Math.min(limit, MAX_PARTS)),
-    valueText: (run, ref, at) => valueText(partAt(index.open(run), ref, at)),
-    valueCurve: (run, ref, at) => valueCurve(partAt(index.open(run), ref, at)),
-    output(run, uid, execution) {
-      const { dir } = index.open(run);
-      return {
-        stdout: outputTail(dir, uid, execution, "stdout"),
-        stderr: outputTail(dir, uid, execution, "stderr"),
-      };
-    },
-    ...analysisQueries(workspace, index),
+    }),
+    decisionRates: ofRun(decisionRates),
+    value: ofRun((data, ref, at, offset, limit) =>
+      inspect(valueAt(data, ref), at, offset, Math.min(limit, MAX_PARTS)),
+    ),
+    valueText: ofRun((data, ref, at) => valueText(partAt(data, ref, at))),
+    valueCurve: ofRun((data, ref, at) => valueCurve(partAt(data, ref, at))),
+    output: ofRun(({ files }, uid, execution) => ({
+      stdout: outputTail(files, uid, execution, "stdout"),
+      stderr: outputTail(files, uid, execution, "stderr"),
+    })),
+    timeline: ofTrace(timelinePicture),
+    timelineSelection: ofTrace(timelineSelection),
+    criticalPath: ofTrace((data, live) => {
+      const path = criticalPathOf(data, live);
+      return path && pathSummary(path);
+    }),
+    spans: ofTrace(spanPage),
+    spanPosition: ofTrace(spanPosition),
+    spanDetail: ofTrace((data, id) => spanDetail(store.files, data, id)),
+    usage: ofTrace((data, question, offset, limit) => usagePage(store.files, data, question, offset, limit)),
+    compare: pacedComparison(store),
+    runTable: () => table.rows(),
+    curves: (runs, metric, whole) => table.curves(runs, metric, whole),
+    csv: csvText,
   };
 }

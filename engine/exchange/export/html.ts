@@ -11,6 +11,7 @@ import { liveOwner } from "../../store/runs/owner.ts";
 import { readPrices } from "../../views/spans/prices.ts";
 import { readRange } from "../../system/read-range.ts";
 import type { ArchiveHeader } from "./archive.ts";
+import { DiskFiles } from "../../store/journal/disk-files.ts";
 
 /** What the window reads, besides the journal. Tasks' folders and the contents of `file` values stay behind. */
 const SHOWN = /^labels\.json$|^(values|output)\/[^.]|^code\/.*\.source\.\w+$/;
@@ -108,7 +109,7 @@ function archive(workspace: string, dirs: string[], tolerance: Tolerance): Buffe
 /** The file may be a link to any other, so it goes along only if prices are what it holds. */
 function hasPrices(workspace: string): boolean {
   try {
-    return Object.keys(readPrices(workspace)).length > 0;
+    return Object.keys(readPrices(new DiskFiles(workspace))).length > 0;
   } catch {
     return false;
   }

@@ -1,9 +1,5 @@
-// What the host's queries take from Node's other modules, for an exported page.
+// The hashes and timers that the queries take from Node, for an exported page.
 import { sha256 } from "@noble/hashes/sha2.js";
-import { readOnly } from "./files.ts";
-
-/** No path is inside it. */
-export const packageRoot = "/\0";
 
 export function setTimeout(ms: number): Promise<void> {
   return new Promise((resolve) => globalThis.setTimeout(resolve, ms));
@@ -31,15 +27,12 @@ export function hash(
   return createHash(algorithm).update(data).digest(encoding);
 }
 
-export function isAscii(bytes: Uint8Array): boolean {
-  return bytes.every((byte) => byte < 128);
-}
-
 export function fileURLToPath(url: string): string {
   return decodeURIComponent(new URL(url).pathname).replace(/^\/(?=[a-z]:)/i, "");
 }
 
-// Modules that the queries import use these too, but only to write, or to look for live processes.
-export { readOnly as randomBytes, readOnly as randomUUID };
+/** Only the encoder uses these, and a page encodes nothing. */
 export const types = {};
-export default {};
+
+/** Stands for Flowscope's own folder, which no path in a page is inside. */
+export const packageRoot = "/\0";

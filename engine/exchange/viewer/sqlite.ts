@@ -1,34 +1,27 @@
-// Stands in for the native SQLite module in an exported page, as far as the index uses it.
-import initSqlJs, { type SqlJsStatic, type SqlValue } from "sql.js";
+import initSqlJs, { type Statement as Prepared } from "sql.js";
 import wasm from "sql.js/dist/sql-wasm.wasm";
+import type { Sqlite, Statement } from "../../store/index/database.ts";
 
-let engine: SqlJsStatic;
-
-export async function loadSqlite(): Promise<void> {
-  engine = await initSqlJs({ wasmBinary: wasm.buffer });
-}
-
-interface Statement {
-  run(...values: SqlValue[]): void;
-  all(...values: SqlValue[]): unknown[];
-}
-
-export class DatabaseSync {
-  private readonly database = new engine.Database();
-
-  exec(sql: string): void {
-    this.database.exec(sql);
-  }
-
-  prepare(sql: string): Statement {
-    const statement = this.database.prepare(sql);
+/** SQLite as WebAssembly. Gives a function that makes a database in memory. */
+export async function loadSqlite(): Promise<() => Sqlite> {
+  const engine = await initSqlJs({ wasmBinary: wasm.buffer });
+  return () => {
+    const database = new engine.Database();
     return {
-      run: (...values) => statement.run(values),
-      all(...values) {
-        const rows = [];
-        for (statement.bind(values); statement.step();) rows.push(statement.getAsObject());
-        return rows;
-      },
+      exec: (sql) => void database.exec(sql),
+      prepare: (sql) => statementOf(database.prepare(sql)),
+      close: () => database.close(),
     };
-  }
+  };
+}
+
+function statementOf(prepared: Prepared): Statement {
+  return {
+    run: (...values) => prepared.run(values),
+    all(...values) {
+      const rows = [];
+      for (prepared.bind(values); prepared.step();) rows.push(prepared.getAsObject());
+      return rows;
+    },
+  };
 }

@@ -1,24 +1,33 @@
-// The host of an exported page: the same index and queries, in a web worker. Its first message is the archive.
+// The host of an exported page: the same index and queries, on another store, in a web worker. Its first message is the
+// archive. The bundle has no file system, so an import of one fails the build.
+import path from "node:path";
 import { createBirpc } from "birpc";
-import type { RunQueries, WindowFunctions } from "../../views/protocol.ts";
-import { hostQueries } from "../../views/queries.ts";
-import { WorkspaceIndex } from "../../store/index/workspace-index.ts";
-import { mount } from "./files.ts";
+import type { Answers, RunQueries, WindowFunctions } from "../../views/protocol.ts";
+import { runQueries } from "../../views/queries.ts";
+import { unpack } from "./archive-files.ts";
+import { ArchiveStore } from "./archive-store.ts";
 import { loadSqlite } from "./sqlite.ts";
 
 async function serve(archive: Blob): Promise<void> {
-  const header = mount(Buffer.from(await archive.arrayBuffer()));
-  await loadSqlite();
-  let page: WindowFunctions | undefined;
-  const index = new WorkspaceIndex(header.workspace, (changes) => page?.changed(changes));
-  const queries = hostQueries(header.workspace, index);
-  const functions: RunQueries = { ...queries, workspace: () => ({ ...queries.workspace(), exported: true }) };
+  const { header, files } = unpack(Buffer.from(await archive.arrayBuffer()));
+  const store = new ArchiveStore(
+    files,
+    header.runs,
+    await loadSqlite(),
+    (changes) => void page.changed(changes),
+  );
+  const name = path.basename(header.workspace);
+  const functions: Answers<RunQueries> = {
+    ...runQueries(store),
+    workspace: () => ({ path: header.workspace, name, trusted: false, preferences: {}, exported: true }),
+  };
   postMessage(header);
-  page = createBirpc<WindowFunctions, RunQueries>(functions, {
+  const page = createBirpc<WindowFunctions, Answers<RunQueries>>(functions, {
     eventNames: ["changed"],
     post: (text: string) => postMessage(text),
-    on: (receive: (text: string) => unknown) =>
-      (onmessage = ({ data }: MessageEvent<string>) => receive(data)),
+    on(receive: (text: string) => unknown) {
+      onmessage = ({ data }: MessageEvent<string>) => receive(data);
+    },
     serialize: (message: { e?: Error }) =>
       JSON.stringify(message.e ? { ...message, e: { message: message.e.message } } : message),
     deserialize: JSON.parse,

@@ -1,22 +1,22 @@
 import { InputError } from "../../system/input-error.ts";
-import type { JournalRecord } from "../journal/records.ts";
-
-/** Gives how many of these records come before a moment, or undefined if it is not among them. */
-export type Moment = (records: JournalRecord[]) => number | undefined;
+import { boundaryOfStep } from "./indexer.ts";
+import type { Snapshot } from "./snapshot.ts";
 
 /** `ID/8` is a run just before its step 8, and `ID/task.000012` is just before that work was submitted. */
-export function parseRunName(name: string): { id: string; moment: Moment | undefined } {
+export function parseRunName(name: string): { id: string; moment: string | undefined } {
   const [id = "", ...rest] = name.split("/");
   if (rest.length === 0) return { id, moment: undefined };
-  const at = rest.join("/");
-  if (!/^([a-z]+\.)?\d+$/.test(at)) throw new InputError(`"${at}" is neither a step's number nor a uid.`);
-  const moment: Moment = (records) => {
-    const position = records.findIndex((record) =>
-      record.t === "step" ? record.step === Number(at) : record.t === "submit" && record.uid === at,
-    );
-    if (position < 0) return undefined;
-    // A step's own record holds the state that it starts from.
-    return records[position]?.t === "step" ? position + 1 : position;
-  };
+  const moment = rest.join("/");
+  if (!/^([a-z]+\.)?\d+$/.test(moment))
+    throw new InputError(`"${moment}" is neither a step's number nor a uid.`);
   return { id, moment };
+}
+
+/** Where in the journal a moment is, or undefined if the run has not come to it. A uid's may be no boundary yet. */
+export function positionOf(present: Snapshot, moment: string): number | undefined {
+  const { database } = present;
+  const position = moment.includes(".")
+    ? database.select<{ seq: number }>("SELECT seq FROM work WHERE uid = ? LIMIT 1", moment)[0]?.seq
+    : boundaryOfStep(database, Number(moment));
+  return position !== undefined && position <= present.position ? position : undefined;
 }

@@ -1,16 +1,11 @@
-import type { DecisionRow, NodeRow, WorkRow } from "../projection/rows.ts";
-import { hashOfKey, type WorkItem } from "../../views/timeline/item.ts";
-import type { BackendTracks } from "../../views/timeline/trace.ts";
-import type { Parameter } from "./database.ts";
-import type { IndexedTables, Lane } from "./indexed-tables.ts";
-import { listWork, pageOfWork } from "./work-lists.ts";
+import { RUN_KEY, type DecisionRow, type LogRow, type NodeRow, type WorkRow } from "../projection/rows.ts";
+import { positionOf } from "./moment.ts";
+import { pageOfRows, pageOfWork, startOfPage, type Page } from "./pages.ts";
+import type { Condition, Snapshot } from "./snapshot.ts";
+import { laneKey, type Lane, type Tallies } from "./tallies.ts";
 
-/** A negative offset asks for the last rows, however many there are by then. */
-export interface Page<Row> {
-  total: number;
-  offset: number;
-  rows: Row[];
-}
+/** A page as near as this to an end of its lane is read from there, and the lane is not listed. */
+const MAX_SKIPPED = 2000;
 
 export interface WorkFilter {
   /** A node of the graph, with whatever lies inside it. */
@@ -34,46 +29,50 @@ export interface NodeTally {
   state: NodeRow["state"];
 }
 
-/** A piece of SQL, and the values for its question marks. Users' text goes only into the values. */
-export type Condition = [sql: string, ...values: Parameter[]];
-
 /** `sub` takes in `sub:inner`. */
 function inNode(column: string, node: string | null): Condition[] {
   return node === null ? [] : [[`instr(${column} || ':', ?) = 1`, `${node}:`]];
 }
 
-export function passing({ trace }: IndexedTables, filter: WorkFilter): (item: WorkItem) => boolean {
-  const { node, only, from, range } = filter;
-  const first = from?.includes(".") ? (trace.work.get(from)?.position ?? Infinity) : 0;
-  const step = from && !from.includes(".") ? Number(from) : null;
-  const [start = -Infinity, end = Infinity] = range?.map((ms) => trace.root.start + ms) ?? [];
-  const inside = `${node}:`;
-  return (item) =>
-    (node === null || item.node === node || item.node?.startsWith(inside) === true) &&
-    (only === null || (only === "retried" ? item.starts > 1 : item.state === "failed")) &&
-    item.position >= first &&
-    (step === null || (item.step ?? -1) >= step) &&
-    (range === null || (item.start <= end && item.end >= start));
+export function workConditions(tables: Snapshot, { node, only, from, range }: WorkFilter): Condition[] {
+  const conditions = inNode("node", node);
+  if (only !== null) conditions.push([only === "retried" ? "starts > 1" : "state = 'failed'"]);
+  if (from?.includes(".")) conditions.push(["seq >= ?", positionOf(tables, from) ?? tables.position]);
+  else if (from) conditions.push(["step >= ?", Number(from)]);
+  if (range !== null) {
+    const started = tables.get("run", RUN_KEY)?.started ?? 0;
+    conditions.push([
+      "submitted <= ? AND (finished IS NULL OR finished >= ?)",
+      started + range[1],
+      started + range[0],
+    ]);
+  }
+  return conditions;
 }
 
 export function workPage(
-  tables: IndexedTables,
+  tables: Snapshot,
   lane: Lane,
   filter: WorkFilter,
   offset: number,
   limit: number,
 ): Page<WorkRow> {
-  const passes = passing(tables, filter);
-  const inLane = ({ kind, backend, service }: WorkItem): boolean =>
-    "backend" in lane
-      ? (kind === "task" || kind === "service") && backend === lane.backend
-      : kind === "action" && service === lane.service;
-  const listed = listWork(tables, [lane, filter], (item) => inLane(item) && passes(item));
-  return pageOfWork(tables, listed, offset, limit);
+  const inLane: Condition = ["lane = ? AND seq < ?", laneKey(lane), tables.position];
+  const conditions = workConditions(tables, filter);
+  const { total = 0 } = tables.row<Tallies["lanes"]>("lanes", laneKey(lane)) ?? {};
+  const start = startOfPage(total, offset, limit);
+  const count = Math.max(0, Math.min(limit, total - start));
+  const after = Math.max(0, total - start - count);
+  if (conditions.length > 0 || Math.min(start, after) > MAX_SKIPPED)
+    return pageOfWork(tables, [inLane, ...conditions], offset, limit);
+  const [sql, ...values] = tables.where(inLane);
+  const query = `SELECT id AS json FROM work WHERE ${sql} ORDER BY seq ${after < start ? "DESC" : ""} LIMIT ? OFFSET ?`;
+  const ids = tables.database.selectJson<number>(query, ...values, count, Math.min(start, after));
+  return { total, offset: start, rows: tables.byIds("work_json", after < start ? ids.reverse() : ids) };
 }
 
 export function decisionPage(
-  tables: IndexedTables,
+  tables: Snapshot,
   { node, from }: DecisionFilter,
   offset: number,
   limit: number,
@@ -83,67 +82,69 @@ export function decisionPage(
     const submitted = tables.get("work", from)?.submitted ?? Number.MAX_VALUE;
     conditions.push(["(json ->> 'finished' IS NULL OR json ->> 'finished' >= ?)", submitted]);
   } else if (from !== null) conditions.push(["json ->> 'step' >= ?", Number(from)]);
-  return page(tables, conditions, offset, limit);
+  return pageOfRows(tables, conditions, offset, limit);
 }
 
-export function servicesOf(tables: IndexedTables, limit: number): Page<WorkRow> {
-  return pageOfWork(
-    tables,
-    listWork(tables, "services", ({ kind }) => kind === "service"),
-    0,
-    limit,
-  );
+export function servicesOf(tables: Snapshot, limit: number): Page<WorkRow> {
+  return pageOfWork(tables, [["kind = 'service'"]], 0, limit);
 }
 
-export function backendTally({ trace }: IndexedTables, backend: string): BackendTracks["tally"] {
-  return trace.tracksOf(backend).tally;
+export function backendTally(tables: Snapshot, backend: string): Tallies["backends"] {
+  return tables.row("backends", backend) ?? { total: 0, pending: 0, running: 0, retried: 0 };
 }
 
-export function nodeTallies({ database, number }: IndexedTables, graph: string): NodeTally[] {
+export function nodeTallies(tables: Snapshot, graph: string): NodeTally[] {
+  const [sql, ...values] = tables.where(["name = 'nodes' AND json ->> 'graph' = ?", graph]);
   // Beside max(), SQLite takes a bare column from the row that holds the maximum.
-  return database.select(
+  return tables.database.select(
     `SELECT json ->> 'node' AS node, count(*) AS runs, sum(json ->> 'state' = 'running') AS running,
        total((json ->> 'finished') - (json ->> 'started')) AS ms, json ->> 'state' AS state, max(seq) AS latest
-     FROM rows WHERE run = ? AND name = 'nodes' AND json ->> 'graph' = ? GROUP BY 1`,
-    number,
-    graph,
+     FROM rows WHERE ${sql} GROUP BY 1`,
+    ...values,
   );
 }
 
 /** The other run's work with the same owner, name and arguments. Uids follow timing, so they say nothing. */
-export function counterpart(ours: IndexedTables, uid: string, theirs: IndexedTables): string | null {
+export function counterpart(ours: Snapshot, uid: string, theirs: Snapshot): string | null {
   const row = ours.get("work", uid);
   if (!row) return null;
   if (row.kind === "cycle") return theirs.get("work", uid)?.uid ?? null;
   const owner = row.owner === null ? null : counterpart(ours, row.owner, theirs);
   if (row.owner !== null && owner === null) return null;
-  const hash = hashOfKey(row.key);
-  for (const item of theirs.trace.work.values()) {
-    if (item.keyHash === hash && item.owner === owner && theirs.rowOf(item).key === row.key) return item.id;
-  }
-  return null;
+  return theirs.work(["key = ?", row.key]).find((other) => other.owner === owner)?.uid ?? null;
 }
 
-/** Of any table but that of work. `order` is SQL, and never the user's text. */
-export function page<Row>(
-  { database, number }: IndexedTables,
-  conditions: Condition[],
-  offset: number,
-  limit: number,
-  order = "seq",
-): Page<Row> {
-  const from = `FROM rows WHERE ${["run = ?", ...conditions.map(([sql]) => `(${sql})`)].join(" AND ")}`;
-  const values = [number, ...conditions.flatMap(([, ...rest]) => rest)];
-  const total =
-    database.select<{ total: number }>(`SELECT count(*) AS total ${from}`, ...values)[0]?.total ?? 0;
-  const start = offset < 0 ? Math.max(0, total - limit) : offset;
-  if (limit === 0 || total === 0) return { total, offset: start, rows: [] };
-  // The inner query sorts and skips numbers alone, and never carries the rows before the page.
-  const rows = database.selectJson<Row>(
-    `SELECT json FROM rows WHERE seq IN (SELECT seq ${from} ORDER BY ${order} LIMIT ? OFFSET ?) ORDER BY ${order}`,
-    ...values,
+/** What failed only because other work did, or was cut short. */
+export function lostWork(tables: Snapshot, limit: number): Page<WorkRow> {
+  const caused = "(SELECT json ->> '$.causes[0]' FROM work_json WHERE work_json.id = work.id) IS NOT NULL";
+  return pageOfWork(
+    tables,
+    [["kind IN ('task', 'block')"], [`state = 'cancelled' OR (state = 'failed' AND ${caused})`]],
+    0,
     limit,
-    start,
   );
-  return { total, offset: start, rows };
+}
+
+/** The tasks that some owner submitted between two times, inside a span of its own. */
+export function tasksInSpans(tables: Snapshot, owner: string | null, from: number, to: number): WorkRow[] {
+  return tables.work([
+    "spanOwner = ? AND submitted BETWEEN ? AND ? AND kind = 'task'",
+    owner ?? "",
+    from,
+    to,
+  ]);
+}
+
+export function logsOf(tables: Snapshot, span: string): LogRow[] {
+  const [sql, ...values] = tables.where(["name = 'logs' AND json ->> 'span' = ?", span]);
+  return tables.database.selectJson(
+    `SELECT json FROM rows INDEXED BY logs_by_span WHERE ${sql} ORDER BY seq`,
+    ...values,
+  );
+}
+
+/** The latest to have begun by that time. */
+export function decisionBefore(tables: Snapshot, time: number): DecisionRow | undefined {
+  return pageOfRows<DecisionRow>(tables, [["name = 'decisions' AND json ->> 'started' <= ?", time]], -1, 1)
+    .rows[0];
 }

@@ -47,7 +47,7 @@ test.each([
 
 test("a row on the disk is the row that memory had, and the tally follows every change", () => {
   const { tables } = traced(RECORDS, 1);
-  expect(typeof tables.trace.work.get(uid(3))!.row).toBe("number");
+  expect(tables.workIds([["uid = ?", uid(3)]])).toHaveLength(1);
   expect(tables.get("work", uid(3))).toMatchObject({
     state: "done",
     attempts: 2,

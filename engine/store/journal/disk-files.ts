@@ -5,10 +5,9 @@ import { readRange } from "../../system/read-range.ts";
 import type { Files } from "./files.ts";
 
 export class DiskFiles implements Files {
-  /** With `confined`, a link that leads out of the folder is refused: a run's folder can come from anyone. */
   constructor(
     readonly dir: string,
-    private readonly confined = false,
+    private readonly isConfined = false,
   ) {}
 
   size(name: string): number | undefined {
@@ -19,8 +18,12 @@ export class DiskFiles implements Files {
     const size = this.size(name);
     if (size === undefined) return undefined;
     const file = path.join(this.dir, name);
-    const real = this.confined ? confine(this.dir, file) : file;
+    const real = this.isConfined ? confine(this.dir, file) : file;
     return readRange(real, offset, Math.max(0, Math.min(length, size - offset)));
+  }
+
+  confined(): Files {
+    return new DiskFiles(this.dir, true);
   }
 
   list(folder: string): string[] {

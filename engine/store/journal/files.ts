@@ -10,4 +10,6 @@ export interface Files {
   read(name: string, offset?: number, length?: number): Buffer | undefined;
   /** The names in a folder, and none if it is absent. */
   list(folder: string): string[];
+  /** The same files, but a link that leads out of the folder is refused: a run's folder can come from anyone. */
+  confined(): Files;
 }

@@ -2,7 +2,7 @@ import { UNDEFINED } from "../../values/encoded.ts";
 import { shapeOf } from "../../values/shape.ts";
 import { NO_CONTROLS } from "../journal/control-records.ts";
 import type { HeaderRecord, JournalRecord } from "../journal/records.ts";
-import { isLive, RUN_KEY, type RunRow, type Tables } from "./rows.ts";
+import { isUnderWay, RUN_KEY, type RunRow, type Tables } from "./rows.ts";
 import type { Stored, ValueReader } from "../journal/value-reader.ts";
 import { closeNodes, projectGraph } from "./graph.ts";
 import { errorOf, type Projection } from "./projection.ts";
@@ -27,7 +27,7 @@ export function project(records: Iterable<JournalRecord>, tables: Tables, values
  */
 export function projectInterruption(tables: Tables, values: ValueReader): void {
   const run = tables.get("run", RUN_KEY);
-  if (!run || !isLive(run.status) || run.finished !== null) return;
+  if (!run || !isUnderWay(run)) return;
   project([{ t: "finish", at: run.updated, status: "interrupted", value: null }], tables, values);
 }
 

@@ -274,6 +274,11 @@ export function isLive(status: RunStatus): boolean {
   return status === "running" || status === "paused";
 }
 
+/** As far as its journal says, a process is running it. */
+export function isUnderWay({ status, finished }: RunRow): boolean {
+  return isLive(status) && finished === null;
+}
+
 /** Leaves out the points of work that the latest resume did not ask for. */
 export function currentMetrics(tables: Pick<Tables, "all">): MetricRow[] {
   return tables.all("metrics").filter(({ superseded }) => !superseded);

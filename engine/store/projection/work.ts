@@ -72,7 +72,9 @@ export function closeWork(projection: Projection, at: number): void {
 /** When a resume begins, every outcome stands until its uid is submitted again or reported as unclaimed. */
 export function keepWork({ tables }: Projection): void {
   for (const row of tables.all("work")) {
-    tables.put("work", row.uid, { ...row, reused: row.state !== "cancelled", superseded: false });
+    const reused = row.state !== "cancelled";
+    if (row.reused !== reused || row.superseded)
+      tables.put("work", row.uid, { ...row, reused, superseded: false });
   }
 }
 

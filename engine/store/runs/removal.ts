@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { claimRun } from "./owner.ts";
+import { discardIndex, runIndexFolder } from "./index-folder.ts";
+import { workspaceOfRun } from "./workspace.ts";
 
 /** Refused while the run has an owner. */
 export function removeRun(dir: string): void {
@@ -10,5 +12,6 @@ export function removeRun(dir: string): void {
   fs.rmSync(doomed, { recursive: true, force: true });
   fs.renameSync(dir, doomed);
   claim.release();
+  discardIndex(runIndexFolder(workspaceOfRun(dir), path.basename(dir)));
   fs.rmSync(doomed, { recursive: true, force: true });
 }

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { until, workspace } from "../../../test/workspace.ts";
-import { FINISH, journal } from "../index/fixtures/journals.ts";
-import { WorkspaceIndex } from "../index/workspace-index.ts";
+import { FINISH, journal } from "../disk/fixtures/journals.ts";
+import { WorkspaceIndex } from "../disk/workspace-index.ts";
 import { runList } from "../../views/panes/run-list.ts";
 import { listRuns } from "./catalogue.ts";
 import { createRunDir } from "./workspace.ts";
@@ -28,6 +28,6 @@ test("a run's folder that cannot be entered is reported, and hides no other", as
 
   const index = new WorkspaceIndex(home.dir, () => {});
   onTestFinished(() => index.close());
-  await until(() => runList(index).some(({ status }) => status === "unreadable"));
-  await until(() => runList(index).some(({ status }) => status === "done"));
+  await until(async () => runList(await index.list()).some(({ status }) => status === "unreadable"));
+  await until(async () => runList(await index.list()).some(({ status }) => status === "done"));
 });

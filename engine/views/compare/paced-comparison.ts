@@ -2,30 +2,34 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { compareRuns } from "./compare-runs.ts";
 import type { Comparison } from "./comparison.ts";
 import type { Tolerance } from "./tolerance.ts";
-import type { WorkspaceIndex } from "../../store/index/workspace-index.ts";
+import type { IndexedRun, Store } from "../../store/index/store.ts";
 
 const REST_FACTOR = 4;
 
 type Compare = (left: string, right: string, tolerance: Tolerance) => Promise<Comparison>;
 
 /** A comparison reads both runs whole, so after each one the host rests from them in proportion to its cost. */
-export function pacedComparison(index: WorkspaceIndex): Compare {
+export function pacedComparison(store: Store): Compare {
   let last: { pair: string; key: string; restUntil: number; comparison: Comparison } | undefined;
+  // Half of a finished run would pass for a run in progress.
+  const readThrough = async (name: string): Promise<IndexedRun> => {
+    const data = await store.open(name);
+    return data.progress < 1 ? store.read(name) : data;
+  };
   return async (left, right, tolerance) => {
     const pair = JSON.stringify([left, right, tolerance]);
-    const keyNow = (): string =>
-      [
-        pair,
-        ...[left, right].map((id) => index.open(id).tables).map((t) => [t.number, t.trace.version]),
-      ].join();
-    if (last?.pair === pair && last.key !== keyNow())
-      await sleep(Math.max(0, last.restUntil - performance.now()), null, { ref: false });
-    // Half of a finished run would pass for a run in progress.
-    for (const id of [left, right]) if (index.open(id).progress < 1) await index.read(id);
-    const key = keyNow();
+    const keyOf = (runs: IndexedRun[]): string => [pair, ...runs.map(({ tables }) => tables.version)].join();
+    const both = (): Promise<[IndexedRun, IndexedRun]> =>
+      Promise.all([readThrough(left), readThrough(right)]);
+    let runs = await both();
+    if (last?.pair === pair && last.key !== keyOf(runs) && last.restUntil > performance.now()) {
+      await sleep(last.restUntil - performance.now(), null, { ref: false });
+      runs = await both();
+    }
+    const key = keyOf(runs);
     if (last?.key === key) return last.comparison;
     const started = performance.now();
-    const comparison = compareRuns(index.open(left), index.open(right), tolerance);
+    const comparison = compareRuns(...runs, tolerance);
     last = {
       pair,
       key,

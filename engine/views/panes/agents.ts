@@ -1,5 +1,6 @@
-import { servicesOf, workPage, type Page } from "../../store/index/queries.ts";
-import type { IndexedRun } from "../../store/index/workspace-index.ts";
+import { servicesOf, workPage } from "../../store/index/queries.ts";
+import type { Page } from "../../store/index/pages.ts";
+import type { IndexedRun } from "../../store/index/store.ts";
 import type { WorkRow } from "../../store/projection/rows.ts";
 import { readable } from "../../store/projection/work-values.ts";
 import { preview } from "../../values/inspect.ts";

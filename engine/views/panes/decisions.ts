@@ -1,7 +1,11 @@
 import type { WorkKind } from "../../flow/events.ts";
-import { decisionPage, page, type DecisionFilter } from "../../store/index/queries.ts";
-import { listWork } from "../../store/index/work-lists.ts";
-import type { IndexedRun } from "../../store/index/workspace-index.ts";
+import {
+  decisionBefore,
+  decisionPage,
+  tasksInSpans,
+  type DecisionFilter,
+} from "../../store/index/queries.ts";
+import type { IndexedRun } from "../../store/index/store.ts";
 import type { DecisionRow, WorkRow } from "../../store/projection/rows.ts";
 import { readable } from "../../store/projection/work-values.ts";
 import { preview } from "../../values/inspect.ts";
@@ -11,6 +15,7 @@ import { changesBetween } from "./state.ts";
 const LINE = 160;
 const MAX_CHANGES = 6;
 const MAX_TASKS = 20;
+const MAX_OWNERS = 100;
 /** Spans and tasks are timed by different clocks. */
 const SLACK_MS = 1000;
 
@@ -56,12 +61,11 @@ function tasksUnder({ tables }: IndexedRun, id: string): string[] {
   if (!span) return [];
   const isUnder = (inner: string | null | undefined, depth = 0): boolean =>
     inner === id || (inner != null && depth < 20 && isUnder(tables.get("spans", inner)?.parent, depth + 1));
-  const [from, to] = [span.at - SLACK_MS, (span.end ?? Infinity) + SLACK_MS];
-  return listWork(tables, "tasks in spans", (item) => item.kind === "task" && item.span !== null)
-    .filter(({ owner, start }) => owner === span.owner && start >= from && start <= to)
+  const [from, to] = [span.at - SLACK_MS, (span.end ?? Number.MAX_SAFE_INTEGER) + SLACK_MS];
+  return tasksInSpans(tables, span.owner, from, to)
     .filter((work) => isUnder(work.span))
     .slice(0, MAX_TASKS)
-    .map((item) => item.id);
+    .map(({ uid }) => uid);
 }
 
 export function decisionRates({ tables }: IndexedRun, filter: DecisionFilter): DecisionRates {
@@ -89,18 +93,9 @@ export function lineageOf(data: IndexedRun, uid: string): Lineage {
   const work = tables.get("work", uid);
   if (!work) return { owners: [], decision: null };
   const chain: WorkRow[] = [];
-  for (
-    let row: WorkRow | undefined = work;
-    (row = tables.get("work", row.owner ?? "")) && chain.length < 100;
-  ) {
-    chain.unshift(row);
-  }
-  const [decision] = page<DecisionRow>(
-    tables,
-    [["name = 'decisions' AND json ->> 'started' <= ?", work.submitted]],
-    -1,
-    1,
-  ).rows;
+  const ownerOf = ({ owner }: WorkRow): WorkRow | undefined => tables.get("work", owner ?? "");
+  for (let row = ownerOf(work); row && chain.length < MAX_OWNERS; row = ownerOf(row)) chain.unshift(row);
+  const decision = decisionBefore(tables, work.submitted);
   const entry = decision && decisionEntry(data, decision);
   return {
     owners: chain.map(({ uid: owner, kind, name }) => ({ uid: owner, kind, name })),

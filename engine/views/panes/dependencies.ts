@@ -1,7 +1,7 @@
 import type { WorkState } from "../../flow/events.ts";
-import { listWork } from "../../store/index/work-lists.ts";
-import type { IndexedRun } from "../../store/index/workspace-index.ts";
-import type { WorkItem } from "../timeline/item.ts";
+import type { Snapshot } from "../../store/index/snapshot.ts";
+import type { IndexedRun } from "../../store/index/store.ts";
+import { countedOf, type Tallies } from "../../store/index/tallies.ts";
 
 const MAX_NAMES = 100;
 
@@ -19,38 +19,40 @@ export interface Dependencies {
 /** A node shows the first of these that any of its work is in. */
 const STATES: WorkState[] = ["running", "pending", "failed", "done", "cancelled"];
 
-export function dependenciesOf({ tables }: IndexedRun, mostSingle: number): Dependencies {
-  const items = listWork(tables, "components", ({ kind }) => kind !== "action" && kind !== "cycle");
-  const byName = items.length > Math.min(mostSingle, MAX_NAMES);
-  const idOf = ({ id, name }: WorkItem): string => (byName ? name : id);
-  const nodes = new Map<string, Dependencies["nodes"][number]>();
-  const edges = new Map<string, Dependencies["edges"][number]>();
-  const link = (uid: string | null, target: string, needs: boolean): void => {
-    const from = uid === null ? undefined : tables.trace.work.get(uid);
-    if (!from) return;
-    const source = idOf(from);
-    const key = `${source}\0${target}`;
-    const edge = edges.get(key) ?? { source, target, count: 0, needs };
-    edge.count++;
-    edge.needs ||= needs;
-    edges.set(key, edge);
-  };
-  for (const item of items) {
-    const [id, { name, state, ran }] = [idOf(item), item];
-    let node = nodes.get(id);
-    if (!node) nodes.set(id, (node = { id, name, count: 0, state, failed: 0, ms: 0 }));
-    node.count++;
-    node.ms += ran;
-    if (state === "failed") node.failed++;
-    if (state !== node.state && STATES.indexOf(state) < STATES.indexOf(node.state)) node.state = state;
-    item.dependencies?.forEach((uid) => link(uid, id, true));
-    link(item.owner, id, false);
-  }
-  const drawn = new Set([...nodes.keys()].slice(0, MAX_NAMES));
+export function dependenciesOf({ tables }: IndexedRun, maxSingle: number): Dependencies {
+  const names = tables.rows<Tallies["names"]>("names").filter(({ count }) => count > 0);
+  const byName = names.reduce((sum, { count }) => sum + count, 0) > Math.min(maxSingle, MAX_NAMES);
+  const { nodes, edges } = byName ? gathered(tables, names.slice(0, MAX_NAMES)) : single(tables);
+  const drawn = new Set(nodes.map(({ id }) => id));
   return {
     byName,
-    nodes: [...nodes.values()].slice(0, MAX_NAMES),
-    edges: [...edges.values()].filter(({ source, target }) => drawn.has(source) && drawn.has(target)),
-    omitted: nodes.size - drawn.size,
+    nodes,
+    edges: edges.filter(({ source, target }) => drawn.has(source) && drawn.has(target)),
+    omitted: byName ? names.length - nodes.length : 0,
   };
+}
+
+function gathered(tables: Snapshot, names: Tallies["names"][]): Pick<Dependencies, "nodes" | "edges"> {
+  const nodes = names.map((tally) => {
+    const { name, count, failed, ms } = tally;
+    return { id: name, name, count, state: STATES.find((state) => tally[state] > 0) ?? "done", failed, ms };
+  });
+  const links = tables.rows<Tallies["links"]>("links").filter(({ count }) => count > 0);
+  return { nodes, edges: links.map((link) => ({ ...link, needs: link.needs > 0 })) };
+}
+
+function single(tables: Snapshot): Pick<Dependencies, "nodes" | "edges"> {
+  const rows = tables.work(["kind NOT IN ('action', 'cycle')"]);
+  const nodes = rows.map((row) => {
+    const { uid: id, name, state } = row;
+    return { id, name, count: 1, state, failed: Number(state === "failed"), ms: countedOf(row).ran };
+  });
+  const edges = rows.flatMap(({ uid: target, owner, dependencies }) => {
+    const sources = owner === null ? dependencies : [...dependencies, owner];
+    return [...new Set(sources)].map((source) => {
+      const count = sources.filter((one) => one === source).length;
+      return { source, target, count, needs: dependencies.includes(source) };
+    });
+  });
+  return { nodes, edges };
 }

@@ -1,12 +1,9 @@
 import { createHash } from "node:crypto";
-import fs from "node:fs";
 import path from "node:path";
-import type { Page } from "../../store/index/queries.ts";
-import { listWork, pageOfWork } from "../../store/index/work-lists.ts";
-import type { IndexedRun } from "../../store/index/workspace-index.ts";
+import type { Page } from "../../store/index/pages.ts";
+import { lostWork } from "../../store/index/queries.ts";
+import type { IndexedRun } from "../../store/index/store.ts";
 import type { WorkRow } from "../../store/projection/rows.ts";
-import type { WorkItem } from "../timeline/item.ts";
-import { confine } from "../../system/confine.ts";
 import type { WorkEntry } from "./answers.ts";
 import { workEntry } from "./work.ts";
 
@@ -37,9 +34,7 @@ export function failureOf({ run, tables }: IndexedRun): Failure | null {
     for (const cause of causes) reached.add(cause);
     if (row && causes.length === 0) roots.push(row);
   }
-  const isLost = ({ kind, state, caused }: WorkItem): boolean =>
-    (kind === "task" || kind === "block") && (state === "cancelled" || (state === "failed" && caused));
-  const lost = pageOfWork(tables, listWork(tables, "lost", isLost), 0, MAX_LISTED);
+  const lost = lostWork(tables, MAX_LISTED);
   return {
     roots: roots
       .sort((a, b) => (a.finished ?? 0) - (b.finished ?? 0))
@@ -50,18 +45,17 @@ export function failureOf({ run, tables }: IndexedRun): Failure | null {
 }
 
 /** The kept copy is known by its content, which the run's latest start recorded. */
-export function excerptOf({ run, dir }: IndexedRun, file: string, line: number): Excerpt | null {
+export function excerptOf({ run, files }: IndexedRun, file: string, line: number): Excerpt | null {
   // The workspace may have moved since the stack was taken, so only the end of the path is compared.
   const [, sum] =
     Object.entries(run.provenance?.sources ?? {})
       .filter(([name]) => file.endsWith(path.join(path.sep, name)))
       .sort(([a], [b]) => b.length - a.length)[0] ?? [];
-  const folder = path.join(dir, "code");
-  if (sum === undefined || !fs.existsSync(folder)) return null;
-  for (const start of fs.readdirSync(folder)) {
-    for (const name of fs.readdirSync(path.join(folder, start))) {
+  if (sum === undefined) return null;
+  for (const start of files.list("code")) {
+    for (const name of files.list(`code/${start}`)) {
       if (!name.startsWith(path.parse(file).name) || !name.includes(".source.")) continue;
-      const text = fs.readFileSync(confine(dir, path.join(folder, start, name)), "utf8");
+      const text = files.confined().read(`code/${start}/${name}`)?.toString() ?? "";
       if (createHash("sha256").update(text).digest("hex") !== sum) continue;
       const from = Math.max(1, line - LINES_AROUND);
       const lines = text.split(/\r?\n/).slice(from - 1, line + LINES_AROUND);

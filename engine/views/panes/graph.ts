@@ -1,6 +1,6 @@
 import { uidOf } from "../../flow/uid.ts";
 import { nodeTallies } from "../../store/index/queries.ts";
-import type { IndexedRun } from "../../store/index/workspace-index.ts";
+import type { IndexedRun } from "../../store/index/store.ts";
 import type { GraphView } from "./answers.ts";
 
 export function graphView({ run, tables }: IndexedRun, id: string | null): GraphView | null {

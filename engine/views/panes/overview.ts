@@ -1,10 +1,10 @@
 import { spanIdOf, uidOf } from "../../flow/uid.ts";
 import { backendTally, decisionPage, servicesOf } from "../../store/index/queries.ts";
-import type { IndexedRun } from "../../store/index/workspace-index.ts";
+import type { IndexedRun } from "../../store/index/store.ts";
 import { readable } from "../../store/projection/work-values.ts";
 import { summarizeError } from "../../values/error-summary.ts";
 import { shapeOf } from "../../values/shape.ts";
-import { nameOf } from "../../store/runs/labels.ts";
+import { nameOf } from "../../store/projection/labels.ts";
 import type { RunOverview } from "./answers.ts";
 import { criteriaOf } from "./criteria.ts";
 import { settingLines } from "./run-list.ts";
@@ -18,7 +18,7 @@ export function overview(id: string, data: IndexedRun): RunOverview {
   const current = run.pause?.task ?? (cycle === null ? null : uidOf("cycle", cycle + 1));
   return {
     id,
-    name: nameOf(data.dir),
+    name: nameOf(data.files),
     jobsLeft: [],
     runtimeNotice: null,
     earlierResults: run.earlierResults.map((earlier) => ({

@@ -1,20 +1,19 @@
-import type { Follower } from "../../store/index/follower.ts";
-import type { WorkspaceIndex } from "../../store/index/workspace-index.ts";
-import type { RunRow, Tables } from "../../store/projection/rows.ts";
+import type { RunRow } from "../../store/projection/rows.ts";
 import type { ValueReader } from "../../store/journal/value-reader.ts";
 import { readable } from "../../store/projection/work-values.ts";
 import { preview } from "../../values/inspect.ts";
 import { childrenOf, shapeOf } from "../../values/shape.ts";
-import { nameOf } from "../../store/runs/labels.ts";
+import { nameOf } from "../../store/projection/labels.ts";
 import type { RunEntry } from "./answers.ts";
+import type { ListedRun } from "../../store/index/store.ts";
 
 const LINE = 60;
 /** A row is replaced when its run changes, and most runs in a list have ended. */
 const knownSettings = new WeakMap<RunRow, Record<string, string>>();
 
-export function runList(index: WorkspaceIndex): RunEntry[] {
-  return [...index.list()]
-    .map(([id, follower]) => runEntry(id, follower))
+export function runList(listed: ReadonlyMap<string, ListedRun>): RunEntry[] {
+  return [...listed]
+    .map(([id, run]) => runEntry(id, run))
     .sort((a, b) => (b.started ?? 0) - (a.started ?? 0));
 }
 
@@ -28,10 +27,10 @@ export function settingLines(run: Pick<RunRow, "settings">, values: ValueReader)
   );
 }
 
-function runEntry(id: string, { dir, run, values, problem, progress }: Follower<Tables>): RunEntry {
+function runEntry(id: string, { files, run, values, problem, progress }: ListedRun): RunEntry {
   const entry: RunEntry = {
     id,
-    name: nameOf(dir),
+    name: nameOf(files),
     campaign: run?.campaign ?? null,
     status: "unreadable",
     started: run?.started ?? null,

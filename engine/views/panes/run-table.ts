@@ -1,15 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Follower } from "../../store/index/follower.ts";
-import type { WorkspaceIndex } from "../../store/index/workspace-index.ts";
 import { MemoryTables } from "../../store/projection/memory-tables.ts";
-import { currentMetrics, type MetricRow, type RunRow } from "../../store/projection/rows.ts";
-import { runDir } from "../../store/runs/workspace.ts";
+import { currentMetrics, type MetricRow } from "../../store/projection/rows.ts";
 import type { MetricSeries, RunEntry } from "./answers.ts";
 import { metricSeries } from "./metrics.ts";
 import { runList } from "./run-list.ts";
-import { NO_LABELS, readLabels, type Labels } from "../../store/runs/labels.ts";
+import { NO_LABELS, readLabels, type Labels } from "../../store/projection/labels.ts";
+import type { ListedRun, Store } from "../../store/index/store.ts";
+import { RunFollower } from "../../store/projection/follower.ts";
 
-const WANTED = "run|begin|finish|settings|unclaimed|metric".split("|") as "run"[];
+const WANTED = ["run", "begin", "finish", "unclaimed", "metric"] as const;
 const SLICE_MS = 25;
 const NO_METRICS = { metrics: {}, points: 0 };
 
@@ -23,28 +22,25 @@ export interface RunTableRow extends RunEntry {
   points: number;
 }
 
-interface Reading {
-  follower: Follower<MemoryTables>;
-  /** The run's row when `finals` were taken. Every record that is read replaces the row. */
-  seen?: RunRow | undefined;
+interface MetricsReading {
+  follower: RunFollower;
+  edition: number;
   finals: Pick<RunTableRow, "metrics" | "points">;
 }
 
 /** Every run's metrics, read without indexing its work. */
 export class RunTable {
-  private readonly readings = new Map<string, Reading>();
+  private readonly readings = new Map<string, MetricsReading>();
 
-  constructor(
-    private readonly workspace: string,
-    private readonly index: WorkspaceIndex,
-  ) {}
+  constructor(private readonly store: Store) {}
 
   async rows(): Promise<RunTableRow[]> {
-    await this.catchUp([...this.index.list().keys()]);
-    return runList(this.index).map((entry) => {
+    const listed = new Map(await this.store.list());
+    await this.catchUp([...listed.keys()]);
+    return runList(listed).map((entry) => {
       const row = { ...entry, ...(this.readings.get(entry.id)?.finals ?? NO_METRICS) };
       try {
-        return { ...row, labels: readLabels(runDir(this.workspace, entry.id)), problem: null };
+        return { ...row, labels: readLabels((listed.get(entry.id) as ListedRun).files), problem: null };
       } catch (error) {
         return { ...row, labels: NO_LABELS, problem: (error as Error).message };
       }
@@ -71,27 +67,44 @@ export class RunTable {
   }
 
   private async catchUp(ids: string[]): Promise<void> {
-    const listed = this.index.list();
+    const listed = await this.store.list();
     for (const id of this.readings.keys()) if (!listed.has(id)) this.readings.delete(id);
     let deadline = performance.now() + SLICE_MS;
-    for (const id of ids.filter((known) => listed.has(known))) {
-      const reading: Reading = this.readings.get(id) ?? {
-        follower: new Follower(runDir(this.workspace, id), () => new MemoryTables(), { only: WANTED }),
-        finals: NO_METRICS,
-      };
-      this.readings.set(id, reading);
-      do {
-        reading.follower.advance();
+    for (const id of ids) {
+      const reading = this.readingOf(id, listed.get(id));
+      if (!reading) continue;
+      const { offset } = reading.follower;
+      for (let more = true; more;) {
+        more = advance(reading.follower);
         if (performance.now() < deadline) continue;
         await sleep(0);
         deadline = performance.now() + SLICE_MS;
-      } while (reading.follower.behind);
-      if (reading.seen === reading.follower.run) continue;
-      reading.seen = reading.follower.run;
+      }
+      if (reading.follower.offset === offset) continue;
       const bySteps = this.metricsOf(id).sort((a, b) => a.step - b.step);
       const metrics = Object.fromEntries(bySteps.map(({ name, value }) => [name, value]));
       reading.finals = { metrics, points: bySteps.length };
     }
+  }
+
+  private readingOf(id: string, listed: ListedRun | undefined): MetricsReading | undefined {
+    if (!listed?.run || listed.problem !== null) return undefined;
+    const { files, edition } = listed;
+    if (this.readings.get(id)?.edition !== edition) {
+      // Whether its owner lives makes no difference to its metrics.
+      const follower = new RunFollower({ files, isOwned: () => true }, new MemoryTables(), { types: WANTED });
+      this.readings.set(id, { follower, edition, finals: NO_METRICS });
+    }
+    return this.readings.get(id);
+  }
+}
+
+/** A journal that cannot be read on must not hide the other runs. Opening that run gives the reason. */
+function advance(follower: RunFollower): boolean {
+  try {
+    return follower.advance();
+  } catch {
+    return false;
   }
 }
 

@@ -1,5 +1,5 @@
 import { uidOf } from "../../flow/uid.ts";
-import type { IndexedRun } from "../../store/index/workspace-index.ts";
+import type { IndexedRun, Store } from "../../store/index/store.ts";
 import type { GraphDrawing } from "../../store/journal/records.ts";
 import { routeWarning, type Route } from "../../store/journal/routes.ts";
 import type { StepRow } from "../../store/projection/rows.ts";
@@ -52,6 +52,12 @@ export interface StateSource {
   name: string;
   data: IndexedRun;
   whole?: { name: string; data: IndexedRun; step: number };
+}
+
+export async function stateSource(store: Store, name: string, data: IndexedRun): Promise<StateSource> {
+  const [, id, step] = /^(.+)\/(\d+)$/.exec(name) ?? [];
+  if (id === undefined) return { name, data };
+  return { name, data, whole: { name: id, data: await store.open(id), step: Number(step) } };
 }
 
 /** A list that is cut ends in a change with nothing on either side. */

@@ -1,11 +1,12 @@
-import type { Page } from "../../store/index/queries.ts";
-import type { IndexedRun } from "../../store/index/workspace-index.ts";
+import type { Page } from "../../store/index/pages.ts";
 import type { SpanRow } from "../../store/projection/rows.ts";
 import { readPrices } from "./prices.ts";
 import { modelCalls, runUsage, sumUsage, type Prices, type Usage } from "./usage.ts";
 import type { Item } from "../timeline/item.ts";
 import type { Trace } from "../timeline/trace.ts";
 import { spanEntry, type SpanEntry } from "./span-tree.ts";
+import type { TracedRun } from "../timeline/traces.ts";
+import type { Files } from "../../store/journal/files.ts";
 
 const MAX_ROWS = 500;
 
@@ -34,13 +35,12 @@ const noted = new WeakMap<Trace, { version: number; spans: Noted[]; calls: Noted
 
 /** `range` keeps the calls that went on at some time within these milliseconds from the run's start. */
 export function usagePage(
-  workspace: string,
-  { run, tables }: IndexedRun,
+  workspace: Files,
+  { run, trace }: TracedRun,
   { by, range }: { by: UsageGrouping; range: [number, number] | null },
   offset: number,
   limit: number,
 ): UsagePage {
-  const trace = tables.trace.settle();
   const { prices, priceProblem } = pricesOf(workspace);
   const { spans, calls } = notedIn(trace);
   const [from = -Infinity, to = Infinity] = range?.map((ms) => run.started + ms) ?? [];
@@ -73,7 +73,7 @@ export function usagePage(
   };
 }
 
-export function usageUnder(workspace: string, trace: Trace, top: Item): Usage | null {
+export function usageUnder(workspace: Files, trace: Trace, top: Item): Usage | null {
   const calls = notedIn(trace).calls.filter(({ item }) => nearest(item, (above) => above === top));
   return calls.length > 0 ? sumUsage(calls, pricesOf(workspace).prices) : null;
 }
@@ -106,7 +106,7 @@ function nearest(start: Item | undefined, passes: (item: Item) => boolean): Item
   return item;
 }
 
-function pricesOf(workspace: string): { prices: Prices; priceProblem: string | null } {
+function pricesOf(workspace: Files): { prices: Prices; priceProblem: string | null } {
   try {
     return { prices: readPrices(workspace), priceProblem: null };
   } catch (error) {

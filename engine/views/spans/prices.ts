@@ -1,9 +1,8 @@
-import fs from "node:fs";
-import path from "node:path";
 import { z } from "zod";
 import { InputError } from "../../system/input-error.ts";
-import { readUserJson } from "../../system/user-text.ts";
+import { userJson } from "../../system/user-text.ts";
 import type { Prices } from "./usage.ts";
+import type { Files } from "../../store/journal/files.ts";
 
 const dollars = z.number().nonnegative();
 const PriceList = z.record(
@@ -12,10 +11,10 @@ const PriceList = z.record(
 );
 
 /** The workspace's `prices.json`. With no such file there are no prices. */
-export function readPrices(workspace: string): Prices {
-  const file = path.join(workspace, "prices.json");
-  if (!fs.existsSync(file)) return {};
-  const { data, error } = PriceList.safeParse(readUserJson(file));
+export function readPrices(workspace: Files): Prices {
+  const [bytes, file] = [workspace.read("prices.json"), `${workspace.dir}/prices.json`];
+  if (!bytes) return {};
+  const { data, error } = PriceList.safeParse(userJson(bytes, file));
   if (data) return data;
   const [issue] = error.issues;
   throw new InputError(

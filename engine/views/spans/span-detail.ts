@@ -1,4 +1,3 @@
-import type { IndexedRun } from "../../store/index/workspace-index.ts";
 import type { Attributes } from "../../store/journal/records.ts";
 import type { SpanRow } from "../../store/projection/rows.ts";
 import { readable } from "../../store/projection/work-values.ts";
@@ -10,6 +9,9 @@ import { preview } from "../../values/inspect.ts";
 import { conversationOf, SPOKEN, textOf, type Utterance } from "./conversation.ts";
 import { usageUnder } from "./model-calls.ts";
 import { spanEntry, type SpanEntry } from "./span-tree.ts";
+import type { TracedRun } from "../timeline/traces.ts";
+import type { Files } from "../../store/journal/files.ts";
+import { logsOf } from "../../store/index/queries.ts";
 
 const MAX_EVENTS = 200;
 const BODY_CHARACTERS = 2000;
@@ -30,13 +32,12 @@ export interface SpanDetail extends SpanEntry {
   usage: Usage | null;
 }
 
-export function spanDetail(workspace: string, data: IndexedRun, id: string): SpanDetail | null {
-  const { run, tables } = data;
-  const trace = tables.trace.settle();
+export function spanDetail(workspace: Files, data: TracedRun, id: string): SpanDetail | null {
+  const { run, tables, trace } = data;
   const item = trace.find(id);
   const span = item && spanOf(data, item);
   if (!item || !span) return null;
-  const logs = [...(trace.logs.get(span.id) ?? [])].flatMap((key) => tables.get("logs", key) ?? []);
+  const logs = logsOf(tables, span.id);
   const records = logs
     .filter(({ name }) => name !== STREAMED_TEXT)
     .map(({ at, name, attributes, body }) => ({
@@ -65,7 +66,7 @@ export function spanDetail(workspace: string, data: IndexedRun, id: string): Spa
   };
 }
 
-function spanOf({ run, tables }: IndexedRun, { id, kind }: Item): SpanRow | undefined {
+function spanOf({ run, tables }: TracedRun, { id, kind }: Item): SpanRow | undefined {
   if (kind === "span") return tables.get("spans", id);
   if (kind === "run") return runSpan(run);
   const row = tables.get("work", id);

@@ -1,8 +1,8 @@
 import type { WorkState } from "../../flow/events.ts";
-import type { Page } from "../../store/index/queries.ts";
-import type { IndexedRun } from "../../store/index/workspace-index.ts";
+import type { Page } from "../../store/index/pages.ts";
 import type { Item, ItemKind } from "../timeline/item.ts";
 import type { Trace } from "../timeline/trace.ts";
+import type { TracedRun } from "../timeline/traces.ts";
 
 const MAX_ROWS = 500;
 
@@ -32,7 +32,7 @@ export interface SpanEntry {
 const flattened = new WeakMap<Trace, { key: string; rows: Item[] }>();
 
 export function spanPage(
-  data: IndexedRun,
+  data: TracedRun,
   question: SpanQuestion,
   offset: number,
   limit: number,
@@ -45,9 +45,9 @@ export function spanPage(
 }
 
 /** Where a span is among the rows; null when it is folded away or filtered out. */
-export function spanPosition(data: IndexedRun, question: SpanQuestion, id: string): number | null {
+export function spanPosition(data: TracedRun, question: SpanQuestion, id: string): number | null {
   const rows = rowsOf(data, question);
-  const position = rows.indexOf(data.tables.trace.find(id) as Item);
+  const position = rows.indexOf(data.trace.find(id) as Item);
   return position < 0 ? null : position;
 }
 
@@ -60,8 +60,7 @@ export function spanEntry(item: Item, origin: number): SpanEntry {
 }
 
 /** Scrolling asks for page after page of the same rows, so the last ones are kept. */
-function rowsOf({ run, tables }: IndexedRun, question: SpanQuestion): Item[] {
-  const trace = tables.trace.settle();
+function rowsOf({ run, trace }: TracedRun, question: SpanQuestion): Item[] {
   const key = JSON.stringify([trace.version, question]);
   const known = flattened.get(trace);
   if (known?.key === key) return known.rows;
@@ -96,7 +95,7 @@ function rowsOf({ run, tables }: IndexedRun, question: SpanQuestion): Item[] {
 /** Depth first. `visit` says whether to go into an item's children. */
 function walk(root: Item, visit: (item: Item) => boolean): void {
   const stack = [root];
-  for (let item; (item = stack.pop());) {
+  for (let item = stack.pop(); item; item = stack.pop()) {
     if (!visit(item) || !item.children) continue;
     for (let at = item.children.length - 1; at >= 0; at--) stack.push(item.children[at] as Item);
   }

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { workspace } from "../../../test/workspace.ts";
 import { readPrices } from "./prices.ts";
 import { modelCalls, runUsage, sumUsage } from "./usage.ts";
+import { DiskFiles } from "../../store/journal/disk-files.ts";
 
 const span = (id, parent, operation, input?, output?, more = {}): any => ({
   id,
@@ -93,9 +94,9 @@ test("usage is summed by decision, node and cycle, even where parents form a rin
 
 test("prices are read as Windows saves them, and a misspelt one is named", () => {
   const folder = workspace();
-  expect(readPrices(folder.dir)).toEqual({});
+  expect(readPrices(new DiskFiles(folder.dir))).toEqual({});
   folder.write("prices.json", '\ufeff{\r\n"m": { "input": 1, "output": 2 }\r\n}');
-  expect(readPrices(folder.dir)).toEqual({ m: { input: 1, output: 2 } });
+  expect(readPrices(new DiskFiles(folder.dir))).toEqual({ m: { input: 1, output: 2 } });
   folder.write("prices.json", '{ "m": { "input": 1, "output": 2, "cached": 1 } }');
-  expect(() => readPrices(folder.dir)).toThrow(/prices.json: m: .*"cached"/);
+  expect(() => readPrices(new DiskFiles(folder.dir))).toThrow(/prices.json: m: .*"cached"/);
 });

@@ -1,5 +1,5 @@
 import type { WorkKind, WorkState } from "../../flow/events.ts";
-import type { AttemptRow, WorkRow } from "../../store/projection/rows.ts";
+import type { AttemptRow } from "../../store/projection/rows.ts";
 
 export type ItemKind = WorkKind | "run" | "span" | "node";
 
@@ -36,31 +36,4 @@ export class Item {
     readonly kind: ItemKind,
     public name: string,
   ) {}
-}
-
-/** Has what the lists of work filter and sort by, so that they read whole rows only for the page in sight. */
-export class WorkItem extends Item {
-  /** Its place in the order of submission. */
-  position = 0;
-  /** Work with another hash has another key. */
-  keyHash = 0;
-  owner: string | null = null;
-  /** The span around it, when that is not its owner's. */
-  span: string | null = null;
-  step: number | null = null;
-  starts = 0;
-  /** Over the attempts that have ended. */
-  ran = 0;
-  /** Other work's failure led to its own. */
-  caused = false;
-  /** The names and messages of its errors, in lower case. */
-  errors = "";
-  /** The row itself, or the position under which the database has it. */
-  row: WorkRow | number = 0;
-}
-
-export function hashOfKey(key: string): number {
-  let hash = 0;
-  for (let at = 0; at < key.length; at++) hash = (Math.imul(hash, 31) + key.charCodeAt(at)) & 0x3fffffff;
-  return hash;
 }

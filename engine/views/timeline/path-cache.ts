@@ -1,22 +1,21 @@
-import type { IndexedRun } from "../../store/index/workspace-index.ts";
 import { CriticalPath } from "./critical-path.ts";
 import { halts } from "./intervals.ts";
 import type { Trace } from "./trace.ts";
+import type { TracedRun } from "./traces.ts";
 
 const REST_FACTOR = 10;
 
 const cache = new WeakMap<Trace, { path: CriticalPath; version: number; restUntil: number }>();
 
 /** The moment up to which a run is drawn. `live` is the window's word: a run's past is unfinished too. */
-export function presentOf({ run }: IndexedRun, live: boolean): number {
+export function presentOf({ run }: TracedRun, live: boolean): number {
   return run.finished ?? (live ? Math.max(Date.now(), run.updated) : run.updated);
 }
 
 /** Null while the journal is being read. A live run's is found anew only as often as its cost allows. */
-export function criticalPathOf(data: IndexedRun, live: boolean): CriticalPath | null {
-  const { run, tables, progress, problem } = data;
+export function criticalPathOf(data: TracedRun, live: boolean): CriticalPath | null {
+  const { run, tables, trace, progress, problem } = data;
   if (progress < 1 && problem === null) return null;
-  const trace = tables.trace.settle();
   const end = presentOf(data, live);
   const known = cache.get(trace);
   if (known?.version === trace.version && known.path.end === end) return known.path;

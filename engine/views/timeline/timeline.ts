@@ -1,9 +1,9 @@
-import type { IndexedRun } from "../../store/index/workspace-index.ts";
 import type { BackendInfo } from "../../store/journal/records.ts";
 import { halts } from "./intervals.ts";
 import { barsIn, barsOf, loadIn, type Frame, type TimelineBar } from "./picture.ts";
 import type { Track } from "./track.ts";
 import { criticalPathOf, presentOf } from "./path-cache.ts";
+import type { TracedRun } from "./traces.ts";
 
 const MAX_COLUMNS = 4000;
 
@@ -58,9 +58,8 @@ interface PlacedTrack extends Omit<TimelineTrack, "overflow" | "bars"> {
   above: number;
 }
 
-export function timelinePicture(data: IndexedRun, question: TimelineQuestion): TimelinePicture {
-  const { run, tables } = data;
-  const trace = tables.trace.settle();
+export function timelinePicture(data: TracedRun, question: TimelineQuestion): TimelinePicture {
+  const { run, tables, trace } = data;
   const path = criticalPathOf(data, question.live);
   const origin = run.started;
   const present = presentOf(data, question.live);
@@ -99,8 +98,8 @@ export function timelinePicture(data: IndexedRun, question: TimelineQuestion): T
 }
 
 /** Apart from the picture, so that a selection shows among merged bars and costs no new scan. */
-export function timelineSelection(data: IndexedRun, id: string): TimelineSelection | null {
-  const item = data.tables.trace.settle().find(id);
+export function timelineSelection(data: TracedRun, id: string): TimelineSelection | null {
+  const item = data.trace.find(id);
   if (!item) return null;
   const origin = data.run.started;
   const bars = arrange(data, undefined)
@@ -112,13 +111,14 @@ export function timelineSelection(data: IndexedRun, id: string): TimelineSelecti
 }
 
 function arrange(
-  { run, tables: { trace } }: IndexedRun,
+  { run, trace }: TracedRun,
   path: Track | undefined,
 ): { backend: BackendInfo | null; tracks: PlacedTrack[] }[] {
   let above = 0;
   const place = (kind: TimelineTrack["kind"], track: Track | undefined, fewest = 0): PlacedTrack => {
     const lanes = Math.max(fewest, track?.laneCount ?? 0);
-    return { kind, track, lanes, above: (above += lanes) - lanes };
+    above += lanes;
+    return { kind, track, lanes, above: above - lanes };
   };
   const campaign = [
     place("path", path, 1),

@@ -1,8 +1,8 @@
 import type { WorkKind } from "../../flow/events.ts";
 import { spanIdOf, uidOf } from "../../flow/uid.ts";
-import type { LogRow, NodeRow, RunRow, SpanRow, TableName, WorkRow } from "../../store/projection/rows.ts";
+import type { NodeRow, Rows, RunRow, SpanRow, WorkRow } from "../../store/projection/rows.ts";
 import type { Attributes } from "../../store/journal/records.ts";
-import { hashOfKey, Item, WorkItem } from "./item.ts";
+import { Item } from "./item.ts";
 import { Track, type Bar } from "./track.ts";
 import { workBars } from "./work-bars.ts";
 
@@ -14,13 +14,14 @@ const USAGE_ATTRIBUTE = /^gen_ai\.(operation\.name|\w+\.model)$|_tokens$|^flowge
 const NO_WAIT: Bar = { start: -Infinity, end: -Infinity, look: "waiting", lane: null, weight: 0 };
 const WORK_KINDS: WorkKind[] = ["task", "block", "service", "action", "cycle"];
 
+/** In the order in which they are taken: owners come before what they own. */
+export const TRACED_TABLES = ["work", "spans", "nodes"] as const;
+
 export interface BackendTracks {
   slots: Track;
   waiting: Track;
   /** By the service's uid. */
   agents: Map<string, Track>;
-  /** Services take no slot, so only `total` counts them. */
-  tally: { total: number; pending: number; running: number; retried: number };
 }
 
 /** The shape of a run in time: its tree of spans, and its bars by lane. It is fed the rows as they change. */
@@ -29,13 +30,11 @@ export class Trace {
   readonly campaign = { cycle: new Track(8), node: new Track(8), block: new Track(8), span: new Track(12) };
   readonly backends = new Map<string, BackendTracks>();
   /** By uid, in the order of submission. */
-  readonly work = new Map<string, WorkItem>();
+  readonly work = new Map<string, Item>();
   /** The spans of OpenTelemetry's SDK, by id. */
   readonly spans = new Map<string, Item>();
   /** The spans that speak of models, tools or decisions, with the attributes that usage is summed from. */
   readonly usage = new Map<Item, Attributes>();
-  /** The keys of each span's log records, by the span's id. */
-  readonly logs = new Map<string, Set<string>>();
   /** Changes with every batch. */
   version = 0;
   /** An imported trace has spans of its own for its work, so the tree is made of those alone. */
@@ -49,14 +48,23 @@ export class Trace {
   private readonly unsorted = new Set<Item>();
   private settled = 0;
 
-  /** Takes a batch of changed rows, by table and key. Owners come before what they own. */
-  take(batch: ReadonlyMap<TableName, ReadonlyMap<string, unknown>>): void {
+  takeRun({ campaign, spanPrefix, started, finished, status, imported }: RunRow): void {
     this.version++;
-    batch.get("run")?.forEach((row) => this.putRun(row as RunRow));
-    batch.get("work")?.forEach((row) => this.putWork(row as WorkRow));
-    batch.get("spans")?.forEach((row) => this.putSpan(row as SpanRow));
-    batch.get("nodes")?.forEach((row, key) => this.putNode(key, row as NodeRow));
-    batch.get("logs")?.forEach((row, key) => this.putLog(key, row as LogRow));
+    this.imported = imported === "trace";
+    this.spanPrefix = spanPrefix;
+    const over = status === "done" || status === "failed" ? status : "cancelled";
+    const state = finished === null ? "running" : over;
+    Object.assign(this.root, { name: campaign, start: started, end: finished ?? Infinity, state });
+  }
+
+  /** Takes rows that are new or have changed. */
+  take<T extends (typeof TRACED_TABLES)[number]>(table: T, rows: Rows[T][]): void {
+    this.version++;
+    for (const row of rows) {
+      if (table === "work") this.putWork(row as WorkRow);
+      else if (table === "spans") this.putSpan(row as SpanRow);
+      else this.putNode(row as NodeRow);
+    }
   }
 
   /** Does what was put off while rows streamed in. Call it before reading. */
@@ -102,30 +110,16 @@ export class Trace {
         slots: new Track(256),
         waiting: new Track(4),
         agents: new Map(),
-        tally: { total: 0, pending: 0, running: 0, retried: 0 },
       };
       this.backends.set(backend, tracks);
     }
     return tracks;
   }
 
-  private putRun({ campaign, spanPrefix, started, finished, status, imported }: RunRow): void {
-    this.imported = imported === "trace";
-    this.spanPrefix = spanPrefix;
-    const over = status === "done" || status === "failed" ? status : "cancelled";
-    const state = finished === null ? "running" : over;
-    Object.assign(this.root, { name: campaign, start: started, end: finished ?? Infinity, state });
-  }
-
   private putWork(row: WorkRow): void {
     const known = this.work.get(row.uid);
-    const item = known ?? new WorkItem(row.uid, this.intern(row.kind) as WorkKind, this.intern(row.name));
-    if (known) this.count(known, -1);
-    else {
-      item.position = this.work.size;
-      item.keyHash = hashOfKey(row.key);
-      this.work.set(row.uid, item);
-    }
+    const item = known ?? new Item(row.uid, this.intern(row.kind) as WorkKind, this.intern(row.name));
+    if (!known) this.work.set(row.uid, item);
     const [first, second] = row.history;
     item.state = row.state;
     item.start = row.submitted;
@@ -137,25 +131,9 @@ export class Trace {
     item.service = row.service === null ? null : this.intern(row.service);
     item.cycle = row.cycle;
     item.node = row.node === null ? null : this.intern(row.node);
-    item.step = row.step;
-    item.owner = row.owner === null ? null : (this.work.get(row.owner)?.id ?? row.owner);
-    item.span = row.span;
-    item.starts = row.history.length;
-    item.ran = row.history.reduce((sum, { started, finished }) => sum + ((finished ?? started) - started), 0);
-    item.caused = row.causes.length > 0;
-    item.errors = row.error || first?.error || second ? errorText(row) : "";
-    this.count(item, 1);
+    if (item.backend !== null) this.tracksOf(item.backend);
     if (!known && !this.imported) this.attach(item, row.span ?? row.owner);
     this.drawWork(item, row, false);
-  }
-
-  private count({ kind, backend, state, starts }: WorkItem, sign: 1 | -1): void {
-    if (backend === null) return;
-    const { tally } = this.tracksOf(backend);
-    tally.total += sign;
-    if (kind !== "task") return;
-    if (state === "pending" || state === "running") tally[state] += sign;
-    if (starts > 1) tally.retried += sign;
   }
 
   private drawWork(item: Item, row: WorkRow, lastChance: boolean): void {
@@ -210,11 +188,8 @@ export class Trace {
     if (noted.length > 0) this.usage.set(item, Object.fromEntries(noted));
   }
 
-  private putLog(key: string, { span }: LogRow): void {
-    if (span !== null && !this.logs.get(span)?.add(key)) this.logs.set(span, new Set([key]));
-  }
-
-  private putNode(key: string, { node, state, started, finished }: NodeRow): void {
+  private putNode({ cycle, path, node, state, started, finished }: NodeRow): void {
+    const key = `${cycle} ${path}`;
     const item = this.nodes.get(key) ?? new Item(node, "node", this.intern(node));
     // One that runs again, after a question or a resume, gets a new bar.
     if (item.start !== started) item.drawn = 0;
@@ -243,7 +218,8 @@ export class Trace {
   }
 
   private adopt(parent: Item, item: Item): void {
-    const siblings = (parent.children ??= []);
+    parent.children ??= [];
+    const siblings = parent.children;
     if (item.start < (siblings.at(-1)?.start ?? -Infinity)) this.unsorted.add(parent);
     siblings.push(item);
     item.parent = parent;
@@ -270,12 +246,4 @@ export class Trace {
     if (known === undefined) this.names.set(name, name);
     return known ?? name;
   }
-}
-
-function errorText({ error, history }: WorkRow): string {
-  const lines = new Set<string>();
-  for (const thrown of [error, ...history.map((attempt) => attempt.error)]) {
-    for (let link = thrown; link; link = link.cause) lines.add(`${link.name}: ${link.message}`);
-  }
-  return [...lines].join("\n").toLowerCase();
 }

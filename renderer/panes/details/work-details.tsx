@@ -30,6 +30,8 @@ export function WorkDetails({ column, uid }: { column: Column; uid: string }): R
   const { waited, ran } = timing(work, now);
   const left = isLeftWithSlurm(column.run, work);
   const service = work.kind === "service";
+  // A resume can run it again between two looks, so its state alone may not change.
+  const outcome = `${work.state} ${work.finished}`;
   const facts = [
     work.backend !== null && `on ${work.backend}`,
     work.cycle !== null && `cycle ${work.cycle}`,
@@ -69,8 +71,8 @@ export function WorkDetails({ column, uid }: { column: Column; uid: string }): R
       <JobFields {...{ work, now }} />
       {service && <AgentHistory column={column} agent={work} />}
       {!service && work.stateVersion !== null && value("State after", "agentState", work.stateVersion)}
-      {value("Arguments", "args", work.state)}
-      {work.state === "done" && !service && value("Result", "result", work.state)}
+      {value("Arguments", "args", outcome)}
+      {work.state === "done" && !service && value("Result", "result", outcome)}
       {work.history.map((attempt) => (
         <Attempt
           key={attempt.execution}

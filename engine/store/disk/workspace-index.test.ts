@@ -1,11 +1,13 @@
 import fs from "node:fs";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { expect, onTestFinished, test } from "vitest";
 import { claimRun } from "../runs/owner.ts";
 import { RunRecord } from "../runs/run-record.ts";
-import { FINISH, journal, task, temporaryWorkspace } from "./fixtures/journals.ts";
+import { FINISH, indexFile, journal, task, temporaryWorkspace } from "./fixtures/journals.ts";
 import { journalEnds } from "./journal-ends.ts";
-import { backendTally, counterpart, workPage } from "./queries.ts";
+import { backendTally, counterpart, workPage } from "../index/queries.ts";
 import { WorkspaceIndex } from "./workspace-index.ts";
+import { Traces } from "../../views/timeline/traces.ts";
 
 const PATIENCE = { timeout: 60_000 };
 const COMPUTE = { backend: "compute" };
@@ -14,7 +16,7 @@ function watch(workspace: string) {
   const changed: string[] = [];
   const index = new WorkspaceIndex(workspace, ({ runs }) => changed.push(...runs));
   onTestFinished(() => index.close());
-  const status = (id: string) => expect.poll(() => index.open(id).run.status, PATIENCE);
+  const status = (id: string) => expect.poll(async () => (await index.open(id)).run.status, PATIENCE);
   return { index, changed, status };
 }
 
@@ -23,11 +25,11 @@ test("a journal of many batches gives the same rows as reading it into memory", 
   const { dir, append } = journal(workspace, "long");
   append([...Array.from({ length: 9000 }, (_, n) => task(n + 1, { retried: n % 7 === 0 })).flat(), FINISH]);
   const { index, status } = watch(workspace);
-  expect(index.open("long").progress).toBeLessThan(1);
+  expect((await index.open("long")).progress).toBeLessThan(1);
   await status("long").toBe("done");
   const record = new RunRecord(dir);
-  expect(index.open("long").run).toEqual(record.run);
-  expect(JSON.stringify(index.open("long").tables.all("work"))).toBe(
+  expect((await index.open("long")).run).toEqual(record.run);
+  expect(JSON.stringify((await index.open("long")).tables.all("work"))).toBe(
     JSON.stringify(record.tables.all("work")),
   );
 });
@@ -39,15 +41,15 @@ test("a run is followed past a torn line, and is interrupted only once its owner
   const line = `${JSON.stringify(task(1)[0])}\n`;
   fs.appendFileSync(file, line.slice(0, 30));
   const { index, changed, status } = watch(workspace);
-  expect(index.open("live").run).toMatchObject({ status: "running", tasks: { pending: 0 } });
+  expect((await index.open("live")).run).toMatchObject({ status: "running", tasks: { pending: 0 } });
   changed.length = 0;
   fs.appendFileSync(file, line.slice(30));
-  await expect.poll(() => index.open("live").run.tasks.pending, PATIENCE).toBe(1);
+  await expect.poll(async () => (await index.open("live")).run.tasks.pending, PATIENCE).toBe(1);
   expect(changed).toContain("live");
   claim.release();
   await status("live").toBe("interrupted");
-  expect(index.open("live").run.tasks.cancelled).toBe(1);
-  expect(index.list().get("live")?.run?.status).toBe("interrupted");
+  expect((await index.open("live")).run.tasks.cancelled).toBe(1);
+  expect((await index.list()).get("live")?.run?.status).toBe("interrupted");
 });
 
 test("a damaged journal hides no other run, and opens once it is mended", async () => {
@@ -58,34 +60,35 @@ test("a damaged journal hides no other run, and opens once it is mended", async 
   const whole = fs.statSync(file).size;
   fs.appendFileSync(file, "not a record\n");
   const { index, status } = watch(workspace);
-  expect(() => index.open("bad")).toThrow(`damaged at byte ${whole}`);
+  await expect(index.open("bad")).rejects.toThrow(`damaged at byte ${whole}`);
   await status("good").toBe("done");
   fs.truncateSync(file, whole);
   await status("bad").toBe("interrupted");
-  expect(index.open("bad").run.tasks.done).toBe(1);
+  expect((await index.open("bad")).run.tasks.done).toBe(1);
 });
 
 test("two indexes of one workspace both see a run come, be copied and go", async () => {
   const workspace = temporaryWorkspace();
   const indexes = [watch(workspace).index, watch(workspace).index];
-  const listed = () => indexes.map((index) => [...index.list().values()].map(({ run }) => run?.id));
+  const listed = () =>
+    Promise.all(indexes.map(async (index) => [...(await index.list()).values()].map(({ run }) => run?.id)));
   const { dir, append } = journal(workspace, "first");
   append([FINISH]);
   await expect.poll(listed, PATIENCE).toEqual([["first"], ["first"]]);
-  indexes[0].open("first");
+  await indexes[0].open("first");
   fs.renameSync(dir, `${dir}-copy`);
   await expect.poll(listed, PATIENCE).toEqual([["first-copy"], ["first-copy"]]);
-  expect(() => indexes[0].open("first")).toThrow("There is no run first");
+  await expect(indexes[0].open("first")).rejects.toThrow("There is no run first");
 });
 
-test("work is paged and filtered, and a node takes in its subgraph but not its namesakes", () => {
+test("work is paged and filtered, and a node takes in its subgraph but not its namesakes", async () => {
   const workspace = temporaryWorkspace();
   const nodes = ["sub", "sub:inner", "subtle", "%'"];
   journal(workspace, "run").append([
     ...nodes.flatMap((node, n) => task(n + 1, { node, retried: n === 2 })),
     FINISH,
   ]);
-  const { tables } = watch(workspace).index.open("run");
+  const { tables } = await watch(workspace).index.open("run");
   const page = (filter: object, offset = 0, limit = 10) => {
     const { rows, ...place } = workPage(
       tables,
@@ -106,12 +109,13 @@ test("work is paged and filtered, and a node takes in its subgraph but not its n
   expect(backendTally(tables, "compute")).toEqual({ total: 4, pending: 0, running: 0, retried: 1 });
 });
 
-test("a task's counterpart is found by what it is, and not by its uid", () => {
+test("a task's counterpart is found by what it is, and not by its uid", async () => {
   const workspace = temporaryWorkspace();
   journal(workspace, "left").append([...task(1, { key: "x" }), ...task(2, { key: "y" }), FINISH]);
   journal(workspace, "right").append([...task(1, { key: "z" }), ...task(2, { key: "x" }), FINISH]);
   const { index } = watch(workspace);
-  const find = (uid: string) => counterpart(index.open("left").tables, uid, index.open("right").tables);
+  const [left, right] = await Promise.all([index.open("left"), index.open("right")]);
+  const find = (uid: string) => counterpart(left.tables, uid, right.tables);
   expect(["task.000001", "task.000002"].map(find)).toEqual(["task.000002", null]);
 });
 
@@ -125,7 +129,7 @@ test("a moment is the run as it was, however it goes on", async () => {
     tasks: { done: 2, pending: 0 },
   });
   expect((await index.read("run/99")).run).toMatchObject({ status: "done", tasks: { done: 3 } });
-  expect(() => index.open("run/../x")).toThrow("neither a step's number nor a uid");
+  await expect(index.open("run/../x")).rejects.toThrow("neither a step's number nor a uid");
 });
 
 test("an index that is damaged is built again from the journals", async () => {
@@ -135,12 +139,14 @@ test("an index that is damaged is built again from the journals", async () => {
   onTestFinished(() => claim.release());
   append(task(1));
   const { index, changed } = watch(workspace);
-  const damage = () => index.open("run").tables.database.run("DROP TABLE rows");
-  const uids = () => {
-    const { tables } = index.open("run");
-    return tables.get("run", "run") && tables.all("work").map(({ uid }) => uid);
+  const damage = () => {
+    const database = new DatabaseSync(indexFile(workspace, "run"));
+    database.exec("DROP TABLE rows");
+    database.close();
   };
+  const uids = async () => (await index.open("run")).tables.all("work").map(({ uid }) => uid);
 
+  await index.open("run");
   damage();
   append(task(2));
   await expect.poll(uids, PATIENCE).toEqual(["task.000001", "task.000002"]);
@@ -149,7 +155,7 @@ test("an index that is damaged is built again from the journals", async () => {
   await index.read("run");
   damage();
   changed.length = 0;
-  expect(uids).toThrow("no such table");
+  await expect(uids()).rejects.toThrow("no such table");
   await expect.poll(uids, PATIENCE).toHaveLength(2);
   expect(changed).toContain("run");
 });
@@ -176,26 +182,29 @@ test("the list takes a long run from its ends, but not once it has been resumed 
   ]);
 
   const { index } = watch(workspace);
-  const listed = () =>
-    ["once", "twice"].map((id) => index.list().get(id)?.run).map((run) => [run?.status, run?.settings]);
+  const listed = async () => {
+    const runs = await index.list();
+    return ["once", "twice"].map((id) => runs.get(id)?.run).map((run) => [run?.status, run?.settings]);
+  };
   await expect.poll(listed, PATIENCE).toEqual([
     ["done", { budget: 3 }],
     ["done", { budget: 9 }],
   ]);
   once.append([again, { ...FINISH, status: "cancelled" }]);
-  await expect.poll(() => listed()[0], PATIENCE).toEqual(["cancelled", { budget: 9 }]);
+  await expect.poll(async () => (await listed())[0], PATIENCE).toEqual(["cancelled", { budget: 9 }]);
 });
 
-test("of large runs, those left longest ago are let go, and are read again when asked for", () => {
+test("of large runs, those left longest ago are let go, and are read again when asked for", async () => {
   const workspace = temporaryWorkspace();
   const ids = ["a", "b", "c", "d", "e", "f"];
   for (const id of ids) journal(workspace, id).append([...task(1), FINISH]);
   const { index } = watch(workspace);
-  const opened = ids.map((id) => index.open(id).tables);
-  for (const { trace } of opened) vi.spyOn(trace.work, "size", "get").mockReturnValue(200_000);
-  const later = vi.spyOn(performance, "now").mockReturnValue(performance.now() + 60_000);
-  index.refresh();
-  later.mockRestore();
-  expect(ids.filter((id, position) => index.open(id).tables !== opened[position])).toEqual(["a"]);
-  expect(index.open("a").tables.all("work")).toHaveLength(1);
+  const traces = new Traces(10);
+  const traceOf = async (id: string) => (await traces.of(await index.open(id))).trace;
+  const loaded = [];
+  for (const id of ids) loaded.push(await traceOf(id));
+  const replaced = [];
+  for (const id of ids.toReversed()) if ((await traceOf(id)) !== loaded.pop()) replaced.push(id);
+  expect(replaced).toEqual(["a"]);
+  expect((await traceOf("a")).work.size).toBe(1);
 });
