@@ -43,6 +43,10 @@ export class Workspace {
     fs.writeFileSync(this.path(name), text);
   }
 
+  delete(name: string) {
+    fs.rmSync(this.path(name));
+  }
+
   /** None for a file that is not there. */
   lines(name: string) {
     if (!fs.existsSync(this.path(name))) return [];

@@ -59,7 +59,7 @@ export function readSettings(info: CampaignInfo, words: string[], pairs: string[
   const named = (name: string): SettingField | undefined =>
     info.settings.find(({ key, flag }) => name === flag || name === key);
   const left = [...words];
-  for (let word; (word = left.shift()) !== undefined;) {
+  for (let word = left.shift(); word !== undefined; word = left.shift()) {
     const [, name, attached] = /^--([^=]+)(?:=(.*))?$/s.exec(word) ?? [];
     if (name === undefined)
       throw new InputError(`"${word}" is not a flag. A setting is given as --name VALUE.`);

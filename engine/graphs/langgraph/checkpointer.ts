@@ -191,13 +191,17 @@ export class Checkpointer extends BaseCheckpointSaver {
   }
 
   /** Replaces values under the same checkpoint: LangGraph's own `updateState` would also change what runs next. */
-  replace(saved: SavedCheckpoint, values: Record<string, unknown>, before: Record<string, Encoded>): void {
+  replace(
+    saved: SavedCheckpoint,
+    values: Record<string, unknown>,
+    before: Record<string, Encoded>,
+  ): SavedCheckpoint {
     const frame = decode(saved.frame) as Checkpoint;
-    const changed = Object.entries(values).map(([channel, value]): SavedCheckpoint["changed"][number] => [
-      channel,
-      (frame.channel_versions[channel] ??= 1),
-      this.#encode(channel, value),
-    ]);
+    const changed: SavedCheckpoint["changed"] = [];
+    for (const [channel, value] of Object.entries(values)) {
+      frame.channel_versions[channel] ??= 1;
+      changed.push([channel, frame.channel_versions[channel], this.#encode(channel, value)]);
+    }
     const replaced = changed.map(([channel]) => [
       channel,
       Object.hasOwn(before, channel) ? before[channel] : UNDEFINED,
@@ -205,7 +209,7 @@ export class Checkpointer extends BaseCheckpointSaver {
     const unedited = { ...(Object.fromEntries(replaced) as typeof before), ...saved.unedited };
     const edited = { ...saved, frame: encode(frame), changed, unedited };
     this.restoreCheckpoint(edited);
-    this.#events.checkpoint?.(edited);
+    return edited;
   }
 
   #encode(channel: string, value: unknown): Encoded {

@@ -4,16 +4,16 @@ import type { Checkpoint } from "@langchain/langgraph";
 import { chooser, earlierEdit, routeWarning } from "../../store/journal/routes.ts";
 import { decode } from "../../values/decode.ts";
 import type { Encoded } from "../../values/encoded.ts";
+import { EditRefused } from "../driver.ts";
 import type { SavedCheckpoint, Write } from "./checkpointer.ts";
-import type { CycleStore } from "./cycle-store.ts";
+import type { GraphThread } from "./graph-thread.ts";
 import { reissue, type SendEdit } from "./pending-sends.ts";
 import { SENDS, type SendLike } from "./pregel.ts";
-import { EditRefused } from "./state-edit.ts";
 import { nodeOf, routesOf, type Source } from "./step-sources.ts";
 import type { Fields } from "../../values/state-updates.ts";
 
 export interface EditSite {
-  store: CycleStore;
+  thread: GraphThread;
   /** The step that is about to start, its checkpoint, and the tasks that led there. */
   step: number;
   saved: SavedCheckpoint;
@@ -45,11 +45,11 @@ export async function planEdit(site: EditSite, values: Fields): Promise<EditPlan
 
 /** Each edit starts from the `Send`s as they were first made, and takes in the edits before it. */
 async function planSends(site: EditSite, values: Fields): Promise<EditPlan> {
-  const { store, saved, sources, step } = site;
+  const { thread, saved, sources, step } = site;
   const senders = sources.filter(({ sends }) => sends.length > 0);
   if (senders.length === 0) return { sends: undefined, notes: [] };
-  const read = (value: Encoded): unknown => decode(value, { dir: store.dir });
-  const first = saved.unedited?.[SENDS] ?? store.saver.valueAt(saved, SENDS) ?? [];
+  const read = (value: Encoded): unknown => decode(value, { dir: thread.dir });
+  const first = saved.unedited?.[SENDS] ?? thread.saver.valueAt(saved, SENDS) ?? [];
   const queue = read(first) as SendLike[];
   const edit = sendEdit(site, values);
   const plan = { sends: [] as SendLike[], notes: [] as string[] };
@@ -71,8 +71,8 @@ async function planSends(site: EditSite, values: Fields): Promise<EditPlan> {
 }
 
 function sendEdit(site: EditSite, values: Fields): SendEdit {
-  const { store, saved, sources } = site;
-  const { channels, saver, untracked, untrackedKeys, dir } = store;
+  const { thread, saved, sources } = site;
+  const { channels, saver, untracked, untrackedKeys, dir } = thread;
   const parent = saver.parentOf(saved) ?? saved;
   const state = channels.stateAt(saved);
   const { [SENDS]: _sends, ...unedited } = saved.unedited ?? {};
@@ -102,7 +102,7 @@ function sendEdit(site: EditSite, values: Fields): SendEdit {
 }
 
 /** After a resume, or in a fork at a task, a part of the step may have run on the old state. */
-function progressNotes({ store: { saver, graph }, saved, step }: EditSite, keys: string[]): string[] {
+function progressNotes({ thread: { saver, graph }, saved, step }: EditSite, keys: string[]): string[] {
   const ended = saver.writesAt(saved).filter(({ writes }) => writes.some(([index]) => index >= 0));
   const nodes = new Set(ended.map((task) => nodeOf(task, saver.valueAt(saved, SENDS)).node));
   const subgraphs = [...graph.getSubgraphs()].map(([name]) => name);
@@ -124,7 +124,7 @@ function progressNotes({ store: { saver, graph }, saved, step }: EditSite, keys:
 }
 
 /** Whether a node is due by an edge. */
-function hasTriggers({ store: { saver, graph }, saved }: EditSite): boolean {
+function hasTriggers({ thread: { saver, graph }, saved }: EditSite): boolean {
   return Object.values(graph.nodes).some(({ triggers }) =>
     triggers.some((name) => {
       const value = saver.valueAt(saved, name);
@@ -134,8 +134,8 @@ function hasTriggers({ store: { saver, graph }, saved }: EditSite): boolean {
 }
 
 /** An answer is kept by the place of its `Send`, and would go to another's question. */
-function isAnswered({ store, saved }: EditSite): boolean {
-  return store.saver
+function isAnswered({ thread, saved }: EditSite): boolean {
+  return thread.saver
     .writesAt(saved)
     .some(({ writes }) => writes.some(([, channel]) => channel === "__resume__"));
 }

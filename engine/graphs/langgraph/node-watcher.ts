@@ -2,6 +2,8 @@ import { BaseCallbackHandler } from "@langchain/core/callbacks/base";
 
 /** One run of one node, at any depth. */
 export interface NodeRun {
+  /** LangChain's id for this attempt. */
+  id: string;
   /** Its id in the drawing. */
   node: string;
   /** Its name in its own graph. */
@@ -16,6 +18,7 @@ export interface NodeRun {
   parent: NodeRun | undefined;
   /** LangGraph's own first node, which only routes the input. */
   hidden: boolean;
+  /** The run's number for its step. */
   step?: number | undefined;
   /** For a subgraph, the latest of its nodes to have ended. */
   lastInside?: string;
@@ -80,6 +83,7 @@ export class NodeWatcher extends BaseCallbackHandler {
       .flat(Infinity)
       .filter((part) => typeof part === "number");
     const run: NodeRun = {
+      id,
       node: parent ? `${parent.node}:${name}` : name,
       name,
       task: own.slice(own.lastIndexOf(":") + 1),

@@ -4,9 +4,9 @@ import { describe } from "../../flow/future.ts";
 import { chooser, earlierEdit, keysBehind, type Route } from "../../store/journal/routes.ts";
 import { isEncodedObject, unshare, type Encoded } from "../../values/encoded.ts";
 import { canonical } from "../../values/hash.ts";
+import { EditRefused } from "../driver.ts";
 import type { Write } from "./checkpointer.ts";
 import { SENDS, type SendLike } from "./pregel.ts";
-import { EditRefused } from "./state-edit.ts";
 import { chosenNodes, type Source } from "./step-sources.ts";
 import { changed, isFields, without, type Fields } from "../../values/state-updates.ts";
 

@@ -1,6 +1,5 @@
 import { rejectionIn } from "../../accept/rejection.ts";
-import { InputError } from "../../system/input-error.ts";
-import { EDIT_REFUSED } from "../../store/journal/control-records.ts";
+import { EditRefused } from "../driver.ts";
 import { isUntracked, type Pregel } from "./pregel.ts";
 
 interface Validator {
@@ -10,10 +9,6 @@ interface Validator {
 interface Verdict {
   value?: unknown;
   issues?: readonly object[];
-}
-
-export class EditRefused extends InputError {
-  readonly code = EDIT_REFUSED;
 }
 
 /** The values to put in the state. An `Annotation` has no types at run time, so only its keys are checked. */

@@ -1,3 +1,6 @@
+// A run on its own thread: the scheduler, the journal that it writes to, its cycles and the stepper.
+//
+// This is the journal's one writer for as long as the thread lives. A new run and a replay differ only in `history`.
 import { randomBytes } from "node:crypto";
 import path from "node:path";
 import { EVALUATION } from "../../accept/names.ts";
@@ -6,22 +9,22 @@ import type { Backend } from "../../flow/backend.ts";
 import { originsOf } from "../../flow/errors.ts";
 import type { FlowEvent, Place } from "../../flow/events.ts";
 import { describe } from "../../flow/future.ts";
-import type { LocalScope } from "../../flow/scheduler/local-scope.ts";
-import { Scheduler, type CodeSource, type Recorder } from "../../flow/scheduler/scheduler.ts";
+import type { BlockWork } from "../../flow/scheduler/block-work.ts";
+import { Scheduler, type CodeSource } from "../../flow/scheduler/scheduler.ts";
 import type { Held, Note, RunInfo } from "../../flow/scope.ts";
 import type { TaskWork } from "../../flow/scheduler/task-work.ts";
 import { spanIdOf } from "../../flow/uid.ts";
-import type { Work } from "../../flow/scheduler/work.ts";
+import type { DrawnGraph } from "../../graphs/driver.ts";
+import type { CycleHost, OpenDriver } from "../../graphs/start-cycle.ts";
 import type { Policy } from "../../identity/changes.ts";
 import { History } from "../../identity/history.ts";
 import { Replay, type ReplayOptions } from "../../identity/replay.ts";
-import { NO_CONTROLS } from "../../store/journal/control-records.ts";
+import { NO_CONTROLS, type ForkHeader } from "../../store/journal/control-records.ts";
 import { readJournal } from "../../store/journal/journal-file.ts";
 import {
   JOURNAL_FORMAT,
   type BeginRecord,
   type FinishRecord,
-  type GraphDrawing,
   type HeaderRecord,
   type JournalRecord,
   type LogRecord,
@@ -33,6 +36,8 @@ import type { RunCommand } from "../../store/runs/mailbox.ts";
 import { installTelemetry } from "../../telemetry/install.ts";
 import { decode } from "../../values/decode.ts";
 import { UNDEFINED, type Encoded } from "../../values/encoded.ts";
+import { Cycle } from "../stepping/cycle.ts";
+import type { CycleRun } from "../stepping/cycle-run.ts";
 import { Stepper } from "../stepping/stepper.ts";
 
 /** Starts to send a run's spans to a collector. Gives the function to await once the journal is closed. */
@@ -61,8 +66,7 @@ export function newHeader(
   return { t: "run", format: JOURNAL_FORMAT, at: now(), ...ids, ...about };
 }
 
-/** A run on its own thread: the scheduler, the journal that it writes to, and the stepper. */
-export class LiveRun implements Recorder {
+export class LiveRun implements CycleHost, CycleRun {
   readonly info: RunInfo;
   readonly scheduler: Scheduler;
   readonly stepper: Stepper;
@@ -144,15 +148,19 @@ export class LiveRun implements Recorder {
     return this.steps++;
   }
 
-  drawn({ place }: Work, { id, ...content }: GraphDrawing, keys: string[]): void {
-    const drawing = this.drawings.has(id) ? undefined : { ...content, keys };
-    this.drawings.add(id);
-    this.append({ t: "graph", at: now(), cycle: place?.cycle ?? 0, id, drawing });
+  async runCycle(work: BlockWork, open: OpenDriver): Promise<unknown> {
+    return new Cycle(this, work, open).complete();
   }
 
-  /** Called before each top-level step. Before a fork's first, it gives the edits that were asked for. */
-  reachFork(): Record<string, unknown> | undefined {
-    if (this.forkEdits === undefined) return undefined;
+  drawn(cycle: number, { id, ...content }: DrawnGraph): void {
+    const drawing = this.drawings.has(id) ? undefined : content;
+    this.drawings.add(id);
+    this.append({ t: "graph", at: now(), cycle, id, drawing });
+  }
+
+  reachFork(cycle: number): Record<string, unknown> | undefined {
+    if (this.forkEdits === undefined || (this.header as ForkHeader).cyclesBeside?.includes(cycle))
+      return undefined;
     const edits = decode(this.forkEdits, this.info) as Record<string, unknown>;
     this.forkEdits = undefined;
     return Object.keys(edits).length > 0 ? edits : undefined;
@@ -218,8 +226,4 @@ export class LiveRun implements Recorder {
     const message = `The fork ended before it came to its fork point, ${point}. Fork at an earlier one, or choose settings that go that far.`;
     return { thrown: true, value: new Error(message) };
   }
-}
-
-export function liveRunOf(scope: LocalScope): LiveRun {
-  return scope.scheduler.recorder as LiveRun;
 }

@@ -1,0 +1,17 @@
+import type { DrawnGraph } from "../../graphs/driver.ts";
+import type { Replay } from "../../identity/replay.ts";
+import type { JournalRecord } from "../../store/journal/records.ts";
+import type { Encoded } from "../../values/encoded.ts";
+import type { Stepper } from "./stepper.ts";
+
+/** What the cycles of one run share. */
+export interface CycleRun {
+  readonly stepper: Stepper;
+  readonly history: Replay | undefined;
+  append(record: JournalRecord<Encoded>): void;
+  /** Steps are counted across the run. */
+  nextStep(): number;
+  drawn(cycle: number, graph: DrawnGraph): void;
+  /** Called before each top-level step. Before a fork's first, it gives the edits that were asked for. */
+  reachFork(cycle: number): Record<string, unknown> | undefined;
+}
