@@ -4,8 +4,9 @@ import os from "node:os";
 import { parseArgs } from "node:util";
 import { BENCHMARKS } from "./engine.mjs";
 import { benchFile } from "./measure.mjs";
+import { WINDOW_BENCHMARKS } from "./window.mjs";
 
-const all = { ...BENCHMARKS, window: async (options) => (await import("./window.mjs")).default(options) };
+const all = { ...BENCHMARKS, ...WINDOW_BENCHMARKS };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

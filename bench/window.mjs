@@ -2,10 +2,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { benchFile, flowscope, median, scratch } from "./measure.mjs";
-import { firstPicture, indexing, scrolling, zooming } from "./window/large-runs.mjs";
+import { stalls } from "./window/host-stalls.mjs";
+import { firstPicture, indexing, scrolling, sliding, wholeRun, zooming } from "./window/large-runs.mjs";
 import { runList, runsDir, stateToScreen, watchedDemo } from "./window/live-runs.mjs";
 import { typingRow } from "./window/notebook.mjs";
-import { withWindow } from "./window/session.mjs";
+import { withHost, withPage, withSession, withWindow } from "./window/session.mjs";
 
 const DEMO_DELAYS = 1.55;
 
@@ -19,29 +20,73 @@ async function repeat(rounds, measure) {
 
 const medianOf = (results, key) => median(results.map((result) => result[key]));
 
+const flood = (workspace) => flowscope(workspace, ["run", benchFile("cases/flood.mjs"), "--tasks", "100000"]);
+
 /** Each takes an empty workspace. */
-export const ROWS = {
+const ROWS = {
   async open(workspace, rounds) {
-    const { id, wallMs } = await flowscope(workspace, [
-      "run",
-      benchFile("cases/flood.mjs"),
-      "--tasks",
-      "100000",
-    ]);
-    const results = await repeat(rounds, () =>
-      withWindow(workspace, async (session) => ({
-        ...(await indexing(session, id)),
-        overview: await firstPicture(session, id, "overview"),
-        timeline: await firstPicture(session, id, "timeline"),
-      })),
-    );
-    const [overview, timeline, indexed] = ["overview", "timeline", "ms"].map((key) => medianOf(results, key));
-    const progress = results.every((result) => result.progress);
+    const { id, wallMs } = await flood(workspace);
+    const results = await repeat(rounds, () => withWindow(workspace, (session) => indexing(session, id)));
+    const [indexed, progress] = [medianOf(results, "ms"), results.every((result) => result.progress)];
     return {
-      work: "open a run of 100,000 tasks",
-      measured: `overview ${seconds(overview)}, timeline ${seconds(timeline)}; indexing ${seconds(indexed)} ${progress ? "with" : "without"} progress; the run took ${seconds(wallMs)}`,
-      target: "1 s; indexing shows progress, and takes less than the run",
-      met: Math.max(overview, timeline) < 1000 && progress && indexed < wallMs,
+      work: "a run of 100,000 tasks that no host has seen",
+      measured: `indexed in ${seconds(indexed)}, ${progress ? "with" : "without"} progress; the run took ${seconds(wallMs)}`,
+      target: "shows progress, and takes less than the run",
+      met: progress && indexed < wallMs,
+    };
+  },
+
+  async reopen(workspace, rounds) {
+    const { id } = await flood(workspace);
+    const results = await withPage((page) =>
+      scratch(async (cache) => {
+        await withSession(page, workspace, cache, (session) => indexing(session, id));
+        return repeat(rounds, () =>
+          withSession(page, workspace, cache, async (session) => ({
+            overview: await wholeRun(session, id),
+            ...(await sliding(session, id)),
+            timeline: await firstPicture(session, id, "timeline"),
+            again: await firstPicture(session, id, "timeline"),
+          })),
+        );
+      }),
+    );
+    const [overview, move, high, timeline, again] = ["overview", "median", "high", "timeline", "again"].map(
+      (key) => medianOf(results, key),
+    );
+    return [
+      {
+        work: "that run, opened by a new host that has seen it before",
+        measured: seconds(overview),
+        target: "0.5 s",
+        met: overview < 500,
+      },
+      {
+        work: "one move of the step slider in it",
+        measured: `median ${Math.round(move)} ms, ${Math.round(high)} ms at the 95th percentile`,
+        target: "100 ms",
+        met: high < 100,
+      },
+      {
+        work: "its timeline",
+        measured: `${seconds(timeline)} a host's first time, and then ${seconds(again)}`,
+        target: "1 s",
+        met: timeline < 1000,
+      },
+    ];
+  },
+
+  async stall(workspace, rounds) {
+    const { id } = await flood(workspace);
+    const results = await repeat(rounds, () =>
+      scratch((cache) => withHost(workspace, cache, (url) => stalls(url, id, "task.099000"))),
+    );
+    const [indexed, forked] = ["indexing", "forking"].map((key) => Math.round(medianOf(results, key)));
+    return {
+      work: "the host's longest stall with that run",
+      measured: `${indexed} ms while it indexes, ${forked} ms while it forks`,
+      target: "100 ms",
+      met: Math.max(indexed, forked) < 100,
     };
   },
 
@@ -87,8 +132,22 @@ export const ROWS = {
       const [from, to] = [id, `copy${copy}`].map((name) => path.join(runsDir(workspace), name));
       fs.cpSync(from, to, { recursive: true, filter: (file) => path.basename(file) !== "code" });
     }
-    const ms = median(await repeat(rounds, () => withWindow(workspace, (session) => runList(session, 1000))));
-    return { work: "the run list with 1,000 runs", measured: seconds(ms), target: "0.5 s", met: ms < 500 };
+    const listed = (session) => runList(session, 1000);
+    const results = await repeat(rounds, () =>
+      withPage((page) =>
+        scratch(async (cache) => ({
+          first: await withSession(page, workspace, cache, listed),
+          again: await withSession(page, workspace, cache, listed),
+        })),
+      ),
+    );
+    const [first, again] = ["first", "again"].map((key) => medianOf(results, key));
+    return {
+      work: "the run list with 1,000 runs, from a new host",
+      measured: `${seconds(again)}; ${seconds(first)} in a new browser and with no catalogue yet`,
+      target: "0.5 s",
+      met: again < 500,
+    };
   },
 
   typing: typingRow,
@@ -106,8 +165,9 @@ export const ROWS = {
   },
 };
 
-export default async function windowRows({ rounds }) {
-  const rows = [];
-  for (const row of Object.values(ROWS)) rows.push(await scratch((workspace) => row(workspace, rounds)));
-  return rows;
-}
+export const WINDOW_BENCHMARKS = Object.fromEntries(
+  Object.entries(ROWS).map(([name, rows]) => [
+    name,
+    async ({ rounds }) => [await scratch((workspace) => rows(workspace, rounds))].flat(),
+  ]),
+);

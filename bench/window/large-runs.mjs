@@ -20,7 +20,42 @@ export async function indexing({ open }, id) {
 export async function firstPicture({ open }, id, view) {
   const page = await open(`run=${id}&view=${view}`);
   const drawn = view === "timeline" ? "canvas[aria-busy=false]" : "main li :is(.work-row, .task-row)";
-  return page.evaluate((selector) => shown(() => document.querySelector(selector)), drawn);
+  return page.evaluate((selector) => shown(() => document.querySelector(selector), 600_000), drawn);
+}
+
+/** From the request for the page until it shows the run as done, with its tasks. */
+export async function wholeRun({ open }, id) {
+  const page = await open(`run=${id}`);
+  return page.evaluate(() =>
+    shown(
+      () => textOf(".run-header [role=status]") === "done" && document.querySelector("main li .work-row"),
+    ),
+  );
+}
+
+/** Leaps of the slider over a run with no graph, each until the moment's count and its last task are on the screen. */
+export async function sliding(session, id) {
+  await wholeRun(session, id);
+  const times = await session.page.evaluate(async (moves) => {
+    const slider = document.querySelector("input[aria-label=Moment]");
+    const setValue = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set;
+    const answers = [];
+    while (answers.length < moves) {
+      await new Promise((resolve) => setTimeout(resolve, 500));
+      const before = 1000 + Math.floor(((answers.length * 0.381966) % 1) * (slider.max - 2000));
+      const began = performance.now();
+      setValue.call(slider, before);
+      slider.dispatchEvent(new Event("input", { bubbles: true }));
+      const isCounted = () => textOf(".run-header").includes(`of ${before.toLocaleString("en-US")} tasks`);
+      const isListed = () =>
+        [...document.querySelectorAll("main li .work-row")]
+          .at(-1)
+          ?.textContent.includes(`task.${String(before).padStart(6, "0")}`);
+      answers.push((await shown(() => isCounted() && isListed())) - began);
+    }
+    return answers;
+  }, SELECTIONS);
+  return { median: percentile(times, 0.5), high: percentile(times, 0.95) };
 }
 
 /** Zooms from the whole run to single tasks and back, one turn of the wheel in every frame. */

@@ -33,6 +33,6 @@ export function* changedRows<T extends TableName>(
   const ordered = found.flat().sort(([a], [b]) => a - b);
   for (let from = 0; from < ordered.length; from += ROWS_PER_PAGE) {
     const ids = ordered.slice(from, from + ROWS_PER_PAGE).map(([, id]) => id);
-    yield snapshot.byIds(table === "work" ? "work_json" : "rows", ids);
+    yield table === "work" ? (snapshot.workByIds(ids) as Rows[T][]) : snapshot.rowsByIds(ids);
   }
 }

@@ -32,7 +32,7 @@ export function pageOfWork(
   return {
     total: ids.length,
     offset: start,
-    rows: tables.byIds("work_json", ids.slice(start, start + limit)),
+    rows: tables.workByIds(ids.slice(start, start + limit)),
   };
 }
 
@@ -58,5 +58,5 @@ export function pageOfRows<Row>(
     limit,
     start,
   );
-  return { total, offset: start, rows: tables.byIds("rows", ids) };
+  return { total, offset: start, rows: tables.rowsByIds(ids) };
 }

@@ -68,7 +68,7 @@ export function workPage(
   const [sql, ...values] = tables.where(inLane);
   const query = `SELECT id AS json FROM work WHERE ${sql} ORDER BY seq ${after < start ? "DESC" : ""} LIMIT ? OFFSET ?`;
   const ids = tables.database.selectJson<number>(query, ...values, count, Math.min(start, after));
-  return { total, offset: start, rows: tables.byIds("work_json", after < start ? ids.reverse() : ids) };
+  return { total, offset: start, rows: tables.workByIds(after < start ? ids.reverse() : ids) };
 }
 
 export function decisionPage(

@@ -1,5 +1,6 @@
 import type { Rows, TableName, Tables, WorkRow } from "../projection/rows.ts";
 import { FOREVER, type Database } from "./database.ts";
+import { packWork, unpackWork } from "./packed-work.ts";
 import { Snapshot } from "./snapshot.ts";
 import { countedOf, recount, type Counted, type Tallies, type TallyOf } from "./tallies.ts";
 
@@ -114,7 +115,7 @@ export class RowWriter implements Tables {
       "SELECT id, seq, until, json FROM work JOIN work_json USING (id) WHERE uid = ?1 AND since <= ?2 AND until > ?2";
     const [found] = this.database.select<Version & { json: string }>(sql, uid, this.position);
     if (!found) return undefined;
-    const row = this.database.parse<WorkRow>(found.json);
+    const row = unpackWork(this.database.parse(found.json));
     this.known.set(uid, { id: found.id, seq: found.seq, until: found.until, row, counted: countedOf(row) });
     return this.known.get(uid);
   }
@@ -135,7 +136,7 @@ export class RowWriter implements Tables {
       ADD_WORK, id, uid, seq, since, next, counted.lane, kind, backend, state, node, step, cycle, submitted, finished,
       row.history.length, counted.ran, key, spanOwner, wordsOf(row),
     );
-    database.run("INSERT INTO work_json VALUES (?, ?)", id, JSON.stringify(row));
+    database.run("INSERT INTO work_json VALUES (?, ?)", id, JSON.stringify(packWork(row)));
     this.known.set(uid, { id, seq, until: next, row, counted });
   }
 

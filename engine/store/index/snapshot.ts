@@ -1,5 +1,6 @@
 import type { Rows, TableName, WorkRow } from "../projection/rows.ts";
 import type { Database, Parameter } from "./database.ts";
+import { unpackWork, type PackedWork } from "./packed-work.ts";
 
 /** A piece of SQL, and the values for its question marks. Users' text goes only into the values. */
 export type Condition = [sql: string, ...values: Parameter[]];
@@ -20,11 +21,7 @@ export class Snapshot {
 
   get<T extends TableName>(table: T, key: string): Rows[T] | undefined {
     if (table !== "work") return this.row(table, key);
-    const [sql, ...values] = this.where(["uid = ?", key]);
-    return this.database.selectJson<Rows[T]>(
-      `SELECT json FROM work JOIN work_json USING (id) WHERE ${sql}`,
-      ...values,
-    )[0];
+    return this.work(["uid = ?", key])[0] as Rows[T] | undefined;
   }
 
   all<T extends TableName>(table: T): Rows[T][] {
@@ -46,7 +43,7 @@ export class Snapshot {
 
   /** In the order of submission. */
   work(...conditions: Condition[]): WorkRow[] {
-    return this.byIds("work_json", this.workIds(conditions));
+    return this.workByIds(this.workIds(conditions));
   }
 
   /** `order` is SQL, and never the user's text. */
@@ -56,7 +53,15 @@ export class Snapshot {
     return this.database.selectJson<number[]>(query, ...values)[0] ?? [];
   }
 
-  byIds<Row>(table: "rows" | "work_json", ids: number[]): Row[] {
+  workByIds(ids: number[]): WorkRow[] {
+    return this.byIds<PackedWork>("work_json", ids).map(unpackWork);
+  }
+
+  rowsByIds<Row>(ids: number[]): Row[] {
+    return this.byIds("rows", ids);
+  }
+
+  private byIds<Row>(table: "rows" | "work_json", ids: number[]): Row[] {
     const sql = `SELECT found.json FROM json_each(?) AS asked CROSS JOIN ${table} AS found ON found.id = asked.value`;
     return ids.length === 0 ? [] : this.database.selectJson(sql, JSON.stringify(ids));
   }
