@@ -1,11 +1,11 @@
 import { jobsLeft, jobsLeftNotice } from "../backends/slurm/jobs/left-jobs.ts";
 import { describeCampaign } from "../running/describe.ts";
-import { confirmFork } from "../running/fork-arrival.ts";
+import { confirmFork } from "../running/confirm-fork.ts";
 import { forkRun, launchRuns, resumeRun, type LaunchedRun } from "../running/launch.ts";
+import { loadRunRow } from "../running/read-run.ts";
 import { parseSetting, type CampaignInfo } from "../loading/setting-fields.ts";
 import type { ReplayOptions } from "../identity/replay.ts";
 import { InputError } from "../system/input-error.ts";
-import { readRunRow } from "../store/runs/run-record.ts";
 import { runDir } from "../store/runs/workspace.ts";
 import { confine } from "../system/confine.ts";
 import { splitListed } from "../loading/listed-graphs.ts";
@@ -54,14 +54,20 @@ export class Launcher {
   ): Promise<void> {
     const replay = (): ReplayOptions => ({ retryFailed, onChange, rerun, keepLonger });
     await this.keep(detach, async (signal) => [
-      await resumeRun(this.folderOf(run), parsed(settings), { detach, paused, replay, answers, signal }),
+      await resumeRun(await this.folderOf(run), parsed(settings), {
+        detach,
+        paused,
+        replay,
+        answers,
+        signal,
+      }),
     ]);
   }
 
   async fork(run: string, { at, state, settings, detach, paused }: ForkRequest): Promise<string> {
     const point = /^\d+$/.test(at) ? Number(at) : at;
     const [id = ""] = await this.keep(detach, async (signal) => {
-      const fork = await forkRun(this.folderOf(run), point, state, parsed(settings), {
+      const fork = await forkRun(await this.folderOf(run), point, state, parsed(settings), {
         detach,
         paused,
         signal,
@@ -103,9 +109,9 @@ export class Launcher {
   }
 
   /** A run's folder can come from anyone, so the file that it names is held to the workspace too. */
-  private folderOf(run: string): string {
+  private async folderOf(run: string): Promise<string> {
     const dir = runDir(this.workspace, run);
-    const { file } = readRunRow(dir);
+    const { file } = await loadRunRow(dir);
     if (file !== null) confine(this.workspace, file);
     return dir;
   }

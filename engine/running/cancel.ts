@@ -4,9 +4,9 @@ import { runEnded } from "../store/runs/catalogue.ts";
 import { writeEnding } from "../store/runs/ending.ts";
 import { sendCommand } from "../store/runs/mailbox.ts";
 import { claimRun, liveOwner } from "../store/runs/owner.ts";
-import { readRunRow } from "../store/runs/run-record.ts";
 import { removeRun } from "../store/runs/removal.ts";
 import { InputError } from "../system/input-error.ts";
+import { loadRunRow } from "./read-run.ts";
 
 /** Resolves once the work has really stopped. A run that has already ended is left as it is. */
 export async function cancelRun(dir: string): Promise<void> {
@@ -17,7 +17,7 @@ export async function cancelRun(dir: string): Promise<void> {
   }
   await runEnded(dir);
   await cancelLeftJobs(dir);
-  if (readRunRow(dir).status !== "paused") return;
+  if ((await loadRunRow(dir)).status !== "paused") return;
   // It waits for an answer with no process, so nobody else can say that it is over.
   const claim = claimRun(dir);
   try {
@@ -31,7 +31,7 @@ export async function cancelRun(dir: string): Promise<void> {
 export async function cancelLeftJobs(dir: string): Promise<number> {
   const { length } = jobsLeft(dir);
   if (length === 0) return 0;
-  const interrupted = readRunRow(dir).status === "interrupted";
+  const interrupted = (await loadRunRow(dir)).status === "interrupted";
   const claim = claimRun(dir);
   try {
     await cancelJobsLeft(dir);

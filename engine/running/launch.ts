@@ -1,15 +1,18 @@
+// Starts, resumes and forks runs, from outside their threads.
+//
+// A launch that is refused leaves nothing behind, and changes no run. The calling thread, which may be the host's, is
+// never held for long: whatever grows with the size of a run is done on the run's own thread, or a chunk at a time.
 import fs from "node:fs";
 import path from "node:path";
 import { InputError } from "../system/input-error.ts";
-import { readJournal } from "../store/journal/journal-file.ts";
 import { ValueStore } from "../store/journal/value-store.ts";
-import { readRunRow } from "../store/runs/run-record.ts";
 import { workspaceOfRun } from "../store/runs/workspace.ts";
 import { encode } from "../values/encode.ts";
 import { startDetached } from "./detach.ts";
-import { confirmFork } from "./fork-arrival.ts";
+import { confirmFork } from "./confirm-fork.ts";
 import type { Plan } from "./plan.ts";
 import { PreparedRun, type GivenReplay, type GivenSettings } from "./prepared-run.ts";
+import { lastRecord, loadRunRow } from "./read-run.ts";
 import type { LaunchedRun } from "./supervisor.ts";
 import type { ThreadEvents } from "./thread/thread-protocol.ts";
 import { unlessAborted } from "../system/unless-aborted.ts";
@@ -45,7 +48,11 @@ export async function resumeRun(
   options: LaunchOptions & Pick<Plan, "answers"> = {},
 ): Promise<LaunchedRun> {
   const { answers } = options;
-  const [run] = await launch({ ...planOf(dir, "resumed"), resume: dir, answers }, [settings], options);
+  const [run] = await launch(
+    { ...(await planOf(dir, "resumed")), resume: dir, answers },
+    [settings],
+    options,
+  );
   return run as LaunchedRun;
 }
 
@@ -57,9 +64,13 @@ export async function forkRun(
   settings: GivenSettings,
   options: LaunchOptions & Pick<Plan, "key"> = {},
 ): Promise<LaunchedRun> {
-  const fork = { parent, at, state: encode(state, { label: "state" }) };
-  const [run] = await launch({ ...planOf(parent, "forked"), fork, key: options.key }, [settings], options);
-  if (Object.keys(state).length > 0) {
+  const fork = { parent, at, keys: Object.keys(state), state: encode(state, { label: "state" }) };
+  const [run] = await launch(
+    { ...(await planOf(parent, "forked")), fork, key: options.key },
+    [settings],
+    options,
+  );
+  if (fork.keys.length > 0) {
     const notes = await confirmFork(run as LaunchedRun, options.signal);
     // The run has printed them, but only into its own output.
     if (options.detach || !options.printed) for (const note of notes) console.warn(note);
@@ -67,17 +78,15 @@ export async function forkRun(
   return run as LaunchedRun;
 }
 
-function planOf(dir: string, verb: string): Plan {
-  const { id, file, campaign } = readRunRow(dir);
+async function planOf(dir: string, verb: string): Promise<Plan> {
+  const { id, file, campaign } = await loadRunRow(dir);
   if (file === null)
     throw new InputError(`Run ${id} was not made from a campaign's file, so it cannot be ${verb}.`);
   const workspace = workspaceOfRun(dir);
   const absolute = path.resolve(workspace, file);
   if (!fs.existsSync(absolute))
     throw new InputError(`Run ${id} was made from ${absolute}, which is gone. Put it back, or a link to it.`);
-  const begin = [...readJournal(dir, ["begin", "settings"])].findLast(
-    (record) => record.t === "begin" || record.t === "settings",
-  );
+  const begin = (await lastRecord(dir, ["begin", "settings"]))?.record;
   const values = new ValueStore(dir);
   const earlier = begin && {
     earlierArgs: values.get(begin.args),

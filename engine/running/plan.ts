@@ -1,4 +1,5 @@
 import type { Encoded } from "../values/encoded.ts";
+import type { ForkRequest } from "./thread/fork-point.ts";
 import type { StartRequest } from "./thread/thread-protocol.ts";
 
 /** A run to be started, as plain data that another process can take. */
@@ -16,10 +17,7 @@ export interface Plan extends Omit<StartRequest, "dir"> {
   fork?: ForkPlan | undefined;
 }
 
-export interface ForkPlan {
-  /** The parent's folder. */
-  parent: string;
-  /** A step's number or a component's uid. */
-  at: number | string;
+export interface ForkPlan extends ForkRequest {
+  /** An object of those keys. */
   state: Encoded;
 }

@@ -4,10 +4,9 @@ import { claimRun, type Claim } from "../store/runs/owner.ts";
 import { createRunDir } from "../store/runs/workspace.ts";
 import { decode } from "../values/decode.ts";
 import { encode } from "../values/encode.ts";
-import type { Encoded } from "../values/encoded.ts";
+import type { Encoded, EncodedObject } from "../values/encoded.ts";
 import { CampaignThread } from "./campaign-thread.ts";
 import { codeDir } from "../loading/code-source.ts";
-import { forkPoint, writeFork, type ForkPoint } from "./fork.ts";
 import { blameUser } from "../loading/load.ts";
 import type { Plan } from "./plan.ts";
 import type { CampaignInfo } from "../loading/setting-fields.ts";
@@ -29,20 +28,19 @@ export class PreparedRun {
   private readonly dir: string;
   private readonly claim: Claim;
   private readonly thread: CampaignThread;
-  private readonly point: ForkPoint | undefined;
 
   constructor(
     public plan: Plan,
     printed?: ThreadEvents["printed"],
   ) {
-    this.point = plan.fork && forkPoint(plan.fork);
     this.dir = plan.resume ?? createRunDir(plan.workspace);
     this.claim = claimRun(this.dir);
     this.thread = new CampaignThread(plan.file, printed);
   }
 
   async check(given: GivenSettings, replay?: GivenReplay): Promise<void> {
-    const { workspace, file, name, earlierArgs = {} } = this.plan;
+    const { workspace, file, name, earlierArgs = {}, fork } = this.plan;
+    if (fork) await this.thread.calls.findFork(fork);
     const info = await this.thread.calls.load({
       workspace,
       file,
@@ -67,11 +65,13 @@ export class PreparedRun {
   }
 
   async start(): Promise<LaunchedRun> {
-    const { dir, plan, point } = this;
-    const { key, paused, answers, leaveAtQuestion } = plan;
+    const { dir, plan } = this;
+    const { key, paused, answers, leaveAtQuestion, fork } = plan;
     try {
-      if (point) writeFork(point, dir, key);
-      const replay = point || plan.resume ? (plan.replay ?? {}) : undefined;
+      // Encoded here, where the classes of the caller's values are known.
+      if (fork)
+        await this.thread.calls.writeFork(dir, encode(decode(fork.state), { dir }) as EncodedObject, key);
+      const replay = fork || plan.resume ? (plan.replay ?? {}) : undefined;
       await this.thread.calls.start({ dir, replay, key, paused, answers, leaveAtQuestion });
     } catch (error) {
       await this.discard();

@@ -8,11 +8,11 @@ import type { FinishRecord } from "../store/journal/records.ts";
 import { writeEnding } from "../store/runs/ending.ts";
 import { POLL_MS, receiveCommands, type RunCommand } from "../store/runs/mailbox.ts";
 import type { Claim } from "../store/runs/owner.ts";
-import { readRunRow } from "../store/runs/run-record.ts";
 import type { CampaignThread } from "./campaign-thread.ts";
+import { loadRunRow } from "./read-run.ts";
 
 /** For a cancelled run whose thread answers but never ends. */
-const LAST_RESORT_MS = 30_000;
+const MAX_CANCEL_MS = 30_000;
 
 export interface LaunchedRun {
   id: string;
@@ -29,16 +29,16 @@ export function supervise(
   claim: Claim,
   thread: CampaignThread,
 ): { run: LaunchedRun; cancel(): void } {
-  let verdict: FinishRecord["status"] | undefined;
+  let forced: FinishRecord["status"] | undefined;
   let cancelling = false;
   const force = async (status: FinishRecord["status"]): Promise<void> => {
-    verdict ??= status;
+    forced ??= status;
     await thread.terminate();
   };
   const cancel = async (origin?: RunCommand["origin"]): Promise<void> => {
     if (cancelling) return;
     cancelling = true;
-    const deadline = awakeTime() + LAST_RESORT_MS;
+    const deadline = awakeTime() + MAX_CANCEL_MS;
     const answers = (call: Promise<void>): Promise<boolean> =>
       Promise.race([
         call.then(() => true),
@@ -62,11 +62,11 @@ export function supervise(
       claim.release();
       return fence.error();
     }
-    const uncancelled = await cancelUnwanted(dir, problem && (verdict ?? "failed")).catch(
+    const uncancelled = await cancelUnwanted(dir, problem && (forced ?? "failed")).catch(
       (error: Error) => error,
     );
     try {
-      if (problem) writeEnding(dir, verdict ?? "failed", verdict ? null : describe(problem));
+      if (problem) writeEnding(dir, forced ?? "failed", forced ? null : describe(problem));
       return uncancelled ?? undefined;
     } catch {
       return fence.replaced ? fence.error() : problem;
@@ -83,6 +83,6 @@ export function supervise(
 
 /** Batch jobs that replay never asked for, or that a forced end cut off. They stay only where a resume is to come. */
 async function cancelUnwanted(dir: string, status: FinishRecord["status"] | undefined): Promise<void> {
-  if (jobsLeft(dir).length > 0 && /done|cancelled/.test(status ?? readRunRow(dir).status))
+  if (jobsLeft(dir).length > 0 && /done|cancelled/.test(status ?? (await loadRunRow(dir)).status))
     await cancelJobsLeft(dir);
 }

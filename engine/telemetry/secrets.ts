@@ -1,7 +1,7 @@
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
 /** Shorter values are placeholders, such as vLLM's "EMPTY", and may be ordinary words. */
-const SHORTEST = 8;
-const DEEPEST = 5;
+const MIN_LENGTH = 8;
+const MAX_DEPTH = 5;
 
 /** Gives a function that replaces each secret of the environment with the name of its variable. */
 export function secretHider(): (text: string) => string {
@@ -9,13 +9,13 @@ export function secretHider(): (text: string) => string {
   const secrets = Object.keys(process.env)
     .filter((name) => SECRET_NAME.test(name))
     .map((name) => [name, (process.env[name] as string).trim()] as const)
-    .filter(([, value]) => value.length >= SHORTEST);
+    .filter(([, value]) => value.length >= MIN_LENGTH);
   return (text) => secrets.reduce((hidden, [name, value]) => hidden.replaceAll(value, `[${name}]`), text);
 }
 
 /** A server may quote the key that it refused. The error is changed in place, since it goes on to the journal. */
 export function hideSecretsIn(error: unknown, hide = secretHider(), depth = 0): void {
-  if (typeof error !== "object" || error === null || ArrayBuffer.isView(error) || depth > DEEPEST) return;
+  if (typeof error !== "object" || error === null || ArrayBuffer.isView(error) || depth > MAX_DEPTH) return;
   for (const key of Object.getOwnPropertyNames(error)) {
     const value: unknown = Reflect.get(error, key);
     if (typeof value === "string") Reflect.set(error, key, hide(value));

@@ -18,7 +18,7 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { failureOf, loadTasks, testFlow } from "../../flow/fixtures/test-flow.ts";
 
-const { echo, Tally } = loadTasks(import.meta.url, "../backends/fixtures/contract-tasks.mjs");
+const { echo, Tally } = loadTasks(import.meta.url, "../../backends/fixtures/contract-tasks.mjs");
 const calling = (...calls: [string, object][]) =>
   new AIMessage({ content: "", tool_calls: calls.map(([name, args], i) => ({ id: `c${i}`, name, args })) });
 const toolGraph = (state: any, node: ToolNode) =>

@@ -19,6 +19,7 @@ import type { Campaign } from "../../loading/campaign.ts";
 import { codeSource } from "../../loading/code-source.ts";
 import { compilerFor } from "../../loading/compiler.ts";
 import { KEEP_ERROR_NAMES } from "../../system/error-names.ts";
+import { findForkPoint, type ForkPoint } from "./fork-point.ts";
 import { LiveRun, type RunSender } from "./live-run.ts";
 import { blameUser, loadCampaign } from "../../loading/load.ts";
 import { gitCommit, provenance } from "../../loading/provenance.ts";
@@ -30,7 +31,9 @@ import {
   type ThreadEvents,
 } from "./thread-protocol.ts";
 import { threadState } from "./thread-state.ts";
+import { writeFork } from "./write-fork.ts";
 
+let forkPoint: ForkPoint;
 let source: LoadRequest;
 let campaign: Campaign;
 let commit: Promise<string | null>;
@@ -43,6 +46,9 @@ const nested: NonNullable<typeof threadState.nested> = new Set();
 const unhandled = new Map<Promise<unknown>, unknown>();
 
 const calls: ThreadCalls = {
+  findFork(request) {
+    forkPoint = findForkPoint(request);
+  },
   async load(request) {
     source = request;
     commit = gitCommit(path.dirname(request.file));
@@ -75,6 +81,7 @@ const calls: ThreadCalls = {
       throw blameUser(error, source.file);
     }
   },
+  writeFork: (dir, edits, key) => writeFork(forkPoint, dir, edits, key),
   async start(request) {
     const { workspace, file, codeDir } = source;
     const { dir, key, paused, answers } = request;

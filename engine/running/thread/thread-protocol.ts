@@ -1,9 +1,10 @@
 import type { OutputStream } from "../../flow/output-files.ts";
 import type { ReplayOptions } from "../../identity/replay.ts";
 import type { RunCommand } from "../../store/runs/mailbox.ts";
-import type { Encoded } from "../../values/encoded.ts";
+import type { Encoded, EncodedObject } from "../../values/encoded.ts";
 import type { CampaignSource } from "../../loading/load.ts";
 import type { CampaignInfo } from "../../loading/setting-fields.ts";
+import type { ForkRequest } from "./fork-point.ts";
 
 export interface LoadRequest extends CampaignSource {
   codeDir: string;
@@ -22,8 +23,11 @@ export interface StartRequest {
 
 /** What a run's thread does for the thread that started it, in this order. */
 export interface ThreadCalls {
+  findFork(request: ForkRequest): void;
   load(request: LoadRequest): Promise<CampaignInfo>;
   check(args: Encoded, earlierSettings?: Encoded): Promise<void>;
+  /** Fills `dir` with the past before the point that `findFork` found. */
+  writeFork(dir: string, edits: EncodedObject, key: string | undefined): void;
   /** Resolves once the journal shows the run as begun. */
   start(request: StartRequest): Promise<void>;
   obey(command: RunCommand): Promise<void>;

@@ -7,41 +7,38 @@ import { EDIT_REFUSED } from "../store/journal/control-records.ts";
 import { openJournal } from "../store/journal/journal-file.ts";
 import type { JournalRecord } from "../store/journal/records.ts";
 import { runEnded } from "../store/runs/catalogue.ts";
-import { deleteRun } from "./cancel.ts";
 import { liveOwner } from "../store/runs/owner.ts";
-import { readRunRow } from "../store/runs/run-record.ts";
+import { deleteRun } from "./cancel.ts";
+import { lastRecord, loadRunRow } from "./read-run.ts";
 import type { LaunchedRun } from "./supervisor.ts";
 
-const LOOK_MS = 15;
+const POLL_MS = 15;
 /** A replay that takes longer, as behind an agent that is slow to start, goes on as a run that may yet fail. */
-const PATIENCE_MS = 20_000;
+const MAX_WAIT_MS = 20_000;
 /** The fork has begun work of its own, or waits for the user. */
 const UNDER_WAY = new Set<JournalRecord["t"]>(["node", "placed", "pause"]);
 
 /** Gives the notes on a fork's edits. One that is refused, or ends before its fork point, is deleted and throws. */
 export async function confirmFork({ dir }: LaunchedRun, signal?: AbortSignal): Promise<string[]> {
   const notes: string[] = [];
-  const deadline = now() + PATIENCE_MS;
-  let own = false;
-  const reader = openJournal(dir);
+  const deadline = now() + MAX_WAIT_MS;
+  const reader = openJournal(dir, { offset: (await lastRecord(dir, ["fork"]))?.end ?? 0 });
   while (!signal?.aborted && now() < deadline) {
     const owned = liveOwner(dir) !== undefined;
     const chunk = reader.next();
     for (const record of chunk?.records ?? []) {
-      own ||= record.t === "fork";
-      if (!own) continue;
       if (record.t === "step") notes.push(...(record.notes ?? []));
       if (UNDER_WAY.has(record.t) || (record.t === "start" && record.uid.startsWith("task."))) return notes;
       if (record.t === "finish") return discardIfRefused(dir).then(() => notes);
     }
     if (!chunk && !owned) break;
-    await sleep(chunk ? 0 : LOOK_MS);
+    await sleep(chunk ? 0 : POLL_MS);
   }
   return notes;
 }
 
 async function discardIfRefused(dir: string): Promise<void> {
-  const { error } = readRunRow(dir);
+  const { error } = await loadRunRow(dir);
   if (error?.code !== EDIT_REFUSED && !error?.message.startsWith("The fork ended before")) return;
   await runEnded(dir);
   deleteRun(dir);
