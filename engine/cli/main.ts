@@ -1,4 +1,7 @@
 #!/usr/bin/env node
+// The command line. It parses words and prints, and leaves every decision about a run to the layers below.
+//
+// Results go to stdout and all else to stderr. Bad input ends with one message and exit code 2, never with a stack.
 import { CommanderError } from "commander";
 import { isInputError } from "../system/input-error.ts";
 import { createProgram } from "./program.ts";

@@ -31,10 +31,10 @@ export async function openApp({ browser, open, port, ...options }: OpenOptions):
   const host = await startHost(workspace, port);
   const stopped = new Promise((resolve) => onStopSignal(resolve));
   console.log(host.url);
-  const signpost = open && display ? await pointBrowserAt(host.url) : undefined;
+  const redirectFolder = open && display ? await pointBrowserAt(host.url) : undefined;
   await stopped;
   if (host.runsInProgress() > 0) console.error("Interrupting the runs in progress…");
-  if (signpost) fs.rmSync(signpost, { recursive: true, force: true });
+  if (redirectFolder) fs.rmSync(redirectFolder, { recursive: true, force: true });
   await host.close();
 }
 

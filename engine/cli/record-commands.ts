@@ -74,9 +74,9 @@ export function show(workspace: string, name: string, json = false): void {
       usage,
     });
   }
-  const { story, result } = outcomeText(record);
+  const { summary, result } = outcomeText(record);
   print(
-    `${story}\nCampaign: ${run.campaign}${run.file === null ? "" : ` (${run.file})`}\nSettings: ${JSON.stringify(settings)}`,
+    `${summary}\nCampaign: ${run.campaign}${run.file === null ? "" : ` (${run.file})`}\nSettings: ${JSON.stringify(settings)}`,
   );
   if (run.fork) print(`Forked from ${run.fork.parent} at ${run.fork.uid ?? `step ${run.fork.step}`}`);
   if (unclaimed.length > 0)

@@ -1,6 +1,5 @@
 import type { Change } from "../store/journal/replay-records.ts";
-import type { RunRow } from "../store/projection/rows.ts";
-import type { RunData } from "../store/projection/rows.ts";
+import type { RunData, RunRow } from "../store/projection/rows.ts";
 import { readable } from "../store/projection/work-values.ts";
 import { preview } from "../values/inspect.ts";
 

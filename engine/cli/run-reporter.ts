@@ -9,8 +9,8 @@ import { outcomeJson, outcomeText, progressText } from "./run-text.ts";
 import { onStopSignal } from "./stop-signal.ts";
 import { EXIT, plain, print, printJson, say } from "./terminal.ts";
 
-const TERMINAL_MS = 100;
-const PIPE_MS = 1000;
+const TERMINAL_REDRAW_MS = 100;
+const PIPE_REDRAW_MS = 1000;
 
 /** Stays with the runs that a command started: shows their progress, passes on Ctrl-C, and prints how they ended. */
 export class RunReporter {
@@ -91,7 +91,7 @@ export class RunReporter {
   }
 
   private async showing<T>(gauges: RunGauge[], until: Promise<T>): Promise<T> {
-    const timer = setInterval(() => this.draw(gauges), this.live ? TERMINAL_MS : PIPE_MS);
+    const timer = setInterval(() => this.draw(gauges), this.live ? TERMINAL_REDRAW_MS : PIPE_REDRAW_MS);
     try {
       return await until;
     } finally {
@@ -135,9 +135,9 @@ export class RunReporter {
   private report(gauges: RunGauge[]): void {
     for (const gauge of gauges) {
       const { run } = gauge.refresh();
-      const { story, result } = outcomeText(gauge);
+      const { summary, result } = outcomeText(gauge);
       this.nameChanges(gauge);
-      say(story);
+      say(summary);
       if (gauge.unclaimed.length > 0) say(unclaimedText(run, gauge.unclaimed));
       if (run.shortened)
         say("Warning: this result replaces that of a longer run, whose work is still recorded.");

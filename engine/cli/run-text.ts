@@ -1,7 +1,6 @@
 import { jobsLeftNotice } from "../backends/slurm/jobs/left-jobs.ts";
-import { isLive, type RunRow } from "../store/projection/rows.ts";
+import { isLive, type RunData, type RunRow } from "../store/projection/rows.ts";
 import type { Stored } from "../store/journal/value-reader.ts";
-import type { RunData } from "../store/projection/rows.ts";
 import { readable } from "../store/projection/work-values.ts";
 import type { ErrorSummary } from "../values/error-summary.ts";
 import { preview, toJson, type Json } from "../values/inspect.ts";
@@ -44,8 +43,11 @@ export function errorText({ name, message, source, cause }: ErrorSummary): strin
   return cause ? `${own}\n  caused by ${errorText(cause)}` : own;
 }
 
-/** `story` says how the run stands, and what to do next. */
-export function outcomeText(source: Source & { dir: string }): { story: string; result: string | undefined } {
+/** `summary` says how the run stands, and what to do next. */
+export function outcomeText(source: Source & { dir: string }): {
+  summary: string;
+  result: string | undefined;
+} {
   const { run } = source;
   const { id, status, error, pause } = run;
   const took =
@@ -68,7 +70,7 @@ export function outcomeText(source: Source & { dir: string }): { story: string; 
   const jobs = run.finished === null ? undefined : jobsLeftNotice(source.dir);
   if (jobs) lines.push(jobs);
   return {
-    story: lines.join("\n"),
+    summary: lines.join("\n"),
     result: status === "done" ? JSON.stringify(jsonOf(source, run.result), null, 2) : undefined,
   };
 }

@@ -1,3 +1,7 @@
+// Runs as users' programs see them: `Run`, `startRun`, `openRun` and `Flow`.
+//
+// A `Run` holds nothing that the journal does not, and acts only through the run's folder. So it works the same
+// whichever process owns the run, or none.
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { AbortError } from "../flow/errors.ts";

@@ -11,7 +11,7 @@ const OURS: Record<string, string> = {
   "@observablehq/plot": "plot",
 };
 /** Users need not install these: ours serve when they have none. */
-const LENT = /^(zod|@langchain\/[^/]+|@opentelemetry\/api(-logs)?)(\/|$)/;
+const PROVIDED = /^(zod|@langchain\/[^/]+|@opentelemetry\/api(-logs)?)(\/|$)/;
 
 /** Finds what an import names, as Node would, and also as TypeScript would: `./x.js` may mean `x.ts`. */
 export class Resolver {
@@ -25,7 +25,7 @@ export class Resolver {
     if (Object.hasOwn(OURS, specifier)) return entryPath(OURS[specifier] ?? "");
     const name = specifier.startsWith("file:") ? fileURLToPath(specifier) : specifier;
     const found = await this.from(name, path.dirname(importer));
-    return found ?? (LENT.test(specifier) ? this.from(specifier, packageRoot) : undefined);
+    return found ?? (PROVIDED.test(specifier) ? this.from(specifier, packageRoot) : undefined);
   }
 
   /** Ends esbuild's own process, which would otherwise idle for as long as the run. */

@@ -1,3 +1,7 @@
+// Records the spans and logs of users' code, from OpenTelemetry's API and from LangChain's callbacks.
+//
+// Each record is handed to the scope of the work that made it, on whatever thread that runs. Nothing here writes a
+// file or sends anything. Components' own spans are not made here: they are derived from the journal.
 import { AsyncLocalStorage } from "node:async_hooks";
 import {
   context,

@@ -199,10 +199,10 @@ function fail(id: string, error: unknown, more: Attributes): void {
   const {
     name = "Error",
     message = String(error),
-    is_bubble_up: steering,
+    is_bubble_up: controlFlow,
   } = Object(error) as Partial<Error> & { is_bubble_up?: boolean };
   // Neither a cancellation nor a graph's question is an error.
-  if (name.endsWith("AbortError") || steering) return end(id, more);
+  if (name.endsWith("AbortError") || controlFlow) return end(id, more);
   end(id, { ...more, "error.type": name }, { code: SpanStatusCode.ERROR, message });
 }
 

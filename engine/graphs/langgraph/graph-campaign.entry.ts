@@ -7,7 +7,7 @@ import type { Pregel } from "./pregel.ts";
 import { runGraph } from "./run-graph.ts";
 
 /** LangChain and the providers make these up anew for each message. */
-const NEVER_TWICE = [
+const VOLATILE_FIELDS = [
   "id",
   "tool_call_id",
   "**.tool_calls[*].id",
@@ -29,7 +29,7 @@ export const graphCampaign: GraphCampaign = async (name, exported) => {
   const schema = inputSchema(graph);
   return {
     name,
-    compare: { ignore: NEVER_TWICE.map((key) => `**.messages[*].${key}`) },
+    compare: { ignore: VOLATILE_FIELDS.map((key) => `**.messages[*].${key}`) },
     settings: schema as unknown as SettingsSchema,
     async run({ settings }) {
       const context = await schema.contextOf(settings);

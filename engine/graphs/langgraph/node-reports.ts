@@ -2,7 +2,7 @@ import { describe } from "../../flow/future.ts";
 import type { CycleListener } from "../driver.ts";
 import type { GraphThread } from "./graph-thread.ts";
 import { NodeWatcher } from "./node-watcher.ts";
-import { isSteering } from "./pregel.ts";
+import { isControlFlow } from "./pregel.ts";
 
 /** The callback handler for one invocation. It reports steps and nodes to the run, and holds nodes until it replies. */
 export function watchNodes(thread: GraphThread, listener: CycleListener, invocation: number): NodeWatcher {
@@ -26,7 +26,7 @@ export function watchNodes(thread: GraphThread, listener: CycleListener, invocat
     ended({ id }, thrown) {
       if (!thrown) return listener.nodeEnded(id, "done");
       const { error } = thrown;
-      if (isSteering(error))
+      if (isControlFlow(error))
         return listener.nodeEnded(id, "interrupts" in (error as object) ? "waiting" : "done");
       // When one node fails LangGraph aborts those beside it, which is no failure of theirs.
       if (failed && /abort/i.test(`${(error as Error)?.name} ${(error as Error)?.message}`))

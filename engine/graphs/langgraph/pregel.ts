@@ -51,7 +51,7 @@ export function asPregel(given: unknown): Pregel {
 }
 
 /** LangGraph throws to pause and to jump to a parent graph. */
-export function isSteering(thrown: unknown): boolean {
+export function isControlFlow(thrown: unknown): boolean {
   return (thrown as { is_bubble_up?: unknown } | undefined)?.is_bubble_up === true;
 }
 

@@ -6,10 +6,10 @@ import { isFields, without } from "../../values/state-updates.ts";
 import { startCycle, type CycleArguments } from "../start-cycle.ts";
 import { nameOf } from "./drawing.ts";
 import { LangGraphDriver } from "./langgraph-driver.ts";
-import { asPregel, isSteering } from "./pregel.ts";
+import { asPregel, isControlFlow } from "./pregel.ts";
 import { untrackedKeys } from "./untracked-keys.ts";
 
-controlFlow.push(isSteering);
+controlFlow.push(isControlFlow);
 
 interface Invokable<Input, Output, Config> {
   invoke(input: Input, config?: Config): Promise<Output>;

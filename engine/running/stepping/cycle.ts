@@ -23,7 +23,7 @@ import type { Encoded } from "../../values/encoded.ts";
 import { CycleNodes } from "./cycle-nodes.ts";
 import type { CycleRun } from "./cycle-run.ts";
 import { CycleSteps } from "./cycle-steps.ts";
-import type { Stop, Verdict } from "./stepper.ts";
+import type { Stop, Resolution } from "./stepper.ts";
 
 const EDITED = new Error("The state was edited.");
 
@@ -208,7 +208,7 @@ export class Cycle {
   }
 
   /** Rejects if the cycle is cancelled meanwhile. */
-  private hold(stop: Omit<Stop, "cycle" | "step">): Promise<Verdict> {
+  private hold(stop: Omit<Stop, "cycle" | "step">): Promise<Resolution> {
     const abort = new AbortController();
     const { onCancel } = this.work;
     this.work.onCancel = () => {

@@ -16,13 +16,13 @@ export interface Stop extends Pick<PausePoint, "reason" | "cycle" | "step"> {
   edit?: ((changes: Record<string, unknown>) => Promise<void>) | undefined;
 }
 
-export interface Verdict {
+export interface Resolution {
   answer?: unknown;
   retry?: boolean;
 }
 
 interface Hold extends Stop {
-  release(verdict: Verdict): void;
+  release(resolution: Resolution): void;
 }
 
 interface Intent {
@@ -69,7 +69,7 @@ export class Stepper {
   }
 
   /** Rejects when `signal` aborts. */
-  hold(stop: Stop, signal: AbortSignal): Promise<Verdict> {
+  hold(stop: Stop, signal: AbortSignal): Promise<Resolution> {
     if (stop.reason === "question" && this.answers.length > 0)
       return Promise.resolve({ answer: this.answers.shift() });
     // The other branches stop too. They go on past a question, which may wait for days.
@@ -160,17 +160,17 @@ export class Stepper {
     next.requeue();
   }
 
-  private settle(reason: PauseReason, verdict: Verdict, refusal: string): void {
+  private settle(reason: PauseReason, resolution: Resolution, refusal: string): void {
     const hold = this.holds.find((one) => one.reason === reason);
     if (!hold) throw new InputError(refusal);
     if (reason === "failure") this.intent = undefined;
-    this.release([hold], verdict);
+    this.release([hold], resolution);
   }
 
-  private release(holds: Hold[], verdict: Verdict): void {
+  private release(holds: Hold[], resolution: Resolution): void {
     this.drop(holds);
     this.show();
-    for (const hold of holds) hold.release(verdict);
+    for (const hold of holds) hold.release(resolution);
   }
 
   private drop(holds: Hold[]): void {
