@@ -33,7 +33,7 @@ export async function wholeRun({ open }, id) {
   );
 }
 
-/** Leaps of the slider over a run with no graph, each until the moment's count and its last task are on the screen. */
+/** Leaps of the slider over a run with no graph, each until the header, the drawing and the list have its count. */
 export async function sliding(session, id) {
   await wholeRun(session, id);
   const times = await session.page.evaluate(async (moves) => {
@@ -46,12 +46,12 @@ export async function sliding(session, id) {
       const began = performance.now();
       setValue.call(slider, before);
       slider.dispatchEvent(new Event("input", { bubbles: true }));
-      const isCounted = () => textOf(".run-header").includes(`of ${before.toLocaleString("en-US")} tasks`);
-      const isListed = () =>
-        [...document.querySelectorAll("main li .work-row")]
-          .at(-1)
-          ?.textContent.includes(`task.${String(before).padStart(6, "0")}`);
-      answers.push((await shown(() => isCounted() && isListed())) - began);
+      const count = before.toLocaleString("en-US");
+      const texts = [`of ${count} tasks`, `${count}×`, `pool${count}`];
+      answers.push(
+        (await shown(() => texts.every((text) => textOf("main").replace("pool ", "pool").includes(text)))) -
+          began,
+      );
     }
     return answers;
   }, SELECTIONS);

@@ -1,3 +1,7 @@
+// Asks for a proposal, checks it, and asks again with the reason, up to a limit.
+//
+// It knows only values and the OpenTelemetry API, so it works outside a run too. All that it decides is in its spans
+// and events, from which the store reads decisions.
 import { SpanStatusCode, trace, type Attributes, type Span } from "@opentelemetry/api";
 import { logs, type LogRecord } from "@opentelemetry/api-logs";
 import { copy } from "../values/decode.ts";

@@ -1,3 +1,6 @@
+// The host: one workspace's store, runs and notebooks behind one RPC, served on loopback to windows that have its token.
+//
+// It runs no code of the user's and reads no journal on its own thread, so that it always answers.
 import { WorkspaceIndex } from "../store/disk/workspace-index.ts";
 import { Notebooks } from "../notebook/notebooks.ts";
 import { resolveWorkspace } from "../store/runs/workspace.ts";

@@ -173,8 +173,8 @@ export class AgentStates {
   private firstMissing(service: string): Entry | undefined {
     const changes = this.replay.history.agents.get(service)?.changes ?? [];
     const usage = this.usageOf(service);
-    for (let next; (next = changes[usage.checked]); usage.checked++) if (!this.expected(next)) return next;
-    return undefined;
+    while (usage.checked < changes.length && this.expected(changes[usage.checked] as Entry)) usage.checked++;
+    return changes[usage.checked];
   }
 
   /** A task or node that has been mended, and now makes a new call, or has one made, before those of last time. */

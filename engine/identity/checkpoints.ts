@@ -48,7 +48,8 @@ export class Checkpoints {
 
   private load(): Map<string, Saved[]> {
     if (this.threads) return this.threads;
-    const threads = (this.threads = new Map<string, Saved[]>());
+    const threads = new Map<string, Saved[]>();
+    this.threads = threads;
     const { byUid, starts } = this.history;
     let begun = 0;
     for (const record of this.read(["begin", "checkpoint", "writes", "step", "discard"])) {

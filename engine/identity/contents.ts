@@ -66,7 +66,8 @@ export class Contents {
   private inNode(cycle: Entry, path: string | undefined): Entry[] {
     let nodes = this.byNode.get(cycle.uid);
     if (!nodes) {
-      this.byNode.set(cycle.uid, (nodes = new Map()));
+      nodes = new Map();
+      this.byNode.set(cycle.uid, nodes);
       for (const entry of this.history.childrenOf(cycle)) append(nodes, entry.place?.path, entry);
     }
     return nodes.get(path) ?? [];

@@ -51,7 +51,8 @@ export class Matcher {
       if (this.sharing.owns(caller, only)) return this.take(search, only);
     }
     const namesakes = this.namesakes.get(stem) ?? new Namesakes(entries, history, calls);
-    this.namesakes.set(stem, (search.namesakes = namesakes));
+    this.namesakes.set(stem, namesakes);
+    search.namesakes = namesakes;
     const latest = (entry: Entry): boolean => history.byUid.get(entry.uid) === entry;
     const sound = (entry: Entry): boolean => latest(entry) && !history.mixed.has(entry.uid);
     const fitting =
@@ -65,8 +66,10 @@ export class Matcher {
     const atOrdinal = namesakes
       .at(search.ordinal)
       .filter((one) => !one.use && this.sharing.owns(caller, one));
-    if (former && former.uid !== atOrdinal[0]?.uid) return (former.use = this.fresh(search, former.key));
-    return this.byOrdinal(search, atOrdinal);
+    if (!former || former.uid === atOrdinal[0]?.uid) return this.byOrdinal(search, atOrdinal);
+    const claim = this.fresh(search, former.key);
+    former.use = claim;
+    return claim;
   }
 
   private byOrdinal(search: Search, candidates: Entry[]): ReplayClaim {

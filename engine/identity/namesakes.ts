@@ -48,8 +48,10 @@ export class Namesakes {
     let at = this.used.get(index) ?? 0;
     while (entries[at]?.use) at++;
     this.used.set(index, at);
-    for (let entry; (entry = entries[at]); at++)
+    for (; at < entries.length; at++) {
+      const entry = entries[at] as Entry;
       if (!entry.use && sameConfig(entry, asked) && test(entry)) return entry;
+    }
     return undefined;
   }
 

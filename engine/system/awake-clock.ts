@@ -68,7 +68,10 @@ function startPulse(): void {
     made.lastBeat[0] = BigInt(Math.floor(machineMs()));
     const options = { execArgv: [], workerData: made };
     const thread = outsideAnyTask(() => new Worker(entryPath("pulse-thread"), options));
-    thread.on("error", () => (pulse = undefined)).unref();
+    thread.on("error", () => {
+      pulse = undefined;
+    });
+    thread.unref();
     pulse = made;
   } catch {
     // With no thread to spare, timeouts must still fire. They then count all time.

@@ -41,8 +41,8 @@ export class Fence {
 
   error(): Error {
     const id = path.basename(this.runDir);
-    const heir = readOwner(this.runDir, latestOwnerNumber(this.runDir));
-    const who = heir ? `process ${heir.pid} on ${heir.host}` : "another process";
+    const latest = readOwner(this.runDir, latestOwnerNumber(this.runDir));
+    const who = latest ? `process ${latest.pid} on ${latest.host}` : "another process";
     return new Error(
       `Run ${id} was taken over by ${who} while this one gave no sign of life, so this one has stopped. To see the run: flowscope show ${id}`,
     );

@@ -10,7 +10,8 @@ export const MODULE_BINDINGS = "flowscope.moduleBindings";
 
 // Compiled user modules add themselves here, and they import nothing to do it.
 const holder = globalThis as Record<symbol, Map<string, Bindings> | undefined>;
-const modules = (holder[Symbol.for(MODULE_BINDINGS)] ??= new Map<string, Bindings>());
+const modules = holder[Symbol.for(MODULE_BINDINGS)] ?? new Map<string, Bindings>();
+holder[Symbol.for(MODULE_BINDINGS)] = modules;
 
 const known = new Map<string, AnyClass>(
   [Error, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError, AggregateError].map(

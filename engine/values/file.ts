@@ -37,7 +37,8 @@ export class FileValue {
    */
   keep(runDir: string, move = false): FileData {
     const source = this.#path;
-    const data = (this.#kept ??= measure(source));
+    this.#kept ??= measure(source);
+    const data = this.#kept;
     const target = keptPath(runDir, data);
     if (!fs.existsSync(target)) {
       publishWith(target, (draft) => {
@@ -72,8 +73,10 @@ function measure(file: string): FileData {
   const descriptor = fs.openSync(file, "r");
   let size = 0;
   try {
-    for (let read; (read = fs.readSync(descriptor, piece)) > 0; size += read)
+    for (let read = fs.readSync(descriptor, piece); read > 0; read = fs.readSync(descriptor, piece)) {
       sum.update(piece.subarray(0, read));
+      size += read;
+    }
   } finally {
     fs.closeSync(descriptor);
   }

@@ -78,7 +78,8 @@ class Canon {
         return this.shared?.get(tag.id) ?? "circular";
       case "shared": {
         const text = this.text(tag.value);
-        (this.shared ??= new Map()).set(tag.id, text);
+        this.shared ??= new Map();
+        this.shared.set(tag.id, text);
         return text;
       }
       case "object": {

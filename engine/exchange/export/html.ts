@@ -1,3 +1,6 @@
+// A run, or two, as one page that opens with no host and no network.
+//
+// The page has only what the window shows, and no link in a run's folder carries another file into it.
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
@@ -78,11 +81,11 @@ function archive(workspace: string, dirs: string[], tolerance: Tolerance): Buffe
   const entry = (
     file: string,
     size = fs.statSync(file).size,
-    most = size,
+    max = size,
   ): ArchiveHeader["files"][number] => ({
     path: slashed(path.relative(workspace, file)),
     size,
-    kept: Math.min(size, most),
+    kept: Math.min(size, max),
   });
   // The journal is measured first, so that every value that it names is there when the folder is listed.
   const files = dirs.flatMap((dir) => [

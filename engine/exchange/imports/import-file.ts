@@ -1,3 +1,6 @@
+// Makes runs of traces and summaries from elsewhere.
+//
+// The result is an ordinary journal, so no view knows the difference. Importing the same thing again changes nothing.
 import { InputError } from "../../system/input-error.ts";
 import { userText } from "../../system/user-text.ts";
 import { jsonDocuments } from "./json-documents.ts";

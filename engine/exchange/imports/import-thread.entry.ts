@@ -11,7 +11,10 @@ let receiver: Receiver | undefined;
 createBirpc<object, ImportCalls>(
   {
     importFile,
-    listen: async (workspace, port) => (receiver = await startReceiver(workspace, port, console.error)).url,
+    async listen(workspace, port) {
+      receiver = await startReceiver(workspace, port, console.error);
+      return receiver.url;
+    },
     close: async () => receiver?.close(),
   },
   {

@@ -54,7 +54,7 @@ function scan(
   let copied = start;
   let depth = 0;
   TOKEN.lastIndex = start;
-  for (let match; (match = TOKEN.exec(text));) {
+  for (let match = TOKEN.exec(text); match; match = TOKEN.exec(text)) {
     const [token] = match;
     const end = TOKEN.lastIndex;
     if (token === '"') {
@@ -72,7 +72,7 @@ function scan(
 }
 
 function stringEnd(text: string, from: number): number {
-  for (let quote = from - 1; (quote = text.indexOf('"', quote + 1)) !== -1;) {
+  for (let quote = text.indexOf('"', from); quote !== -1; quote = text.indexOf('"', quote + 1)) {
     let slashes = 0;
     while (text[quote - slashes - 1] === "\\") slashes++;
     if (slashes % 2 === 0) return quote + 1;

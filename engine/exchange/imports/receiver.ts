@@ -138,7 +138,8 @@ function bodyOf(request: IncomingMessage): Promise<Buffer> {
     const chunks: Buffer[] = [];
     let bytes = 0;
     request.on("data", (chunk: Buffer) => {
-      if ((bytes += chunk.length) <= MAX_REQUEST_BYTES) return void chunks.push(chunk);
+      bytes += chunk.length;
+      if (bytes <= MAX_REQUEST_BYTES) return void chunks.push(chunk);
       chunks.length = 0;
       reject(tooLarge());
     });

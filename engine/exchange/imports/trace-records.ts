@@ -117,7 +117,8 @@ function parentsFirst(spans: ForeignSpan[]): Set<ForeignSpan> {
   for (const span of spans) if (!children.get(span.parent)?.push(span)) children.set(span.parent, [span]);
   const ordered = new Set<ForeignSpan>();
   for (const root of [...spans.filter(({ parent }) => !ids.has(parent ?? "")), ...spans]) {
-    for (let waiting = [root], span; (span = waiting.pop());) {
+    const waiting = [root];
+    for (let span = waiting.pop(); span; span = waiting.pop()) {
       if (ordered.has(span)) continue;
       ordered.add(span);
       for (const child of children.get(span.id)?.toReversed() ?? []) waiting.push(child);

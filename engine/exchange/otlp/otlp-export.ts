@@ -1,3 +1,6 @@
+// A run as OpenTelemetry's spans and logs, for a file or a collector.
+//
+// They are made from the journal's rows, so sending never holds up a run, and what is sent is what the window shows.
 import {
   SpanStatusCode,
   TraceFlags,

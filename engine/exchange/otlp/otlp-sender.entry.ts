@@ -18,7 +18,9 @@ const rows = new UnsentRows(workerData as string);
 const [traces, logs] = [collectorFor("traces"), collectorFor("logs")];
 const described = detectResources({ detectors: [envDetector] });
 let over = false;
-const ending = once(parent, "message").then(() => void (over = true));
+const ending = once(parent, "message").then(() => {
+  over = true;
+});
 
 /** False when some are left, to be tried again. */
 async function send<Row>(

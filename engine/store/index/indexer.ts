@@ -4,7 +4,7 @@ import { FOREVER, type Database } from "./database.ts";
 import { RowWriter } from "./row-writer.ts";
 
 /** Boundaries are no further apart than this, so that adding one between two takes some milliseconds. */
-const CHUNK_BYTES = 96 << 10;
+const CHUNK_BYTES = 48 << 10;
 /** An interruption is in no line, so its boundary lies between the journal's end and any line that may yet come. */
 const HALF_A_BYTE = 0.5;
 

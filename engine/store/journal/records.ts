@@ -1,3 +1,7 @@
+// The records of a journal, which is the truth about a run: docs/journal-format.md.
+//
+// A journal has one writer and is only appended to. No other folder knows its bytes. A change that an earlier
+// version would misread needs a new format.
 import type { FlowEvent, Place } from "../../flow/events.ts";
 import type { Attributes, LogRecord as Log, SpanRecord } from "../../telemetry/records.ts";
 import type {

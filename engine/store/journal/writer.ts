@@ -31,7 +31,8 @@ export class JournalWriter {
     runDir: string,
     private readonly onFailure: (error: Error) => void,
   ) {
-    const file = (this.file = journalPath(runDir));
+    const file = journalPath(runDir);
+    this.file = file;
     this.descriptor = fs.openSync(file, "a", 0o600);
     const length = wholeLength(file);
     this.fence = Fence.of(runDir);

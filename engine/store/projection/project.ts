@@ -1,3 +1,7 @@
+// Adds a journal's records up to rows.
+//
+// The rows depend only on the records and their order, and not on how they were cut into chunks or where the rows are
+// kept. Nothing in this folder touches a disk.
 import { UNDEFINED } from "../../values/encoded.ts";
 import { shapeOf } from "../../values/shape.ts";
 import { NO_CONTROLS } from "../journal/control-records.ts";
@@ -10,7 +14,7 @@ import { beginReplay, projectReplay, replaceResult } from "./replay.ts";
 import { closeDecisions, projectTelemetry } from "./telemetry.ts";
 import { closeWork, keepWork, projectWork } from "./work.ts";
 
-/** Folds records, in order and in batches of any size, into the rows that every view reads. */
+/** Folds records, in order and in chunks of any size, into the rows that every view reads. */
 export function project(records: Iterable<JournalRecord>, tables: Tables, values: ValueReader): void {
   const known = tables.get("run", RUN_KEY);
   let projection = known && { run: known, tables, values };

@@ -3,7 +3,7 @@ import type { Place } from "../../flow/events.ts";
 import type { Placed, RunRow, Tables } from "./rows.ts";
 import type { Stored, ValueReader } from "../journal/value-reader.ts";
 
-/** What each part of the projection works on. `run` is put back once, after a batch. */
+/** What each part of the projection works on. `run` is put back once, after a chunk. */
 export interface Projection {
   run: RunRow;
   tables: Tables;

@@ -70,7 +70,9 @@ function projectEvent(
   span: string,
 ): void {
   if (name === ACCEPT.proposalEvent) {
-    updateProposal(projection, span, (proposal) => (proposal.value = body));
+    updateProposal(projection, span, (proposal) => {
+      proposal.value = body;
+    });
   } else if (name === EVALUATION.event) {
     const check = {
       name: textOf(attributes[EVALUATION.name]),

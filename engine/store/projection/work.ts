@@ -119,7 +119,8 @@ function submitted(projection: Projection, event: SubmitEvent<Stored>): WorkRow 
 
 function jobPlaced(projection: Projection, row: WorkRow, event: PlacedEvent): void {
   const { execution, job, node, reason, requeues, at } = event;
-  const jobs = (row.jobs ??= []);
+  row.jobs ??= [];
+  const { jobs } = row;
   const earlier = jobs.at(-1)?.execution === execution ? jobs.pop() : undefined;
   jobs.push({ execution, job, node, reason, requeues, queued: earlier?.queued ?? at });
   if (reason === null) return;

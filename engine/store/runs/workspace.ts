@@ -1,3 +1,6 @@
+// Runs as folders in a workspace: finding them, owning them, and sending them commands.
+//
+// All of it goes through files, and needs no event or lock from the file system, so it works between a cluster's hosts.
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";

@@ -1,3 +1,6 @@
+// What differs between two runs: settings, work, decisions, states, metrics and results.
+//
+// Work is paired by what it is, never by uid or time, and what a live run has yet to reach is no difference.
 import { currentMetrics, isLive } from "../../store/projection/rows.ts";
 import type { Stored } from "../../store/journal/value-reader.ts";
 import type { RunData } from "../../store/projection/rows.ts";
@@ -16,7 +19,7 @@ export function compareRuns(
   left: RunData,
   right: RunData,
   tolerance: Tolerance = {},
-  mostPerArea = MAX_PER_AREA,
+  maxPerArea = MAX_PER_AREA,
 ): Comparison {
   // A trace has no values, and a summary has no work. What one side cannot know is no difference.
   const imported = [left.run.imported, right.run.imported];
@@ -36,7 +39,7 @@ export function compareRuns(
   let truncated = false;
   const add = (difference: Difference): void => {
     const list = areas.get(difference.area) ?? [];
-    if (list.length === mostPerArea) truncated = true;
+    if (list.length === maxPerArea) truncated = true;
     else list.push(difference);
     areas.set(difference.area, list);
   };

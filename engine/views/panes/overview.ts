@@ -1,3 +1,6 @@
+// What every view of a run starts from. The files beside this one answer a pane each.
+//
+// The first screen reads counts and one page of rows, and never scans a run's work.
 import { spanIdOf, uidOf } from "../../flow/uid.ts";
 import { backendTally, decisionPage, servicesOf } from "../../store/index/queries.ts";
 import type { IndexedRun } from "../../store/index/store.ts";

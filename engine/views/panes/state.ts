@@ -61,10 +61,10 @@ export async function stateSource(store: Store, name: string, data: IndexedRun):
 }
 
 /** A list that is cut ends in a change with nothing on either side. */
-export function changesBetween(before: Encoded, after: Encoded, most: number): Change[] {
+export function changesBetween(before: Encoded, after: Encoded, max: number): Change[] {
   const changes: Change[] = [];
   for (const { path, left, right } of diff(before, after)) {
-    if (changes.length === most) return [...changes, { path: "…", before: null, after: null }];
+    if (changes.length === max) return [...changes, { path: "…", before: null, after: null }];
     changes.push({ path: formatPath("", path), before: left, after: right });
   }
   return changes;

@@ -1,3 +1,4 @@
+// A run as a trace: its tree of spans, and in this folder also one span's details and the usage of models.
 import type { WorkState } from "../../flow/events.ts";
 import type { Page } from "../../store/index/pages.ts";
 import type { Item, ItemKind } from "../timeline/item.ts";

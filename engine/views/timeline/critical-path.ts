@@ -44,7 +44,7 @@ export class CriticalPath {
     let cursor = to;
     const children = owner.children?.filter((child) => child.end > from && this.canHoldUp(child)) ?? [];
     children.sort((a, b) => Math.min(a.end, to) - Math.min(b.end, to));
-    for (let child; cursor > from && (child = children.pop());) {
+    for (let child = children.pop(); child && cursor > from; child = children.pop()) {
       const end = Math.min(child.end, to);
       if (end > cursor || child.start >= cursor) continue;
       this.own(owner, [end, cursor], own);

@@ -2,7 +2,7 @@ import type { Item } from "./item.ts";
 import type { Look, Track } from "./track.ts";
 
 /** A stretch of time cut into columns of about two pixels. Bars narrower than one are merged. */
-export interface Frame {
+export interface Viewport {
   /** What times in the picture are counted from. */
   origin: number;
   from: number;
@@ -27,26 +27,26 @@ export interface TimelineBar {
 
 const DENSITY_LEVELS = 4;
 
-interface Crowd {
+interface Bins {
   /** By column: the time filled, the number of bars, and the bar that stands for them. */
   filled: Float64Array;
   count: Uint32Array;
-  chief: Int32Array;
+  shown: Int32Array;
   /** For overlapping bars: plus one where each starts, and minus one after it ends. */
   steps: Int32Array;
 }
 
 /** The bars of some lanes. Their number is bounded by the columns, however many there are in the track. */
-export function barsIn(track: Track, frame: Frame, firstLane: number, lastLane: number): TimelineBar[] {
+export function barsIn(track: Track, viewport: Viewport, firstLane: number, lastLane: number): TimelineBar[] {
   const { starts, ends, looks, lanes, items, overflow } = track;
-  const { from, to, columns, origin } = frame;
+  const { from, to, columns, origin } = viewport;
   const width = (to - from) / columns;
   const bars: TimelineBar[] = [];
-  const crowds: Crowd[] = [];
+  const binsByLane: Bins[] = [];
   const length = (index: number): number => (ends[index] as number) - (starts[index] as number);
   const whole = (index: number): TimelineBar => {
     const bar = barAt(track, index, origin);
-    return frame.critical.has(items[index] as Item) ? { ...bar, critical: true } : bar;
+    return viewport.critical.has(items[index] as Item) ? { ...bar, critical: true } : bar;
   };
 
   for (let index = 0; index < starts.length; index++) {
@@ -59,26 +59,28 @@ export function barsIn(track: Track, frame: Frame, firstLane: number, lastLane: 
       bars.push(whole(index));
       continue;
     }
-    const { filled, count, chief, steps } = (crowds[lane] ??= newCrowd(columns));
+    const bins = binsByLane[lane] ?? newBins(columns);
+    binsByLane[lane] = bins;
+    const { filled, count, shown, steps } = bins;
     const column = Math.max(0, Math.floor((start - from) / width));
     if (end - start >= width) {
       (steps[column] as number)++;
       (steps[Math.min(columns, Math.ceil((end - from) / width))] as number)--;
     }
-    const rival = chief[column] as number;
+    const other = shown[column] as number;
     const failed = looks[index] === "failed";
-    if (rival < 0 || failed || (looks[rival] !== "failed" && end - start > length(rival)))
-      chief[column] = index;
+    if (other < 0 || failed || (looks[other] !== "failed" && end - start > length(other)))
+      shown[column] = index;
     (filled[column] as number) += Math.min(width, end - start);
     (count[column] as number)++;
   }
 
-  crowds.forEach(({ filled, count, chief, steps }) => {
+  binsByLane.forEach(({ filled, count, shown, steps }) => {
     let merged: TimelineBar | undefined;
     let [overlapping, index] = [0, -1];
     for (let column = 0; column < columns; column++) {
       overlapping += steps[column] as number;
-      if (count[column] !== 0) index = chief[column] as number;
+      if (count[column] !== 0) index = shown[column] as number;
       const crowded = overlapping > 0 || (count[column] as number) > 1;
       if (!crowded) {
         merged = undefined;
@@ -89,8 +91,10 @@ export function barsIn(track: Track, frame: Frame, firstLane: number, lastLane: 
       const density = Math.max(1, Math.round(share * DENSITY_LEVELS)) / DENSITY_LEVELS;
       const start = from + column * width - origin;
       const { name } = items[index] as Item;
-      if (merged?.density !== density || merged.look !== looks[index] || merged.name !== name)
-        bars.push((merged = { ...whole(index), start, density }));
+      if (merged?.density !== density || merged.look !== looks[index] || merged.name !== name) {
+        merged = { ...whole(index), start, density };
+        bars.push(merged);
+      }
       merged.end = start + width;
     }
   });
@@ -99,7 +103,7 @@ export function barsIn(track: Track, frame: Frame, firstLane: number, lastLane: 
 
 export function barsOf(track: Track, item: Item, origin: number): TimelineBar[] {
   const bars: TimelineBar[] = [];
-  for (let index = -1; (index = track.items.indexOf(item, index + 1)) >= 0;)
+  for (let index = track.items.indexOf(item); index >= 0; index = track.items.indexOf(item, index + 1))
     if (track.starts[index] !== -Infinity) bars.push(barAt(track, index, origin));
   return bars;
 }
@@ -120,7 +124,7 @@ function barAt({ starts, ends, looks, lanes, items }: Track, index: number, orig
 /** The mean weight of the track's bars in each column: slots in use, or tasks in the queue. */
 export function loadIn(
   { starts, ends, weights }: Track,
-  { from, to, columns }: Frame,
+  { from, to, columns }: Viewport,
   now: number,
 ): number[] {
   const scale = columns / (to - from);
@@ -146,11 +150,11 @@ export function loadIn(
   });
 }
 
-function newCrowd(columns: number): Crowd {
+function newBins(columns: number): Bins {
   return {
     filled: new Float64Array(columns),
     count: new Uint32Array(columns),
-    chief: new Int32Array(columns).fill(-1),
+    shown: new Int32Array(columns).fill(-1),
     steps: new Int32Array(columns + 1),
   };
 }

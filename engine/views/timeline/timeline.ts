@@ -1,6 +1,9 @@
+// A run's shape in time, as bars in lanes, with its critical path.
+//
+// A picture's size depends on its columns and not on the run, and a bar keeps its lane as the run goes on.
 import type { BackendInfo } from "../../store/journal/records.ts";
 import { halts } from "./intervals.ts";
-import { barsIn, barsOf, loadIn, type Frame, type TimelineBar } from "./picture.ts";
+import { barsIn, barsOf, loadIn, type Viewport, type TimelineBar } from "./picture.ts";
 import type { Track } from "./track.ts";
 import { criticalPathOf, presentOf } from "./path-cache.ts";
 import type { TracedRun } from "./traces.ts";
@@ -63,7 +66,7 @@ export function timelinePicture(data: TracedRun, question: TimelineQuestion): Ti
   const path = criticalPathOf(data, question.live);
   const origin = run.started;
   const present = presentOf(data, question.live);
-  const frame: Frame = {
+  const viewport: Viewport = {
     origin,
     from: origin + question.from,
     to: origin + question.to,
@@ -72,13 +75,13 @@ export function timelinePicture(data: TracedRun, question: TimelineQuestion): Ti
   };
   const draw = ({ track, above, ...facts }: PlacedTrack): TimelineTrack => {
     const [first, last] = [question.lanes[0] - above, question.lanes[1] - above];
-    const bars = track && last >= 0 && first < facts.lanes ? barsIn(track, frame, first, last) : [];
+    const bars = track && last >= 0 && first < facts.lanes ? barsIn(track, viewport, first, last) : [];
     return { ...facts, overflow: track?.overflow ?? null, bars };
   };
   const loadOf = (backend: BackendInfo): TimelineSection["backend"] => {
     const { slots, waiting } = trace.tracksOf(backend.name);
     const { name, kind } = backend;
-    const [busy, queued] = [loadIn(slots, frame, present), loadIn(waiting, frame, present)];
+    const [busy, queued] = [loadIn(slots, viewport, present), loadIn(waiting, viewport, present)];
     return { name, kind, slots: backend.slots, busy, queued };
   };
   return {
@@ -115,8 +118,8 @@ function arrange(
   path: Track | undefined,
 ): { backend: BackendInfo | null; tracks: PlacedTrack[] }[] {
   let above = 0;
-  const place = (kind: TimelineTrack["kind"], track: Track | undefined, fewest = 0): PlacedTrack => {
-    const lanes = Math.max(fewest, track?.laneCount ?? 0);
+  const place = (kind: TimelineTrack["kind"], track: Track | undefined, minLanes = 0): PlacedTrack => {
+    const lanes = Math.max(minLanes, track?.laneCount ?? 0);
     above += lanes;
     return { kind, track, lanes, above: above - lanes };
   };

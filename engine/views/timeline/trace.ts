@@ -175,7 +175,8 @@ export class Trace {
     const state = end === Infinity ? "running" : status?.code === ERROR_STATUS ? "failed" : "done";
     item.name = this.intern(name);
     item.state = state;
-    item.start = item.begun = at;
+    item.start = at;
+    item.begun = at;
     item.end = end;
     item.cycle = place?.cycle ?? null;
     item.node = place?.node === undefined ? null : this.intern(place.node);

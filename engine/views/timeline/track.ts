@@ -33,7 +33,7 @@ export class Track {
   private unplaced: number[] = [];
   private readonly lastInLane: number[] = [];
 
-  constructor(private readonly mostLanes: number) {}
+  constructor(private readonly maxLanes: number) {}
 
   add(item: Item, { start, end, look, lane, weight }: Bar): number {
     const index = this.items.push(item) - 1;
@@ -56,12 +56,12 @@ export class Track {
 
   /** Gives each new bar the first free lane. A bar never moves again, so nothing jumps as a run streams in. */
   pack(): void {
-    const { starts, ends, lastInLane, mostLanes } = this;
+    const { starts, ends, lastInLane, maxLanes } = this;
     for (const index of this.unplaced.sort((a, b) => (starts[a] as number) - (starts[b] as number))) {
       const start = starts[index] as number;
       let lane = 0;
       while (lane < lastInLane.length && (ends[lastInLane[lane] as number] as number) > start) lane++;
-      if (lane < mostLanes) lastInLane[lane] = index;
+      if (lane < maxLanes) lastInLane[lane] = index;
       else this.overflow = lane;
       this.lanes[index] = lane;
       this.laneCount = Math.max(this.laneCount, lane + 1);
