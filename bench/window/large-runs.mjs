@@ -38,13 +38,12 @@ export async function sliding(session, id) {
   await wholeRun(session, id);
   const times = await session.page.evaluate(async (moves) => {
     const slider = document.querySelector("input[aria-label=Moment]");
-    const setValue = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set;
     const answers = [];
     while (answers.length < moves) {
       await new Promise((resolve) => setTimeout(resolve, 500));
       const before = 1000 + Math.floor(((answers.length * 0.381966) % 1) * (slider.max - 2000));
       const began = performance.now();
-      setValue.call(slider, before);
+      slider.valueAsNumber = before;
       slider.dispatchEvent(new Event("input", { bubbles: true }));
       const count = before.toLocaleString("en-US");
       const texts = [`of ${count} tasks`, `${count}×`, `pool${count}`];

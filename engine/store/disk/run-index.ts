@@ -46,7 +46,7 @@ export class RunIndex {
 
   constructor(
     private readonly workspace: string,
-    private readonly id: string,
+    id: string,
   ) {
     this.dir = runDir(workspace, id);
     this.source = runSource(this.dir);
@@ -118,6 +118,8 @@ export class RunIndex {
     const complete = this.run && !isUnderWay(this.run) && Math.floor(this.state.position) === journal.size;
     const more = !complete && database.transaction(() => this.index(database, journal, deadline));
     this.show(journal, more);
+    // Nothing more is expected, and the write-ahead log would stay as large as it has been.
+    if (!complete && !more && !this.live) database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
     if (!more && !this.run && !this.source.isOwned())
       throw new Error(`The journal in ${this.dir} has no whole line.`);
   }

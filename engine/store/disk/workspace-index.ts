@@ -93,7 +93,6 @@ export class WorkspaceIndex implements Store {
 
   /** The thread is never terminated, since that aborts the process if SQLite is writing. */
   async close(): Promise<void> {
-    // The readers first: only a writer that is the last to close folds the log into the database.
     this.opened.clear();
     if (!this.indexer.$closed) void this.indexer.close();
     this.indexer.$close(new InputError("Flowscope is shutting down."));

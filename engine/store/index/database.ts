@@ -117,6 +117,8 @@ export class Database {
   }
 
   close(): void {
+    // The file stays open until its statements have been collected.
+    this.statements.clear();
     this.sqlite.close();
   }
 

@@ -71,7 +71,7 @@ function expectSame(data: any, records: any[]) {
   );
   const { edges } = dependenciesOf(data, 0);
   expect(
-    edges.flatMap(({ source, target, count }) => Array(count).fill(`${source} to ${target}`)).sort(),
+    edges.flatMap(({ source, target, count }) => Array<string>(count).fill(`${source} to ${target}`)).sort(),
   ).toEqual(links.sort());
 }
 

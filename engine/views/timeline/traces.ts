@@ -59,7 +59,8 @@ async function catchUp(held: Held, { run, tables }: IndexedRun): Promise<void> {
   if (tables.position <= held.position) return;
   held.trace.takeRun(run);
   let deadline = performance.now() + SLICE_MS;
-  for (const _ of pagesTaken(held.trace, tables, held.position)) {
+  const pages = pagesTaken(held.trace, tables, held.position);
+  while (!pages.next().done) {
     if (performance.now() < deadline) continue;
     await sleep(0);
     deadline = performance.now() + SLICE_MS;
