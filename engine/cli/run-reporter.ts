@@ -3,6 +3,7 @@ import type { LaunchedRun } from "../running/launch.ts";
 import { cancelRun } from "../running/cancel.ts";
 import { POLL_MS } from "../store/runs/mailbox.ts";
 import { liveOwner } from "../store/runs/owner.ts";
+import { Fence } from "../system/fence.ts";
 import { RunGauge } from "../store/runs/run-gauge.ts";
 import { changeLines, earlierResultLines, unclaimedText } from "./replay-text.ts";
 import { outcomeJson, outcomeText, progressText } from "./run-text.ts";
@@ -57,7 +58,8 @@ export class RunReporter {
       if (signalled !== undefined) return abandon();
       signalled = EXIT.interrupt;
       say("Cancelling. Press Ctrl-C again to stop at once.");
-      for (const { dir } of runs) cancelRun(dir).catch(() => {});
+      // A run that was taken over is no longer this command's to cancel.
+      for (const { dir } of runs) if (!Fence.of(dir).replaced) cancelRun(dir).catch(() => {});
     };
     const terminate = (): void => {
       signalled = EXIT.terminated;

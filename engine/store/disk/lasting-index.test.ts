@@ -10,6 +10,8 @@ import { FINISH, indexFile, journal, task, temporaryWorkspace } from "./fixtures
 import { WorkspaceIndex } from "./workspace-index.ts";
 
 const PATIENCE = { timeout: 60_000 };
+const COMPUTE = { backend: "compute" };
+const NO_FILTER = { node: null, only: null, from: null, range: null };
 const tasks = (from: number, count: number) => Array.from({ length: count }, (_, n) => task(from + n)).flat();
 
 function host(workspace: string) {
@@ -58,7 +60,9 @@ test.each<[string, (file: string) => void]>([
   const { workspace, series } = await seenBefore(200);
   spoil(indexFile(workspace, "run"));
   const index = host(workspace);
-  expect(await runQueries(index).workDetail("run", "task.000002")).toMatchObject({ state: "done" });
+  expect((await runQueries(index).work("run", COMPUTE, NO_FILTER, 0, 200)).rows[1]).toMatchObject({
+    uid: "task.000002",
+  });
   const { run, tables } = await index.read("run");
   expect([run.tasks.done, tables.all("work").length]).toEqual([200, 200]);
   expect(tables.series).not.toBe(series);
