@@ -52,6 +52,7 @@ export class RunReporter {
     }
     const gauges = runs.map(({ dir }) => new RunGauge(dir));
     if (this.flags.detach) return this.report(gauges);
+    const owned = runs.map(({ dir }) => ({ dir, fence: Fence.of(dir) }));
     const abandon = (): void => runs.forEach((run) => void run.abandon());
     const interrupt = (): void => {
       this.erase();
@@ -59,7 +60,7 @@ export class RunReporter {
       signalled = EXIT.interrupt;
       say("Cancelling. Press Ctrl-C again to stop at once.");
       // A run that was taken over is no longer this command's to cancel.
-      for (const { dir } of runs) if (!Fence.of(dir).replaced) cancelRun(dir).catch(() => {});
+      for (const { dir, fence } of owned) if (!fence.replaced) cancelRun(dir).catch(() => {});
     };
     const terminate = (): void => {
       signalled = EXIT.terminated;

@@ -4,6 +4,8 @@ import { host } from "../../connection/connection.ts";
 
 /** Long enough for the browser to have taken the download. */
 const KEEP_MS = 60_000;
+/** The host takes calls of a few megabytes. */
+const MAX_ROWS_PER_CALL = 500;
 
 /** Hands the text to the user as a download. */
 export function saveFile(name: string, type: string, text: string): void {
@@ -14,5 +16,9 @@ export function saveFile(name: string, type: string, text: string): void {
 
 /** The host writes the text, since it knows what a spreadsheet would take for a formula. */
 export async function saveCsv(name: string, rows: Cell[][]): Promise<void> {
-  saveFile(name, "text/csv", await host.csv(rows));
+  let text = await host.csv(rows.slice(0, MAX_ROWS_PER_CALL));
+  // Only the first part keeps its byte order mark.
+  for (let from = MAX_ROWS_PER_CALL; from < rows.length; from += MAX_ROWS_PER_CALL)
+    text += (await host.csv(rows.slice(from, from + MAX_ROWS_PER_CALL))).slice(1);
+  saveFile(name, "text/csv", text);
 }
