@@ -56,6 +56,7 @@ export function outcomeText(source: Source & { dir: string }): {
   if (error) lines.push(errorText(error));
   if (pause?.reason === "question") {
     lines.push(`It asks: ${preview(readable(source, pause.value ?? []), 2000).slice(1, -1)}`);
+    if (pause.detail) lines.push(pause.detail);
     lines.push(`Answer with: flowscope resume ${id} --answer JSON`);
   } else if (status === "paused") {
     lines.push(`Go on in the window, or with: flowscope resume ${id}`);

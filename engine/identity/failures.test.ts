@@ -64,3 +64,25 @@ export default campaign({ name: "c", backends: { i: inline() }, run: () => runGr
   expect((await run.resume("--answer", "true")).result).toEqual({ approved: ["proposal 2", "quick"] });
   expect(run.home.lines("calls")).toEqual([".."]);
 });
+
+test("an answer is not used for another question that a change has put in the place of the one shown", async () => {
+  const run = await resumable(
+    graphSource(`
+const propose = task({ name: "propose", version: 1 }, () => (exists("mended") ? "900 K" : "300 K"));
+export const graph = new StateGraph(Annotation.Root({ approved: Annotation }))
+  .addNode("plan", async () => {
+    const proposal = await propose();
+    return interrupt({ proposal, asked: Date.now() }) ? { approved: proposal } : {};
+  })
+  .addEdge(START, "plan").compile();
+export default campaign({ name: "c", backends: { i: inline() }, run: () => runGraph(graph, {}) });`),
+  );
+  run.home.write("mended");
+  run.edit("version: 1", "version: 2");
+  expect(await run.resume("--answer", "true")).toMatchObject({
+    status: "paused",
+    questions: [{ proposal: "900 K" }],
+    stderr: expect.stringContaining("your answer was not used"),
+  });
+  expect((await run.resume("--answer", "true")).result).toEqual({ approved: "900 K" });
+});

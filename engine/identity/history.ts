@@ -1,6 +1,6 @@
 import type { EndEvent, SubmitEvent, WorkKind } from "../flow/events.ts";
 import { parseUid, uidOf } from "../flow/uid.ts";
-import { NO_CONTROLS, type Controls } from "../store/journal/control-records.ts";
+import { NO_CONTROLS, type Controls, type PauseRecord } from "../store/journal/control-records.ts";
 import type { HeaderRecord, JournalRecord } from "../store/journal/records.ts";
 import type { DiscardRecord, MovedRecord } from "../store/journal/replay-records.ts";
 import type { Stored, ValueReader } from "../store/journal/value-reader.ts";
@@ -21,6 +21,8 @@ export class History {
   controls: Controls = NO_CONTROLS;
   /** Set for a fork that has yet to come to the point where it parts from its parent. */
   forkEdits: Encoded | undefined;
+  /** The question at which the run was left. */
+  question: PauseRecord | undefined;
   readonly starts: Starts;
   readonly failures: Failures;
   readonly highest: Record<WorkKind, number> = { task: 0, block: 0, service: 0, action: 0, cycle: 0 };
@@ -127,6 +129,10 @@ export class History {
         return this.cycleAdvanced(record);
       case "controls":
         this.controls = { ...record.controls, pausing: false };
+        return;
+      case "pause":
+      case "continue":
+        this.question = record.t === "pause" && record.reason === "question" ? record : undefined;
         return;
       case "fork":
         this.forkEdits = this.values.get(record.value);

@@ -26,7 +26,7 @@ export function pauseCause({ reason, detail }: Pause): string | null {
   if (reason === "breakpoint")
     return detail === null ? "Breakpoint of the graph’s own" : `Breakpoint on ${detail}`;
   if (reason === "rejection") return `A proposal was rejected by ${detail ?? "a check"}`;
-  return null;
+  return reason === "question" ? detail : null;
 }
 
 /** The scrubber's stops: before each step, or with no graph before each task. The last stop is the present. */

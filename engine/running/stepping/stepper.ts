@@ -21,6 +21,14 @@ export interface Resolution {
   retry?: boolean;
 }
 
+/** Those that came with the resume, for the question that replay will come to. */
+export interface GivenAnswers {
+  values: unknown[];
+  areFor(stop: Stop): boolean;
+}
+
+const OTHER_QUESTION = "This is not the question that the run had shown, so your answer was not used for it.";
+
 interface Hold extends Stop {
   release(resolution: Resolution): void;
 }
@@ -43,12 +51,11 @@ export class Stepper {
   private shown: Hold | Work | undefined;
   private awaitingStarts = false;
 
-  /** `answers` were given with the resume, for the questions that replay will come to. */
   constructor(
     private readonly append: (record: JournalRecord<Encoded>) => void,
     public controls: Controls,
     paused: boolean,
-    private readonly answers: unknown[],
+    private readonly answers: GivenAnswers,
   ) {
     if (paused) this.intent = { reason: "start" };
   }
@@ -70,12 +77,13 @@ export class Stepper {
 
   /** Rejects when `signal` aborts. */
   hold(stop: Stop, signal: AbortSignal): Promise<Resolution> {
-    if (stop.reason === "question" && this.answers.length > 0)
-      return Promise.resolve({ answer: this.answers.shift() });
+    const answered = stop.reason === "question" && this.answers.values.length > 0;
+    if (answered && this.answers.areFor(stop))
+      return Promise.resolve({ answer: this.answers.values.shift() });
     // The other branches stop too. They go on past a question, which may wait for days.
     if (stop.reason !== "question") this.intent = { reason: stop.reason, detail: stop.detail };
     return new Promise((release, reject) => {
-      const hold = { ...stop, release };
+      const hold = { ...stop, release, ...(answered && { detail: OTHER_QUESTION }) };
       this.holds.push(hold);
       signal.addEventListener("abort", () => {
         this.drop([hold]);

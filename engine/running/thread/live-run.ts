@@ -18,6 +18,7 @@ import type { DrawnGraph } from "../../graphs/driver.ts";
 import type { CycleHost, OpenDriver } from "../../graphs/start-cycle.ts";
 import type { Policy } from "../../identity/changes.ts";
 import { History } from "../../identity/history.ts";
+import { isAnswerFor } from "../../identity/questions.ts";
 import { Replay, type ReplayOptions } from "../../identity/replay.ts";
 import { NO_CONTROLS, type ForkHeader } from "../../store/journal/control-records.ts";
 import { readJournal } from "../../store/journal/journal-file.ts";
@@ -97,12 +98,10 @@ export class LiveRun implements CycleHost, CycleRun {
       this.onStopped = () => resolve("stopped");
     });
     this.writer = new JournalWriter(dir, (error) => this.scheduler.fail(error));
-    this.stepper = new Stepper(
-      (record) => this.append(record),
-      history?.controls ?? NO_CONTROLS,
-      paused,
-      answers,
-    );
+    this.stepper = new Stepper((record) => this.append(record), history?.controls ?? NO_CONTROLS, paused, {
+      values: answers,
+      areFor: ({ cycle, value = [] }) => !replay || isAnswerFor(replay, cycle, value),
+    });
     const detain = (task: TaskWork): boolean => task.halted || this.stepper.detain(task);
     this.scheduler = new Scheduler({ run: this.info, backends, recorder: this, code, past: replay, detain });
     if (history?.format !== JOURNAL_FORMAT) this.append({ ...header, format: JOURNAL_FORMAT });
