@@ -1,4 +1,4 @@
-// Short tasks go to a worker in convoys. Nothing that a user can see may depend on that.
+// Short tasks go to a worker in batches. Nothing that a user can see may depend on that.
 import fs from "node:fs";
 import { inline, processes, threads } from "flowscope";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -10,15 +10,15 @@ const { late } = loadTasks(import.meta.url, "./fixtures/slow-loading-tasks.mjs")
 const numbers = (length: number) => Array.from({ length }, (_, x) => x);
 const logged = (log: { text(): string }) => log.text().split("\n").filter(Boolean).map(Number);
 
-/** A follower starts at the very time at which the task before it ended. */
-function followers(on: TestFlow) {
+/** A batched task starts at the very time at which the task before it ended. */
+function batched(on: TestFlow) {
   const records = on.journal();
   return records.filter(({ t, at }, index) => t === "start" && records[index - 1].at === at).length;
 }
 
 async function warmed(pool: unknown) {
   const on = await testFlow({ pool });
-  while (followers(on) < 100) await on.run(() => Promise.all(numbers(500).map((x) => step(x))));
+  while (batched(on) < 100) await on.run(() => Promise.all(numbers(500).map((x) => step(x))));
   return on;
 }
 
@@ -83,8 +83,8 @@ test("once a run shows as paused, no task starts", async () => {
   };
   const running = on.run(() => Promise.all([flood(), flood()]));
   for (let round = 0; round < 4; round++) {
-    const earlier = followers(on);
-    await until(() => followers(on) > earlier);
+    const earlier = batched(on);
+    await until(() => batched(on) > earlier);
     await on.record.pause();
     stop = round === 3;
     await on.record.continue();
@@ -118,38 +118,25 @@ test("a run shows as paused only when a task that waits for its worker to load h
   expect(types()).toEqual(["start", "pause", "start"]);
 });
 
-test.each(["an outbox", "no folder for an outbox"])(
-  "with %s, light, heavy and non-ASCII results and metrics each reach their own task",
-  async (outbox) => {
-    onTestFinished(() => void vi.unstubAllEnvs());
-    const pool = processes({ workers: 1 });
-    const open = (pool as any).open;
-    // Only once the workspace has been made there.
-    (pool as any).open = (run: any) => {
-      if (outbox !== "an outbox") vi.stubEnv("TMPDIR", `${run.dir}/missing`);
-      return open(run);
-    };
-    const on = await warmed(pool);
-    const odd = ["Å\n,\u2028🧪", "\ud800", "é".repeat(3000), new Float64Array([-0]), [NaN, undefined]];
-    const values = numbers(300).map((x) => (x % 7 === 0 ? odd[x % 5] : `µ${x}`));
-    const point = (x: number) => (x % 35 === 34 ? x : 0);
-    const results = await on.run(() =>
-      Promise.all(values.map((value, x) => step(value, { point: point(x) }))),
-    );
-    expect(results).toStrictEqual(values);
-    const records = on.journal();
-    const measured = records.flatMap(({ t, value }, index) =>
-      t === "metric" ? [[value, records.slice(index).find((later) => later.t === "end").value]] : [],
-    );
-    expect(measured).toEqual(
-      numbers(300)
-        .filter(point)
-        .map((x) => [x, values[x]]),
-    );
-  },
-);
+test("light, heavy and non-ASCII results and metrics each reach their own task", async () => {
+  const on = await warmed(processes({ workers: 1 }));
+  const odd = ["Å\n,\u2028🧪", "\ud800", "é".repeat(3000), new Float64Array([-0]), [NaN, undefined]];
+  const values = numbers(300).map((x) => (x % 7 === 0 ? odd[x % 5] : `µ${x}`));
+  const point = (x: number) => (x % 35 === 34 ? x : 0);
+  const results = await on.run(() => Promise.all(values.map((value, x) => step(value, { point: point(x) }))));
+  expect(results).toStrictEqual(values);
+  const records = on.journal();
+  const measured = records.flatMap(({ t, value }, index) =>
+    t === "metric" ? [[value, records.slice(index).find((later) => later.t === "end").value]] : [],
+  );
+  expect(measured).toEqual(
+    numbers(300)
+      .filter(point)
+      .map((x) => [x, values[x]]),
+  );
+});
 
-test("what a follower prints past JavaScript is not put down to a task before it", async () => {
+test("what a batched task prints past JavaScript is not put down to a task before it", async () => {
   const on = await warmed(processes({ workers: 1 }));
   const release = on.flag();
   await on.run(async () => {

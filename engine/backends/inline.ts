@@ -1,12 +1,21 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { now } from "../system/clock.ts";
 import { Fence } from "../system/fence.ts";
-import type { Backend, Executor, Job, JobListener, JobResult, Runner, RunningJob } from "../flow/backend.ts";
+import type {
+  AgentWorker,
+  Backend,
+  Executor,
+  Job,
+  JobListener,
+  JobResult,
+  RunningJob,
+} from "../flow/backend.ts";
 import type { TaskContext } from "../flow/async-context.ts";
 import { checkOptions, TEXT } from "../flow/task-options.ts";
+import { SlotExecutor } from "./queue/slot-executor.ts";
 import { decode } from "../values/decode.ts";
 import type { Encoded } from "../values/encoded.ts";
-import { Attempt, JobRunner } from "./worker/invoker.ts";
+import { Attempt, Invoker } from "./worker/invoker.ts";
 import { taskFolders, type WorkDirOption } from "./local-options.ts";
 import { captureOutput } from "./os/output-capture.ts";
 import { attemptsWithPrograms, endPrograms, guardTaskPrograms } from "./os/task-programs.ts";
@@ -23,21 +32,21 @@ export function inline(options: WorkDirOption = {}): Backend {
       // A task must not inherit the async context of whatever happened to set it off.
       const inRunContext = AsyncLocalStorage.snapshot();
       const fence = Fence.of(run.dir);
-      const resident = (): Runner => new InlineRunner(taskFolders(run, options), fence, inRunContext);
-      const shared = resident();
-      return {
+      const agentWorker = (): AgentWorker => new InlineWorker(taskFolders(run, options), fence, inRunContext);
+      const shared = agentWorker();
+      return new SlotExecutor(this.slots ?? Infinity, {
         local: true,
         run: (job, listener) => shared.run(job, listener),
         prepare() {},
-        resident,
+        agentWorker,
         close: () => shared.close(),
-      };
+      });
     },
   };
 }
 
-class InlineRunner implements Runner {
-  private readonly jobs = new JobRunner();
+class InlineWorker implements AgentWorker {
+  private readonly invoker = new Invoker();
   private readonly attempts = new WeakSet<TaskContext>();
 
   constructor(
@@ -66,12 +75,15 @@ class InlineRunner implements Runner {
         // The scheduler is about to learn the same, and to give the job up.
         if (this.fence.replaced) return;
         listener.started("campaign's thread");
-        void Promise.resolve(this.jobs.run(job, listener.scope, attempt)).then(end);
+        void Promise.resolve(this.invoker.run(job, listener.scope, attempt)).then(end);
       }),
     );
     return {
-      abort: (why) => Attempt.abort(attempt, decode((reason = why))),
-      giveUp: (why) => abandon(() => this.jobs.giveUp(why)),
+      abort: (why) => {
+        reason = why;
+        Attempt.abort(attempt, decode(why));
+      },
+      giveUp: (why) => abandon(() => this.invoker.giveUp(why)),
       // Code on this thread cannot be ended, only given up.
       kill: () => abandon(() => ({ at: now(), thrown: true, value: reason, lost: true })),
     };

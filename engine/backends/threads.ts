@@ -1,9 +1,18 @@
+/**
+ * The places where tasks and agents run. Each backend here gives the scheduler an `Executor`, and holds nothing until
+ * a run opens it. Nothing that a backend starts outlives its run, except Slurm's batch jobs, which a resume takes over.
+ *
+ * `queue/` keeps to the slots, `pool/` is the engine's end of `protocol/` and `worker/` the other end. `commands/` runs
+ * programs as tasks, and `os/` deals with process groups, output and disks.
+ */
 import { MessageChannel, receiveMessageOnPort } from "node:worker_threads";
 import type { Backend } from "../flow/backend.ts";
 import { entryPath } from "../system/installation.ts";
 import { startThread } from "./os/blocking-programs.ts";
 import { poolSize, taskFolders, type PoolOptions } from "./local-options.ts";
-import type { Channel, ChannelEvents, FromWorker } from "./protocol/messages.ts";
+import type { FromWorker } from "./protocol/messages.ts";
+import { BatchingExecutor } from "./pool/batching-executor.ts";
+import type { Channel, ChannelEvents } from "./pool/channel.ts";
 import { Pool } from "./pool/pool.ts";
 
 /** Runs tasks on worker threads of the run's process. */
@@ -12,7 +21,7 @@ export function threads(options: PoolOptions = {}): Backend {
   return {
     kind: "threads",
     slots,
-    open: (run) => new Pool(slots, spawnThread, run, taskFolders(run, options)),
+    open: (run) => new BatchingExecutor(new Pool(slots, spawnThread, run, taskFolders(run, options))),
   };
 }
 
@@ -27,9 +36,12 @@ function spawnThread(events: ChannelEvents): Channel {
   });
   let failure: string | undefined;
   port.on("message", (message: FromWorker) => events.message(message)).unref();
-  worker.on("error", (error: Error) => (failure = `failed: ${error.message}`));
+  worker.on("error", (error: Error) => {
+    failure = `failed: ${error.message}`;
+  });
   worker.on("exit", (code) => {
-    for (let last; (last = receiveMessageOnPort(port));) events.message(last.message as FromWorker);
+    for (let last = receiveMessageOnPort(port); last; last = receiveMessageOnPort(port))
+      events.message(last.message as FromWorker);
     events.exit(failure ?? `exited with code ${code}.`);
   });
   return {

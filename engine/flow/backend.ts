@@ -1,3 +1,10 @@
+/**
+ * `flow` holds the contracts that the rest of the engine shares. `api/` has the functions that users call, and
+ * `scheduler/` decides what runs. This file is the contract between the scheduler and a backend.
+ *
+ * The scheduler owns dependencies, retries, replay and the record. An executor owns its queue, its slots and its
+ * workers. Every task that is dispatched is either returned, or ended exactly once.
+ */
 import type { Encoded } from "../values/encoded.ts";
 import type { CodeRef, Placement } from "./events.ts";
 import type { Resources, RunInfo, Scope, ServiceRequest, TaskRequest } from "./scope.ts";
@@ -50,22 +57,9 @@ export interface JobResult {
   /** The action's code runs on, so its agent's state is no longer to be trusted. */
   givenUp?: boolean | undefined;
   /** Another attempt would end the same way. */
-  hopeless?: boolean | undefined;
+  fatal?: boolean | undefined;
   /** The worker's milliseconds on a task that started no other work. */
   took?: number | undefined;
-  /** The next of its followers has begun, and so has the slot. */
-  followed?: boolean | undefined;
-}
-
-/** Jobs that are to run one after another on the worker of the job that they follow. */
-export interface Followers {
-  readonly jobs: Job[];
-  /** How many have neither begun nor been recalled. */
-  readonly left: number;
-  /** The first of those has begun. */
-  next(running: RunningJob): JobListener;
-  /** The rest are certain not to run there. */
-  recall(): void;
 }
 
 export interface JobListener {
@@ -87,27 +81,66 @@ export interface RunningJob {
   kill(): void;
 }
 
+/** Whatever can be given a job to run. */
 export interface Runner {
-  /** False once its worker is gone. */
-  readonly alive?: boolean;
   run(job: Job, listener: JobListener): RunningJob;
+}
+
+/** A worker that one agent has to itself. */
+export interface AgentWorker extends Runner {
+  /** False once the worker is gone. */
+  readonly alive?: boolean;
   /** Resolves when nothing of it is left running. */
   close(): Promise<void>;
 }
 
-/** A backend in use. The scheduler keeps to its slots, so it starts whatever it is given. */
-export interface Executor extends Runner {
+/** The share of a backend that one attempt holds. */
+export interface Slot {
+  /** The row of the timeline that it is drawn in. Undefined on a backend with no limit. */
+  readonly lane: number | undefined;
+  readonly cpus: number;
+  /** The attempt waits for work of its own, which may borrow the slot. */
+  wait(): void;
+  /** Ends one `wait`. `deliver` is called when the attempt may go on. */
+  resume(deliver: () => void): void;
+  /** Called once, when the attempt is over. */
+  release(): void;
+}
+
+/** A task that is ready to run, as its executor sees it. */
+export interface ReadyTask {
+  readonly cpus: number;
+  /** How many tasks it is nested in. Infinity under an agent, which a task of any depth may be waiting for. */
+  readonly depth: number;
+  /** Once set, the executor drops it. */
+  readonly cancelled: boolean;
+  /** What `dispatch` is to be given. It changes nothing. */
+  nextJob(): Job;
+  /** Asked right before `dispatch`. If the run holds the task back, the executor drops it, and gets it again later. */
+  detained(): boolean;
+  /** The task calls `runner.run` at once. */
+  dispatch(job: Job, slot: Slot, runner: Runner): void;
+  /** Undoes `dispatch`, for a job that has not started and never will. The executor queues the task again. */
+  returned(): void;
+}
+
+/** A backend in use. */
+export interface Executor {
   /** Whether it runs closures. */
   readonly local: boolean;
   /** Whether it enforces `timeoutMs` itself, as it must when it hears of starts and ends late. */
-  readonly keepsTime?: boolean;
-  /** The execution as which an earlier process left this very job running. `run` then takes that one over. */
-  inherited?(job: Job): number | undefined;
-  /** Whether `run` takes followers. */
-  readonly leads?: boolean;
-  run(job: Job, listener: JobListener, followers?: Followers): RunningJob;
+  readonly keepsTime: boolean;
+  /** Whether its jobs outlive this machine, so that the record must be on the disk before they are sent. */
+  readonly durable: boolean;
+  /** Queues the task, and dispatches it when its turn comes. */
+  submit(task: ReadyTask): void;
+  /** A queued task has been cancelled, and may have been holding up others. */
+  dropCancelled(): void;
+  /** Runs `fn` to its end while no task is dispatched ahead of its turn. */
+  withoutPrefetch<T>(fn: () => Promise<T>): Promise<T>;
   /** A hint that tasks from this module are to come. */
   prepare(module: string): void;
-  /** A worker of its own, for an agent. */
-  resident(): Runner;
+  agentWorker(): AgentWorker;
+  /** Resolves when nothing of it is left running. */
+  close(): Promise<void>;
 }

@@ -19,7 +19,11 @@ const watchers = new Set<(definition: Definition) => void>();
 export function define(module: string, name: string, body: TaskBody, backend?: string): CodeRef {
   const byName = byModule.get(module) ?? new Map<string, Definition[]>();
   const namesakes = byName.get(name) ?? [];
-  const definition = { code: { module, name, ordinal: namesakes.length }, body, backend };
+  const definition: Definition = {
+    code: { runtime: "node", module, name, ordinal: namesakes.length },
+    body,
+    backend,
+  };
   byModule.set(module, byName.set(name, [...namesakes, definition]));
   for (const watcher of watchers) watcher(definition);
   return definition.code;

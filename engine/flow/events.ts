@@ -16,8 +16,12 @@ export interface Place {
   path?: string;
 }
 
-/** How another thread finds a task or an agent's class. */
+/** What runs a piece of code. `node` is JavaScript or TypeScript, under Node or Electron. */
+export type Runtime = "node";
+
+/** How a worker finds a task or an agent's class. */
 export interface CodeRef {
+  runtime: Runtime;
   /** The URL of the module whose top level defines it. */
   module: string;
   name: string;

@@ -80,7 +80,10 @@ export class Future<T> implements Promise<T> {
     const ticket = this.#ticket;
     let resolve: (value: T) => void;
     let reject: (reason: unknown) => void;
-    this.#promise = new Promise<T>((done, failed) => void ((resolve = done), (reject = failed)));
+    this.#promise = new Promise<T>((done, failed) => {
+      resolve = done;
+      reject = failed;
+    });
     scope.watch(ticket, (outcome) => {
       const { thrown, value } = unpack(outcome, ticket.uid, scope.run.dir);
       if (thrown) reject(value);

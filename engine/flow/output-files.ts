@@ -3,7 +3,7 @@ import path from "node:path";
 export type OutputStream = "stdout" | "stderr";
 
 /** For each stream of each execution, so that one runaway loop cannot fill the disk under the journal. */
-export const OUTPUT_LIMIT = { bytes: 2 ** 30, text: "1 GiB" } as const;
+export const MAX_OUTPUT = { bytes: 2 ** 30, text: "1 GiB" } as const;
 
 export function outputFolder(runDir: string): string {
   return path.join(runDir, "output");

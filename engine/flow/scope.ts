@@ -80,6 +80,8 @@ export interface Held {
 export interface Ticket {
   readonly uid: string;
   readonly state: WorkState;
+  /** Sets the one listener to changes of `state`, by which a worker's copy of the future is kept current. */
+  onChange?(listener: () => void): void;
   cancel(): void;
 }
 

@@ -1,3 +1,7 @@
+/**
+ * Programs as tasks. A command runs in its attempt's own folder and its own process group, on whatever backend it is
+ * given. No shell reads its words, its output goes straight to the run's files, and it never outlives its attempt.
+ */
 import { requireContext } from "../../flow/async-context.ts";
 import type { TaskOptions } from "../../flow/task-options.ts";
 import { callable, defineTask, type Task } from "../../flow/api/task.ts";

@@ -5,7 +5,7 @@ import path from "node:path";
 import { GRACE_MS } from "../../flow/backend.ts";
 import { TaskFailed } from "../../flow/errors.ts";
 import type { AsyncContext } from "../../flow/async-context.ts";
-import { OUTPUT_LIMIT, outputPath } from "../../flow/output-files.ts";
+import { MAX_OUTPUT, outputPath } from "../../flow/output-files.ts";
 import { spanIdOf } from "../../flow/uid.ts";
 import { FileValue } from "../../values/file.ts";
 import type { CommandResult, CommandSpec } from "./command.ts";
@@ -15,7 +15,7 @@ import { describeExit, endTree, outwaitSigterm, startGuarded, type Guarded } fro
 import { ProgramLog } from "./program-log.ts";
 
 /** Shorter than the task's own grace, so that the program is gone before its worker would be ended. */
-const PATIENCE_MS = GRACE_MS * 0.6;
+const MAX_SIGTERM_MS = GRACE_MS * 0.6;
 const MEASURE_EVERY_MS = 500;
 
 export async function runProgram(spec: CommandSpec, { scope, task }: AsyncContext): Promise<CommandResult> {
@@ -93,7 +93,7 @@ async function exitOf(
   if (pid === undefined) return exited.catch((cause: NodeJS.ErrnoException) => notStarted(executable, cause));
   let ending: Promise<void> | undefined;
   const end = (): void => {
-    if (child.exitCode === null && child.signalCode === null) ending ??= endTree(pid, exited, PATIENCE_MS);
+    if (child.exitCode === null && child.signalCode === null) ending ??= endTree(pid, exited, MAX_SIGTERM_MS);
   };
   for (const signal of signals) signal.addEventListener("abort", end);
   const exit = await exited;
@@ -105,7 +105,7 @@ async function exitOf(
 }
 
 function flooded(executable: string): TaskFailed {
-  const message = `${path.basename(executable)} was ended because it printed more than ${OUTPUT_LIMIT.text}. Have it write to a file, and name that in outputs.`;
+  const message = `${path.basename(executable)} was ended because it printed more than ${MAX_OUTPUT.text}. Have it write to a file, and name that in outputs.`;
   return new TaskFailed("exit", message);
 }
 

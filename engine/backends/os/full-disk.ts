@@ -9,7 +9,7 @@ import path from "node:path";
 type Code = "ENOSPC" | "EDQUOT";
 
 /** With less than this left, a write has very likely just been refused. */
-const LOW_BYTES = 1 << 20;
+const MIN_FREE_BYTES = 1 << 20;
 /** More than a file system keeps inside an inode. */
 const PROBE_BYTES = 4096;
 const SAID: Record<Code, RegExp> = {
@@ -72,7 +72,7 @@ function isLow(folder: string): Code | undefined {
     const { blocks, bavail, bfree, bsize } = fs.statfsSync(folder);
     const free = process.getuid?.() === 0 ? bfree : bavail;
     // Some file systems in user space report no sizes at all.
-    return blocks > 0 && free * bsize < LOW_BYTES ? "ENOSPC" : undefined;
+    return blocks > 0 && free * bsize < MIN_FREE_BYTES ? "ENOSPC" : undefined;
   } catch {
     return undefined;
   }

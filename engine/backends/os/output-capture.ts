@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { asyncContext } from "../../flow/async-context.ts";
-import { OUTPUT_LIMIT, outputPath, type OutputStream } from "../../flow/output-files.ts";
+import { MAX_OUTPUT, outputPath, type OutputStream } from "../../flow/output-files.ts";
 
 type Stray = (stream: OutputStream, data: string | Uint8Array) => void;
 
@@ -13,12 +13,12 @@ export function appendOutput(file: string, data: string | Uint8Array): void {
   try {
     const size = fs.statSync(file, { throwIfNoEntry: false })?.size;
     if (size === undefined) fs.mkdirSync(path.dirname(file), { recursive: true });
-    else if (size > OUTPUT_LIMIT.bytes) return;
+    else if (size > MAX_OUTPUT.bytes) return;
     fs.appendFileSync(file, data);
-    if ((size ?? 0) + Buffer.byteLength(data) > OUTPUT_LIMIT.bytes)
+    if ((size ?? 0) + Buffer.byteLength(data) > MAX_OUTPUT.bytes)
       fs.appendFileSync(
         file,
-        `\n[The output has passed its limit of ${OUTPUT_LIMIT.text}. The rest is dropped.]\n`,
+        `\n[The output has passed its limit of ${MAX_OUTPUT.text}. The rest is dropped.]\n`,
       );
   } catch {
     // A full disk must not turn a print into the failure of an hour's work.

@@ -1,3 +1,7 @@
+/**
+ * What backends need of the operating system: process groups, the programs that tasks start, their output, and full
+ * disks. Every process that is started through here dies with the thread that started it, even after SIGKILL.
+ */
 import { spawn, type ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import pidtree from "pidtree";
@@ -66,14 +70,14 @@ export function groupExists(pid: number): boolean {
   }
 }
 
-/** Ends a process, its group, and descendants that have left the group. They get `patienceMs` to obey SIGTERM. */
-export async function endTree(pid: number, exited: Promise<unknown>, patienceMs: number): Promise<void> {
+/** Ends a process, its group, and descendants that have left the group. They get `graceMs` to obey SIGTERM. */
+export async function endTree(pid: number, exited: Promise<unknown>, graceMs: number): Promise<void> {
   // Listed first: once their parent is gone they can no longer be traced to it.
   const descendants = await asyncContext.run(undefined, () => pidtree(pid)).catch((): number[] => []);
   const targets = [-pid, ...descendants];
-  if (patienceMs > 0) {
+  if (graceMs > 0) {
     for (const target of targets) signal(target, "SIGTERM");
-    await Promise.race([exited, awakeSleep(patienceMs, { ref: false })]);
+    await Promise.race([exited, awakeSleep(graceMs, { ref: false })]);
   }
   for (const target of targets) signal(target, "SIGKILL");
 }

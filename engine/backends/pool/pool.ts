@@ -1,19 +1,27 @@
+/**
+ * The engine's side of its workers. A `Pool` keeps them, a `WorkerLink` speaks the protocol with one of them over a
+ * `Channel`, and a `BatchingExecutor` sends short tasks in batches.
+ *
+ * A worker runs one job at a time. A job of a batch runs on that worker or is returned to the queue, never both.
+ */
 import { now } from "../../system/clock.ts";
 import { Fence } from "../../system/fence.ts";
-import type { Executor, Followers, Job, JobListener, Runner, RunningJob } from "../../flow/backend.ts";
+import type { AgentWorker, Job, JobListener, JobResult, RunningJob } from "../../flow/backend.ts";
 import { messageOf, TaskFailed } from "../../flow/errors.ts";
 import { describe } from "../../flow/future.ts";
 import type { RunInfo } from "../../flow/scope.ts";
-import type { Spawn } from "../protocol/messages.ts";
+import type { Workers } from "../queue/slot-executor.ts";
+import type { Batch } from "./batch.ts";
+import type { Spawn } from "./channel.ts";
 import { moduleOf, WorkerLink } from "./worker-link.ts";
 
 /** More than this start when a task needs them: a wide backend should not slow a small run's start. */
 const MAX_EAGER = 8;
 
 /** Keeps workers warm. It can hold more than its size while tasks wait for tasks of their own. */
-export class Pool implements Executor {
-  readonly local = false;
-  readonly leads = true;
+export class Pool implements Workers {
+  /** Hears of the end of each task. */
+  onResult: ((job: Job, result: JobResult) => void) | undefined;
   private readonly links = new Set<WorkerLink>();
   private readonly modules = new Set<string>();
   private readonly owner: number | undefined;
@@ -21,7 +29,7 @@ export class Pool implements Executor {
   private closed = false;
 
   constructor(
-    private readonly size: number,
+    readonly size: number,
     private readonly spawn: Spawn,
     private readonly info: RunInfo,
     private readonly workDir: string,
@@ -35,7 +43,7 @@ export class Pool implements Executor {
     for (const link of this.idle) link.load(module);
   }
 
-  run(job: Job, listener: JobListener, followers?: Followers): RunningJob {
+  run(job: Job, listener: JobListener, batch?: Batch): RunningJob {
     let link: WorkerLink;
     try {
       link = this.take(moduleOf(job));
@@ -44,21 +52,23 @@ export class Pool implements Executor {
         cause,
       });
       queueMicrotask(() => {
-        followers?.recall();
+        batch?.recall();
         listener.ended({ at: now(), thrown: true, value: describe(error) });
       });
       return { abort() {}, kill() {} };
     }
-    return link.run(job, listener, followers, () => {
-      if (link.alive && this.idle.length < this.size) this.idle.push(link);
-      else void link.close();
-    });
+    link.onResult ??= (ended, result, idle) => {
+      this.onResult?.(ended, result);
+      if (idle) this.putBack(link);
+    };
+    return link.run(job, listener, batch);
   }
 
   /** The agent gets a worker that is already warm, and the pool a new one. */
-  resident(): Runner {
+  agentWorker(): AgentWorker {
     const spare = this.idle.length > 0;
     const link = this.take("");
+    link.onResult = undefined;
     if (spare && !this.closed) this.idle.unshift(this.create());
     return link;
   }
@@ -66,6 +76,11 @@ export class Pool implements Executor {
   async close(): Promise<void> {
     this.closed = true;
     await Promise.all([...this.links].map((link) => link.close()));
+  }
+
+  private putBack(link: WorkerLink): void {
+    if (link.alive && this.idle.length < this.size) this.idle.push(link);
+    else void link.close();
   }
 
   private take(module: string): WorkerLink {

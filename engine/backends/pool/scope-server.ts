@@ -1,7 +1,6 @@
 import type { JobListener } from "../../flow/backend.ts";
 import { describe } from "../../flow/future.ts";
 import type { Scope, Ticket } from "../../flow/scope.ts";
-import { Work } from "../../flow/scheduler/work.ts";
 import { decode } from "../../values/decode.ts";
 import type { Answer, ScopeCall, ScopeReply } from "../protocol/messages.ts";
 
@@ -15,19 +14,22 @@ export class ScopeServer {
   private readonly tickets = new Map<number, Ticket>();
   private readonly questions = new Map<number, (retry: Answer) => void>();
   /** The latest job to end. Its scope is closed, and so refuses what stray code submits. */
-  private spent: JobListener | undefined;
+  private lastEnded: JobListener | undefined;
   private gone = false;
 
   constructor(private readonly send: (reply: ScopeReply) => void) {}
 
   open(job: number, listener: JobListener, resident: boolean): void {
-    if (resident) return void (this.resident = { job, scope: listener.scope });
+    if (resident) {
+      this.resident = { job, scope: listener.scope };
+      return;
+    }
     this.job = job;
     this.running = listener;
   }
 
   close(): void {
-    this.spent = this.running ?? this.spent;
+    this.lastEnded = this.running ?? this.lastEnded;
     this.running = undefined;
   }
 
@@ -43,7 +45,7 @@ export class ScopeServer {
         return this.submit(call);
       case "watch": {
         const ticket = this.tickets.get(call.ticket);
-        const scope = this.scopeOf(call.job) ?? this.spent?.scope;
+        const scope = this.scopeOf(call.job) ?? this.lastEnded?.scope;
         if (!ticket) return;
         return scope?.watch(ticket, ({ state, value }) =>
           this.send({ t: "outcome", ticket: call.ticket, outcome: { state, value } }),
@@ -71,7 +73,7 @@ export class ScopeServer {
   }
 
   private submit({ job, ticket: id, request, asks, ...call }: Extract<ScopeCall, { t: "submit" }>): void {
-    const scope = this.scopeOf(job) ?? this.spent?.scope;
+    const scope = this.scopeOf(job) ?? this.lastEnded?.scope;
     if (!scope) return;
     const dependencies = call.dependencies.flatMap((number) => this.tickets.get(number) ?? []);
     if (request.kind === "service") {
@@ -95,7 +97,7 @@ export class ScopeServer {
     const ticket = scope.submit(request, dependencies);
     const report = (): void => this.send({ t: "ticket", ticket: id, uid: ticket.uid, state: ticket.state });
     this.tickets.set(id, ticket);
-    if (ticket instanceof Work) ticket.onChange = report;
+    ticket.onChange?.(report);
     report();
   }
 }

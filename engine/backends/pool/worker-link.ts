@@ -1,43 +1,42 @@
-import { now } from "../../system/clock.ts";
-import type { Followers, Job, JobListener, JobResult, Runner, RunningJob } from "../../flow/backend.ts";
+import type { AgentWorker, Job, JobListener, JobResult, RunningJob } from "../../flow/backend.ts";
 import { BUILT_IN } from "../../flow/definitions.ts";
-import { messageOf, TaskFailed } from "../../flow/errors.ts";
-import { describe } from "../../flow/future.ts";
-import { outputPath } from "../../flow/output-files.ts";
 import type { RunInfo } from "../../flow/scope.ts";
-import { decode } from "../../values/decode.ts";
+import { now } from "../../system/clock.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { afterDeadline, newDeadline } from "../protocol/batch-deadline.ts";
-import { packFollowers } from "../protocol/followers.ts";
-import { blameFullDisk } from "../os/full-disk.ts";
-import type { Channel, FromWorker, Spawn, ToWorker } from "../protocol/messages.ts";
-import { appendOutput } from "../os/output-capture.ts";
+import { portable, PROTOCOL_VERSION, versionMismatch } from "../protocol/messages.ts";
+import type { FromWorker, ToWorker } from "../protocol/messages.ts";
+import type { Batch } from "./batch.ts";
+import type { Channel, Spawn } from "./channel.ts";
 import { ScopeServer } from "./scope-server.ts";
+import { loadFailure, workerLost, type WorkerEnd } from "./worker-failures.ts";
+import { WorkerOutput } from "./worker-output.ts";
 
 interface Current {
   id: number;
   job: Job;
   listener: JobListener;
-  /** When it started, once it has. */
-  started?: number;
+  started: boolean;
+  abortedFor?: Encoded;
 }
 
-/** One worker, thread or process, which runs one job at a time. */
-export class WorkerLink implements Runner {
+/** The engine's end of the protocol with one worker, thread or process, which runs one job at a time. */
+export class WorkerLink implements AgentWorker {
   readonly exited: Promise<void>;
   alive = true;
+  /** Hears of each job's end before its listener does. `idle` is false while a batch goes on. */
+  onResult: ((job: Job, result: JobResult, idle: boolean) => void) | undefined;
   private readonly channel: Channel;
   private readonly server = new ScopeServer((reply) => this.send(reply));
+  private readonly output: WorkerOutput;
   /** True once loaded, false while loading, and otherwise why it could not be. */
   private readonly modules = new Map<string, boolean | { error: Encoded }>();
+  private readonly ending: WorkerEnd = {};
+  private greeted = false;
   private current: Current | undefined;
-  private followers: Followers | undefined;
-  private stopRecall: (() => void) | undefined;
-  private onFree: (() => void) | undefined;
-  private aborted: Extract<ToWorker, { reason: Encoded }> | undefined;
-  private crash: Encoded | undefined;
-  private farewell: string | undefined;
-  private count = 0;
+  private batch: Batch | undefined;
+  private clearDeadline: (() => void) | undefined;
+  private jobCount = 0;
 
   constructor(
     spawn: Spawn,
@@ -46,15 +45,15 @@ export class WorkerLink implements Runner {
     owner?: number,
   ) {
     let exited: () => void;
-    this.exited = new Promise((resolve) => (exited = resolve));
+    this.exited = new Promise((resolve) => {
+      exited = resolve;
+    });
+    this.output = new WorkerOutput(info.dir);
     this.channel = spawn({
-      message: (message) => this.receive(message),
-      output: (stream, data) => {
-        const job = this.current?.job;
-        if (job) appendOutput(outputPath(info.dir, job.uid, job.execution, stream), data);
-      },
+      message: (message) => (this.greeted ? this.receive(message) : this.greet(message)),
+      output: (stream, data) => this.output.add(stream, data, Boolean(this.batch?.waiting)),
       exit: (how) => {
-        this.farewell = how;
+        this.ending.exit = how;
         this.alive = false;
         this.server.workerEnded();
         this.lose();
@@ -62,7 +61,7 @@ export class WorkerLink implements Runner {
       },
     });
     this.channel.hold(false);
-    this.send({ t: "hello", run: info, workDir, owner });
+    this.send({ t: "hello", protocol: PROTOCOL_VERSION, run: info, workDir, owner });
     this.load(BUILT_IN);
   }
 
@@ -76,18 +75,18 @@ export class WorkerLink implements Runner {
     this.send({ t: "load", module });
   }
 
-  /** `onFree` is called just before the end of the last job is told. */
-  run(job: Job, listener: JobListener, followers?: Followers, onFree?: () => void): RunningJob {
-    const current: Current = (this.current = { id: this.count + 1, job, listener });
-    this.count += 1 + (followers?.left ?? 0);
-    this.followers = followers;
-    this.onFree = onFree;
+  run(job: Job, listener: JobListener, batch?: Batch): RunningJob {
+    const current: Current = { id: this.jobCount + 1, job, listener, started: false };
+    this.current = current;
+    this.jobCount += 1 + (batch?.waiting ?? 0);
+    this.batch = batch;
+    this.output.jobBegan(job);
     this.channel.hold(true);
     this.load(moduleOf(job));
-    if (this.farewell !== undefined) queueMicrotask(() => this.lose());
+    if (this.ending.exit !== undefined) queueMicrotask(() => this.lose());
     else if (this.has(moduleOf(job))) this.start(current);
     else queueMicrotask(() => this.startIfLoaded());
-    return this.control(current.id);
+    return this.control(current);
   }
 
   close(): Promise<void> {
@@ -99,37 +98,46 @@ export class WorkerLink implements Runner {
     return this.exited;
   }
 
-  private control(id: number): RunningJob {
-    const kill = (): void => void (this.current?.id === id && this.close());
+  private control(current: Current): RunningJob {
+    const kill = (): void => void (this.current === current && this.close());
     const abort = (reason: Encoded): void => {
       // A worker that is still loading cannot hear a signal, and has done nothing that is worth a wait.
-      if (this.current?.id === id && this.current.started === undefined) return kill();
-      this.aborted = { t: "abort", job: id, reason };
-      this.send(this.aborted);
+      if (!current.started) return kill();
+      current.abortedFor = reason;
+      this.send({ t: "abort", job: current.id, reason });
     };
-    return { abort, kill, giveUp: (reason) => this.send({ t: "giveUp", job: id, reason }) };
+    return { abort, kill, giveUp: (reason) => this.send({ t: "giveUp", job: current.id, reason }) };
   }
 
   private send(message: ToWorker): void {
     if (this.alive) this.channel.send(message);
   }
 
+  private greet(message: FromWorker): void {
+    this.greeted = true;
+    // A worker can fail before it has said anything.
+    if (message.t === "crash") return this.receive(message);
+    const version = message.t === "hello" ? message.protocol : undefined;
+    const refusal = versionMismatch(`The worker, ${this.channel.name},`, version, "the run");
+    if (refusal === undefined) return;
+    this.ending.refusal = refusal;
+    void this.close();
+  }
+
   private receive(message: FromWorker): void {
-    if (Array.isArray(message)) {
-      const result = { at: message[0], thrown: false, value: message[2], took: message[1], followed: true };
-      return this.alive ? this.end(result) : undefined;
-    }
     switch (message.t) {
+      case "hello":
+        return;
       case "loaded":
         this.modules.set(message.module, message.error === undefined || { error: message.error });
         return this.startIfLoaded();
       case "result":
         // Once it is being ended by force, only its exit says that it has stopped.
-        return this.alive ? this.end(message.result) : undefined;
+        return this.alive ? this.end(message.result, message.next) : undefined;
       case "declined":
         return this.startAlone(message.job);
       case "crash":
-        this.crash = message.error;
+        this.ending.crash = message.error;
         return void this.close();
       default:
         return this.server.receive(message);
@@ -139,87 +147,73 @@ export class WorkerLink implements Runner {
   /** Loading is no part of an attempt, so a timeout does not count it. */
   private startIfLoaded(): void {
     const { current } = this;
-    const status = current && this.modules.get(moduleOf(current.job));
-    if (!current || current.started !== undefined || !this.alive) return;
-    // Loading can take long, and they have not been sent.
-    if (!status) return this.recall();
-    if (status === true) return this.start(current);
-    const cause = decode(status.error);
-    const message = `A worker could not load the module of "${current.job.name}": ${messageOf(cause)}`;
-    const value = describe(new TaskFailed("submission", message, { cause }));
-    this.end({ at: now(), thrown: true, value, hopeless: true });
+    if (!current || current.started || !this.alive) return;
+    const status = this.modules.get(moduleOf(current.job));
+    // Loading can take long, and the batch has not been sent.
+    if (!status) this.recall();
+    else if (status === true) this.start(current);
+    else this.end(loadFailure(current.job, status.error));
   }
 
   private start(current: Current): void {
-    const jobs = this.followers?.left ? packFollowers(this.followers.jobs) : undefined;
-    const convoy = jobs === undefined ? undefined : { jobs, deadline: newDeadline() };
+    const batch = this.batch && { jobs: this.batch.jobs().map(portable), deadline: newDeadline() };
     this.begin(current, now());
-    this.send({ t: "job", job: current.id, work: portable(current.job), convoy });
-    if (convoy) this.stopRecall = afterDeadline(convoy.deadline, () => this.expire());
-  }
-
-  private expire(): void {
-    const { followers } = this;
-    this.channel.collect?.();
-    if (this.followers === followers) this.recall();
+    this.send({ t: "job", job: current.id, work: portable(current.job), batch });
+    if (batch) this.clearDeadline = afterDeadline(batch.deadline, () => this.recall());
   }
 
   private begin(current: Current, at: number): void {
-    current.started = at;
+    current.started = true;
     this.server.open(current.id, current.listener, current.job.type === "startup");
     current.listener.started(this.channel.name, at);
   }
 
-  /** It is on the record as started, so it runs here after all. */
+  /** A job that the worker declines is on the record as started, so it runs here after all. */
   private startAlone(id: number): void {
     if (this.current?.id !== id) return;
-    this.send({ t: "job", job: id, work: portable(this.current.job) });
-    if (this.aborted?.job === id) this.send(this.aborted);
+    const { job, abortedFor } = this.current;
+    this.send({ t: "job", job: id, work: portable(job) });
+    if (abortedFor !== undefined) this.send({ t: "abort", job: id, reason: abortedFor });
     this.recall();
   }
 
   private recall(): void {
-    const { followers } = this;
-    this.stopRecall?.();
-    this.followers = this.stopRecall = undefined;
-    followers?.recall();
+    const { batch } = this;
+    this.clearDeadline?.();
+    this.clearDeadline = undefined;
+    this.batch = undefined;
+    batch?.recall();
   }
 
   private lose(): void {
-    if (!this.current) return;
-    const { name, uid } = this.current.job;
-    const cause = this.crash === undefined ? undefined : decode(this.crash, { dir: this.info.dir });
-    const how =
-      this.crash === undefined
-        ? this.farewell
-        : `was ended by an error that nothing caught: ${messageOf(cause)}`;
-    const message = `The worker that ran ${name} (${uid}), ${this.channel.name}, ${how}`;
-    const error = new TaskFailed("lost_worker", message, cause === undefined ? {} : { cause });
-    const value = describe(blameFullDisk(error, [this.workDir, this.info.dir]));
-    this.end({ at: now(), thrown: true, value, lost: true });
+    const folders = { runDir: this.info.dir, workDir: this.workDir };
+    if (this.current) this.end(workerLost(this.current.job, this.channel.name, this.ending, folders));
   }
 
-  private end(result: JobResult): void {
-    const { current, followers } = this;
+  private end(result: JobResult, next = false): void {
+    const { current, batch } = this;
     if (!current) return;
+    const goesOn = next && batch !== undefined && batch.waiting > 0;
     this.current = undefined;
     this.server.close();
-    if (result.followed && followers?.left) {
-      const id = current.id + 1;
-      const job = followers.jobs.at(-followers.left) as Job;
-      current.listener.ended(result);
-      return this.begin((this.current = { id, job, listener: followers.next(this.control(id)) }), result.at);
+    if (!goesOn) {
+      this.output.jobsEnded();
+      this.recall();
     }
-    result.followed = false;
-    this.recall();
-    this.onFree?.();
+    this.onResult?.(current.job, result, !goesOn);
     current.listener.ended(result);
-    if (!this.current && this.alive) this.channel.hold(false);
+    if (goesOn) this.beginNext(batch, current.id + 1, result.at);
+    else if (!this.current && this.alive) this.channel.hold(false);
   }
-}
 
-function portable(job: Job): Job {
-  return { ...job, local: undefined };
+  private beginNext(batch: Batch, id: number, at: number): void {
+    const member = batch.next();
+    const current: Current = { id, job: member.job, listener: member.listener, started: false };
+    this.current = current;
+    this.output.jobBegan(member.job);
+    this.begin(current, at);
+    member.began(this.control(current));
+  }
 }
 
 export function moduleOf(job: Job): string {

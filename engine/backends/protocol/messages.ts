@@ -1,17 +1,45 @@
+/**
+ * The protocol between the engine and whatever runs users' code, as docs/protocol.md describes it. Every message is
+ * plain data and bytes, so that a worker need not be JavaScript. A change that an older worker or engine would
+ * misread raises `PROTOCOL_VERSION`, and the two ends refuse each other by that number.
+ */
 import type { Job, JobResult } from "../../flow/backend.ts";
 import type { WorkState } from "../../flow/events.ts";
 import type { Note, Outcome, Request, RunInfo } from "../../flow/scope.ts";
 import type { Encoded } from "../../values/encoded.ts";
 
+export const PROTOCOL_VERSION = 1;
+
+/** Why `speaker` cannot be worked with, if it cannot. Releases before the protocol had a number give none. */
+export function versionMismatch(speaker: string, version: unknown, listener: string): string | undefined {
+  if (version === PROTOCOL_VERSION) return undefined;
+  const spoken = typeof version === "number" ? `version ${version}` : "an unnumbered version";
+  return `${speaker} speaks ${spoken} of Flowscope's protocol, and ${listener} version ${PROTOCOL_VERSION}. Both must come from one copy of Flowscope. If it was upgraded during the run, stop the run and resume it.`;
+}
+
+/** A job without the function itself, which stays on the engine's thread. */
+export type PortableJob = Omit<Job, "local">;
+
+export function portable({ local: _local, ...job }: Job): PortableJob {
+  return job;
+}
+
 /** `job` and `ticket` are numbers that one link's two ends agree on. */
 export type ToWorker =
-  /** `owner` is the number of the claim that the worker serves. */
-  | { t: "hello"; run: RunInfo; workDir: string; owner: number | undefined }
+  /** `owner` is the number of the claim on the run that the worker serves. */
+  | { t: "hello"; protocol: number; run: RunInfo; workDir: string; owner: number | undefined }
   | { t: "load"; module: string }
-  /** The followers take the next numbers. */
-  | { t: "job"; job: number; work: Job; convoy?: { jobs: string; deadline: number } | undefined }
+  | JobMessage
   | { t: "abort" | "giveUp"; job: number; reason: Encoded }
   | ScopeReply;
+
+export interface JobMessage {
+  t: "job";
+  job: number;
+  work: PortableJob;
+  /** Tasks that the worker may run afterwards, in order, until the deadline. They take the next numbers. */
+  batch?: { jobs: PortableJob[]; deadline: number } | undefined;
+}
 
 export type ScopeReply =
   | { t: "ticket"; ticket: number; uid: string; state: WorkState }
@@ -19,16 +47,14 @@ export type ScopeReply =
   /** Whether to retry is for the submitter's own `retry.on` to say. */
   | { t: "ask"; ticket: number; error: Encoded };
 
-/** A task's good result, with `followed` set, in a form that costs a third as much to send. */
-export type Followed = [at: number, took: number, value: Encoded];
-
 export type FromWorker =
+  | { t: "hello"; protocol: number; runtime: string }
   | { t: "loaded"; module: string; error?: Encoded }
-  | { t: "result"; job: number; result: JobResult }
-  | Followed
-  /** The deadline passed as it said that this job would follow, so it has not begun it. */
+  /** With `next`, the worker goes on to the next job of the batch. */
+  | { t: "result"; job: number; result: JobResult; next?: boolean }
+  /** The deadline passed as it said `next`, so it has not begun this job. */
   | { t: "declined"; job: number }
-  /** The worker's last words: an exception that no task caught. */
+  /** An exception that no task caught. The engine ends the worker. */
   | { t: "crash"; error: Encoded }
   | ScopeCall;
 
@@ -42,24 +68,3 @@ export type ScopeCall =
   | { t: "answer"; ticket: number; retry: Answer }
   | { t: "metric"; job: number; name: string; value: Encoded; step: number | undefined }
   | { t: "note"; job: number; note: Note };
-
-export interface ChannelEvents {
-  message(message: FromWorker): void;
-  /** What the worker's process wrote past JavaScript: native code, and programs that it started. */
-  output(stream: "stdout" | "stderr", data: Uint8Array): void;
-  /** Called once. `how` completes "The worker …". */
-  exit(how: string): void;
-}
-
-/** The transport to one worker. */
-export interface Channel {
-  readonly name: string;
-  send(message: ToWorker): void;
-  /** Delivers what the worker has said without waking this thread. */
-  collect?(): void;
-  /** Only a busy worker keeps the process alive. */
-  hold(busy: boolean): void;
-  kill(): void;
-}
-
-export type Spawn = (events: ChannelEvents) => Channel;

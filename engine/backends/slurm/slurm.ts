@@ -1,5 +1,10 @@
+/**
+ * The Slurm backend, in its two modes: `jobs/` and `pilot/`. Both reach Slurm only through `client/`, and need nothing
+ * of a cluster but its commands and a file system that the nodes share.
+ */
 import type { Backend } from "../../flow/backend.ts";
 import type { ServiceRequest, TaskRequest } from "../../flow/scope.ts";
+import { SlotExecutor } from "../queue/slot-executor.ts";
 import { enclosingJob } from "./pilot/allocation.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import {
@@ -17,25 +22,27 @@ export function slurm(options: SlurmOptions): Backend {
 }
 
 function batchJobs(options: JobsOptions): Backend {
+  const slots = options.maxJobs ?? 1000;
   return {
     kind: "slurm",
-    slots: options.maxJobs ?? 1000,
+    slots,
     slotsFor: () => 1,
     objection: ({ kind }) =>
       kind === "service"
         ? 'cannot live on slurm({ mode: "jobs" }), where a job runs one task and ends. Launch it on a local backend, or use mode "pilot".'
         : undefined,
-    open: (run) => new Jobs(options, run),
+    open: (run) => new SlotExecutor(slots, new Jobs(options, run)),
   };
 }
 
 function pilot(options: PilotOptions): Backend {
   const plan = planPilot(options);
+  const slots = plan.nodes * plan.cpus;
   return {
     kind: "slurm",
-    slots: plan.nodes * plan.cpus,
+    slots,
     objection: (request) => tooLarge(request, options, plan),
-    open: (run) => new Pilot(options, plan, run),
+    open: (run) => new SlotExecutor(slots, new Pilot(options, plan, run)),
   };
 }
 

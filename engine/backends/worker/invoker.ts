@@ -35,7 +35,8 @@ export class Attempt implements TaskContext {
   }
 
   static abort(attempt: Attempt, reason: unknown): void {
-    (attempt.#controller ??= new AbortController()).abort(reason);
+    attempt.#controller ??= new AbortController();
+    attempt.#controller.abort(reason);
   }
 
   static aborted(attempt: Attempt): boolean {
@@ -56,7 +57,8 @@ export class Attempt implements TaskContext {
   }
 
   get signal(): AbortSignal {
-    return (this.#controller ??= new AbortController()).signal;
+    this.#controller ??= new AbortController();
+    return this.#controller.signal;
   }
 
   get dir(): string {
@@ -67,8 +69,8 @@ export class Attempt implements TaskContext {
   }
 }
 
-/** Runs jobs in this thread, whichever thread that is. One that has started an agent keeps it. */
-export class JobRunner {
+/** Calls jobs' code in this thread, whichever thread that is. One that has started an agent keeps it. */
+export class Invoker {
   private agent: Agent | undefined;
   private recorded: { state: Encoded; text: string; dir: string } | undefined;
   private givenUp = false;
@@ -120,7 +122,7 @@ export class JobRunner {
         value: thrown ? failure(given, context, dir) : encode(given, { dir, label: "result" }),
       };
     } catch (error) {
-      result = { at, thrown: true, value: failure(error, context, dir), hopeless: true };
+      result = { at, thrown: true, value: failure(error, context, dir), fatal: true };
     }
     if (!this.agent || this.givenUp) return result;
     return this.withState(this.agent, result, Attempt.aborted(context), dir);

@@ -80,11 +80,8 @@ export class RemoteScopes {
 
   submit(job: number, given: Request, tickets: Ticket[]): RemoteTicket {
     const { local: _local, retryOn, ...request } = given as TaskRequest;
-    const ticket = new RemoteTicket(
-      ++this.submitted,
-      { state: "pending", retryOn, listeners: [] },
-      this.send,
-    );
+    this.submitted++;
+    const ticket = new RemoteTicket(this.submitted, { state: "pending", retryOn, listeners: [] }, this.send);
     this.statuses.set(ticket.id, ticket.status);
     this.collected.register(ticket, ticket.id);
     const dependencies = tickets.map((dependency) => (dependency as RemoteTicket).id);

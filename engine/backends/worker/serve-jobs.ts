@@ -1,3 +1,7 @@
+/**
+ * The JavaScript worker: the far end of the protocol, in a thread or a process. It loads modules, calls tasks and one
+ * agent's methods, and passes their own calls back to the engine. It decides nothing about order, retries or replay.
+ */
 import { Fence } from "../../system/fence.ts";
 import { BUILT_IN } from "../../flow/definitions.ts";
 import { asyncContext } from "../../flow/async-context.ts";
@@ -7,11 +11,11 @@ import "../../values/langchain-types.ts";
 import { installTelemetry } from "../../telemetry/install.ts";
 import { decode } from "../../values/decode.ts";
 import "../../values/file.ts";
-import { Attempt, JobRunner } from "./invoker.ts";
-import type { ToWorker } from "../protocol/messages.ts";
+import { Attempt, Invoker } from "./invoker.ts";
+import { PROTOCOL_VERSION, versionMismatch, type ToWorker } from "../protocol/messages.ts";
 import { captureOutput } from "../os/output-capture.ts";
 import { RemoteScopes } from "./remote-scope.ts";
-import { Shift, type Send } from "./assignment.ts";
+import { Assignment, type Send, type WorkerSession } from "./assignment.ts";
 import { guardTaskPrograms } from "../os/task-programs.ts";
 import { workerRole } from "./worker-role.ts";
 
@@ -23,46 +27,52 @@ export function serveJobs(send: Send): (message: ToWorker) => void {
   captureOutput(() => {});
   guardTaskPrograms();
   installTelemetry();
-  process.on("uncaughtException", (error) => {
-    // What a finished task left behind must not cost another task its work. This prints to the culprit's file.
-    if (Attempt.isOver(asyncContext.getStore()?.task?.context))
-      return console.error("After the task had ended, nothing caught:", error);
+
+  let session: WorkerSession | undefined;
+  let assignment: Assignment | undefined;
+  let crashed = false;
+  const crash = (error: unknown): void => {
     crashed = true;
-    shift?.halt();
+    assignment?.halt();
     send({ t: "crash", error: describe(error) });
+  };
+  process.on("uncaughtException", (error) => {
+    if (!Attempt.isOver(asyncContext.getStore()?.task?.context)) return crash(error);
+    // What a finished task left behind must not cost another task its work. This prints to that task's file.
+    console.error("After the task had ended, nothing caught:", error);
   });
 
-  const runner = new JobRunner();
-  let scopes: RemoteScopes;
-  let workDir: string;
-  let fence: Fence;
-  let crashed = false;
-  let shift: Shift | undefined;
+  send({ t: "hello", protocol: PROTOCOL_VERSION, runtime: "node" });
   return (message) => {
+    if (message.t === "hello") {
+      const mismatch = versionMismatch("The run", message.protocol, "its worker");
+      if (mismatch !== undefined) return crash(new Error(mismatch));
+      const { run, workDir, owner } = message;
+      const scopes = new RemoteScopes(run, send);
+      session = { invoker: new Invoker(), scopes, workDir, fence: new Fence(run.dir, owner), send };
+      return;
+    }
+    if (!session) return;
     switch (message.t) {
-      case "hello":
-        scopes = new RemoteScopes(message.run, send);
-        workDir = message.workDir;
-        fence = new Fence(message.run.dir, message.owner);
-        return;
-      case "load": {
-        const { module } = message;
-        (module === BUILT_IN ? Promise.resolve() : import(module)).then(
-          () => send({ t: "loaded", module }),
-          (error: unknown) => send({ t: "loaded", module, error: describe(error) }),
-        );
-        return;
-      }
+      case "load":
+        return load(message.module, send);
       case "job":
-        shift = new Shift(runner, scopes, workDir, fence, send, message);
-        if (crashed) shift.halt();
-        return shift.perform(message.work);
+        assignment = new Assignment(session, message);
+        if (crashed) assignment.halt();
+        return assignment.perform(message.work);
       case "abort":
-        return shift?.abort(message.job, decode(message.reason));
+        return assignment?.abort(message.job, decode(message.reason));
       case "giveUp":
-        return shift?.giveUp(message.job, message.reason);
+        return assignment?.giveUp(message.job, message.reason);
       default:
-        void scopes.receive(message);
+        void session.scopes.receive(message);
     }
   };
+}
+
+function load(module: string, send: Send): void {
+  (module === BUILT_IN ? Promise.resolve() : import(module)).then(
+    () => send({ t: "loaded", module }),
+    (error: unknown) => send({ t: "loaded", module, error: describe(error) }),
+  );
 }

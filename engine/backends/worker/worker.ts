@@ -1,7 +1,8 @@
 // The entry point of a worker of the `threads` or `processes` backend.
+import { Socket } from "node:net";
 import { workerData, type MessagePort } from "node:worker_threads";
-import type { ToWorker } from "../protocol/messages.ts";
-import { Outbox } from "../protocol/outbox.ts";
+import { versionMismatch } from "../protocol/messages.ts";
+import { PROTOCOL_FD, readMessages, sendMessage } from "../protocol/socket.ts";
 import { serveJobs } from "./serve-jobs.ts";
 
 const port = workerData as MessagePort | null;
@@ -11,17 +12,14 @@ if (port) {
     sent?.();
   });
   port.on("message", receive);
+} else if (process.send) {
+  // Only a run from before the protocol had a number starts its workers with Node's own channel.
+  console.error(versionMismatch("The run", undefined, "its worker"));
+  process.exit(1);
 } else {
-  const send = process.send?.bind(process);
-  // Libraries that find it report to their parent, which would take that for a task's result.
-  process.send = undefined;
-  // Taken away, since a task's module may read the arguments as its own.
-  const outbox = new Outbox(process.argv.splice(2).map(Number)[0]);
-  const receive = serveJobs((message, sent) =>
-    outbox.put(message) ? sent?.() : send?.(message, undefined, undefined, sent),
-  );
-  process.on("message", (message: ToWorker) => {
-    outbox.heard(message);
-    receive(message);
+  const socket = new Socket({ fd: PROTOCOL_FD });
+  const receive = serveJobs((message, sent) => sendMessage(socket, message, sent));
+  readMessages(socket, receive, (error) => {
+    throw error;
   });
 }

@@ -1,13 +1,14 @@
 import { constructingModule, stackAbove } from "./call-site.ts";
 import { requireContext } from "../async-context.ts";
 import { packArguments } from "../future.ts";
+import type { CodeRef } from "../events.ts";
 import { createHandle, type Handle } from "./handle.ts";
 import { checkOptions, TEXT, VERSION } from "../task-options.ts";
 
 let probing = false;
 
 /** Thrown by the base constructor to say where a class is, before any of its own code has run. */
-class Whereabouts {
+class ClassLocation {
   constructor(readonly module: string | undefined) {}
 }
 
@@ -17,7 +18,7 @@ export abstract class Agent<State = unknown> {
   declare state: State;
 
   constructor() {
-    if (probing) throw new Whereabouts(constructingModule());
+    if (probing) throw new ClassLocation(constructingModule());
   }
 
   /** Runs before the first action, at the start and at each resume. */
@@ -57,7 +58,8 @@ export async function launch<A extends Agent, Args extends unknown[]>(
   const ambient = requireContext("launch()");
   const { name = Class.name, backend, version, args: given = [] } = options;
   const module = moduleOf(Class, given);
-  const code = module === undefined ? null : { module, name: Class.name, ordinal: 0 };
+  const code: CodeRef | null =
+    module === undefined ? null : { runtime: "node", module, name: Class.name, ordinal: 0 };
   const { dependencies, ...packed } = packArguments([...given], ambient.scope);
   const uid = await ambient.scope.launch(
     { kind: "service", name, backend, version, code, site: stackAbove(launch), local: Class, ...packed },
@@ -71,7 +73,7 @@ function moduleOf(Class: new (...args: never) => Agent, args: unknown[]): string
   try {
     Reflect.construct(Class, args);
   } catch (thrown) {
-    if (thrown instanceof Whereabouts) return thrown.module;
+    if (thrown instanceof ClassLocation) return thrown.module;
     throw thrown;
   } finally {
     probing = false;

@@ -1,3 +1,7 @@
+/**
+ * The only code that inspects a stack. A JavaScript function does not know its module, so a definition asks here,
+ * once, as it is made. From then on it is known by an explicit `CodeRef`, which is all that crosses to a worker.
+ */
 import { pathToFileURL } from "node:url";
 
 /** The URL of the module whose top level is running `below`'s caller, directly or through functions. */

@@ -1,3 +1,8 @@
+/**
+ * The functions that a campaign calls: `task`, `block`, `launch`, `metric` and `file`. They check what they are
+ * given, copy the arguments and hand a request to the scope of the calling code. They decide nothing about when or
+ * where it runs, so they work alike on the campaign's thread and in a worker.
+ */
 import { stackAbove, topLevelModule } from "./call-site.ts";
 import { declareVersion, define, type TaskBody } from "../definitions.ts";
 import type { CodeRef } from "../events.ts";

@@ -1,49 +1,62 @@
 import { awakeTimeout } from "../../system/awake-clock.ts";
 import { GRACE_MS, type Job, type JobResult, type Runner } from "../backend.ts";
-import { CallWork } from "./call-work.ts";
+import { Invocation, type CallWork } from "./invocation.ts";
+import { JobControl } from "./job-control.ts";
 import { TaskFailed } from "../errors.ts";
 import { describe } from "../future.ts";
 import { LocalScope } from "./local-scope.ts";
 import type { Owner } from "./owner.ts";
 import type { ActionRequest } from "../scope.ts";
 import type { ServiceWork } from "./service-work.ts";
-import type { Submission, Work } from "./work.ts";
+import type { SubmitFields } from "./work-record.ts";
+import { Work, type Identity } from "./work.ts";
 
 /** One call of an agent's method. */
-export class ActionWork extends CallWork<ActionRequest> {
+export class ActionWork extends Work implements CallWork {
   readonly kind = "action";
+  readonly invocation: Invocation;
+  private readonly control = new JobControl();
   private service: ServiceWork | undefined;
   private performing = false;
   private applied = false;
   private forced = false;
   private clearGrace: (() => void) | undefined;
 
+  constructor(
+    identity: Identity,
+    readonly request: ActionRequest,
+    dependencies: Work[],
+  ) {
+    super(identity);
+    this.invocation = new Invocation(this, dependencies);
+  }
+
   /** Once it has changed the agent, or may yet, a retry of its caller must not make the call again. */
   override get stands(): boolean {
     return this.performing || this.applied || super.stands;
   }
 
-  override *blockers(): Iterable<Work> {
-    yield* super.blockers();
+  override blockers(): Work[] {
     const ahead = this.performing ? undefined : this.service?.busyWith;
-    if (ahead) yield ahead;
+    return [...super.blockers(), ...this.invocation.unfinishedDependencies(), ...(ahead ? [ahead] : [])];
   }
 
   perform(runner: Runner, done: (result: JobResult) => void): void {
-    const { uid, name, arrivals } = this;
-    const execution = ++this.executions;
+    const { uid, name } = this;
+    const { arrivals } = this.invocation;
+    const execution = this.record.nextExecution();
     const scope = new LocalScope(this);
     const job: Job = { type: "action", uid, name, attempt: 1, execution, args: this.request.args, arrivals };
     this.performing = true;
-    this.job = runner.run(job, {
+    this.control.running = runner.run(job, {
       scope,
       started: (worker) => this.markStarted(execution, worker),
       ended: (result) => {
         scope.close();
-        this.jobEnded();
+        this.control.ended();
         this.clearGrace?.();
         this.applied = !result.thrown || result.agentState !== undefined;
-        this.conclude(result, () => {
+        this.invocation.conclude(result, () => {
           this.performing = false;
           done(result);
         });
@@ -54,39 +67,39 @@ export class ActionWork extends CallWork<ActionRequest> {
   /** The agent has ended, or is ending. */
   refuse(service: ServiceWork): void {
     if (service.retired || service.outcome?.state !== "failed") return this.fail(this.afterShutdown(service));
-    service.observed = true;
-    this.failOn(service, service.outcome);
+    service.result.observed = true;
+    this.invocation.failOn(service, service.outcome);
   }
 
   /** For a cancelled run. */
   abort(): void {
     this.forced = true;
-    this.job?.abort(describe(this.abortError()));
+    this.control.abort(this.abortError());
   }
 
   /** For a cancelled run: ends it after the grace period. `spareWorker` first tries to leave the agent alive. */
   limit(spareWorker: boolean): void {
-    const { job } = this;
+    const job = this.control.running;
     if (!job) return;
     this.clearGrace ??= awakeTimeout(() => {
       this.forced = true;
       if (!spareWorker || !job.giveUp) return job.kill();
-      this.killLater();
+      this.control.killAfterGrace();
       job.giveUp(describe(this.abortError()));
     }, GRACE_MS);
   }
 
-  protected submission(): Submission {
+  submission(): SubmitFields {
     const { args, service } = this.request;
     return {
       args,
       service,
       backend: this.scheduler.agents.backendOf(service),
-      dependencies: this.dependencyUids(),
+      dependencies: this.invocation.dependencyUids(),
     };
   }
 
-  protected objection(): Error | undefined {
+  objection(): Error | undefined {
     this.service = this.scheduler.agents.find(this.request.service);
     if (this.service) return undefined;
     return new TaskFailed(
@@ -95,7 +108,7 @@ export class ActionWork extends CallWork<ActionRequest> {
     );
   }
 
-  protected proceed(): void {
+  proceed(): void {
     const { service } = this;
     if (!service) return;
     const circle = this.waitingCircle();
@@ -111,11 +124,11 @@ export class ActionWork extends CallWork<ActionRequest> {
   /** A running action is not forced, as that would end its agent. Its caller goes on, and the record tells its true end. */
   protected stop(): void {
     if (!this.performing) return this.finishCancelled();
-    this.job?.abort(describe(this.abortError()));
+    this.control.abort(this.abortError());
     this.release({ state: "cancelled", value: describe(this.abortError()) });
   }
 
-  protected override stopped(): boolean {
+  wasStopped(): boolean {
     return (this.cancelled || this.forced) && !this.applied;
   }
 

@@ -1,4 +1,5 @@
-import { Owner } from "./owner.ts";
+import type { CodeRef } from "../events.ts";
+import { RootOwner } from "./owner.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { ServiceRequest } from "../scope.ts";
 import { ServiceWork } from "./service-work.ts";
@@ -6,14 +7,13 @@ import type { Identity, Work } from "./work.ts";
 
 /** A run's agents. They belong to the run, wherever they were launched. */
 export class Agents {
-  readonly owner: Owner;
+  readonly owner: RootOwner;
   private readonly byUid = new Map<string, ServiceWork>();
   private readonly backends = new Map<string, string>();
   private hurried = false;
 
   constructor(private readonly scheduler: Scheduler) {
-    this.owner = new Owner(scheduler, "agents");
-    this.owner.depth = Infinity;
+    this.owner = new RootOwner(scheduler, "agents", Infinity);
   }
 
   launch(identity: Identity, request: ServiceRequest, dependencies: Work[]): ServiceWork {
@@ -21,7 +21,7 @@ export class Agents {
     if (service) return service;
     const created = this.create({ ...identity, owner: this.owner }, request, dependencies);
     created.caller = identity.owner.uid;
-    created.begin();
+    created.invocation.begin();
     if (this.hurried) created.hurry();
     return created;
   }
@@ -32,12 +32,18 @@ export class Agents {
     const recorded = this.byUid.has(uid) ? undefined : past?.service(uid);
     if (!recorded?.agent) return this.byUid.get(uid);
     const { key, name, backend, agent, args, fingerprint, caller, claim } = recorded;
-    const code = { module: this.scheduler.code.moduleOf(agent.file), name: agent.name, ordinal: 0 };
+    const code: CodeRef = {
+      runtime: "node",
+      module: this.scheduler.code.moduleOf(agent.file),
+      name: agent.name,
+      ordinal: 0,
+    };
     const identity = {
       uid,
       key,
       name,
       owner: this.owner,
+      depth: Infinity,
       place: undefined,
       span: undefined,
       fingerprint,
@@ -47,7 +53,7 @@ export class Agents {
     const service = this.create(identity, { kind: "service", name, backend, code, site: "", args }, []);
     service.caller = caller;
     service.recordedArrivals = recorded.arrivals;
-    service.begin();
+    service.invocation.begin();
     return service;
   }
 
@@ -68,18 +74,19 @@ export class Agents {
   /** The latest first, so that an agent's `onShutdown` can still call those it was given. Gives one that failed unseen. */
   async shutDown(): Promise<ServiceWork | undefined> {
     const ended = new Set<ServiceWork>();
-    for (let next; (next = [...this.byUid.values()].findLast((service) => !ended.has(service)));) {
+    const latest = (): ServiceWork | undefined => [...this.byUid.values()].findLast((one) => !ended.has(one));
+    for (let next = latest(); next; next = latest()) {
       ended.add(next);
       await next.shutDown();
     }
-    return [...ended].find((service) => service.state === "failed" && !service.observed);
+    return [...ended].find((service) => service.state === "failed" && !service.result.observed);
   }
 
   private create(identity: Identity, request: ServiceRequest, dependencies: Work[]): ServiceWork {
     const service = new ServiceWork(identity, request, dependencies);
     service.agentState = this.scheduler.past?.service(service.uid)?.agentState;
     this.byUid.set(service.uid, service);
-    this.backends.set(service.uid, request.backend ?? this.scheduler.stations.first);
+    this.backends.set(service.uid, request.backend ?? this.scheduler.backends.first);
     return service;
   }
 }

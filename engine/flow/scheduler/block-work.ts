@@ -3,12 +3,15 @@ import { UNDEFINED, type Encoded } from "../../values/encoded.ts";
 import { controlFlow, originsOf } from "../errors.ts";
 import { describe } from "../future.ts";
 import type { Held, Outcome } from "../scope.ts";
-import { Work, type Identity, type Submission } from "./work.ts";
+import { Body } from "./body.ts";
+import type { SubmitFields } from "./work-record.ts";
+import { Work, type Identity } from "./work.ts";
 
 /** Code on the campaign's thread that owns what it starts. Replay runs a block again, and not a finished cycle. */
 export class BlockWork extends Work {
   /** For a body that can be told to stop. */
   onCancel: (() => void) | undefined;
+  private readonly body = new Body(this);
 
   constructor(
     readonly kind: "block" | "cycle",
@@ -23,7 +26,8 @@ export class BlockWork extends Work {
   }
 
   begin(body: () => unknown): void {
-    const { recorded, claim } = this;
+    const { claim } = this;
+    const { recorded } = this.record;
     if (recorded) return this.replay(recorded, () => this.start(body));
     if (!claim?.turn) return this.start(body);
     this.scheduler.settlement.replay(claim.turn, () => {
@@ -32,22 +36,30 @@ export class BlockWork extends Work {
     });
   }
 
+  /** For a body that is about to run its failed part again. */
+  async drain(): Promise<void> {
+    await new Promise<void>((resolve) => this.children.whenIdle(resolve));
+    this.children.takeUnseenFailure();
+    this.children.forgetFailures();
+  }
+
   private start(body: () => unknown): void {
     if (this.halted) return;
-    this.announce();
+    this.record.submit();
     if (this.cancelled || this.owner.cancelled) {
       this.cancelled = true;
       return this.finishCancelled();
     }
-    this.markStarted(++this.executions);
-    void this.supervise(body).then((held) => this.close(held));
+    this.markStarted(this.record.nextExecution());
+    void this.body.run(body).then((held) => this.close(held));
   }
 
-  protected submission(): Submission {
+  submission(): SubmitFields {
     return { args: this.args };
   }
 
   protected stop(): void {
+    this.body.abandonAfterGrace();
     this.onCancel?.();
   }
 
@@ -55,11 +67,11 @@ export class BlockWork extends Work {
     const outcome = this.outcomeOf(held);
     const causes = outcome.state === "failed" ? originsOf(held.value) : undefined;
     if (this.kind === "cycle") {
-      this.known = undefined;
+      this.children.known = undefined;
       return this.finish(outcome, { causes });
     }
     // Not in a group: a block runs again on replay, so it must end as soon after its tasks as it did then.
-    this.recordEnd(outcome, { causes });
+    this.record.end(outcome, { causes });
     this.release(outcome);
   }
 

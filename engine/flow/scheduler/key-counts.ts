@@ -16,7 +16,8 @@ export class KeyCounts {
   /** Counts it, and gives how often it had come up before. */
   add(digest: string): number {
     if (this.size * STRIDE >= this.table.length * 0.75) this.grow();
-    for (let word = 0, i = 0; word < WORDS; word++, i += 4) {
+    for (let word = 0; word < WORDS; word++) {
+      const i = word * 4;
       const low = digest.charCodeAt(i) | (digest.charCodeAt(i + 1) << 8);
       sought[word] = low | (digest.charCodeAt(i + 2) << 16) | (digest.charCodeAt(i + 3) << 24);
     }
@@ -33,7 +34,8 @@ export class KeyCounts {
 
   private grow(): void {
     const old = this.table;
-    const table = (this.table = new Uint32Array(old.length * 2));
+    const table = new Uint32Array(old.length * 2);
+    this.table = table;
     for (let from = 0; from < old.length; from += STRIDE) {
       if (old[from + WORDS] === 0) continue;
       const at = find(table, old, from);

@@ -4,22 +4,22 @@ import { fingerprintText, stemOf } from "../../identity/keys/fingerprint.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { ActionWork } from "./action-work.ts";
 import { BlockWork } from "./block-work.ts";
+import type { Slot } from "../backend.ts";
 import { AbortError } from "../errors.ts";
-import type { Place } from "../events.ts";
+import type { Place, WorkKind } from "../events.ts";
 import { asyncContext, type AsyncContext } from "../async-context.ts";
 import { describe, unpack } from "../future.ts";
 import { KeyCounts } from "./key-counts.ts";
 import type { Owner } from "./owner.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { Note, Outcome, Request, RunInfo, Scope, ServiceRequest, Ticket } from "../scope.ts";
-import type { Lease } from "./slots.ts";
 import { TaskWork } from "./task-work.ts";
 import { parseUid } from "../uid.ts";
 import { Work, type Identity } from "./work.ts";
 
 interface ScopeOptions {
-  /** The slots that the owner lends while it waits. */
-  lease?: Lease | undefined;
+  /** What the owner lends while it waits. */
+  slot?: Slot | undefined;
   /** Inside a graph, says which node is running the calling code. */
   locate?: (() => Place | undefined) | undefined;
   /** Takes what is started after a block has ended. */
@@ -51,45 +51,43 @@ export class LocalScope implements Scope {
   }
 
   submit(request: Request, tickets: Ticket[]): Ticket {
-    const heir = this.heir();
-    if (heir) return heir.submit(request, tickets);
+    const outer = this.successor();
+    if (outer) return outer.submit(request, tickets);
     const { owner, scheduler } = this;
     // A script may call an agent between two `flow.run`s.
     const between = request.kind === "action" && owner.uid === null && !scheduler.closed;
     if (this.over && !between) return this.tooLate(request.name);
     if (!tickets.every((ticket) => ticket instanceof Work)) return this.tooLate(request.name);
     const dependencies = tickets;
-    if (owner instanceof TaskWork || owner instanceof ActionWork) owner.known ??= new Map();
+    if (owner instanceof TaskWork || owner instanceof ActionWork) owner.children.known ??= new Map();
     return this.identify(callOf(request, dependencies), request.span, (identity) => {
       if (request.kind === "service") return scheduler.agents.launch(identity, request, dependencies);
       const work =
         request.kind === "task"
           ? new TaskWork(identity, request, dependencies)
           : new ActionWork(identity, request, dependencies);
-      work.depth = request.kind === "task" ? owner.depth + 1 : Infinity;
-      owner.adopt(work);
-      work.begin();
+      owner.children.add(work);
+      work.invocation.begin();
       return work;
     });
   }
 
   async launch(request: ServiceRequest, dependencies: Ticket[]): Promise<string> {
     const service = this.submit(request, dependencies);
-    const doomed = !(service instanceof Work) || service.ended;
-    if (!doomed) return service.uid;
+    if (service instanceof Work && !service.ended) return service.uid;
     const outcome = await new Promise<Outcome>((resolve) => this.watch(service, resolve));
     throw unpack(outcome, service.uid, this.run.dir).value;
   }
 
   block(name: string, shown: unknown[], body: () => unknown, ambient: AsyncContext): Ticket {
-    const heir = this.heir();
-    if (heir) return heir.block(name, shown, body, ambient);
+    const outer = this.successor();
+    if (outer) return outer.block(name, shown, body, ambient);
     if (this.over) return this.tooLate(name);
     const args = describe(shown, this.run.dir);
     return this.identify(blockCall(name, args), ambient.trace?.span, (identity, earlier) => {
       const work = new BlockWork("block", identity, args);
-      this.owner.adopt(work);
-      if (this.owner.known) work.known = earlier?.known ?? new Map();
+      this.owner.children.add(work);
+      if (this.owner.children.known) work.children.known = earlier?.children.known ?? new Map();
       const scope = new LocalScope(work, { ...this.options, outer: this });
       work.begin(() => asyncContext.run({ scope, task: ambient.task }, body));
       return work;
@@ -98,14 +96,14 @@ export class LocalScope implements Scope {
 
   /** `body` makes the scopes that it runs in, one for each time that it enters the graph. */
   cycle(call: Call, body: (cycle: BlockWork) => unknown): Ticket {
-    const heir = this.heir();
-    if (heir) return heir.cycle(call, body);
+    const outer = this.successor();
+    if (outer) return outer.cycle(call, body);
     if (this.over) return this.tooLate(call.name);
     return this.identify(call, asyncContext.getStore()?.trace?.span, (identity) => {
       const place = { cycle: parseUid(identity.uid).number - 1 };
       const work = new BlockWork("cycle", { ...identity, place }, call.args);
-      this.owner.adopt(work);
-      work.known = new Map();
+      this.owner.children.add(work);
+      work.children.known = new Map();
       work.begin(() => body(work));
       return work;
     });
@@ -114,21 +112,21 @@ export class LocalScope implements Scope {
   watch(ticket: Ticket, listener: (outcome: Outcome) => void): void {
     if (ticket instanceof Refused) return listener(ticket.outcome);
     const work = ticket as Work;
-    const { lease } = this.options;
-    const { turn } = work;
+    const { slot } = this.options;
+    const { turn } = work.result;
     // In the order of the first time, so that a race in a node that runs again has the same winner.
     if (turn && this.repeated?.has(work))
       return this.scheduler.settlement.replay(turn, () => work.watch(listener));
     // A block is this very code going on, so waiting for one frees nothing.
-    if (!lease || work.outcome || work.kind === "block") return work.watch(listener);
-    lease.wait();
-    work.watch((outcome) => lease.resume(() => listener(outcome)));
+    if (!slot || work.outcome || work.kind === "block") return work.watch(listener);
+    slot.wait();
+    work.watch((outcome) => slot.resume(() => listener(outcome)));
   }
 
   metric(name: string, value: Encoded, step: number | undefined): void {
     const place = this.place();
     // What a failed attempt measured is a point of its own; what a cut-short one measured is measured again.
-    const attempt = this.owner instanceof Work ? this.owner.failures : 0;
+    const attempt = this.owner instanceof Work ? this.owner.record.failures : 0;
     const key = this.noteKey(`metric ${attempt} ${name}`, place);
     this.scheduler.metrics.add({ key, name, value, place, owner: this.uid ?? undefined }, step);
   }
@@ -146,7 +144,8 @@ export class LocalScope implements Scope {
     return this.closed || this.owner.ended || this.scheduler.closed;
   }
 
-  private heir(): LocalScope | undefined {
+  /** The scope that takes calls in its place, once its block has ended. */
+  private successor(): LocalScope | undefined {
     return this.owner.ended && !this.owner.cancelled ? this.options.outer : undefined;
   }
 
@@ -156,7 +155,8 @@ export class LocalScope implements Scope {
 
   private keyFor(label: string, place: Place | undefined, ownerKey = this.owner.key): string {
     const stem = stemOf(ownerKey, place?.path, label);
-    const earlier = (this.counts ??= new KeyCounts()).add(stem);
+    this.counts ??= new KeyCounts();
+    const earlier = this.counts.add(stem);
     return earlier === 0 ? stem : `${stem}#${earlier}`;
   }
 
@@ -177,17 +177,25 @@ export class LocalScope implements Scope {
     const place = this.place();
     const key = this.keyFor(label, place);
     // A block runs again whatever it is given, and must find what it started.
-    const exact = owner.known && fingerprint && kind !== "block";
+    const exact = owner.children.known && fingerprint && kind !== "block";
     const knownAs = exact ? this.keyFor(`${label}\n${fingerprintText(fingerprint)}`, place) : key;
-    const earlier = owner.known?.get(knownAs);
+    const earlier = owner.children.known?.get(knownAs);
     if (earlier && this.stands(earlier)) {
-      if (earlier.turn && this.options.locate) (this.repeated ??= new Set()).add(earlier);
+      if (earlier.result.turn && this.options.locate) {
+        this.repeated ??= new Set();
+        this.repeated.add(earlier);
+      }
       return earlier;
     }
     const claim = earlier ? earlier.claim : owner.claim?.match(call, key, place);
-    if (earlier?.reused) claim?.decline();
+    if (earlier?.record.reused) claim?.decline();
     const past = earlier
-      ? { uid: earlier.uid, executions: earlier.executions, failures: earlier.failures, spent: 0 }
+      ? {
+          uid: earlier.uid,
+          executions: earlier.record.executions,
+          failures: earlier.record.failures,
+          spent: 0,
+        }
       : claim;
     const uid = past?.uid ?? scheduler.nextUid(kind);
     const identity = {
@@ -195,6 +203,7 @@ export class LocalScope implements Scope {
       key: (earlier ?? claim)?.key ?? key,
       name,
       owner,
+      depth: depthOf(kind, owner),
       place,
       span,
       fingerprint,
@@ -202,7 +211,7 @@ export class LocalScope implements Scope {
       claim,
     };
     const work = start(identity, earlier);
-    owner.known?.set(knownAs, work);
+    owner.children.known?.set(knownAs, work);
     return work;
   }
 
@@ -210,7 +219,7 @@ export class LocalScope implements Scope {
   private stands(work: Work): boolean {
     if (work.stands) return true;
     const inNode = this.options.locate !== undefined;
-    return inNode && work.state === "failed" && work.kind !== "block" && !work.forgotten;
+    return inNode && work.state === "failed" && work.kind !== "block" && !work.result.forgotten;
   }
 
   private tooLate(name: string): Ticket {
@@ -220,6 +229,11 @@ export class LocalScope implements Scope {
     const message = `${name} was called after ${ended}. Await it before then.`;
     return new Refused("failed", this.scheduler.closed ? new Error(message) : new AbortError(message));
   }
+}
+
+function depthOf(kind: WorkKind, owner: Owner): number {
+  if (kind === "service" || kind === "action") return Infinity;
+  return kind === "task" ? owner.depth + 1 : owner.depth;
 }
 
 /** A call that came when there was no owner left to take it. It leaves no record. */

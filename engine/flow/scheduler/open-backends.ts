@@ -1,46 +1,36 @@
 import type { Backend, Executor } from "../backend.ts";
 import { TaskFailed } from "../errors.ts";
 import type { RunInfo, ServiceRequest, TaskRequest } from "../scope.ts";
-import { Slots } from "./slots.ts";
 
-/** A backend that a run has opened, with its slots. */
-export class Station {
-  readonly executor: Executor;
-  readonly slots: Slots;
-
-  constructor(
-    readonly backend: Backend,
-    run: RunInfo,
-  ) {
-    this.executor = backend.open(run);
-    this.slots = new Slots(backend.slots ?? Infinity);
-  }
-
-  slotsFor({ resources }: TaskRequest): number {
-    return this.backend.slotsFor?.(resources ?? {}) ?? resources?.cpus ?? 1;
-  }
+interface OpenBackend {
+  backend: Backend;
+  executor: Executor;
 }
 
 /** A run's backends, by name. */
-export class Stations {
+export class OpenBackends {
   /** The default backend. */
   readonly first: string;
-  private readonly byName: Map<string, Station>;
+  private readonly byName: Map<string, OpenBackend>;
 
   constructor(backends: Record<string, Backend>, run: RunInfo) {
     this.byName = new Map(
-      Object.entries(backends).map(([name, backend]) => [name, new Station(backend, run)]),
+      Object.entries(backends).map(([name, backend]) => [name, { backend, executor: backend.open(run) }]),
     );
     this.first = Object.keys(backends)[0] ?? "";
   }
 
-  find(name = this.first): Station | undefined {
-    return this.byName.get(name);
+  find(name = this.first): Executor | undefined {
+    return this.byName.get(name)?.executor;
   }
 
   /** For a request that met no objection. */
-  get(name = this.first): Station {
-    return this.byName.get(name) as Station;
+  executor(name?: string): Executor {
+    return this.find(name) as Executor;
+  }
+
+  slotsFor({ backend = this.first, resources }: TaskRequest): number {
+    return this.byName.get(backend)?.backend.slotsFor?.(resources ?? {}) ?? resources?.cpus ?? 1;
   }
 
   objection(request: TaskRequest | ServiceRequest): TaskFailed | undefined {
@@ -53,24 +43,29 @@ export class Stations {
     return error;
   }
 
+  withoutPrefetch<T>(fn: () => Promise<T>, rest = [...this.byName.values()]): Promise<T> {
+    const [first, ...others] = rest;
+    return first ? first.executor.withoutPrefetch(() => this.withoutPrefetch(fn, others)) : fn();
+  }
+
   async close(): Promise<void> {
     await Promise.all([...this.byName.values()].map(({ executor }) => executor.close()));
   }
 
   private reasonAgainst(request: TaskRequest | ServiceRequest): string | undefined {
     const name = request.backend ?? this.first;
-    const station = this.byName.get(name);
-    if (!station) {
+    const open = this.byName.get(name);
+    if (!open) {
       const declared = [...this.byName.keys()].map((other) => `"${other}"`).join(", ");
       return `asks for the backend "${name}", which is not declared. Use one of ${declared}, or add it to backends.`;
     }
-    const { executor, backend } = station;
+    const { executor, backend } = open;
     if (!request.code && !(executor.local && request.local)) {
       return `is defined inside a function, so the ${backend.kind} backend "${name}" cannot load it. Define it at the top level of a module and pass what it needs as arguments, or run it on an inline() backend from the campaign's own thread.`;
     }
     const refusal = backend.objection?.(request);
     if (refusal !== undefined) return refusal;
-    const slots = request.kind === "task" ? station.slotsFor(request) : 0;
+    const slots = request.kind === "task" ? this.slotsFor(request) : 0;
     if (slots <= (backend.slots ?? Infinity)) return undefined;
     return `needs ${slots} cpus, and the backend "${name}" has ${backend.slots} slots. Give it more workers, or ask for fewer cpus.`;
   }

@@ -1,20 +1,27 @@
+/**
+ * The scheduler of one run: it decides when each piece of work runs, and what replay gives in its place.
+ *
+ * - An outcome is recorded before it is released, and outcomes are released in groups that a replay repeats.
+ * - All work has an owner, which ends after it, and whose cancellation reaches it.
+ * - A task that is ready goes to its backend's executor. How that queues it and sends it is not known here.
+ */
 import { rootKey } from "../../identity/keys/fingerprint.ts";
 import { Agents } from "./agents.ts";
 import type { Backend } from "../backend.ts";
-import { Convoys } from "./convoy.ts";
 import { BUILT_IN, type Definition } from "../definitions.ts";
-import { messageOf, TaskFailed } from "../errors.ts";
-import type { CodeRef, FlowEvent, Place, WorkKind } from "../events.ts";
+import type { FlowEvent, Place, WorkKind } from "../events.ts";
 import { asyncContext } from "../async-context.ts";
 import { describe, unpack } from "../future.ts";
 import { LocalScope } from "./local-scope.ts";
 import { Metrics } from "./metrics.ts";
-import { Owner } from "./owner.ts";
+import { RootOwner, type Owner } from "./owner.ts";
+import { PendingStarts } from "./pending-starts.ts";
 import type { Past } from "../past.ts";
 import type { Held, Note, Outcome, RunInfo } from "../scope.ts";
 import { Settlement } from "./settlement.ts";
-import { Stations } from "./open-backends.ts";
+import { OpenBackends } from "./open-backends.ts";
 import type { TaskWork } from "./task-work.ts";
+import { WorkerModules } from "./worker-modules.ts";
 import { uidOf } from "../uid.ts";
 
 export interface Recorder {
@@ -44,19 +51,18 @@ export interface SchedulerOptions {
   detain?: ((task: TaskWork) => boolean) | undefined;
 }
 
-/** The engine of one run. It holds what the pieces of work share; each of them drives itself. */
+/** Holds what the pieces of work share; each of them drives itself. */
 export class Scheduler {
   readonly run: RunInfo;
   readonly recorder: Recorder;
   readonly code: CodeSource;
   readonly past: Past | undefined;
-  readonly stations: Stations;
+  readonly backends: OpenBackends;
   readonly settlement: Settlement;
   readonly agents: Agents;
   readonly metrics: Metrics;
-  readonly starts = new Convoys();
-  /** For each definition that has been called, the same with the module that a worker is to load. */
-  readonly located = new WeakMap<CodeRef, CodeRef>();
+  readonly starts: PendingStarts;
+  readonly modules: WorkerModules;
   readonly detain: SchedulerOptions["detain"];
   /** Once the record cannot be written, every future gets this: a result that is not recorded is never seen. */
   breakage: Outcome | undefined;
@@ -65,8 +71,7 @@ export class Scheduler {
   halted = false;
   closed = false;
   private readonly numbers: Record<WorkKind, number>;
-  private readonly roots = new Map<Owner, Promise<unknown>>();
-  private readonly modules = new Map<string, string | Promise<string>>();
+  private readonly roots = new Map<RootOwner, Promise<unknown>>();
   private rootCount = 0;
   private securing = false;
 
@@ -77,18 +82,19 @@ export class Scheduler {
     this.past = past;
     this.detain = detain;
     this.numbers = { task: 0, block: 0, service: 0, action: 0, cycle: 0, ...past?.highest };
-    this.stations = new Stations(backends, run);
+    this.backends = new OpenBackends(backends, run);
+    this.starts = new PendingStarts(this.backends);
     this.settlement = new Settlement(past?.groups ?? 0, () => recorder.flush());
     this.agents = new Agents(this);
     this.metrics = new Metrics(past, (event) => recorder.record(event));
-    this.modules.set(BUILT_IN, BUILT_IN);
+    this.modules = new WorkerModules((module) => code.locate(module));
   }
 
   /** Runs code as the run's own, and resolves when it and all that it started have ended. */
   async enter(body: () => unknown): Promise<Held> {
-    const root = new Owner(this, rootKey(this.rootCount++));
-    root.claim = this.past?.root;
-    const ended = root.supervise(() => asyncContext.run({ scope: new LocalScope(root) }, body));
+    const root = new RootOwner(this, rootKey(this.rootCount), 0, this.past?.root);
+    this.rootCount++;
+    const ended = root.body.run(() => asyncContext.run({ scope: new LocalScope(root) }, body));
     this.roots.set(root, ended);
     if (this.cancelled) root.cancel();
     const held = await ended;
@@ -104,7 +110,7 @@ export class Scheduler {
   /** Whether any task or action has yet to end. */
   get working(): boolean {
     const open = ({ children }: Owner): boolean =>
-      [...(children ?? [])].some((work) => work.kind === "task" || work.kind === "action" || open(work));
+      children.unfinished().some((work) => work.kind === "task" || work.kind === "action" || open(work));
     return [...this.roots.keys()].some(open);
   }
 
@@ -123,7 +129,7 @@ export class Scheduler {
 
   /** Fails the run without waiting for its own code. Its running tasks still finish. */
   abandon(error: unknown): void {
-    for (const root of this.roots.keys()) root.abandon(error);
+    for (const root of this.roots.keys()) root.body.abandon(error);
   }
 
   /** The record cannot be written. */
@@ -140,7 +146,7 @@ export class Scheduler {
   async close(): Promise<Held | undefined> {
     const failed = await this.agents.shutDown();
     this.closed = true;
-    await this.stations.close();
+    await this.backends.close();
     return failed?.outcome && unpack(failed.outcome, failed.uid, this.run.dir);
   }
 
@@ -159,32 +165,19 @@ export class Scheduler {
   }
 
   nextUid(kind: WorkKind): string {
-    return uidOf(kind, ++this.numbers[kind]);
+    this.numbers[kind]++;
+    return uidOf(kind, this.numbers[kind]);
   }
 
   /** Has the task's backend load its module ahead of the first call. */
   prepare({ code, backend }: Definition): void {
-    const executor = this.stations.find(backend)?.executor;
+    const executor = this.backends.find(backend);
     if (!executor || executor.local || code.module === BUILT_IN) return;
     // A module that cannot be loaded is reported when one of its tasks is called.
-    this.withModule(
-      code.module,
-      (module) => this.closed || executor.prepare(module),
+    this.modules.locate(
+      code,
+      ({ module }) => this.closed || executor.prepare(module),
       () => {},
-    );
-  }
-
-  withModule(module: string, then: (located: string) => void, otherwise: (error: Error) => void): void {
-    const known = this.modules.get(module);
-    if (typeof known === "string") return then(known);
-    const locating = known ?? this.code.locate(module);
-    this.modules.set(module, locating);
-    locating.then(
-      (located) => {
-        this.modules.set(module, located);
-        then(located);
-      },
-      (cause: unknown) => otherwise(new TaskFailed("submission", messageOf(cause), { cause })),
     );
   }
 }

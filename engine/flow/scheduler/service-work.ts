@@ -1,24 +1,28 @@
+import Denque from "denque";
 import { now } from "../../system/clock.ts";
 import { UNDEFINED, type Encoded } from "../../values/encoded.ts";
 import type { ActionWork } from "./action-work.ts";
 import { awakeTimeout } from "../../system/awake-clock.ts";
-import type { Job, JobResult, Runner } from "../backend.ts";
-import { CallWork } from "./call-work.ts";
+import type { AgentWorker, Job, JobResult } from "../backend.ts";
+import { Invocation, type CallWork } from "./invocation.ts";
+import { JobControl } from "./job-control.ts";
 import { AbortError, TaskFailed } from "../errors.ts";
+import type { CodeRef } from "../events.ts";
 import { describe } from "../future.ts";
 import { LocalScope } from "./local-scope.ts";
-import { Queue } from "../queue.ts";
 import type { Outcome, ServiceRequest } from "../scope.ts";
-import type { Submission, Work } from "./work.ts";
+import type { SubmitFields } from "./work-record.ts";
+import { Work, type Identity } from "./work.ts";
 
 type Phase = "waiting" | "starting" | "serving" | "stopping";
 
 /** How long a cancelled run waits for an agent to start again, which it does only to shut down. */
-const RESTART_MS = 10_000;
+const MAX_RESTART_MS = 10_000;
 
 /** An agent's life: start-up, its queue of actions, a restart when its worker is lost, and shutdown. */
-export class ServiceWork extends CallWork<ServiceRequest> {
+export class ServiceWork extends Work implements CallWork {
   readonly kind = "service";
+  readonly invocation: Invocation;
   /** As of the last action that ended. */
   agentState: Encoded | undefined;
   /** For one that is revived from the record, which has its arguments' futures only as values. */
@@ -28,9 +32,11 @@ export class ServiceWork extends CallWork<ServiceRequest> {
   /** Its `onShutdown` has been called. */
   retired = false;
   private phase: Phase = "waiting";
-  private runner: Runner | undefined;
-  private module: string | undefined;
-  private readonly queue = new Queue<ActionWork>();
+  private worker: AgentWorker | undefined;
+  /** As a worker finds it. */
+  private code: CodeRef | null = null;
+  private readonly control = new JobControl();
+  private readonly queue = new Denque<ActionWork>();
   private current: ActionWork | undefined;
   private closing = false;
   private hurried = false;
@@ -42,6 +48,15 @@ export class ServiceWork extends CallWork<ServiceRequest> {
   private outdated = false;
   private clearRestartLimit: (() => void) | undefined;
 
+  constructor(
+    identity: Identity,
+    readonly request: ServiceRequest,
+    dependencies: Work[],
+  ) {
+    super(identity);
+    this.invocation = new Invocation(this, dependencies);
+  }
+
   override get stands(): boolean {
     return true;
   }
@@ -49,6 +64,10 @@ export class ServiceWork extends CallWork<ServiceRequest> {
   /** What a queued action has to wait for. */
   get busyWith(): Work | undefined {
     return this.phase === "serving" ? this.current : this;
+  }
+
+  override blockers(): Work[] {
+    return [...super.blockers(), ...this.invocation.unfinishedDependencies()];
   }
 
   enqueue(action: ActionWork): void {
@@ -68,9 +87,8 @@ export class ServiceWork extends CallWork<ServiceRequest> {
   shutDown(): Promise<Outcome> {
     this.closing = true;
     return new Promise((resolve) => {
-      const { observed } = this;
-      this.watch(resolve);
-      this.observed = observed;
+      // Not `watch`, by which a failure would count as seen.
+      this.result.listen(resolve);
       this.advance();
     });
   }
@@ -81,30 +99,30 @@ export class ServiceWork extends CallWork<ServiceRequest> {
     this.hurried = true;
     if (this.phase === "waiting") return this.cancel();
     if (this.phase === "starting" && this.needsShutdown) return this.limitRestart();
-    if (this.phase === "starting") this.cancelChildren();
-    this.interrupt(new AbortError("The run was cancelled."));
+    if (this.phase === "starting") this.children.cancel();
+    this.control.interrupt(new AbortError("The run was cancelled."));
     this.current?.abort();
     this.current?.limit(this.needsShutdown);
   }
 
-  protected submission(): Submission {
-    const { args, code, backend = this.scheduler.stations.first } = this.request;
+  submission(): SubmitFields {
+    const { args, code, backend = this.scheduler.backends.first } = this.request;
     const agent = code ? { file: this.scheduler.code.sourceOf(code.module), name: code.name } : undefined;
-    return { backend, args, agent, caller: this.caller, dependencies: this.dependencyUids() };
+    return { backend, args, agent, caller: this.caller, dependencies: this.invocation.dependencyUids() };
   }
 
-  protected objection(): Error | undefined {
-    return this.scheduler.stations.objection(this.request);
+  objection(): Error | undefined {
+    return this.scheduler.backends.objection(this.request);
   }
 
-  protected proceed(): void {
+  proceed(): void {
     const { code, local } = this.request;
-    const start = (module?: string): void => {
-      this.module = module;
-      if (!this.over) this.startUp();
+    const start = (located: CodeRef | null): void => {
+      this.code = located;
+      if (!this.record.finished) this.startUp();
     };
-    if (!code || (local && this.scheduler.stations.get(this.request.backend).executor.local)) return start();
-    this.scheduler.withModule(code.module, start, (error) => this.fail(error));
+    if (!code || (local && this.scheduler.backends.executor(this.request.backend).local)) return start(null);
+    this.scheduler.modules.locate(code, start, (error) => this.fail(error));
   }
 
   protected stop(): void {
@@ -113,14 +131,17 @@ export class ServiceWork extends CallWork<ServiceRequest> {
 
   protected override release(outcome: Outcome): void {
     super.release(outcome);
-    for (let action; (action = this.queue.shift());) action.refuse(this);
+    this.refuseQueued();
+  }
+
+  private refuseQueued(): void {
+    for (let action = this.queue.shift(); action; action = this.queue.shift()) action.refuse(this);
   }
 
   private startUp(): void {
-    const { request, module, agentState } = this;
-    const execution = ++this.executions;
-    const code = request.code && module !== undefined ? { ...request.code, module } : null;
-    const arrivals = this.recordedArrivals ?? this.arrivals;
+    const { request, code, agentState } = this;
+    const execution = this.record.nextExecution();
+    const arrivals = this.recordedArrivals ?? this.invocation.arrivals;
     this.phase = "starting";
     this.outdated = false;
     const job = {
@@ -132,17 +153,17 @@ export class ServiceWork extends CallWork<ServiceRequest> {
       agentState,
     };
     try {
-      this.runner = this.scheduler.stations.get(request.backend).executor.resident();
+      this.worker = this.scheduler.backends.executor(request.backend).agentWorker();
     } catch (error) {
       return this.fail(error);
     }
     // The scope stays open: a timer that start-up sets goes on working in it.
-    this.job = this.runner.run(job, {
+    this.control.running = this.worker.run(job, {
       scope: new LocalScope(this),
       placed: (placement) => this.markPlaced(execution, placement),
-      started: (worker) => this.markStarted(execution, worker),
+      started: (where) => this.markStarted(execution, where),
       ended: (result) => {
-        this.jobEnded();
+        this.control.ended();
         this.clearRestartLimit?.();
         if (result.thrown) return this.end(result);
         this.needsShutdown = result.value === true;
@@ -158,28 +179,28 @@ export class ServiceWork extends CallWork<ServiceRequest> {
 
   private limitRestart(): void {
     this.clearRestartLimit = awakeTimeout(() => {
-      this.cancelChildren();
-      this.interrupt(new AbortError("The run was cancelled."));
-    }, RESTART_MS);
+      this.children.cancel();
+      this.control.interrupt(new AbortError("The run was cancelled."));
+    }, MAX_RESTART_MS);
   }
 
   private advance(): void {
-    const { runner } = this;
-    if (this.phase !== "serving" || this.current || !runner) return;
-    while (this.queue.peek()?.cancelled) this.queue.shift();
-    if (this.givenUp) for (let action; (action = this.queue.shift());) action.refuse(this);
-    if (runner.alive === false) return this.lostWhileIdle();
-    if (this.outdated) return this.restart(runner);
+    const { worker } = this;
+    if (this.phase !== "serving" || this.current || !worker) return;
+    while (this.queue.peekFront()?.cancelled) this.queue.shift();
+    if (this.givenUp) this.refuseQueued();
+    if (worker.alive === false) return this.lostWhileIdle();
+    if (this.outdated) return this.restart(worker);
     this.current = this.queue.shift();
-    this.current?.perform(runner, (result) => this.actionEnded(result));
+    this.current?.perform(worker, (result) => this.actionEnded(result));
     if (this.hurried) this.current?.limit(this.needsShutdown);
-    if (!this.current && this.closing) this.stopAgent(runner);
+    if (!this.current && this.closing) this.stopAgent(worker);
   }
 
   /** No action was cut short, so none fails. It starts again only for one that is waiting, or to shut down. */
   private lostWhileIdle(): void {
     const error = new TaskFailed("lost_worker", `The worker of the ${this.title} ended between two actions.`);
-    const wanted = this.queue.peek() !== undefined || (this.closing && this.needsShutdown);
+    const wanted = this.queue.peekFront() !== undefined || (this.closing && this.needsShutdown);
     if (wanted) this.actionEnded({ at: now(), thrown: true, value: describe(error), lost: true });
     else if (this.closing) this.end({ at: now(), thrown: false, value: UNDEFINED });
   }
@@ -191,37 +212,37 @@ export class ServiceWork extends CallWork<ServiceRequest> {
     if (!lost) return this.advance();
     if (this.hurried && !this.needsShutdown) return this.end({ at: now(), thrown: true, value });
     this.scheduler.record({ t: "retry", at: now(), uid: this.uid, error: value });
-    this.failures++;
-    void this.runner?.close();
+    this.record.failures++;
+    void this.worker?.close();
     this.startUp();
   }
 
-  private restart(runner: Runner): void {
+  private restart(worker: AgentWorker): void {
     const again = (): void => this.startUp();
     this.phase = "starting";
-    this.job = runner.run(this.call("shutdown"), {
+    this.control.running = worker.run(this.call("shutdown"), {
       scope: new LocalScope(this),
       started: () => {},
       ended: () => {
-        this.jobEnded();
-        runner.close().then(again, again);
+        this.control.ended();
+        worker.close().then(again, again);
       },
     });
   }
 
-  private stopAgent(runner: Runner): void {
+  private stopAgent(worker: AgentWorker): void {
     this.phase = "stopping";
     this.retired = true;
-    this.job = runner.run(this.call("shutdown"), {
+    this.control.running = worker.run(this.call("shutdown"), {
       scope: new LocalScope(this),
       started: () => {},
       ended: (result) => {
-        this.jobEnded();
+        this.control.ended();
         this.end(result);
       },
     });
     // Not aborted at once: clean-up is what a cancelled run still wants done.
-    if (this.hurried) this.killLater();
+    if (this.hurried) this.control.killAfterGrace();
   }
 
   private end(result: JobResult): void {
@@ -229,19 +250,20 @@ export class ServiceWork extends CallWork<ServiceRequest> {
     if (result.agentState !== undefined) {
       this.scheduler.record({ t: "ready", at: result.at, uid: this.uid, agentState: result.agentState });
     }
-    if (this.hurried || result.thrown) this.cancelChildren();
-    void this.runner?.close().then(
-      () => this.conclude({ ...result, at: now(), agentState: undefined }),
-      (error: unknown) => this.conclude({ at: now(), thrown: true, value: describe(error) }),
+    if (this.hurried || result.thrown) this.children.cancel();
+    void this.worker?.close().then(
+      () => this.invocation.conclude({ ...result, at: now(), agentState: undefined }),
+      (error: unknown) => this.invocation.conclude({ at: now(), thrown: true, value: describe(error) }),
     );
   }
 
-  protected override stopped({ thrown }: JobResult): boolean {
+  wasStopped({ thrown }: JobResult): boolean {
     return this.hurried && thrown;
   }
 
   private call(type: Job["type"]): Job {
-    const { uid, name, executions: execution } = this;
-    return { type, uid, name, attempt: this.failures + 1, execution, args: [], arrivals: [] };
+    const { uid, name } = this;
+    const { executions: execution, failures } = this.record;
+    return { type, uid, name, attempt: failures + 1, execution, args: [], arrivals: [] };
   }
 }

@@ -1,3 +1,4 @@
+// Slurm's commands. Their arguments never pass through a shell, and a command that fails says nothing of any job.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
@@ -5,7 +6,7 @@ import { awakeTimeout } from "../../../system/awake-clock.ts";
 import { describeExit, startGuarded } from "../../os/process-group.ts";
 
 /** A command that has hung for this long is ended, and counts as an outage. */
-const PATIENCE_MS = 180_000;
+const MAX_COMMAND_MS = 180_000;
 
 /** Undefined is the default cluster. */
 export type Cluster = string | undefined;
@@ -54,7 +55,7 @@ export async function callSlurm(tool: string, args: string[]): Promise<string> {
     const [cause] = (await once(child, "error")) as [NodeJS.ErrnoException];
     throw cause.code === "ENOENT" ? new Error(notFound(tool)) : cause;
   }
-  const clearTimer = awakeTimeout(killGroup, PATIENCE_MS);
+  const clearTimer = awakeTimeout(killGroup, MAX_COMMAND_MS);
   const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
   clearTimer();
   killGroup();

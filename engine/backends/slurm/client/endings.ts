@@ -1,7 +1,8 @@
-import { TaskFailed } from "../../../flow/errors.ts";
+import { messageOf, TaskFailed } from "../../../flow/errors.ts";
 import { readRange } from "../../../system/read-range.ts";
+import { isAbsence } from "./run-files.ts";
 
-export const TAIL_BYTES = 2000;
+export const MAX_TAIL_BYTES = 2000;
 
 /** What Slurm writes into a job's log, which outlasts its memory of the job. */
 const LOGGED: Record<string, RegExp> = {
@@ -25,9 +26,9 @@ const BY_SLURM: Record<string, string> = {
 /** Undefined where there is no log. */
 export function logTail(file: string): string | undefined {
   try {
-    return readRange(file, -TAIL_BYTES).toString().trim();
-  } catch {
-    return undefined;
+    return readRange(file, -MAX_TAIL_BYTES).toString().trim();
+  } catch (error) {
+    return isAbsence(error) ? undefined : `[${file} cannot be read: ${messageOf(error)}]`;
   }
 }
 

@@ -3,10 +3,10 @@ import { Fence } from "../../../system/fence.ts";
 import { messageOf } from "../../../flow/errors.ts";
 import { cancelJobs, hasEnded, listQueue, type Cluster, type QueueRow } from "./client.ts";
 
-const MIN_MS = 500;
-const MAX_MS = 30_000;
+const MIN_POLL_MS = 500;
+const MAX_POLL_MS = 30_000;
 
-/** One answer of squeue. Jobs are found by their batch's name, which is known before any id is. */
+/** One answer of squeue. Jobs are found by their submission's name, which is known before any id is. */
 export class Listing {
   private readonly byName = new Map<string, Map<string, QueueRow>>();
 
@@ -16,8 +16,8 @@ export class Listing {
     rows: QueueRow[],
   ) {
     for (const row of rows) {
-      const batch = this.byName.get(row.name) ?? new Map<string, QueueRow>();
-      this.byName.set(row.name, batch.set(/_(\d+)$/.exec(row.id)?.[1] ?? "", row));
+      const submission = this.byName.get(row.name) ?? new Map<string, QueueRow>();
+      this.byName.set(row.name, submission.set(/_(\d+)$/.exec(row.id)?.[1] ?? "", row));
     }
   }
 
@@ -28,10 +28,10 @@ export class Listing {
 
   /** Elements that were cancelled while they were queued are listed as one, with no index. */
   find(name: string, index: number | undefined): QueueRow | undefined {
-    const batch = this.byName.get(name);
-    const whole = batch?.get("");
+    const submission = this.byName.get(name);
+    const whole = submission?.get("");
     if (index === undefined) return whole;
-    return batch?.get(String(index)) ?? (whole && hasEnded(whole) ? whole : undefined);
+    return submission?.get(String(index)) ?? (whole && hasEnded(whole) ? whole : undefined);
   }
 }
 
@@ -50,9 +50,9 @@ export class Poller {
   /** Whether Slurm has ever answered. Until then, one that cannot be reached is a mistake and not an outage. */
   reached = false;
   private readonly watchers = new Set<Watcher>();
-  private readonly doomed = new Map<Cluster, Set<string>>();
+  private readonly toCancel = new Map<Cluster, Set<string>>();
   private readonly silent = new Set<Cluster>();
-  private delay = MIN_MS;
+  private delay = MIN_POLL_MS;
   private due = Infinity;
   private last = 0;
   private polling = false;
@@ -67,7 +67,7 @@ export class Poller {
   }
 
   watch(watcher: Watcher): void {
-    if (this.watchers.size === 0) this.delay = MIN_MS;
+    if (this.watchers.size === 0) this.delay = MIN_POLL_MS;
     this.watchers.add(watcher);
     this.askWithin(Math.min(this.delay, 5000));
   }
@@ -81,12 +81,12 @@ export class Poller {
 
   /** With the next poll. The caller asks again if a later listing still has the job. */
   cancel(cluster: Cluster, id: string): void {
-    this.doomed.set(cluster, (this.doomed.get(cluster) ?? new Set<string>()).add(id));
+    this.toCancel.set(cluster, (this.toCancel.get(cluster) ?? new Set<string>()).add(id));
   }
 
   /** For news that is expected soon. The more jobs there are, the more often that is, and the less it is obeyed. */
   hurry(jobs = 1): void {
-    this.delay = MIN_MS / 2;
+    this.delay = MIN_POLL_MS / 2;
     this.askWithin(Math.max(20, this.last + Math.min(250 + 10 * jobs, 2000) - now()));
   }
 
@@ -104,10 +104,10 @@ export class Poller {
   private async poll(): Promise<void> {
     this.polling = true;
     this.due = Infinity;
-    this.delay = Math.min(this.delay * 2, MAX_MS);
-    const doomed = [...this.doomed];
-    this.doomed.clear();
-    for (const [cluster, ids] of doomed)
+    this.delay = Math.min(this.delay * 2, MAX_POLL_MS);
+    const toCancel = [...this.toCancel];
+    this.toCancel.clear();
+    for (const [cluster, ids] of toCancel)
       if (!this.fence.replaced) await cancelJobs(cluster, ids).catch(() => {});
     for (const cluster of new Set([...this.watchers].flatMap((watcher) => watcher.clusters())))
       await this.ask(cluster);

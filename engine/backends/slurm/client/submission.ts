@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
-import fs from "node:fs";
 import path from "node:path";
 import { now } from "../../../system/clock.ts";
 import { messageOf } from "../../../flow/errors.ts";
 import { publish } from "../../../system/publish.ts";
+import { listIfPresent, readIfPresent, UnreadableFile } from "./run-files.ts";
 import { callSlurm, parseSubmission, type Cluster } from "./client.ts";
 
 /** The controller may have taken the job all the same. */
@@ -18,7 +18,9 @@ const ADVICE: [RegExp, string][] = [
   ],
 ];
 
-interface BatchRecord {
+const RECORD = "batch.json";
+
+interface SubmissionRecord {
   /** The attempt that each element runs. */
   members: string[];
   cluster: Cluster;
@@ -27,29 +29,39 @@ interface BatchRecord {
 }
 
 /** One call of sbatch: a job, or an array of them. It is on record, under a name of its own, before it is made. */
-export class Batch {
-  /** From when on squeue can be believed if it does not list the batch. */
+export class Submission {
+  /** From when on squeue can be believed if it does not list the submission. */
   settledAt = 0;
 
   private constructor(
     readonly folder: string,
-    private readonly record: BatchRecord,
+    private readonly record: SubmissionRecord,
   ) {}
 
-  static create(runDir: string, members: string[], args: string[]): Batch {
+  static create(runDir: string, members: string[], args: string[]): Submission {
     const name = `flowscope-${path.basename(runDir).replace(/\W/g, "_")}-${randomBytes(4).toString("hex")}`;
     const cluster = args.flatMap((arg) => /^--clusters?=(.+)/.exec(arg)?.[1] ?? []).at(-1);
-    const batch = new Batch(batchFolder(runDir, name), { members, cluster });
-    batch.settledAt = Infinity;
-    batch.save();
-    return batch;
+    const submission = new Submission(submissionFolder(runDir, name), { members, cluster });
+    submission.settledAt = Infinity;
+    submission.save();
+    return submission;
   }
 
-  static read(folder: string): Batch {
-    return new Batch(
-      folder,
-      JSON.parse(fs.readFileSync(path.join(folder, "batch.json"), "utf8")) as BatchRecord,
-    );
+  /** Those that are on record. A crash can leave a folder with no record, whose job was never submitted. */
+  static names(runDir: string): string[] {
+    const recorded = (name: string): boolean =>
+      listIfPresent(submissionFolder(runDir, name)).includes(RECORD);
+    return listIfPresent(submissionFolder(runDir, "")).filter(recorded);
+  }
+
+  /** Throws `UnreadableFile`, also for a record that is missing: without it, the cluster is not known. */
+  static read(runDir: string, name: string): Submission {
+    const folder = submissionFolder(runDir, name);
+    const file = path.join(folder, RECORD);
+    const fix = `If the file cannot be had, end its jobs with scancel --name=${name}, and delete ${path.join(runDir, "slurm")} once the run has no others in the queue. A resume then runs their tasks again.`;
+    const record = readIfPresent(file, parseRecord, fix);
+    if (!record) throw new UnreadableFile(file, "it is missing", fix);
+    return new Submission(folder, record);
   }
 
   get name(): string {
@@ -68,7 +80,7 @@ export class Batch {
     return this.record.cluster;
   }
 
-  /** Undefined where the batch is a single job. */
+  /** Undefined where the submission is a single job. */
   element(index: number): number | undefined {
     return this.members.length > 1 ? index : undefined;
   }
@@ -123,10 +135,16 @@ export class Batch {
   }
 
   private save(): void {
-    publish(path.join(this.folder, "batch.json"), JSON.stringify(this.record));
+    publish(path.join(this.folder, RECORD), JSON.stringify(this.record));
   }
 }
 
-export function batchFolder(runDir: string, name: string): string {
+function parseRecord(bytes: Buffer): SubmissionRecord {
+  const record = JSON.parse(bytes.toString()) as SubmissionRecord | null;
+  if (!Array.isArray(record?.members)) throw new Error("it is damaged");
+  return record;
+}
+
+function submissionFolder(runDir: string, name: string): string {
   return path.join(runDir, "slurm", "batches", name);
 }

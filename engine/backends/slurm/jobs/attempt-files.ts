@@ -1,54 +1,27 @@
 import fs from "node:fs";
 import path from "node:path";
-import v8 from "node:v8";
-import type { Job, JobResult } from "../../../flow/backend.ts";
-import type { Note, RunInfo } from "../../../flow/scope.ts";
-import type { Encoded } from "../../../values/encoded.ts";
 import { publish } from "../../../system/publish.ts";
 import { readRange } from "../../../system/read-range.ts";
-import { fromLine, toLine } from "../client/lines.ts";
-
-/** A place in a batch. */
-export interface Seat {
-  batch: string;
-  index: number;
-}
-
-export interface Order {
-  run: RunInfo;
-  workDir: string;
-  job: Job;
-  seat: Seat;
-}
-
-export interface Start {
-  at: number;
-  node: string;
-  /** How often Slurm had requeued the job by then. */
-  restarts: number;
-}
-
-export interface Report {
-  result: JobResult;
-  /** Absent if the task's module could not be loaded. */
-  start: Start | undefined;
-  restarts: number;
-  notes: Note[];
-}
-
-export type Point = [name: string, value: Encoded, step: number | undefined];
-
-interface Contents {
-  order: Order;
-  /** Its job is not to start, nor to be taken over. */
-  withdrawn: true;
-  start: Start;
-  result: Report;
-  /** Apart from a result, since it may only be how the task took Slurm's signal, and a requeue may follow. */
-  failure: Report;
-}
+import { isAbsence, listIfPresent, readIfPresent, UnreadableFile } from "../client/run-files.ts";
+import {
+  CURRENT_FORMAT,
+  type Contents,
+  type FileFormat,
+  type Point,
+  type Position,
+} from "./attempt-contents.ts";
+import { isLegacyFile, isLegacyLine, LEGACY_FORMAT } from "./legacy-format.ts";
 
 const KINDS = ["order", "withdrawn", "claim", "start", "metrics", "result", "failure"] as const;
+type Kind = (typeof KINDS)[number];
+
+/** The field without which a file's content is something else than it should be. */
+const REQUIRED: { [K in keyof Contents]: keyof Contents[K] } = {
+  order: "position",
+  start: "at",
+  result: "result",
+  failure: "result",
+};
 
 export function attemptsFolder(runDir: string): string {
   return path.join(runDir, "slurm", "attempts");
@@ -56,11 +29,13 @@ export function attemptsFolder(runDir: string): string {
 
 /** One listing serves every job, and shows files that a network file system would deny if asked by name. */
 export function listAttemptFiles(runDir: string): Set<string> {
-  return new Set(fs.existsSync(attemptsFolder(runDir)) ? fs.readdirSync(attemptsFolder(runDir)) : []);
+  return new Set(listIfPresent(attemptsFolder(runDir)));
 }
 
-/** All that passes between a run and the batch job of one attempt. */
+/** All that passes between a run and the batch job of one attempt. Reads throw `UnreadableFile`. */
 export class AttemptFiles {
+  /** That of the order, once it has been read: a job answers in the format in which it was asked. */
+  private format: FileFormat = CURRENT_FORMAT;
   private metricsRead = 0;
 
   /** `name` is the uid and the execution: `task.000003.1`. */
@@ -82,55 +57,82 @@ export class AttemptFiles {
     return Number(path.extname(this.name).slice(1));
   }
 
-  among(listed: Set<string>, kind: (typeof KINDS)[number]): boolean {
+  among(listed: Set<string>, kind: Kind): boolean {
     return listed.has(`${this.name}.${kind}`);
   }
 
-  write<K extends keyof Contents>(kind: K, content: Contents[K]): void {
-    publish(this.path(kind), v8.serialize(content));
+  has(kind: Kind): boolean {
+    return fs.statSync(this.path(kind), { throwIfNoEntry: false }) !== undefined;
   }
 
-  /** Undefined while it cannot be read, which on a lagging file system may be for some time after it is listed. */
+  write<K extends keyof Contents>(kind: K, content: Contents[K]): void {
+    publish(this.path(kind), this.format.write(kind, content));
+  }
+
+  /** Undefined for a file that is not there, as on a lagging file system it may seem for some time after it is listed. */
   read<K extends keyof Contents>(kind: K): Contents[K] | undefined {
-    try {
-      return v8.deserialize(fs.readFileSync(this.path(kind))) as Contents[K];
-    } catch {
-      return undefined;
-    }
+    const parse = (bytes: Buffer): Contents[K] => {
+      const format = isLegacyFile(bytes) ? LEGACY_FORMAT : CURRENT_FORMAT;
+      const content = format.read(kind, bytes);
+      if (content?.[REQUIRED[kind]] === undefined) throw new Error("it is damaged");
+      if (kind === "order") this.format = format;
+      return content;
+    };
+    return readIfPresent(this.path(kind), parse, this.fix);
+  }
+
+  /** Its job is not to start, nor to be taken over. */
+  withdraw(): void {
+    publish(this.path("withdrawn"), "");
   }
 
   /** Should a submission that seemed lost arrive after its replacement, only one of the two runs the task. */
-  claim(seat: Seat): boolean {
+  claim({ submission, index }: Position): boolean {
     try {
-      fs.writeFileSync(this.path("claim"), JSON.stringify(seat), { flag: "wx" });
+      fs.writeFileSync(this.path("claim"), JSON.stringify({ batch: submission, index }), { flag: "wx" });
       return true;
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
-      return this.claimant()?.batch === seat.batch;
+      return this.claimant()?.submission === submission;
     }
   }
 
-  claimant(): Seat | undefined {
-    try {
-      return JSON.parse(fs.readFileSync(this.path("claim"), "utf8")) as Seat;
-    } catch {
-      return undefined;
-    }
+  claimant(): Position | undefined {
+    const parse = (bytes: Buffer): Position => {
+      const { batch, index } = JSON.parse(bytes.toString()) as { batch: string; index: number };
+      return { submission: batch, index };
+    };
+    return readIfPresent(this.path("claim"), parse, this.fix);
   }
 
   addPoint(point: Point): void {
-    fs.appendFileSync(this.path("metrics"), toLine(point));
+    fs.appendFileSync(this.path("metrics"), `${this.format.writePoint(point)}\n`);
   }
 
-  newPoints(): Point[] {
-    let lines: string[];
-    try {
-      lines = readRange(this.path("metrics"), this.metricsRead).toString().split("\n").slice(0, -1);
-    } catch {
+  /** Those since the last call. What cannot be read goes to `onUnreadable`, and costs no other point. */
+  newPoints(onUnreadable: (error: UnreadableFile) => void): Point[] {
+    const file = this.path("metrics");
+    const unreadable = (error: unknown): Point[] => {
+      if (!isAbsence(error))
+        onUnreadable(new UnreadableFile(file, error, "The run goes on without those points."));
       return [];
+    };
+    let bytes: Buffer;
+    try {
+      bytes = readRange(file, this.metricsRead);
+    } catch (error) {
+      return unreadable(error);
     }
-    for (const line of lines) this.metricsRead += line.length + 1;
-    return lines.map((line) => fromLine<Point>(line)).filter((point) => point !== undefined);
+    const whole = bytes.lastIndexOf("\n") + 1;
+    this.metricsRead += whole;
+    const lines = bytes.toString("utf8", 0, whole).split("\n").slice(0, -1);
+    return lines.flatMap((line) => {
+      try {
+        return (isLegacyLine(line) ? LEGACY_FORMAT : CURRENT_FORMAT).readPoint(line);
+      } catch (error) {
+        return unreadable(error);
+      }
+    });
   }
 
   remove(): void {
@@ -141,7 +143,12 @@ export class AttemptFiles {
     }
   }
 
-  private path(kind: (typeof KINDS)[number]): string {
+  private get fix(): string {
+    const run = path.basename(this.runDir);
+    return `If the file cannot be had, give up the run's jobs: flowscope cancel ${run}, then delete ${attemptsFolder(this.runDir)}. A resume then runs their tasks again.`;
+  }
+
+  private path(kind: Kind): string {
     return path.join(attemptsFolder(this.runDir), `${this.name}.${kind}`);
   }
 }

@@ -35,7 +35,7 @@ export class JobScope implements Scope {
   }
 
   metric(name: string, value: Encoded, step: number | undefined): void {
-    this.files.addPoint([name, value, step]);
+    this.files.addPoint({ name, value, step });
   }
 
   note(note: Note): void {

@@ -1,18 +1,26 @@
+/**
+ * `slurm({ mode: "jobs" })`: each attempt is a batch job, which talks to the run through files in its folder.
+ *
+ * A job is on record before sbatch is called, so a resume finds it wherever the crash came. No task runs twice for
+ * lack of an answer: neither an outage of Slurm nor a file that cannot be read counts as the absence of a job.
+ */
 import fs from "node:fs";
 import path from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { now } from "../../../system/clock.ts";
 import { Fence } from "../../../system/fence.ts";
-import type { Executor, Job, JobListener, Runner, RunningJob } from "../../../flow/backend.ts";
+import type { AgentWorker, Job, JobListener, RunningJob } from "../../../flow/backend.ts";
 import { messageOf } from "../../../flow/errors.ts";
 import type { RunInfo } from "../../../flow/scope.ts";
-import { canonical } from "../../../values/hash.ts";
 import { taskFolders } from "../../local-options.ts";
-import { AttemptFiles, attemptsFolder, listAttemptFiles, type Seat } from "./attempt-files.ts";
-import { BatchJob, type Desk } from "./slurm-job.ts";
-import { Batch, batchFolder } from "../client/submission.ts";
+import { portable } from "../../protocol/messages.ts";
+import type { Workers } from "../../queue/slot-executor.ts";
+import type { Position } from "./attempt-contents.ts";
+import { AttemptFiles, attemptsFolder, listAttemptFiles } from "./attempt-files.ts";
+import { SlurmJob, type JobContext, type JobEnding } from "./slurm-job.ts";
+import { Submission } from "../client/submission.ts";
 import type { Cluster } from "../client/client.ts";
-import { markHome, takeStock } from "./left-jobs.ts";
+import { attemptsLeft, jobDigest, markHome, type LeftAttempt } from "./left-jobs.ts";
 import { nodeScript, nodeWords } from "../client/node-script.ts";
 import { requestArgs, type JobsOptions } from "../client/options.ts";
 import { Poller, type Listing, type Watcher } from "../client/poller.ts";
@@ -25,19 +33,19 @@ const GATHER_MS = 50;
 const KEEP_MS = 5000;
 
 /** Runs each attempt as a batch job. */
-export class Jobs implements Executor, Desk, Watcher {
-  readonly local = false;
+export class Jobs implements Workers, JobContext, Watcher {
   readonly keepsTime = true;
   readonly poller: Poller;
   readonly lagMs: number;
   readonly fence: Fence;
-  private readonly active = new Set<BatchJob>();
-  private readonly batches = new Map<string, Batch>();
+  private readonly active = new Set<SlurmJob>();
+  private readonly submissionsByName = new Map<string, Submission>();
   /** By uid, what an earlier process left with Slurm. */
-  private readonly left: Map<string, AttemptFiles>;
-  private readonly takenOver = new Map<string, Seat>();
-  private spent: { files: AttemptFiles; at: number }[] = [];
-  private gathered: BatchJob[] = [];
+  private readonly left: Map<string, LeftAttempt>;
+  private readonly takenOver = new Map<string, Position>();
+  private delivered: { files: AttemptFiles; at: number }[] = [];
+  private gathered: SlurmJob[] = [];
+  private unlisted = false;
   private gathering = false;
   private lastSubmission = 0;
   private scanTimer: NodeJS.Timeout | undefined;
@@ -49,7 +57,7 @@ export class Jobs implements Executor, Desk, Watcher {
     this.poller = Poller.of(info.dir);
     this.fence = Fence.of(info.dir);
     this.lagMs = (options.fileLagSeconds ?? 30) * 1000;
-    this.left = takeStock(info.dir);
+    this.left = attemptsLeft(info.dir);
   }
 
   inherited(job: Job): number | undefined {
@@ -57,21 +65,21 @@ export class Jobs implements Executor, Desk, Watcher {
     this.left.delete(job.uid);
     // A lower execution is one whose end the journal has already.
     if (!left || left.execution < job.execution - 1) return undefined;
-    const order = left.read("withdrawn") ? undefined : left.read("order");
+    const { order } = left;
     // The journal may never have heard of that execution, and two jobs must not share its files.
-    if (!order || identity(order.job) !== identity(job)) return left.execution + 1;
-    this.takenOver.set(job.uid, order.seat);
+    if (!order || order.digest !== jobDigest(job)) return left.execution + 1;
+    this.takenOver.set(job.uid, order.position);
     return left.execution;
   }
 
   run(job: Job, listener: JobListener): RunningJob {
     const files = new AttemptFiles(this.info.dir, `${job.uid}.${job.execution}`);
-    const running = new BatchJob(job, files, listener, this);
-    const seat = this.takenOver.get(job.uid);
+    const running = new SlurmJob(job, files, listener, this);
+    const position = this.takenOver.get(job.uid);
     this.active.add(running);
-    if (seat) {
+    if (position) {
       this.takenOver.delete(job.uid);
-      running.seated(this.batch(seat.batch), seat.index);
+      running.assign(this.submission(position.submission), position.index);
       running.submitted();
       this.follow();
     } else {
@@ -82,7 +90,7 @@ export class Jobs implements Executor, Desk, Watcher {
 
   prepare(): void {}
 
-  resident(): Runner {
+  agentWorker(): AgentWorker {
     throw new Error("Batch jobs host no agents.");
   }
 
@@ -90,20 +98,20 @@ export class Jobs implements Executor, Desk, Watcher {
     clearTimeout(this.scanTimer);
     this.poller.unwatch(this);
     if (this.fence.replaced) return;
-    for (const { files } of this.spent.splice(0)) files.remove();
+    for (const { files } of this.delivered.splice(0)) files.remove();
   }
 
-  batch(name: string): Batch {
-    const batch = this.batches.get(name) ?? Batch.read(batchFolder(this.info.dir, name));
-    this.batches.set(name, batch);
-    return batch;
+  submission(name: string): Submission {
+    const submission = this.submissionsByName.get(name) ?? Submission.read(this.info.dir, name);
+    this.submissionsByName.set(name, submission);
+    return submission;
   }
 
   hurry(): void {
     this.poller.hurry(this.active.size);
   }
 
-  submit(job: BatchJob): void {
+  submit(job: SlurmJob): void {
     this.gathered.push(job);
     if (this.gathering) return;
     this.gathering = true;
@@ -112,15 +120,15 @@ export class Jobs implements Executor, Desk, Watcher {
     this.submitAfter(Math.max(GATHER_MS, this.lastSubmission + pause - now()), now());
   }
 
-  ended(job: BatchJob, succeeded: boolean): void {
+  ended(job: SlurmJob, ending: JobEnding): void {
     this.active.delete(job);
-    if (succeeded) this.spent.push({ files: job.files, at: now() });
-    else if (!this.fence.replaced) job.files.remove();
+    if (ending === "succeeded") this.delivered.push({ files: job.files, at: now() });
+    else if (ending === "failed" && !this.fence.replaced) job.files.remove();
     if (this.active.size === 0) this.poller.unwatch(this);
   }
 
   clusters(): Cluster[] {
-    return [...this.active].flatMap(({ seat }) => (seat ? [seat.batch.cluster] : []));
+    return [...this.active].flatMap(({ position }) => (position ? [position.submission.cluster] : []));
   }
 
   heard(listing: Listing): void {
@@ -130,7 +138,8 @@ export class Jobs implements Executor, Desk, Watcher {
   }
 
   unheard(cluster: Cluster, problem: string): void {
-    for (const job of this.active) if (job.seat && job.seat.batch.cluster === cluster) job.unheard(problem);
+    for (const job of this.active)
+      if (job.position && job.position.submission.cluster === cluster) job.unheard(problem);
   }
 
   private submitAfter(ms: number, since: number): void {
@@ -144,14 +153,14 @@ export class Jobs implements Executor, Desk, Watcher {
   private async submitGathered(): Promise<void> {
     // The journal writes once a turn, and must name a task before Slurm has its job.
     await nextTurn();
-    const byRequest = new Map<string, BatchJob[]>();
+    const byRequest = new Map<string, SlurmJob[]>();
     for (const job of this.gathered.splice(0)) {
       const request = JSON.stringify(requestArgs(this.options, job.job.resources));
       if (!byRequest.get(request)?.push(job)) byRequest.set(request, [job]);
     }
     for (const [request, jobs] of byRequest) {
       while (jobs.length > 0) {
-        const wanted = jobs.splice(0, MAX_ARRAY).filter((job) => !job.over && !job.seat);
+        const wanted = jobs.splice(0, MAX_ARRAY).filter((job) => !job.over && !job.position);
         if (wanted.length > 0) await this.submitArray(wanted, JSON.parse(request) as string[]);
       }
     }
@@ -160,26 +169,26 @@ export class Jobs implements Executor, Desk, Watcher {
     for (const job of this.gathered.splice(0)) this.submit(job);
   }
 
-  private async submitArray(jobs: BatchJob[], args: string[]): Promise<void> {
+  private async submitArray(jobs: SlurmJob[], args: string[]): Promise<void> {
     const { info: run, options } = this;
     try {
       if (this.fence.replaced) throw this.fence.error();
       markHome(run.dir);
-      const batch = Batch.create(
+      const submission = Submission.create(
         run.dir,
         jobs.map(({ files }) => files.name),
         args,
       );
       const workDir = taskFolders(run, options);
-      this.batches.set(batch.name, batch);
+      this.submissionsByName.set(submission.name, submission);
       for (const [index, job] of jobs.entries()) {
-        const seat = { batch: batch.name, index };
-        job.files.write("order", { run, workDir, job: { ...job.job, local: undefined }, seat });
-        job.seated(batch, index);
+        const position = { submission: submission.name, index };
+        job.files.write("order", { run, workDir, job: portable(job.job), position });
+        job.assign(submission, index);
       }
-      const words = [...nodeWords(options, "slurm-job"), run.dir, batch.name, String(this.lagMs)];
-      const said = await batch.submit(args, nodeScript(options), words, this.poller.reached);
-      this.poller.reached ||= batch.id !== undefined;
+      const words = [...nodeWords(options, "slurm-job"), run.dir, submission.name, String(this.lagMs)];
+      const said = await submission.submit(args, nodeScript(options), words, this.poller.reached);
+      this.poller.reached ||= submission.id !== undefined;
       for (const job of jobs) {
         job.unanswered = said;
         job.submitted();
@@ -220,15 +229,14 @@ export class Jobs implements Executor, Desk, Watcher {
     }
     try {
       listed = listAttemptFiles(this.info.dir);
-      while (now() - (this.spent[0]?.at ?? Infinity) > KEEP_MS) this.spent.shift()?.files.remove();
-    } catch {
+      while (now() - (this.delivered[0]?.at ?? Infinity) > KEEP_MS) this.delivered.shift()?.files.remove();
+    } catch (error) {
+      if (!this.unlisted) console.warn(`${messageOf(error)} The run waits for that.`);
+      this.unlisted = true;
       return false;
     }
+    this.unlisted = false;
     for (const job of this.active) job.look(listed);
     return true;
   }
-}
-
-function identity({ name, attempt, args, arrivals }: Job): string {
-  return canonical([name, attempt, args, arrivals]);
 }

@@ -6,23 +6,32 @@ import { awakeTimeout } from "../../../system/awake-clock.ts";
 import { GRACE_MS, type JobResult } from "../../../flow/backend.ts";
 import { AbortError, messageOf, TaskFailed, timeoutError } from "../../../flow/errors.ts";
 import { describe } from "../../../flow/future.ts";
-import { spawnProcess } from "../../processes.ts";
+import { spawnProcess } from "../../pool/process-channel.ts";
 import { WorkerLink } from "../../pool/worker-link.ts";
-import { AttemptFiles, type Order, type Start } from "./attempt-files.ts";
-import { Batch, batchFolder } from "../client/submission.ts";
+import type { Order, Start } from "./attempt-contents.ts";
+import { AttemptFiles } from "./attempt-files.ts";
+import { Submission } from "../client/submission.ts";
 import { JobScope } from "./job-scope.ts";
 
-const [runDir = "", batch = "", lagMs = "0"] = process.argv.slice(2);
+const [runDir = "", submission = "", lagMs = "0"] = process.argv.slice(2);
 const index = Number(process.env.SLURM_ARRAY_TASK_ID ?? 0);
 const restarts = Number(process.env.SLURM_RESTART_COUNT ?? 0);
 
-async function findOrder(): Promise<{ files: AttemptFiles; order: Order }> {
+/** Undefined when the task is not this job's to run. */
+function claimOrder(): { files: AttemptFiles; order: Order } | undefined {
+  const files = new AttemptFiles(runDir, Submission.read(runDir, submission).members[index] ?? "");
+  const order = files.read("order");
+  if (!order) throw new Error(`${files.name} has ended already, or its input cannot be seen from this node.`);
+  // Slurm may requeue a job in the moment between its result and its exit.
+  const wanted = !files.has("withdrawn") && files.claim({ submission, index }) && !files.has("result");
+  return wanted ? { files, order } : undefined;
+}
+
+/** The run's files may take a while to show on this node. */
+async function withinLag<T>(read: () => T): Promise<T> {
   for (const deadline = now() + Number(lagMs); ; await sleep(200)) {
     try {
-      const files = new AttemptFiles(runDir, Batch.read(batchFolder(runDir, batch)).members[index] ?? "");
-      const order = files.read("order");
-      if (order) return { files, order };
-      throw new Error(`${files.name} has ended already, or its input cannot be read from this node.`);
+      return read();
     } catch (error) {
       if (now() < deadline) continue;
       console.error(messageOf(error));
@@ -34,7 +43,7 @@ async function findOrder(): Promise<{ files: AttemptFiles; order: Order }> {
 function perform(files: AttemptFiles, { run, workDir, job }: Order): void {
   const title = `task ${job.name} (${job.uid})`;
   const scope = new JobScope(run, job.uid, files);
-  const link = new WorkerLink((events) => spawnProcess(events, undefined, "slurm-worker"), run, workDir);
+  const link = new WorkerLink((events) => spawnProcess(events, "slurm-worker"), run, workDir);
   let start: Start | undefined;
   let stopped: TaskFailed | undefined;
   const stop = (error: TaskFailed, reason: Error = error): void => {
@@ -66,6 +75,5 @@ function perform(files: AttemptFiles, { run, workDir, job }: Order): void {
   });
 }
 
-const { files, order } = await findOrder();
-// Slurm may requeue a job in the moment between its result and its exit.
-if (!files.read("withdrawn") && files.claim({ batch, index }) && !files.read("result")) perform(files, order);
+const claimed = await withinLag(claimOrder);
+if (claimed) perform(claimed.files, claimed.order);

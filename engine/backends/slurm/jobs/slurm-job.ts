@@ -6,8 +6,10 @@ import type { Placement } from "../../../flow/events.ts";
 import { describe } from "../../../flow/future.ts";
 import type { Encoded } from "../../../values/encoded.ts";
 import { blameFullDisk } from "../../os/full-disk.ts";
-import type { AttemptFiles, Report, Start } from "./attempt-files.ts";
-import type { Batch } from "../client/submission.ts";
+import type { Report, Start } from "./attempt-contents.ts";
+import type { AttemptFiles } from "./attempt-files.ts";
+import { JobReports } from "./job-reports.ts";
+import type { Submission } from "../client/submission.ts";
 import { hasEnded, type QueueRow } from "../client/client.ts";
 import { jobFailure, logTail, slurmsDoing, stateInLog } from "../client/endings.ts";
 import type { Listing, Poller } from "../client/poller.ts";
@@ -17,28 +19,32 @@ const QUEUED = /^(PENDING|REQUEUE.*|RESV_DEL_HOLD|SPECIAL_EXIT)$/;
 /** Slurm passes through these on its way to a requeue. */
 const MAY_RETURN = /^(PREEMPTED|NODE_FAIL)$/;
 
-/** What a job needs of its executor. */
-export interface Desk {
+export type JobEnding = "succeeded" | "failed" | "unreadable";
+
+/** What a job needs of its backend. */
+export interface JobContext {
   readonly poller: Poller;
   readonly lagMs: number;
   readonly fence: Fence;
-  batch(name: string): Batch;
+  submission(name: string): Submission;
   hurry(): void;
-  submit(job: BatchJob): void;
-  ended(job: BatchJob, succeeded: boolean): void;
+  submit(job: SlurmJob): void;
+  /** Files that could not be read are kept, since they may hold the only copy of a result. */
+  ended(job: SlurmJob, ending: JobEnding): void;
 }
 
 /** One attempt as a batch job. Its files say what the task did, and squeue what Slurm did to it. */
-export class BatchJob implements RunningJob {
-  seat: { batch: Batch; index: number } | undefined;
+export class SlurmJob implements RunningJob {
+  position: { submission: Submission; index: number } | undefined;
   /** What sbatch last said, when it gave no id. */
   unanswered = "";
   over = false;
+  private readonly reports: JobReports;
   private shown: Placement | undefined;
   private start: Start | undefined;
   /** When the start of its present life was seen; undefined while it is queued. */
   private runningSince: number | undefined;
-  private claimed = false;
+  private claim: "none" | "listed" | "read" = "none";
   private failedLife = -1;
   private submissions = 0;
   private goneSince: number | undefined;
@@ -48,11 +54,13 @@ export class BatchJob implements RunningJob {
     readonly job: Job,
     readonly files: AttemptFiles,
     private readonly listener: JobListener,
-    private readonly desk: Desk,
-  ) {}
+    private readonly context: JobContext,
+  ) {
+    this.reports = new JobReports(files);
+  }
 
-  seated(batch: Batch, index: number): void {
-    this.seat = { batch, index };
+  assign(submission: Submission, index: number): void {
+    this.position = { submission, index };
   }
 
   /** After each answer of sbatch, and on being taken over. */
@@ -72,9 +80,9 @@ export class BatchJob implements RunningJob {
     if (this.over || this.cancellation) return;
     this.cancellation = { reason };
     // A new owner takes the job over, so one that was replaced only lets go of it.
-    if (!this.seat || this.desk.fence.replaced) return queueMicrotask(() => this.cancelled());
+    if (!this.position || this.context.fence.replaced) return queueMicrotask(() => this.cancelled());
     try {
-      this.files.write("withdrawn", true);
+      this.files.withdraw();
     } catch {
       // On a full disk it must still be cancelled.
     }
@@ -86,32 +94,32 @@ export class BatchJob implements RunningJob {
 
   /** Reads what the job has published. */
   look(listed: Set<string>): void {
-    const { files } = this;
+    const { files, reports } = this;
     if (this.over) return;
-    if (!this.claimed && files.among(listed, "claim")) this.followClaimant();
-    if (this.runningSince === undefined && files.among(listed, "start")) this.began(files.read("start"));
-    if (files.among(listed, "metrics")) this.passOnPoints();
-    const report = files.among(listed, "result") ? files.read("result") : undefined;
+    if (this.claim !== "read" && files.among(listed, "claim")) this.followClaimant();
+    if (this.runningSince === undefined && files.among(listed, "start")) this.began(reports.read("start"));
+    if (files.among(listed, "metrics")) this.reports.passOnPoints(this.listener.scope);
+    const report = files.among(listed, "result") ? reports.read("result") : undefined;
     if (report) return this.deliver(report);
-    const failure = files.among(listed, "failure") ? files.read("failure") : undefined;
+    const failure = files.among(listed, "failure") ? reports.read("failure") : undefined;
     if (!failure || failure.restarts <= this.failedLife) return;
     this.failedLife = failure.restarts;
-    this.desk.hurry();
+    this.context.hurry();
   }
 
   heard(listing: Listing): void {
-    if (this.over || !this.seat) return;
-    const { batch, index } = this.seat;
-    if (listing.cluster !== batch.cluster || listing.askedAt < batch.settledAt) return;
-    const id = listing.idOf(batch.name);
-    if (id !== undefined && id !== batch.id) batch.accepted(id);
-    const row = listing.find(batch.name, batch.element(index));
+    if (this.over || !this.position) return;
+    const { submission, index } = this.position;
+    if (listing.cluster !== submission.cluster || listing.askedAt < submission.settledAt) return;
+    const id = listing.idOf(submission.name);
+    if (id !== undefined && id !== submission.id) submission.accepted(id);
+    const row = listing.find(submission.name, submission.element(index));
     if (row && !hasEnded(row)) return this.inQueue(row, listing.askedAt);
     if (this.cancellation) return this.cancelled();
-    if (batch.id !== undefined || this.claimed) return this.gone(row, listing.askedAt);
+    if (submission.id !== undefined || this.claim !== "none") return this.gone(row, listing.askedAt);
     if (this.submissions >= MAX_SUBMISSIONS) return this.refused(this.unanswered);
-    this.seat = undefined;
-    this.desk.submit(this);
+    this.position = undefined;
+    this.context.submit(this);
   }
 
   unheard(problem: string): void {
@@ -119,25 +127,29 @@ export class BatchJob implements RunningJob {
   }
 
   private get id(): string | undefined {
-    return this.seat?.batch.jobId(this.seat.index);
+    return this.position?.submission.jobId(this.position.index);
   }
 
   private cancel(): void {
-    if (this.id) this.desk.poller.cancel(this.seat?.batch.cluster, this.id);
-    this.desk.hurry();
+    if (this.id) this.context.poller.cancel(this.position?.submission.cluster, this.id);
+    this.context.hurry();
   }
 
   private followClaimant(): void {
-    const seat = this.files.claimant();
-    if (!seat) return;
-    this.claimed = true;
-    if (seat.batch !== this.seat?.batch.name) this.seated(this.desk.batch(seat.batch), seat.index);
+    this.claim = "listed";
+    this.reports.attempt("claim", () => {
+      const claimant = this.files.claimant();
+      if (!claimant) return;
+      if (claimant.submission !== this.position?.submission.name)
+        this.assign(this.context.submission(claimant.submission), claimant.index);
+      this.claim = "read";
+    });
   }
 
   private inQueue(row: QueueRow, askedAt: number): void {
     this.goneSince = undefined;
     if (this.cancellation && row.state !== "COMPLETING")
-      this.desk.poller.cancel(this.seat?.batch.cluster, row.id);
+      this.context.poller.cancel(this.position?.submission.cluster, row.id);
     // An answer that was asked for before the start was seen may be older than the start.
     if (askedAt < (this.runningSince ?? 0)) return;
     const queued = QUEUED.test(row.state);
@@ -163,29 +175,32 @@ export class BatchJob implements RunningJob {
   }
 
   private gone(row: QueueRow | undefined, askedAt: number): void {
-    const log = this.seat && logTail(this.seat.batch.log(this.seat.index));
+    const log = this.position && logTail(this.position.submission.log(this.position.index));
     const state = row?.state ?? stateInLog(log);
-    const failure = this.files.read("failure");
-    if (failure && !slurmsDoing(state) && failure.restarts >= (row?.restarts ?? 0))
+    const failure = this.reports.read("failure");
+    const unreadable = this.reports.unreadableOutcome;
+    if (failure && !unreadable && !slurmsDoing(state) && failure.restarts >= (row?.restarts ?? 0))
       return this.deliver(failure);
     // A job that has published anything exits with 0, so after FAILED there is only its log to wait for.
     const explained =
       slurmsDoing(state) || (state === "FAILED" && (log || row?.reason === "JobLaunchFailure"));
-    const wait = (this.goneSince ??= askedAt) + this.desk.lagMs - askedAt;
-    if (wait > 0 && (!explained || MAY_RETURN.test(row?.state ?? "")))
-      return this.desk.poller.askWithin(wait);
+    this.goneSince ??= askedAt;
+    const wait = this.goneSince + this.context.lagMs - askedAt;
+    if (wait > 0 && (unreadable || !explained || MAY_RETURN.test(row?.state ?? "")))
+      return this.context.poller.askWithin(wait);
+    if (unreadable) {
+      // No retry: the task has run, and another job would run it again.
+      const value = describe(new TaskFailed("lost_worker", unreadable.message));
+      return this.end({ at: now(), thrown: true, value, fatal: true }, "unreadable");
+    }
     if (failure) this.takeIn(failure);
-    const subject = `The Slurm job ${this.id ?? this.seat?.batch.name} of ${this.job.name} (${this.job.uid})`;
-    this.fail(jobFailure(subject, state, this.claimed, log));
-  }
-
-  private passOnPoints(): void {
-    for (const point of this.files.newPoints()) this.listener.scope.metric(...point);
+    const subject = `The Slurm job ${this.id ?? this.position?.submission.name} of ${this.job.name} (${this.job.uid})`;
+    this.fail(jobFailure(subject, state, this.claim !== "none", log));
   }
 
   private takeIn({ start, notes }: Report): void {
     this.began(start);
-    this.passOnPoints();
+    this.reports.passOnPoints(this.listener.scope);
     for (const note of notes) this.listener.scope.note(note);
   }
 
@@ -198,7 +213,8 @@ export class BatchJob implements RunningJob {
     const { shown } = this;
     const next = { node: null, reason: null, requeues: 0, ...shown, job: this.id ?? null, ...change };
     if (JSON.stringify(next) === JSON.stringify(shown)) return;
-    this.listener.placed?.((this.shown = next));
+    this.shown = next;
+    this.listener.placed?.(next);
   }
 
   private cancelled(): void {
@@ -211,10 +227,10 @@ export class BatchJob implements RunningJob {
     this.end({ at: now(), thrown: true, value, lost: error.code !== "submission" });
   }
 
-  private end(result: JobResult): void {
+  private end(result: JobResult, ending?: JobEnding): void {
     if (this.over) return;
     this.over = true;
-    this.desk.ended(this, !result.thrown && !this.cancellation);
+    this.context.ended(this, ending ?? (result.thrown || this.cancellation ? "failed" : "succeeded"));
     this.listener.ended(result);
   }
 }

@@ -6,19 +6,19 @@ import path from "node:path";
 import { Fence } from "../../../system/fence.ts";
 import { awakeSleep } from "../../../system/awake-clock.ts";
 import type { Placement } from "../../../flow/events.ts";
-import { Batch } from "../client/submission.ts";
+import { Submission } from "../client/submission.ts";
 import { clientEnv, clusterArgs, hasEnded, type Cluster } from "../client/client.ts";
 import { logTail, slurmsDoing, withStderr } from "../client/endings.ts";
 import { requestArgs, type PilotOptions } from "../client/options.ts";
 import { Poller, type Listing, type Watcher } from "../client/poller.ts";
 
 /** How long a release waits for Slurm to confirm it. The job ends by itself if Slurm never heard. */
-const RELEASE_MS = 20_000;
+const MAX_RELEASE_MS = 20_000;
 
 /** The job only holds the nodes, and lets go when the heartbeat stops: the run's host may itself be gone. */
 const HOLD = '#!/bin/bash\nwhile sleep 60 && [ -n "$(find "$1" -mmin -5)" ]; do :; done\n';
 
-/** Beats the heart until its input closes, as it does even after SIGKILL, and then cancels the job. */
+/** Renews the heartbeat until its input closes, as it does even after SIGKILL, and then cancels the job. */
 const GUARD = `
 heartbeat=$1 name=$2; shift 2
 while read -rt 30 line || [ $? -gt 128 ]; do
@@ -59,7 +59,7 @@ export function borrowed(id: string): Allocation {
 /** An allocation of the run's own, which does not outlive the run's process. */
 export class NewAllocation implements Allocation, Watcher {
   private readonly poller: Poller;
-  private batch: Batch | undefined;
+  private submission: Submission | undefined;
   private submitting: Promise<unknown> | undefined;
   private endGuard: (() => Promise<unknown>) | undefined;
   private listen: (listing: Listing) => void = () => {};
@@ -74,33 +74,35 @@ export class NewAllocation implements Allocation, Watcher {
   }
 
   get id(): string | undefined {
-    return this.batch?.id;
+    return this.submission?.id;
   }
 
   get cluster(): Cluster {
-    return this.batch?.cluster;
+    return this.submission?.cluster;
   }
 
   async granted(): Promise<string | undefined> {
     const fence = Fence.of(this.runDir);
     if (fence.replaced) throw fence.error();
     const args = [...requestArgs(this.options), "--no-requeue"];
-    const batch = (this.batch = Batch.create(this.runDir, ["pilot"], args));
-    const heartbeat = path.join(batch.folder, "heartbeat");
+    const submission = Submission.create(this.runDir, ["pilot"], args);
+    this.submission = submission;
+    const heartbeat = path.join(submission.folder, "heartbeat");
     fs.writeFileSync(heartbeat, "");
-    const tell = this.guard(batch, heartbeat);
-    const submitting = (this.submitting = batch.submit(args, HOLD, [heartbeat], this.poller.reached));
+    const tell = this.guard(submission, heartbeat);
+    const submitting = submission.submit(args, HOLD, [heartbeat], this.poller.reached);
+    this.submitting = submitting;
     const said = await submitting;
-    tell(clusterArgs(batch.cluster).join());
+    tell(clusterArgs(submission.cluster).join());
     if (this.released) return "was given up.";
     this.show("submitted");
     return this.until((listing, resolve) => {
-      const row = listing.find(batch.name, undefined);
-      if (row && batch.id !== row.id) batch.accepted(row.id);
+      const row = listing.find(submission.name, undefined);
+      if (row && submission.id !== row.id) submission.accepted(row.id);
       if (row?.state === "RUNNING") return resolve(undefined);
       if (row && !hasEnded(row)) return this.show(row.reason === "None" ? "submitted" : row.reason);
-      if (batch.id === undefined) return resolve(`was not taken: ${said}`);
-      const log = logTail(batch.log(0));
+      if (submission.id === undefined) return resolve(`was not taken: ${said}`);
+      const log = logTail(submission.log(0));
       const how = slurmsDoing(row?.state) ?? "ended before its workers started.";
       const hint = " The workspace must be on a file system that the compute nodes share.";
       resolve(withStderr(row?.state === "FAILED" && log === undefined ? how + hint : how, log));
@@ -108,18 +110,18 @@ export class NewAllocation implements Allocation, Watcher {
   }
 
   async release(): Promise<void> {
-    const { batch } = this;
+    const { submission } = this;
     this.released = true;
     this.poller.unwatch(this);
     await this.submitting?.catch(() => {});
     await this.endGuard?.();
-    if (batch?.id === undefined) return;
+    if (submission?.id === undefined) return;
     const confirmed = this.until((listing, resolve) => {
-      const row = listing.find(batch.name, undefined);
+      const row = listing.find(submission.name, undefined);
       if (!row || hasEnded(row)) resolve(undefined);
-      else if (row.state !== "COMPLETING") this.poller.cancel(batch.cluster, row.id);
+      else if (row.state !== "COMPLETING") this.poller.cancel(submission.cluster, row.id);
     });
-    await Promise.race([confirmed, awakeSleep(RELEASE_MS, { ref: false })]);
+    await Promise.race([confirmed, awakeSleep(MAX_RELEASE_MS, { ref: false })]);
     this.poller.unwatch(this);
   }
 
@@ -128,7 +130,7 @@ export class NewAllocation implements Allocation, Watcher {
   }
 
   heard(listing: Listing): void {
-    if (listing.cluster === this.cluster && listing.askedAt >= (this.batch?.settledAt ?? 0))
+    if (listing.cluster === this.cluster && listing.askedAt >= (this.submission?.settledAt ?? 0))
       this.listen(listing);
   }
 
@@ -154,7 +156,7 @@ export class NewAllocation implements Allocation, Watcher {
     this.waiting({ job: this.id ?? null, node: null, reason, requeues: 0 });
   }
 
-  private guard({ name, cluster }: Batch, heartbeat: string): (line: string) => void {
+  private guard({ name, cluster }: Submission, heartbeat: string): (line: string) => void {
     // bash takes a socket on its input for a remote login, and would read the user's .bashrc.
     const guard = spawn(
       "bash",

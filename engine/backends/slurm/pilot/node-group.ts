@@ -3,6 +3,7 @@ import { GRACE_MS } from "../../../flow/backend.ts";
 import type { RunInfo } from "../../../flow/scope.ts";
 import { taskFolders } from "../../local-options.ts";
 import { Pool } from "../../pool/pool.ts";
+import { PROTOCOL_VERSION } from "../../protocol/messages.ts";
 import { NewAllocation, type Allocation, type Size } from "./allocation.ts";
 import { clusterArgs } from "../client/client.ts";
 import { slurmsDoing, stateInLog, withStderr } from "../client/endings.ts";
@@ -10,7 +11,10 @@ import { NodeLink } from "./node-link.ts";
 import { nodeScript, nodeWords } from "../client/node-script.ts";
 import type { PilotOptions } from "../client/options.ts";
 
-export interface CrewNode {
+/** How long each step of a shutdown waits for nodes that may have failed. */
+const MAX_STOP_MS = 10_000;
+
+export interface PilotNode {
   name: string;
   pool: Pool;
   /** The CPUs that its tasks and agents have asked for. */
@@ -18,9 +22,9 @@ export interface CrewNode {
 }
 
 /** A pilot's workers in one allocation. When a node's step ends, all of it does. */
-export class Crew {
+export class NodeGroup {
   /** Empty until every node is up, and again once one is lost. */
-  nodes: CrewNode[] = [];
+  nodes: PilotNode[] = [];
   private links: NodeLink[] = [];
   private ending: Promise<void> | undefined;
 
@@ -35,7 +39,8 @@ export class Crew {
   async start(lost: () => void): Promise<string | undefined> {
     const problem = await this.allocation.granted();
     if (problem !== undefined || this.ending) return problem ?? "was given up.";
-    const links = (this.links = Array.from({ length: this.size.nodes }, (_, index) => this.step(index)));
+    const links = Array.from({ length: this.size.nodes }, (_, index) => this.step(index));
+    this.links = links;
     const exited = Promise.race(links.map((link) => link.exited));
     const stderr = await Promise.race([exited, Promise.all(links.map(({ ready }) => ready))]);
     if (typeof stderr === "string") {
@@ -55,16 +60,17 @@ export class Crew {
 
   /** Resolves when its workers have stopped and its nodes are given back. */
   end(): Promise<void> {
-    return (this.ending ??= this.dismiss());
+    this.ending ??= this.stop();
+    return this.ending;
   }
 
-  private async dismiss(): Promise<void> {
+  private async stop(): Promise<void> {
     const { links } = this;
     const closed = Promise.all(this.nodes.splice(0).map(({ pool }) => pool.close()));
-    await Promise.race([closed, ...links.map(({ exited }) => exited), patience()]);
+    await Promise.race([closed, ...links.map(({ exited }) => exited), stopLimit()]);
     for (const link of links) link.end();
     // A node that has failed answers no more, and its srun ends only with the job.
-    await Promise.race([Promise.all(links.map(({ exited }) => exited)), patience()]);
+    await Promise.race([Promise.all(links.map(({ exited }) => exited)), stopLimit()]);
     await this.allocation.release();
     for (const link of links) link.lose("was ended with its pilot.");
   }
@@ -75,7 +81,7 @@ export class Crew {
     for (const link of links) link.end();
     // If the campaign is in this very job, its own SIGTERM is on the way. It must not record failures first.
     if (!(this.allocation instanceof NewAllocation)) await awakeSleep(GRACE_MS);
-    await Promise.race([Promise.all(links.map(({ exited }) => exited)), patience()]);
+    await Promise.race([Promise.all(links.map(({ exited }) => exited)), stopLimit()]);
     const doing = slurmsDoing(stateInLog(stderr));
     const how = doing ? `was lost: its job ${doing}` : withStderr("was lost with its pilot.", stderr);
     lost();
@@ -105,10 +111,11 @@ export class Crew {
       "flowscope-pilot",
       ...nodeWords(this.options, "slurm-pilot"),
       String(cpus),
+      String(PROTOCOL_VERSION),
     ]);
   }
 }
 
-function patience(): Promise<void> {
-  return awakeSleep(10_000, { ref: false });
+function stopLimit(): Promise<void> {
+  return awakeSleep(MAX_STOP_MS, { ref: false });
 }

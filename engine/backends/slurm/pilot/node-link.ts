@@ -1,11 +1,13 @@
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Socket } from "node:net";
 import readline from "node:readline";
+import { messageOf } from "../../../flow/errors.ts";
 import type { OutputStream } from "../../../flow/output-files.ts";
-import type { Channel, ChannelEvents, FromWorker, ToWorker } from "../../protocol/messages.ts";
+import type { Channel, ChannelEvents } from "../../pool/channel.ts";
+import type { FromWorker, ToWorker } from "../../protocol/messages.ts";
 import { clientEnv, notFound } from "../client/client.ts";
-import { TAIL_BYTES } from "../client/endings.ts";
-import { fromLine, toLine } from "../client/lines.ts";
+import { MAX_TAIL_BYTES } from "../client/endings.ts";
+import { fromLine, toLine } from "./lines.ts";
 
 export type ToNode = { worker: number } & ({ t: "spawn" | "kill" } | { t: "send"; message: ToWorker });
 
@@ -25,7 +27,7 @@ export class NodeLink {
   private readonly srun: ChildProcessWithoutNullStreams;
   private readonly workers = new Map<number, ChannelEvents>();
   private readonly busy = new Set<number>();
-  private farewell: string | undefined;
+  private lostHow: string | undefined;
   private count = 0;
 
   constructor(
@@ -33,19 +35,27 @@ export class NodeLink {
     args: string[],
   ) {
     // Out of reach of the terminal's Ctrl-C, which is for the run to act on.
-    const srun = (this.srun = spawn("srun", args, { env: clientEnv(), detached: true }));
+    const srun = spawn("srun", args, { env: clientEnv(), detached: true });
+    this.srun = srun;
     let stderr = "";
     srun.stdin.on("error", () => {});
-    srun.stderr
-      .setEncoding("utf8")
-      .on("data", (text: string) => (stderr = (stderr + text).slice(-TAIL_BYTES)));
+    srun.stderr.setEncoding("utf8").on("data", (text: string) => {
+      stderr = (stderr + text).slice(-MAX_TAIL_BYTES);
+    });
     srun.on("error", (error: NodeJS.ErrnoException) => {
       stderr = error.code === "ENOENT" ? notFound("srun") : error.message;
     });
     this.exited = new Promise((resolve) => srun.on("close", () => resolve(stderr.trim())));
     this.ready = new Promise((resolve) => {
       readline.createInterface({ input: srun.stdout }).on("line", (line) => {
-        const message = readLine(line);
+        let message: FromNode | undefined;
+        try {
+          message = fromLine<FromNode>(line);
+        } catch (error) {
+          // Mostly the step was killed in mid-line. If it was not, a task would wait for this message for ever.
+          stderr += `\nA message from the node cannot be read: ${messageOf(error)}.`;
+          srun.stdin.end();
+        }
         if (message?.t !== "ready") return message && this.receive(message);
         this.name = message.node;
         resolve();
@@ -54,11 +64,12 @@ export class NodeLink {
   }
 
   spawn(events: ChannelEvents): Channel {
-    const worker = ++this.count;
+    this.count++;
+    const worker = this.count;
     this.workers.set(worker, events);
     this.send({ t: "spawn", worker });
-    const { farewell } = this;
-    if (farewell !== undefined) queueMicrotask(() => this.lose(farewell));
+    const { lostHow } = this;
+    if (lostHow !== undefined) queueMicrotask(() => this.lose(lostHow));
     return {
       name: `${this.name} worker ${worker}, job ${this.job}`,
       send: (message) => this.send({ t: "send", worker, message }),
@@ -76,7 +87,7 @@ export class NodeLink {
 
   /** `how` completes "The worker …". */
   lose(how: string): void {
-    this.farewell = how;
+    this.lostHow = how;
     for (const worker of this.workers.keys()) this.receive({ t: "exit", worker, how });
   }
 
@@ -99,14 +110,5 @@ export class NodeLink {
     const { srun } = this;
     for (const handle of [srun, srun.stdout as Socket, srun.stderr as Socket, srun.stdin as Socket])
       handle[this.busy.size > 0 ? "ref" : "unref"]();
-  }
-}
-
-function readLine(line: string): FromNode | undefined {
-  try {
-    return fromLine<FromNode>(line);
-  } catch {
-    // The step was killed in mid-line, which its exit will tell.
-    return undefined;
   }
 }

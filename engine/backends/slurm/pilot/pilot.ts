@@ -1,14 +1,19 @@
+/**
+ * `slurm({ mode: "pilot" })`: pools of workers on the nodes of one allocation, reached through one srun for each node.
+ * An allocation that the run asked for is given back however the run's process ends.
+ */
 import { isDeepStrictEqual } from "node:util";
 import { now } from "../../../system/clock.ts";
-import type { Executor, Job, JobListener, JobResult, Runner, RunningJob } from "../../../flow/backend.ts";
+import type { AgentWorker, Job, JobListener, JobResult, RunningJob } from "../../../flow/backend.ts";
 import { messageOf, TaskFailed } from "../../../flow/errors.ts";
 import type { Placement } from "../../../flow/events.ts";
 import { asyncContext } from "../../../flow/async-context.ts";
 import { describe } from "../../../flow/future.ts";
 import type { RunInfo } from "../../../flow/scope.ts";
 import type { Encoded } from "../../../values/encoded.ts";
+import type { Workers } from "../../queue/slot-executor.ts";
 import { borrowed, NewAllocation, type Size } from "./allocation.ts";
-import { Crew, type CrewNode } from "./node-group.ts";
+import { NodeGroup, type PilotNode } from "./node-group.ts";
 import type { PilotOptions } from "../client/options.ts";
 
 const MAX_TRIES = 3;
@@ -22,16 +27,15 @@ export interface PilotPlan extends Size {
 
 interface Waiter {
   listener: JobListener;
-  begin(node: CrewNode): void;
+  begin(node: PilotNode): void;
 }
 
 /** Runs tasks and agents in one allocation, which it asks for when there is work, and again when it has ended. */
-export class Pilot implements Executor {
-  readonly local = false;
+export class Pilot implements Workers {
   private readonly waiters = new Set<Waiter>();
   private readonly modules = new Set<string>();
   private readonly retiring: Promise<void>[] = [];
-  private crew: Crew | undefined;
+  private group: NodeGroup | undefined;
   private current: string | undefined;
   private queued: Placement | undefined;
   private failure: { error: Encoded; until: number } | undefined;
@@ -47,7 +51,7 @@ export class Pilot implements Executor {
 
   prepare(module: string): void {
     this.modules.add(module);
-    for (const { pool } of this.crew?.nodes ?? []) pool.prepare(module);
+    for (const { pool } of this.group?.nodes ?? []) pool.prepare(module);
   }
 
   run(job: Job, listener: JobListener): RunningJob {
@@ -65,22 +69,22 @@ export class Pilot implements Executor {
     });
   }
 
-  resident(): Runner {
-    let home: { node: CrewNode; runner: Runner } | undefined;
+  agentWorker(): AgentWorker {
+    let home: { node: PilotNode; worker: AgentWorker } | undefined;
     return {
       get alive() {
-        return home?.runner.alive !== false;
+        return home?.worker.alive !== false;
       },
       run: (job, listener) =>
-        home?.runner.run(job, listener) ??
+        home?.worker.run(job, listener) ??
         this.onNode(listener, (node) => {
-          home = { node, runner: node.pool.resident() };
+          home = { node, worker: node.pool.agentWorker() };
           node.load++;
-          return home.runner.run(job, listener);
+          return home.worker.run(job, listener);
         }),
       async close() {
         if (home) home.node.load--;
-        await home?.runner.close();
+        await home?.worker.close();
       },
     };
   }
@@ -91,13 +95,13 @@ export class Pilot implements Executor {
     await Promise.all(this.retiring);
   }
 
-  private onNode(listener: JobListener, run: (node: CrewNode) => RunningJob): RunningJob {
+  private onNode(listener: JobListener, run: (node: PilotNode) => RunningJob): RunningJob {
     let running: RunningJob | undefined;
     const waiter: Waiter = {
       listener,
       begin: (node) => {
         listener.placed?.({
-          job: this.crew?.allocation.id ?? null,
+          job: this.group?.allocation.id ?? null,
           node: node.name,
           reason: null,
           requeues: 0,
@@ -112,7 +116,7 @@ export class Pilot implements Executor {
       this.waiters.add(waiter);
       if (this.queued) listener.placed?.(this.queued);
       // The pilot's processes serve the run, and are not programs of the task that first asked for one.
-      asyncContext.run(undefined, () => queueMicrotask(() => void this.muster()));
+      asyncContext.run(undefined, () => queueMicrotask(() => void this.acquireNodes()));
     }
     return {
       abort: (reason) => {
@@ -123,19 +127,20 @@ export class Pilot implements Executor {
     };
   }
 
-  private idlest(): CrewNode | undefined {
-    return this.crew?.nodes.toSorted((a, b) => a.load - b.load)[0];
+  private idlest(): PilotNode | undefined {
+    return this.group?.nodes.toSorted((a, b) => a.load - b.load)[0];
   }
 
-  private async muster(): Promise<void> {
-    for (let tries = 1; !this.crew && !this.closed && this.waiters.size > 0; tries++) {
-      if (this.failure && now() < this.failure.until) return this.turnAway(this.failure.error);
-      const crew = (this.crew = this.newCrew());
+  private async acquireNodes(): Promise<void> {
+    for (let tries = 1; !this.group && !this.closed && this.waiters.size > 0; tries++) {
+      if (this.failure && now() < this.failure.until) return this.failWaiters(this.failure.error);
+      const group = this.newGroup();
+      this.group = group;
       let message: string;
       try {
-        const problem = await crew.start(() => this.lost(crew));
+        const problem = await group.start(() => this.lost(group));
         if (problem === undefined) return this.begin();
-        message = `The pilot was tried ${tries} times. Its last job, ${crew.allocation.id ?? "which has no id"}, ${problem}`;
+        message = `The pilot was tried ${tries} times. Its last job, ${group.allocation.id ?? "which has no id"}, ${problem}`;
       } catch (error) {
         message = `Slurm did not take the pilot's job: ${messageOf(error)}`;
         tries = MAX_TRIES;
@@ -149,7 +154,7 @@ export class Pilot implements Executor {
     }
   }
 
-  private newCrew(): Crew {
+  private newGroup(): NodeGroup {
     const { options, plan, info, current } = this;
     const allocation =
       current === undefined
@@ -157,7 +162,7 @@ export class Pilot implements Executor {
             this.show(to),
           )
         : borrowed(current);
-    return new Crew(allocation, plan, options, info);
+    return new NodeGroup(allocation, plan, options, info);
   }
 
   private show(placement: Placement): void {
@@ -171,27 +176,28 @@ export class Pilot implements Executor {
     for (const module of this.modules) this.prepare(module);
     for (const waiter of this.waiters) {
       this.waiters.delete(waiter);
-      waiter.begin(this.idlest() as CrewNode);
+      waiter.begin(this.idlest() as PilotNode);
     }
   }
 
-  private turnAway(error: Encoded): void {
+  private failWaiters(error: Encoded): void {
     for (const waiter of this.waiters) {
       this.waiters.delete(waiter);
       waiter.listener.ended(thrown(error));
     }
   }
 
-  private lost(crew: Crew): void {
-    if (crew !== this.crew) return;
+  private lost(group: NodeGroup): void {
+    if (group !== this.group) return;
     if (this.options.allocation !== "current") this.current = undefined;
     this.retire();
-    void this.muster();
+    void this.acquireNodes();
   }
 
   private retire(): void {
-    if (this.crew) this.retiring.push(this.crew.end());
-    this.crew = this.queued = undefined;
+    if (this.group) this.retiring.push(this.group.end());
+    this.group = undefined;
+    this.queued = undefined;
   }
 }
 

@@ -1,13 +1,21 @@
 // The entry point of a pilot's one step on each node. It starts that node's workers, and relays their messages over srun's streams.
 import os from "node:os";
 import readline from "node:readline";
-import type { Channel } from "../../protocol/messages.ts";
-import { spawnProcess } from "../../processes.ts";
-import { fromLine, toLine } from "../client/lines.ts";
+import type { Channel } from "../../pool/channel.ts";
+import { spawnProcess } from "../../pool/process-channel.ts";
+import { versionMismatch } from "../../protocol/messages.ts";
+import { fromLine, toLine } from "./lines.ts";
 import type { FromNode, ToNode } from "./node-link.ts";
 
 const OF_THE_JOB =
   /^SLURM_(CONF|JOB_(?!NUM_NODES|NODELIST|CPUS)|JOBID|CLUSTER_NAME|WORKING_CLUSTER|SUBMIT_|JWT)/;
+
+const [cpus, version] = process.argv.slice(2);
+const mismatch = versionMismatch("The run", version && Number(version), "its pilot");
+if (mismatch !== undefined) {
+  console.error(mismatch);
+  process.exit(1);
+}
 
 const node = process.env.SLURMD_NODENAME ?? os.hostname();
 const workers = new Map<number, Channel>();
@@ -23,7 +31,7 @@ Object.assign(process.env, {
   SLURM_MEM_PER_NODE: "0",
   // mpirun stays on this node.
   SLURM_NODELIST: node,
-  SLURM_TASKS_PER_NODE: process.argv[2],
+  SLURM_TASKS_PER_NODE: cpus,
 });
 
 function obey(order: ToNode): void {

@@ -1,13 +1,5 @@
-import { Queue } from "../queue.ts";
-
-export interface SlotRequest {
-  readonly cpus: number;
-  /** How many tasks it is nested in. Infinity under an agent, which a task of any depth may be waiting for. */
-  readonly depth: number;
-  /** Once set, its place in the queue is dropped. */
-  readonly cancelled: boolean;
-  granted(lease: Lease): void;
-}
+import Denque from "denque";
+import type { ReadyTask, Slot } from "../../flow/backend.ts";
 
 /**
  * A backend's slots. A task that waits for work of its own lends its slots, but only to deeper tasks: so
@@ -16,39 +8,26 @@ export interface SlotRequest {
 export class Slots {
   private active = 0;
   private readonly lenders = new Set<Lease>();
-  private readonly returning = new Queue<{ lease: Lease; resume: () => void }>();
+  private readonly returning = new Denque<{ lease: Lease; resume: () => void }>();
   /** Deepest first. */
-  private readonly queues: { depth: number; queue: Queue<SlotRequest> }[] = [];
+  private readonly queues: { depth: number; queue: Denque<ReadyTask> }[] = [];
   private readonly lanes = new Set<number>();
   private pumping = false;
 
-  constructor(private readonly limit: number) {}
+  constructor(
+    readonly limit: number,
+    private readonly granted: (task: ReadyTask, lease: Lease) => void,
+  ) {}
 
-  request(request: SlotRequest): void {
-    this.queueAt(request.depth).push(request);
+  request(task: ReadyTask): void {
+    this.queueAt(task.depth).push(task);
     this.pump();
   }
 
-  /**
-   * Takes those that `fit` from the head of the queue, to use a slot that is already held. It takes at most half
-   * of one slot's share, so that the last of a queue is spread over all slots.
-   */
-  take<R extends SlotRequest>(depth: number, most: number, fits: (request: R) => boolean): R[] {
-    const queue = this.queueAt(depth) as Queue<R>;
-    const count = Math.min(most, Math.floor(queue.length / this.limit / 2));
-    const taken: R[] = [];
-    for (
-      let next;
-      taken.length < count && (next = queue.peek()) && (next.cancelled || fits(next));
-      queue.shift()
-    )
-      if (!next.cancelled) taken.push(next);
-    return taken;
-  }
-
-  /** Undoes `take`. */
-  putBack(requests: SlotRequest[]): void {
-    if (requests[0]) this.queueAt(requests[0].depth).unshift(requests);
+  /** For tasks that were taken from the head of one queue, and have not run. */
+  putBack(tasks: ReadyTask[]): void {
+    if (tasks.length === 0) return;
+    for (const task of tasks.toReversed()) this.queueAt(task.depth).unshift(task);
     this.pump();
   }
 
@@ -82,7 +61,7 @@ export class Slots {
   }
 
   private advance(): boolean {
-    const returning = this.returning.peek();
+    const returning = this.returning.peekFront();
     if (returning) {
       const { lease, resume } = returning;
       if (this.lenders.has(lease) && !lease.waiting) {
@@ -95,22 +74,22 @@ export class Slots {
       return true;
     }
     for (const { depth, queue } of this.queues) {
-      while (queue.peek()?.cancelled) queue.shift();
-      const next = queue.peek();
+      while (queue.peekFront()?.cancelled) queue.shift();
+      const next = queue.peekFront();
       if (!next) continue;
       // Nothing overtakes it, or a task that needs many slots might never get them.
       if (this.active + this.reserved(depth) + next.cpus > this.limit) return false;
       queue.shift();
       this.active += next.cpus;
-      next.granted(new Lease(this, next.cpus, depth, this.takeLane()));
+      this.granted(next, new Lease(this, next.cpus, depth, this.takeLane()));
       return true;
     }
     return false;
   }
 
-  private queueAt(depth: number): Queue<SlotRequest> {
+  queueAt(depth: number): Denque<ReadyTask> {
     for (const level of this.queues) if (level.depth === depth) return level.queue;
-    const queue = new Queue<SlotRequest>();
+    const queue = new Denque<ReadyTask>();
     this.queues.push({ depth, queue });
     this.queues.sort((a, b) => b.depth - a.depth);
     return queue;
@@ -131,13 +110,13 @@ export class Slots {
   }
 }
 
-/** The slots that one attempt holds. */
-export class Lease {
+/** The slots that one attempt holds, or the attempts of one batch in turn. */
+export class Lease implements Slot {
   private awaited = 0;
-  private released = false;
+  private holders = 1;
 
   constructor(
-    readonly slots: Slots,
+    private readonly slots: Slots,
     readonly cpus: number,
     readonly depth: number,
     readonly lane: number | undefined,
@@ -149,19 +128,24 @@ export class Lease {
 
   wait(): void {
     this.awaited++;
-    if (!this.released) this.slots.lend(this);
+    if (this.holders > 0) this.slots.lend(this);
   }
 
   /** The last awaited result is held back until the task has its slots again. */
   resume(deliver: () => void): void {
     this.awaited--;
-    if (this.released || this.waiting) deliver();
+    if (this.holders === 0 || this.waiting) deliver();
     else this.slots.reclaim(this, deliver);
   }
 
+  /** For one more attempt. The slots are free once each has released them. */
+  share(): this {
+    this.holders++;
+    return this;
+  }
+
   release(): void {
-    if (this.released) return;
-    this.released = true;
-    this.slots.release(this);
+    this.holders--;
+    if (this.holders === 0) this.slots.release(this);
   }
 }

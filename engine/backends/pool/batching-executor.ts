@@ -1,0 +1,91 @@
+import type { Job, ReadyTask, Runner } from "../../flow/backend.ts";
+import type { Encoded } from "../../values/encoded.ts";
+import { SlotExecutor } from "../queue/slot-executor.ts";
+import type { Lease } from "../queue/slots.ts";
+import { Batch } from "./batch.ts";
+import type { Pool } from "./pool.ts";
+
+/** A round trip to a worker costs about this much, so a longer task gains little by sharing one. */
+const MAX_SHORT_MS = 0.25;
+/** How many short runs in a row make a function count as short. */
+const MIN_SHORT_RUNS = 8;
+const MAX_BATCH_SIZE = 128;
+/** Larger arguments, and all bytes, travel alone: they would be sent again each time that their task is recalled. */
+const MAX_ARGUMENT_SIZE = 2048;
+
+/** A pool's executor. It learns which functions are short, and sends waiting calls of those in batches. */
+export class BatchingExecutor extends SlotExecutor {
+  /** By the name of the function, whatever `with` has called the task. */
+  private readonly shortRuns = new Map<string | undefined, number>();
+  private openBatches = 0;
+  private suspensions = 0;
+  private readonly onNoBatch: (() => void)[] = [];
+
+  constructor(private readonly pool: Pool) {
+    super(pool.size, pool);
+    pool.onResult = ({ code }, { took = Infinity }) =>
+      this.shortRuns.set(code?.name, took < MAX_SHORT_MS ? (this.shortRuns.get(code?.name) ?? 0) + 1 : 0);
+  }
+
+  override async withoutPrefetch<T>(fn: () => Promise<T>): Promise<T> {
+    this.suspensions++;
+    try {
+      if (this.openBatches > 0) await new Promise<void>((resolve) => this.onNoBatch.push(resolve));
+      return await fn();
+    } finally {
+      this.suspensions--;
+    }
+  }
+
+  protected override runnerOn(lease: Lease): Runner {
+    return { run: (job, listener) => this.pool.run(job, listener, this.batchBehind(job, lease)) };
+  }
+
+  private batchBehind(first: Job, lease: Lease): Batch | undefined {
+    if (this.suspensions > 0 || lease.cpus !== 1 || !this.isShort(first)) return undefined;
+    const queue = this.slots.queueAt(lease.depth);
+    // At most half of one slot's share, so that the last of a queue is spread over all slots.
+    const size = Math.min(MAX_BATCH_SIZE, Math.floor(queue.length / this.slots.limit / 2));
+    const batch = new Batch((returned) => this.batchClosed(returned));
+    for (let taken = 0; taken < size; taken++) {
+      const task = queue.peekFront() as ReadyTask;
+      const job = task.nextJob();
+      if (!task.cancelled && !(task.cpus === 1 && this.fits(job, first))) break;
+      queue.shift();
+      if (task.cancelled || task.detained()) continue;
+      batch.add(task);
+      task.dispatch(job, lease.share(), batch);
+    }
+    if (batch.waiting === 0) return undefined;
+    this.openBatches++;
+    return batch;
+  }
+
+  private batchClosed(returned: ReadyTask[]): void {
+    this.openBatches--;
+    if (this.openBatches === 0) for (const resume of this.onNoBatch.splice(0)) resume();
+    this.slots.putBack(returned);
+  }
+
+  private fits(job: Job, first: Job): boolean {
+    if (job.code?.module !== first.code?.module || !this.isShort(job)) return false;
+    return roomLeft(job.arrivals, roomLeft(job.args, MAX_ARGUMENT_SIZE)) >= 0;
+  }
+
+  private isShort({ code }: Job): boolean {
+    return (this.shortRuns.get(code?.name) ?? 0) >= MIN_SHORT_RUNS;
+  }
+}
+
+/** It stops once the room is used up, so a huge value costs no more than a small one. */
+function roomLeft(node: Encoded, room: number): number {
+  if (typeof node === "string") return room - node.length;
+  if (typeof node !== "object" || node === null) return room - 8;
+  if (node instanceof Uint8Array) return -1;
+  let left = room - 8;
+  for (const child of Array.isArray(node) ? node : Object.values(node)) {
+    if (left < 0) break;
+    left = roomLeft(child, left);
+  }
+  return left;
+}

@@ -1,0 +1,64 @@
+import { spawn } from "node:child_process";
+import type { Socket } from "node:net";
+import { entryPath } from "../../system/installation.ts";
+import { describeExit, endTree, outwaitSigterm, startGuarded } from "../os/process-group.ts";
+import type { FromWorker } from "../protocol/messages.ts";
+import { PROTOCOL_FD, readMessages, sendMessage } from "../protocol/socket.ts";
+import type { Channel, ChannelEvents } from "./channel.ts";
+
+/** For what a dead worker has left in its pipes. A child that it left behind could keep them open for ever. */
+const MAX_DRAIN_MS = 250;
+
+/** Starts a worker process from one of our entry points. */
+export function spawnProcess(events: ChannelEvents, entry = "worker"): Channel {
+  const { child, killGroup } = startGuarded({ ...process.env, ELECTRON_RUN_AS_NODE: "1" }, (options) =>
+    spawn(process.execPath, [entryPath(entry)], { ...options, stdio: ["ignore", "pipe", "pipe", "pipe"] }),
+  );
+  const { pid } = child;
+  // A process that could not start for lack of descriptors has no pipes.
+  const pipes = ((child.stdio as unknown[] | undefined) ?? []) as (Socket | null)[];
+  const socket = pipes[PROTOCOL_FD];
+  /** Why it ended, where its exit code would say less. */
+  let cause: string | undefined;
+  let working = false;
+  const kill = (): void =>
+    void (working && pid !== undefined ? endTree(pid, ended, 0) : child.kill("SIGKILL"));
+  const malformed = ({ message }: Error): void => {
+    cause = `wrote something else than Flowscope's protocol to its descriptor ${PROTOCOL_FD}: ${message}.`;
+    kill();
+  };
+  if (socket) readMessages(socket, (message: FromWorker) => events.message(message), malformed);
+  child.stdout?.on("data", (data: Buffer) => events.output("stdout", data));
+  child.stderr?.on("data", (data: Buffer) => {
+    if (data.includes("heap out of memory")) cause = "ran out of memory.";
+    events.output("stderr", data);
+  });
+  const ended = new Promise<string>((resolve) => {
+    child.on("error", (error) => pid === undefined && resolve(`could not start: ${error.message}`));
+    child.on("exit", (code, signal) => {
+      killGroup();
+      const report = (): void => {
+        clearTimeout(timer);
+        for (const pipe of pipes) pipe?.destroy();
+        resolve(cause ?? `${describeExit(code, signal)}.`);
+      };
+      // A turn later: after a freeze, the timer is due before the pipes have been read.
+      const timer = setTimeout(() => setImmediate(report), MAX_DRAIN_MS);
+      child.on("close", report);
+    });
+  });
+  void ended.then(async (how) => {
+    await outwaitSigterm(child.exitCode, child.signalCode);
+    events.exit(how);
+  });
+  for (const pipe of pipes) pipe?.unref();
+  return {
+    name: `process ${pid}`,
+    send(message) {
+      working ||= message.t === "job";
+      if (socket?.writable) sendMessage(socket, message);
+    },
+    hold: (busy) => (busy ? child.ref() : child.unref()),
+    kill,
+  };
+}
