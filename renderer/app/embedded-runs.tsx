@@ -5,12 +5,7 @@ import { Runs } from "./runs-on-demand.ts";
 import { openRuns, useView } from "../model/view-store.ts";
 import { formatView } from "../model/view.ts";
 
-/** Whether this page is the inspector in a notebook's cell. */
-export const IN_CELL = window.parent !== window;
-
-// A frame's history is the window's too, and Back must not walk through every cell's.
-if (IN_CELL) history.pushState = history.replaceState.bind(history);
-
+/** The inspector alone, as an iframe in a notebook's cell shows it. */
 export function EmbeddedRuns(): ReactNode {
   const runs = useView((view) => view.runs);
   const [first] = useState(runs);

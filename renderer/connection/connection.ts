@@ -1,9 +1,11 @@
+// The window's one line to its host: a typed RPC over a WebSocket, or over a worker in an exported page. Everything
+// that the window knows comes through `host`. A call fails at once while the line is down, and is never sent twice.
 import { createBirpc } from "birpc";
 import { create } from "zustand";
 import type { Changes, HostFunctions, WindowFunctions } from "../../engine/host/protocol.ts";
 
 const RETRY_MS = 1000;
-const SILENCE_MS = 30_000;
+const MAX_SILENCE_MS = 30_000;
 
 export const useConnection = create<{ state: "connecting" | "open" | "lost" }>(() => ({
   state: "connecting",
@@ -22,7 +24,9 @@ export const host = createBirpc<HostFunctions, WindowFunctions>(
       if (socket?.readyState !== WebSocket.OPEN) throw new Error("There is no connection to Flowscope.");
       socket.send(text);
     },
-    on: (listener) => (receive = listener),
+    on(listener) {
+      receive = listener;
+    },
     serialize: JSON.stringify,
     deserialize: JSON.parse,
     // A cancel takes as long as the work takes to stop.
@@ -37,19 +41,19 @@ export function onChanges(listener: (changes: Changes) => void): () => void {
 
 /** Connects, and keeps connecting again for as long as the page lives. */
 export function connect(): void {
-  const opened = (socket = new WebSocket(
-    `ws://${location.host}/rpc?token=${encodeURIComponent(takeToken())}`,
-  ));
+  const opened = new WebSocket(`ws://${location.host}/rpc?token=${encodeURIComponent(takeToken())}`);
+  socket = opened;
   let heard = true;
   // A tunnel that dies closes nothing, so silence has to be noticed.
   const watch = setInterval(() => {
     if (!heard) return lose();
     heard = false;
     host.workspace().catch(() => {});
-  }, SILENCE_MS);
+  }, MAX_SILENCE_MS);
   function lose(): void {
     clearInterval(watch);
-    opened.onclose = opened.onmessage = null;
+    opened.onclose = null;
+    opened.onmessage = null;
     opened.close();
     useConnection.setState({ state: "lost" });
     void host.$rejectPendingCalls(({ reject }) => reject(new Error("The connection to Flowscope was lost.")));

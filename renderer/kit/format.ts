@@ -48,16 +48,17 @@ export function digitsToTell(values: unknown[]): number {
 }
 
 const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
-let todays: Intl.DateTimeFormat | undefined;
-let otherDays: Intl.DateTimeFormat | undefined;
+const MOMENT_OPTIONS = {
+  today: { ...CLOCK, second: "2-digit" },
+  otherDay: { ...CLOCK, month: "short", day: "numeric" },
+} as const;
+const momentFormats: Partial<Record<keyof typeof MOMENT_OPTIONS, Intl.DateTimeFormat>> = {};
 
 /** The time for today, and the date too for any other day. */
 export function formatMoment(at: number): string {
-  const format =
-    new Date(at).toDateString() === new Date().toDateString()
-      ? (todays ??= new Intl.DateTimeFormat(undefined, { ...CLOCK, second: "2-digit" }))
-      : (otherDays ??= new Intl.DateTimeFormat(undefined, { ...CLOCK, month: "short", day: "numeric" }));
-  return format.format(at);
+  const day = new Date(at).toDateString() === new Date().toDateString() ? "today" : "otherDay";
+  momentFormats[day] ??= new Intl.DateTimeFormat(undefined, MOMENT_OPTIONS[day]);
+  return momentFormats[day].format(at);
 }
 
 /** From the workspace, when it is inside it. */

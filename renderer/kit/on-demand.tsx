@@ -1,7 +1,14 @@
 import { useEffect, type ComponentType, type ReactNode } from "react";
 import { create } from "zustand";
 
-export type OnDemand<Props> = ComponentType<Props> & { fetch: () => void };
+/** By then the page has drawn what it was opened for. */
+const SOON_MS = 500;
+
+export type OnDemand<Props> = ComponentType<Props> & {
+  fetch: () => void;
+  /** For code that is likely to be needed, and should then neither keep the user waiting nor need the host. */
+  fetchSoon: () => void;
+};
 
 /** A component whose code is fetched when it is first shown, or earlier. `Suspense` would hold it back for 300 ms. */
 export function onDemand<Props extends object>(load: () => Promise<ComponentType<Props>>): OnDemand<Props> {
@@ -19,5 +26,5 @@ export function onDemand<Props extends object>(load: () => Promise<ComponentType
     if (error) throw new Error("Its code could not be fetched. Reload the window.", { cause: error });
     return Component && <Component {...props} />;
   }
-  return Object.assign(Fetched, { fetch });
+  return Object.assign(Fetched, { fetch, fetchSoon: () => void setTimeout(fetch, SOON_MS) });
 }

@@ -1,4 +1,5 @@
-import { useId, type KeyboardEvent, type ReactNode } from "react";
+import { Content, List, Root, Trigger } from "@radix-ui/react-tabs";
+import type { ReactNode } from "react";
 import { formatCount } from "./format.ts";
 
 interface Props<Id extends string> {
@@ -16,42 +17,32 @@ interface Props<Id extends string> {
 
 export function Tabs<Id extends string>(props: Props<Id>): ReactNode {
   const { tabs, current, onChange, className = "", beside, keepContent, children } = props;
-  const prefix = useId();
-  const onKeyDown = ({ key }: KeyboardEvent): void => {
-    const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
-    const next = step && tabs.at((tabs.findIndex(({ id }) => id === current) + step) % tabs.length);
-    if (!next) return;
-    onChange(next.id);
-    document.getElementById(prefix + next.id)?.focus();
-  };
+  // Not `onValueChange`, which a click calls twice, and a click on the current tab never. Each call may be a step for Back.
   return (
-    <div className="fill">
+    <Root className="fill" value={current}>
       <div className={`tabs ${className}`}>
-        <div role="tablist" onKeyDown={onKeyDown}>
+        <List>
           {tabs.map(({ id, label, count }) => (
-            <button
+            <Trigger
               key={id}
-              id={prefix + id}
-              role="tab"
-              aria-selected={id === current}
-              tabIndex={id === current ? 0 : -1}
+              value={id}
               onClick={() => onChange(id)}
+              onFocus={({ target }) => id !== current && target.matches(":focus-visible") && onChange(id)}
             >
               {label} {count !== undefined && <span className="count">{formatCount(count)}</span>}
-            </button>
+            </Trigger>
           ))}
-        </div>
+        </List>
         {beside}
       </div>
-      <div
+      <Content
         key={keepContent ? null : current}
+        value={current}
         className={keepContent ? "fill" : "fill scroll"}
-        role="tabpanel"
-        aria-labelledby={prefix + current}
         tabIndex={keepContent ? undefined : 0}
       >
         {children}
-      </div>
-    </div>
+      </Content>
+    </Root>
   );
 }

@@ -26,7 +26,7 @@ export function useWindowCommands(commands: WindowCommand[]): void {
   }, []);
 }
 
-export function offeredCommands(): WindowCommand[] {
+function offeredCommands(): WindowCommand[] {
   return [...offers].flatMap((offer) => offer.current);
 }
 
@@ -40,4 +40,11 @@ export function obeyKey(event: KeyboardEvent): void {
   );
   if (bound.length > 0) event.preventDefault();
   bound.find(({ disabled }) => !disabled)?.run();
+}
+
+/** By group, in the order in which they were offered. */
+export function groupedCommands(wanted: (command: WindowCommand) => boolean): [string, WindowCommand[]][] {
+  const commands = offeredCommands().filter(wanted);
+  const names = new Set(commands.map(({ group }) => group));
+  return [...names].map((name) => [name, commands.filter(({ group }) => group === name)]);
 }

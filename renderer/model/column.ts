@@ -4,7 +4,9 @@ import { useNow } from "../kit/use-now.ts";
 /** One run, as every pane in its column sees it. */
 export interface Column {
   side: number;
-  /** The run at the moment that is shown. Queries that are given `run.id` answer for that moment. */
+  /** What panes give their queries: `ID`, or `ID/MOMENT`. It changes at once, so they ask without waiting for `run`. */
+  momentId: string;
+  /** The run at the moment that is shown: that of `momentId`, once the host has answered. */
   run: RunOverview;
   /** The run as it is now, whatever the scrubber says. Commands take `present.id`. */
   present: RunOverview;
@@ -22,7 +24,7 @@ export function isUnfinished({ status }: RunOverview): boolean {
 }
 
 /** The time up to which unfinished work has gone on: now, or the moment that is shown. */
-export function useRunClock({ live, run }: Column, ticking: boolean): number {
+export function useRunClock({ live, run }: Pick<Column, "live" | "run">, ticking: boolean): number {
   const now = useNow(live && ticking);
   return live ? Math.max(now, run.updated) : run.updated;
 }

@@ -49,3 +49,8 @@ export function stopOf(at: string): number {
 export function momentName(at: string): string {
   return at.includes(".") ? at : `step ${at}`;
 }
+
+/** What queries take for a run at a moment. With a null moment, that is the present. */
+export function momentId(run: string, at: string | null): string {
+  return at === null ? run : `${run}/${at}`;
+}

@@ -3,6 +3,12 @@ import { useShallow } from "zustand/shallow";
 import type { WorkFilter } from "../../engine/host/protocol.ts";
 import { formatView, NOTHING_SELECTED, parseView, type View } from "./view.ts";
 
+/** Whether this page is the inspector in a notebook's cell. */
+export const IN_CELL = window.parent !== window;
+
+// A frame's history is the window's too, and Back must not walk through every cell's.
+if (IN_CELL) history.pushState = history.replaceState.bind(history);
+
 export const useView = create<View>(() => parseView(location.hash));
 
 /** The work under the pointer. It previews a selection, and is no part of the view. */

@@ -1,15 +1,14 @@
 import "./commands.css";
-import { Command } from "cmdk";
 import { Keyboard, Search } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { Dialog } from "../../kit/dialog.tsx";
 import { formatKeys } from "../../kit/keys.ts";
-import {
-  obeyKey,
-  offeredCommands,
-  useWindowCommands,
-  type WindowCommand,
-} from "../../kit/window-commands.ts";
+import { obeyKey, groupedCommands, useWindowCommands } from "../../kit/window-commands.ts";
+import { FaultBoundary } from "../../kit/problem.tsx";
+import { onDemand } from "../../kit/on-demand.tsx";
+
+const Palette = onDemand(async () => (await import("./palette.tsx")).Palette);
+Palette.fetchSoon();
 
 /** Listens to the keys, and shows the palette and the help with the buttons that open them. */
 export function Commands(): ReactNode {
@@ -31,48 +30,14 @@ export function Commands(): ReactNode {
       <button className="icon-button" aria-label="Keys" title="Keys (?)" onClick={() => setShown("help")}>
         <Keyboard />
       </button>
-      {shown === "palette" && <Palette onClose={close} />}
+      <FaultBoundary key={shown}>{shown === "palette" && <Palette onClose={close} />}</FaultBoundary>
       {shown === "help" && <Help onClose={close} />}
     </footer>
   );
 }
 
-function Palette({ onClose }: { onClose: () => void }): ReactNode {
-  const [groups] = useState(() => grouped(({ disabled }) => !disabled));
-  const choose = ({ run }: WindowCommand): void => {
-    // Closed first, since nothing behind a modal dialog can take the focus.
-    document.querySelector<HTMLDialogElement>("dialog.palette")?.close();
-    onClose();
-    run();
-  };
-  return (
-    <Dialog className="palette" label="Commands" onClose={onClose}>
-      <Command label="Commands" loop filter={hasEveryWord}>
-        <Command.Input data-autofocus placeholder="Type a command" />
-        <Command.List>
-          <Command.Empty className="muted">No command has these words.</Command.Empty>
-          {groups.map(([group, commands]) => (
-            <Command.Group key={group} heading={group}>
-              {commands.map((command) => (
-                <Command.Item
-                  key={command.title}
-                  value={`${command.title} ${group}`}
-                  onSelect={() => choose(command)}
-                >
-                  <span className="clip">{command.title}</span>
-                  {command.keys && <kbd>{formatKeys(command.keys)}</kbd>}
-                </Command.Item>
-              ))}
-            </Command.Group>
-          ))}
-        </Command.List>
-      </Command>
-    </Dialog>
-  );
-}
-
 function Help({ onClose }: { onClose: () => void }): ReactNode {
-  const [groups] = useState(() => grouped(({ keys }) => keys !== undefined));
+  const [groups] = useState(() => groupedCommands(({ keys }) => keys !== undefined));
   return (
     <Dialog label="Keys" className="key-help" onClose={onClose}>
       <h2>Keys</h2>
@@ -95,15 +60,4 @@ function Help({ onClose }: { onClose: () => void }): ReactNode {
       </footer>
     </Dialog>
   );
-}
-
-function grouped(wanted: (command: WindowCommand) => boolean): [string, WindowCommand[]][] {
-  const commands = offeredCommands().filter(wanted);
-  const names = new Set(commands.map(({ group }) => group));
-  return [...names].map((name) => [name, commands.filter(({ group }) => group === name)]);
-}
-
-function hasEveryWord(value: string, search: string): number {
-  const words = search.toLowerCase().split(/\s+/);
-  return Number(words.every((word) => value.toLowerCase().includes(word)));
 }

@@ -1,7 +1,8 @@
 import "./file-list.css";
 import { BookOpen, FileCode, NotebookText, Plus } from "lucide-react";
-import { useEffect, useState, type FormEvent, type ReactNode } from "react";
-import { create } from "zustand";
+import { useState, type FormEvent, type ReactNode } from "react";
+import { queryOptions, useQuery } from "@tanstack/react-query";
+import { queryClient } from "../../connection/query-client.ts";
 import { useWindowCommands } from "../../kit/window-commands.ts";
 import { host, useConnection } from "../../connection/connection.ts";
 import { useHostCommand } from "../../connection/use-host-command.ts";
@@ -11,40 +12,28 @@ import { useView } from "../../model/view-store.ts";
 import { openNotebook, openSource } from "../../model/open-file.ts";
 
 const TOUR = "notebooks/tour.ts";
-const SEARCH_EVERY_MS = 4000;
+const MIN_SEARCH_REST_MS = 4000;
 /** On a large or slow file system it searches less often. */
 const REST_PER_SEARCH = 50;
 
-const useFiles = create<{ notebooks: string[]; campaigns: string[] }>(() => ({
-  notebooks: [],
-  campaigns: [],
-}));
-
-async function findFiles(): Promise<void> {
-  const [notebooks, campaigns] = await Promise.all([host.notebookFiles(), host.campaignFiles()]);
-  useFiles.setState({ notebooks, campaigns: campaigns.filter((file) => !notebooks.includes(file)) });
-}
+const FILES = queryOptions({
+  queryKey: ["files"],
+  async queryFn() {
+    const began = performance.now();
+    const [notebooks, campaigns] = await Promise.all([host.notebookFiles(), host.campaignFiles()]);
+    const restMs = (performance.now() - began) * REST_PER_SEARCH;
+    return { notebooks, campaigns: campaigns.filter((file) => !notebooks.includes(file)), restMs };
+  },
+  refetchInterval: ({ state }) => Math.max(MIN_SEARCH_REST_MS, state.data?.restMs ?? 0),
+});
 
 /** The workspace's notebooks, and its campaigns' sources. */
 export function FileList(): ReactNode {
-  const { notebooks, campaigns } = useFiles();
   const connected = useConnection(({ state }) => state === "open");
+  const { data } = useQuery({ ...FILES, enabled: connected }, queryClient);
+  const { notebooks = [], campaigns = [] } = data ?? {};
   const current = useView(({ page, params }) => (page === null ? undefined : params.file));
   const [naming, setNaming] = useState(false);
-  useEffect(() => {
-    if (!connected) return;
-    let wanted = true;
-    const search = async (): Promise<void> => {
-      while (wanted) {
-        const began = performance.now();
-        if (!document.hidden) await findFiles().catch(() => {});
-        const rest = Math.max(SEARCH_EVERY_MS, (performance.now() - began) * REST_PER_SEARCH);
-        await new Promise((resolve) => setTimeout(resolve, rest));
-      }
-    };
-    void search();
-    return () => void (wanted = false);
-  }, [connected]);
   const entries = [
     ...notebooks.map((file) => ({ file, Icon: NotebookText, open: () => openNotebook(file) })),
     ...campaigns.map((file) => ({ file, Icon: FileCode, open: () => openSource(file) })),
@@ -86,7 +75,7 @@ function NewNotebook({ onClose }: { onClose: () => void }): ReactNode {
       const file = await host.createNotebook(name);
       onClose();
       openNotebook(file);
-      await findFiles();
+      await queryClient.invalidateQueries(FILES);
     });
   };
   return (
@@ -112,7 +101,9 @@ function NewNotebook({ onClose }: { onClose: () => void }): ReactNode {
 }
 
 export function TourButton(): ReactNode {
-  if (!useFiles(({ notebooks }) => notebooks.includes(TOUR))) return null;
+  // The list of files does the searching.
+  const { data } = useQuery({ ...FILES, enabled: false }, queryClient);
+  if (!data?.notebooks.includes(TOUR)) return null;
   return (
     <button
       className="button"

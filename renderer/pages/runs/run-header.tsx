@@ -5,19 +5,20 @@ import { Problem } from "../../kit/problem.tsx";
 import { State } from "../../kit/state.tsx";
 import { Notices } from "../../panes/stepping/notices.tsx";
 import { momentName, pausePlace } from "../../model/position.ts";
-import { changeView, openRuns, useView } from "../../model/view-store.ts";
+import { changeView, openRuns } from "../../model/view-store.ts";
 import { isUnfinished, useRunClock, type Column } from "../../model/column.ts";
 import { RunActions } from "./run-actions.tsx";
 
 export function RunHeader({ column }: { column: Column }): ReactNode {
   const { run, present, label } = column;
-  const at = useView((view) => view.at);
   const now = useRunClock(column, run.finished === null);
   const { done, failed } = run.tasks;
   const total = Object.values(run.tasks).reduce((sum, count) => sum + count);
   const names = [run.campaign, run.settings.integration, present.id].filter((name) => name && name !== label);
   const reading = run.progress < 1 && run.problem === null;
-  const past = at !== null && run.id !== present.id;
+  // The moment of these figures. The scrubber may be ahead of it.
+  const [, at] = run.id.split("/");
+  const past = at !== undefined;
   // A fork's past lies before its start.
   const elapsed = (run.finished ?? now) - run.started;
   return (

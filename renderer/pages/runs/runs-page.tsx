@@ -10,6 +10,7 @@ import { StepBar } from "../../panes/stepping/step-bar.tsx";
 import { Verdict } from "../../panes/verdict/verdict.tsx";
 import { clearSelection, goTo, useView } from "../../model/view-store.ts";
 import { columnLabel, isUnfinished, reportOf, type Column } from "../../model/column.ts";
+import { momentId } from "../../model/position.ts";
 import { Row } from "../../widgets/row.tsx";
 import { RunActions } from "./run-actions.tsx";
 import { RunHeader } from "./run-header.tsx";
@@ -97,14 +98,21 @@ function useSide(ids: string[], side: number): Side {
   const at = useView((view) => view.at);
   const [ours, theirs] = [work[side], work[1 - side]];
   const { data: present, error } = useQuery("overview", id ? [id] : null);
-  const { data: past } = useQuery("overview", id && at !== null ? [`${id}/${at}`] : null);
+  const { data: atMoment, error: noMoment } = useQuery("overview", id ? [momentId(id, at)] : null);
+  const past = at === null || atMoment?.id === id ? undefined : atMoment;
   const run = past ?? present;
-  const { data: metrics } = useQuery("metrics", run ? [run.id] : null);
+  // A moment that the host refuses leaves the present on the screen.
+  const asked = noMoment === undefined ? momentId(id, at) : id;
+  const { data: metrics } = useQuery("metrics", id ? [asked] : null);
   const { data: counterpart } = useQuery(
     "counterpart",
     id && other && theirs && !ours ? [other, theirs, id] : null,
   );
   const live = !past && run !== undefined && isUnfinished(run) && run.progress === 1 && run.problem === null;
   const selected = ours ?? counterpart ?? null;
-  return { id, error, column: run && present && metrics && { side, run, present, live, metrics, selected } };
+  return {
+    id,
+    error,
+    column: run && present && metrics && { side, momentId: asked, run, present, live, metrics, selected },
+  };
 }

@@ -13,7 +13,7 @@ import { Decision } from "./decision.tsx";
 export function DecisionsPane({ column, filter }: { column: Column; filter: DecisionFilter }): ReactNode {
   const { run, live } = column;
   const window = useListWindow(live);
-  const { data: page, error } = useQuery("decisions", [run.id, filter, window.offset, PAGE_ROWS]);
+  const { data: page, error } = useQuery("decisions", [column.momentId, filter, window.offset, PAGE_ROWS]);
   if (!page) return <Problem>{error}</Problem>;
   if (run.decisions === 0 && page.total === 0) {
     return (

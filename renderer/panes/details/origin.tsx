@@ -13,7 +13,7 @@ export function Origin({ column, work }: { column: Column; work: WorkDetail }): 
   const { run, present, side } = column;
   const { uid, kind, step, node } = work;
   const { exported } = useWorkspace();
-  const { data: lineage } = useQuery("lineage", [run.id, uid]);
+  const { data: lineage } = useQuery("lineage", [column.momentId, uid]);
   const [forking, setForking] = useState(false);
   if (!lineage) return null;
   const { owners, decision } = lineage;

@@ -12,7 +12,7 @@ import { WorkDetails } from "./work-details.tsx";
 /** Why a run failed: the first work that failed of itself, and what went down with it. */
 export function RootCause({ column, error }: { column: Column; error: ErrorSummary }): ReactNode {
   const { run, side } = column;
-  const { data: failure, error: problem } = useQuery("failure", [run.id]);
+  const { data: failure, error: problem } = useQuery("failure", [column.momentId]);
   if (!failure) return <Problem>{problem}</Problem>;
   const { lost } = failure;
   const [root, ...others] = failure.roots;

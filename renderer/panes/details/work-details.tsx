@@ -21,7 +21,7 @@ const MAX_LINKS = 50;
 
 export function WorkDetails({ column, uid }: { column: Column; uid: string }): ReactNode {
   const { side } = column;
-  const run = column.run.id;
+  const run = column.momentId;
   const { data: work, error } = useQuery("workDetail", [run, uid]);
   const now = useRunClock(column, work?.finished === null);
   if (work === undefined) return <Problem>{error}</Problem>;

@@ -8,14 +8,15 @@ import { StateIcon } from "../../kit/state.tsx";
 import type { Column } from "../../model/column.ts";
 import { searchTasks } from "../../model/task-search.ts";
 import { selectWork } from "../../model/view-store.ts";
-import { GraphCanvas, nodeSizes, type Picture } from "./graph-canvas.tsx";
+import { GraphCanvas } from "./canvas-on-demand.ts";
+import { nodeSizes, type Picture } from "./picture.ts";
 
 /** Above this many, work is drawn one box to a name. */
 const MAX_SINGLE = 24;
 
 /** The picture of a campaign that has no graph: which work needs which, and which started which. */
 export function DependencyPane({ column, roomy }: { column: Column; roomy: boolean }): ReactNode {
-  const { data: view, error } = useQuery("dependencies", [column.run.id, roomy ? MAX_SINGLE : 0]);
+  const { data: view, error } = useQuery("dependencies", [column.momentId, roomy ? MAX_SINGLE : 0]);
   if (!view) return <Problem>{error}</Problem>;
   const { byName, omitted } = view;
   if (view.nodes.length === 0) {

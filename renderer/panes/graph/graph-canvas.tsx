@@ -1,5 +1,3 @@
-import "@xyflow/react/dist/base.css";
-import "./graph.css";
 import {
   Handle,
   Position,
@@ -12,17 +10,10 @@ import {
 import { LocateFixed, Maximize, Minus, Plus } from "lucide-react";
 import { useEffect, useId, useMemo, useRef, useState, type ReactNode } from "react";
 import { useSize } from "../../kit/use-size.ts";
-import { GraphEdge, type EdgeLook, type RoutedEdge } from "./graph-edge.tsx";
+import { GraphEdge, type RoutedEdge } from "./graph-edge.tsx";
 import { layOut, type Outline } from "./layout.ts";
+import type { Picture } from "./picture.ts";
 import { MIN_ZOOM, viewportFor } from "./viewport.ts";
-
-export interface Picture {
-  nodes: (Outline["nodes"][number] & { content: ReactNode })[];
-  edges: (Outline["edges"][number] & EdgeLook & { description: string })[];
-  roomy: boolean;
-  /** The node to keep in sight when the whole would be too small to read. By default the first. */
-  focus?: string | undefined;
-}
 
 type BoxNode = Node<{ content: ReactNode }, "box">;
 
@@ -143,16 +134,4 @@ function Box({ data }: NodeProps<BoxNode>): ReactNode {
       {data.content}
     </>
   );
-}
-
-/** Gives a node's size from its name. Nodes are of one width, so that they line up, but for very long names. */
-export function nodeSizes(
-  names: string[],
-  roomy: boolean,
-): (name: string) => { width: number; height: number } {
-  const usual = Math.min(20, Math.max(roomy ? 18 : 8, ...names.map((name) => name.length)));
-  return (name) => ({
-    width: 60 + 6.4 * Math.min(Math.max(usual, name.length), 30),
-    height: roomy ? 42 : 26,
-  });
 }

@@ -1,12 +1,7 @@
 import type { Edge, EdgeProps } from "@xyflow/react";
 import type { ReactNode } from "react";
 import { routePath, type Point } from "./layout.ts";
-
-export interface EdgeLook extends Record<string, unknown> {
-  line: "solid" | "dashed" | "dotted";
-  taken: "now" | "earlier" | "never";
-  label: string | null;
-}
+import type { EdgeLook } from "./picture.ts";
 
 export type RoutedEdge = Edge<EdgeLook & { points: Point[] }, "routed">;
 

@@ -7,7 +7,8 @@ import type { Column } from "../../model/column.ts";
 import { useParam } from "../../model/view-store.ts";
 import { DependencyPane } from "./dependency-pane.tsx";
 import { fold, isTerminal, subgraphsAround } from "./folding.ts";
-import { GraphCanvas, nodeSizes, type Picture } from "./graph-canvas.tsx";
+import { GraphCanvas } from "./canvas-on-demand.ts";
+import { nodeSizes, type Picture } from "./picture.ts";
 import { GraphNode, nodeName, Subgraph } from "./graph-node.tsx";
 
 const LINES = { plain: "solid", conditional: "dashed", jump: "dotted" } as const;
@@ -18,7 +19,7 @@ const BETWEEN = "|";
 export function GraphPane({ column, roomy = false }: { column: Column; roomy?: boolean }): ReactNode {
   const { run } = column;
   const [chosen, setChosen] = useState<string | null>(null);
-  const { data: view, error } = useQuery("graph", [run.id, chosen]);
+  const { data: view, error } = useQuery("graph", run.graphs.length > 0 ? [column.momentId, chosen] : null);
   if (run.graphs.length === 0) return <DependencyPane {...{ column, roomy }} />;
   return (
     <div className="graph fill">

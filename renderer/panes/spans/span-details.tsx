@@ -20,8 +20,8 @@ export function isUid(id: string): boolean {
 }
 
 /** For work it adds what the span holds to the work's own details, and for any other span it stands alone. */
-export function SpanDetails({ column: { run, side }, id }: { column: Column; id: string }): ReactNode {
-  const { data: span, error } = useQuery("spanDetail", [run.id, id]);
+export function SpanDetails({ column: { momentId, side }, id }: { column: Column; id: string }): ReactNode {
+  const { data: span, error } = useQuery("spanDetail", [momentId, id]);
   if (span === undefined) return <Problem>{error}</Problem>;
   if (span === null) return isUid(id) ? null : <Empty title={`This run has no span ${id}`} />;
   const { name, state, start, end, parent, usage, conversation, streamed, attributes, events } = span;

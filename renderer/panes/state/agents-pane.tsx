@@ -12,7 +12,7 @@ import { ValueTree } from "../../widgets/values/value-tree.tsx";
 import { Changes } from "./changes.tsx";
 
 export function AgentsPane({ column }: { column: Column }): ReactNode {
-  const { data: agents, error } = useQuery("agents", [column.run.id]);
+  const { data: agents, error } = useQuery("agents", [column.momentId]);
   const [chosen, setChosen] = useState("");
   if (!agents) return <Problem>{error}</Problem>;
   const agent = agents.find(({ uid }) => uid === chosen) ?? agents[0];
@@ -44,7 +44,7 @@ export function AgentsPane({ column }: { column: Column }): ReactNode {
 export function AgentHistory({ column, agent }: { column: Column; agent: AgentEntry }): ReactNode {
   const { uid, stateVersion } = agent;
   const window = useListWindow(column.live);
-  const { data: page, error } = useQuery("actions", [column.run.id, uid, window.offset, PAGE_ROWS]);
+  const { data: page, error } = useQuery("actions", [column.momentId, uid, window.offset, PAGE_ROWS]);
   return (
     <>
       <Field name="State">

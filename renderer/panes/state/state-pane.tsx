@@ -15,9 +15,9 @@ import { Changes } from "./changes.tsx";
 import { StateInputs } from "./state-inputs.tsx";
 import { stateChanges } from "../../model/typed-json.ts";
 
-export function StatePane({ column: { run, live } }: { column: Column }): ReactNode {
+export function StatePane({ column: { run, momentId, live } }: { column: Column }): ReactNode {
   const { exported } = useWorkspace();
-  const { data: view, error } = useQuery("state", [run.id]);
+  const { data: view, error } = useQuery("state", [momentId]);
   /** The step before which the editor was opened. It closes when the run moves on. */
   const [editing, setEditing] = useState<number | null>(null);
   if (view === undefined) return <Problem>{error}</Problem>;

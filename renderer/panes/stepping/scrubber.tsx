@@ -1,29 +1,37 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
-import { useEffect, useState, type ReactNode } from "react";
+import { useEffect, useRef, useState, type ReactNode } from "react";
 import { useWindowCommands } from "../../kit/window-commands.ts";
 import type { Column } from "../../model/column.ts";
 import { changeView, useView } from "../../model/view-store.ts";
 import { momentName, stopOf, stopsOf } from "../../model/position.ts";
 
-/** Each moment is read from the journal afresh, so a drag asks only for those that it rests on. */
-const REST_MS = 60;
+/** Moves that come closer together than this are a drag, or a key that is held. */
+const DRAG_GAP_MS = 50;
 
+/** A single move changes the moment at once. A drag changes it where it starts and where it rests. */
 export function Scrubber({ columns }: { columns: Column[] }): ReactNode {
   const at = useView((view) => view.at);
   const [dragged, setDragged] = useState<{ at: string | null }>();
+  const lastMoved = useRef(-Infinity);
   useEffect(() => {
     if (!dragged) return;
     const timer = setTimeout(() => {
       changeView(dragged);
       setDragged(undefined);
-    }, REST_MS);
+    }, DRAG_GAP_MS);
     return () => clearTimeout(timer);
   }, [dragged]);
 
   const stops = stopsOf(columns.map(({ present }) => present));
   const shown = dragged ? dragged.at : at;
   const stop = shown === null ? stops.count : Math.min(stopOf(shown), stops.count);
-  const moveTo = (next: number): void => setDragged({ at: next >= stops.count ? null : stops.at(next) });
+  const moveTo = (next: number): void => {
+    const move = { at: next >= stops.count ? null : stops.at(next) };
+    const dragging = performance.now() - lastMoved.current < DRAG_GAP_MS;
+    lastMoved.current = performance.now();
+    setDragged(dragging ? move : undefined);
+    if (!dragging) changeView(move);
+  };
   const group = "Looking back";
   const back = { group, title: "One step back", keys: "[", disabled: stop <= 0, run: () => moveTo(stop - 1) };
   const on = {

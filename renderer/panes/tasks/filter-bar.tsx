@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
-import type { RunOverview, TaskSearch } from "../../../engine/host/protocol.ts";
+import type { TaskSearch } from "../../../engine/host/protocol.ts";
 import { useQuery } from "../../connection/use-query.ts";
 import { formatCount, MISSING } from "../../kit/format.ts";
 import type { Column } from "../../model/column.ts";
@@ -67,8 +67,8 @@ export function FilterBar({ columns, search, children }: Props): ReactNode {
           >
             {which}{" "}
             <strong>
-              {columns.map(({ side, run }) => (
-                <Count key={side} {...{ side, run, which, others }} />
+              {columns.map((column) => (
+                <Count key={column.side} {...{ column, which, others }} />
               ))}
             </strong>
           </button>
@@ -79,14 +79,18 @@ export function FilterBar({ columns, search, children }: Props): ReactNode {
 }
 
 /** How many rows the chip would leave. */
-function Count(props: { side: number; run: RunOverview; which: Only; others: TaskSearch }): ReactNode {
-  const { side, run, which, others } = props;
+function Count(props: { column: Column; which: Only; others: TaskSearch }): ReactNode {
+  const { column, which, others } = props;
+  const { side, run } = column;
   const inRun =
     which === "failed" ? run.tasks.failed : run.backends.reduce((sum, { retried }) => sum + retried, 0);
   // A search scans all work at every change of the run, so the run's own count stands in where it can.
   const known =
     JSON.stringify(others) === JSON.stringify(ALL_TASKS) || (others.kind === "task" && inRun === 0);
-  const { data: page } = useQuery("tasks", known ? null : [run.id, { ...others, only: which }, 0, 0]);
+  const { data: page } = useQuery(
+    "tasks",
+    known ? null : [column.momentId, { ...others, only: which }, 0, 0],
+  );
   const count = known ? inRun : page?.total;
   return `${side > 0 ? " · " : ""}${count === undefined ? MISSING : formatCount(count)}`;
 }

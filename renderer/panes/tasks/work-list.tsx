@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { useCallback, type ReactNode } from "react";
 import type { Lane, WorkEntry, WorkFilter } from "../../../engine/host/protocol.ts";
 import { JobNote } from "../cluster/jobs.tsx";
 import { useQuery } from "../../connection/use-query.ts";
@@ -23,7 +23,13 @@ interface Props {
 /** A backend's tasks and services. */
 export function WorkList({ name, column, lane, filter, children }: Props): ReactNode {
   const window = useListWindow(column.live);
-  const { data: page, error } = useQuery("work", [column.run.id, lane, filter, window.offset, PAGE_ROWS]);
+  const { data: page, error } = useQuery("work", [column.momentId, lane, filter, window.offset, PAGE_ROWS]);
+  const { side, run, live, selected } = column;
+  // Rows are drawn again only for what they show, and not when the column asks for another moment.
+  const draw = useCallback(
+    (work: WorkEntry) => <WorkRow key={work.uid} work={work} column={{ side, run, live, selected }} />,
+    [side, run, live, selected],
+  );
   const filtered = Object.values(filter).some((part) => part !== null);
   return (
     <div className="work-list fill" role="group" aria-label={name}>
@@ -50,14 +56,19 @@ export function WorkList({ name, column, lane, filter, children }: Props): React
       )}
       {page && page.total > 0 && (
         <WindowedList label={name} {...{ page, window }} rowHeight={22}>
-          {(work) => <WorkRow key={work.uid} work={work} column={column} />}
+          {draw}
         </WindowedList>
       )}
     </div>
   );
 }
 
-function WorkRow({ work, column }: { work: WorkEntry; column: Column }): ReactNode {
+interface RowProps {
+  work: WorkEntry;
+  column: Pick<Column, "side" | "run" | "live" | "selected">;
+}
+
+function WorkRow({ work, column }: RowProps): ReactNode {
   const { uid, name, history } = work;
   const { waited, ran } = timing(work, useRunClock(column, work.finished === null));
   const failure = history.find(({ error }) => error !== null);

@@ -19,7 +19,7 @@ const TITLES: Record<Comparison["verdict"], string> = {
 
 export function Verdict({ left, right }: { left: Column; right: Column }): ReactNode {
   const tolerance = useTolerance();
-  const { data: comparison, error } = useQuery("compare", [left.run.id, right.run.id, tolerance]);
+  const { data: comparison, error } = useQuery("compare", [left.momentId, right.momentId, tolerance]);
   if (!comparison) return <div className="verdict muted">{error ?? "Comparing…"}</div>;
   const { verdict, differences, notes, agreeing } = comparison;
   const [first] = differences;

@@ -24,7 +24,10 @@ const AREAS: [Difference["area"], title: string][] = [
 
 export function DifferencesView({ columns: [left, right] }: { columns: Column[] }): ReactNode {
   const tolerance = useTolerance();
-  const { data, error } = useQuery("compare", left && right ? [left.run.id, right.run.id, tolerance] : null);
+  const { data, error } = useQuery(
+    "compare",
+    left && right ? [left.momentId, right.momentId, tolerance] : null,
+  );
   const all = data ? [...data.differences, ...data.notes] : [];
   const areas = AREAS.map(([area, title]) => ({ area, title, rows: all.filter((row) => row.area === area) }));
   const quiet = areas.slice(0, 5).filter(({ rows }) => rows.length === 0);

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { Column } from "../../model/column.ts";
 import { Row } from "../../widgets/row.tsx";
 import { NodeBreakpoints } from "../../panes/stepping/breakpoints.tsx";
-import type { EdgeLook } from "../../panes/graph/graph-edge.tsx";
+import type { EdgeLook } from "../../panes/graph/picture.ts";
 import { GraphPane } from "../../panes/graph/graph-pane.tsx";
 
 type Key = [text: string, line: EdgeLook["line"], taken: EdgeLook["taken"]];

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { memo, useDeferredValue, type ReactNode } from "react";
 import { CriteriaTable } from "../../panes/criteria/criteria-table.tsx";
 import { GraphPane } from "../../panes/graph/graph-pane.tsx";
 import { FaultBoundary } from "../../kit/problem.tsx";
@@ -10,23 +10,18 @@ import { TasksPane } from "../../panes/tasks/tasks-pane.tsx";
 import { reportOf, type Column } from "../../model/column.ts";
 import { Row } from "../../widgets/row.tsx";
 
+const NO_COLUMNS: Column[] = [];
+
 export function OverviewView({ columns }: { columns: Column[] }): ReactNode {
+  // The graph and the plots cost the most to ask for and to draw, so the rows go first.
+  const deferred = useDeferredValue(columns, NO_COLUMNS);
   const report = reportOf(columns);
   if (report) return <CriteriaTable criteria={report} />;
   return (
     <Split name="overview" orientation="vertical">
       <Pane id="progress" defaultSize="44%" minSize={80} collapsible>
         <div className="fill">
-          <Row name="Progress" columns={columns}>
-            {(column) => (
-              <div className="progress">
-                <FaultBoundary>
-                  <GraphPane column={column} />
-                </FaultBoundary>
-                <MetricsPane column={column} other={columns[1 - column.side]} />
-              </div>
-            )}
-          </Row>
+          <Progress columns={deferred} />
           <NodeBreakpoints columns={columns} />
         </div>
       </Pane>
@@ -43,3 +38,16 @@ export function OverviewView({ columns }: { columns: Column[] }): ReactNode {
     </Split>
   );
 }
+
+const Progress = memo(({ columns }: { columns: Column[] }) => (
+  <Row name="Progress" columns={columns}>
+    {(column) => (
+      <div className="progress">
+        <FaultBoundary>
+          <GraphPane column={column} />
+        </FaultBoundary>
+        <MetricsPane column={column} other={columns[1 - column.side]} />
+      </div>
+    )}
+  </Row>
+));

@@ -44,7 +44,7 @@ export function ModelCallsView({ columns }: { columns: Column[] }): ReactNode {
 function Calls({ column, by }: { column: Column; by: UsageGrouping }): ReactNode {
   const range = useView((view) => view.range);
   const window = useListWindow(column.live);
-  const { data: page, error } = useQuery("usage", [column.run.id, { by, range }, window.offset, PAGE_ROWS]);
+  const { data: page, error } = useQuery("usage", [column.momentId, { by, range }, window.offset, PAGE_ROWS]);
   if (!page) return <Problem>{error}</Problem>;
   if (page.run.calls === 0) {
     return (

@@ -43,10 +43,14 @@ function SpanTree({ column, search }: { column: Column; search: string }): React
   const [folded, setFolded] = useState<string[]>([]);
   const window = useListWindow(false);
   const question = { search, range, folded };
-  const { data: page, error } = useQuery("spans", [run.id, question, window.offset, PAGE_ROWS]);
-  const { data: position } = useQuery("spanPosition", selected ? [run.id, question, selected] : null, {
-    version: "",
-  });
+  const { data: page, error } = useQuery("spans", [column.momentId, question, window.offset, PAGE_ROWS]);
+  const { data: position } = useQuery(
+    "spanPosition",
+    selected ? [column.momentId, question, selected] : null,
+    {
+      version: "",
+    },
+  );
   const now = useRunClock(column, true);
   const duration = (run.finished ?? now) - run.started;
   const reveal = position == null ? undefined : { key: String(position), index: position };

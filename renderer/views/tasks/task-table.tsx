@@ -56,7 +56,7 @@ export function TaskTable({ column, search }: Props): ReactNode {
 function Rows({ column, search }: Props): ReactNode {
   const { run, present, label } = column;
   const window = useListWindow(false);
-  const { data: page, error } = useQuery("tasks", [run.id, search, window.offset, PAGE_ROWS]);
+  const { data: page, error } = useQuery("tasks", [column.momentId, search, window.offset, PAGE_ROWS]);
   const { busy, error: unsaved, perform } = useHostCommand();
   const draw = useCallback((task: TaskEntry) => <TaskRow key={task.uid} {...{ task, column }} />, [column]);
   const save = (): void =>

@@ -50,7 +50,7 @@ export function Lanes({ column, zoom, now: clock, markPath, onEarliest, ref }: P
   const { data: picture, error } = usePicture(column, view, width, lanes);
   const { data: selection = null } = useQuery(
     "timelineSelection",
-    selected ? [column.run.id, selected] : null,
+    selected ? [column.momentId, selected] : null,
   );
   const rows = useMemo(() => (picture ? layOut(picture) : []), [picture]);
   const now = Math.max(picture?.present ?? 0, live ? clock : 0);

@@ -10,9 +10,9 @@ import { CAUSES } from "./causes.ts";
 const LIVE_MS = 500;
 
 /** Why the run took as long as it did. It is the legend of the critical path's lane too. */
-export function PathTotals({ column: { run, live, side } }: { column: Column }): ReactNode {
+export function PathTotals({ column: { momentId, live, side } }: { column: Column }): ReactNode {
   const refresh = { everyMs: live ? LIVE_MS : undefined };
-  const { data: path, error } = useQuery("criticalPath", [run.id, live], refresh);
+  const { data: path, error } = useQuery("criticalPath", [momentId, live], refresh);
   const list = useId();
   if (!path) return <p className="path-totals muted">{error ?? "Finding the critical path…"}</p>;
   const total = Object.values(path.totals).reduce((sum, ms) => sum + ms);

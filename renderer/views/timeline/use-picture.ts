@@ -1,5 +1,6 @@
 import type { TimelinePicture } from "../../../engine/host/protocol.ts";
-import { useQuery, type Answer } from "../../connection/use-query.ts";
+import type { Answer } from "../../connection/query-client.ts";
+import { useQuery } from "../../connection/use-query.ts";
 import type { Column } from "../../model/column.ts";
 import { surroundings, type Stretch } from "../../model/time-scale.ts";
 
@@ -8,12 +9,14 @@ const LIVE_MS = 250;
 
 /** The last picture stays until the next has come, and is drawn to the new scale meanwhile. */
 export function usePicture(
-  { run, live }: Column,
+  { momentId, live }: Column,
   view: Stretch,
   width: number,
   lanes: [number, number],
 ): Answer<TimelinePicture> {
   const [from, to] = surroundings(view);
   const question = { from, to, columns: Math.ceil(width / 100) * 100, lanes, live };
-  return useQuery("timeline", width > 0 ? [run.id, question] : null, { everyMs: live ? LIVE_MS : undefined });
+  return useQuery("timeline", width > 0 ? [momentId, question] : null, {
+    everyMs: live ? LIVE_MS : undefined,
+  });
 }
