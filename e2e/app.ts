@@ -1,3 +1,5 @@
+// The fixtures of the window's tests. Each test gets a workspace of its own and a real host, and looks at runs
+// that the engine has made. An error on the page fails the test.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";

@@ -1,3 +1,6 @@
+// The desktop shell. It starts a host in Electron's main process and opens one window on it, which shows the
+// host's page and nothing else. Its rules are pure functions in policy.ts, so that they can be tested with no
+// Electron.
 import path from "node:path";
 import { app, BrowserWindow, dialog, Menu, screen } from "electron";
 import { startHost, type Host } from "../engine/host/host.ts";

@@ -42,7 +42,7 @@ export async function runNotebook(
   if (executions.runsInProgress > 0 && process.stderr.isTTY)
     say("Waiting for the notebook's runs. Ctrl-C leaves them to be resumed.");
   await executions.stop(process.exitCode === undefined);
-  executions.settle();
+  executions.syncOutputs();
   const problem = failed ? `cell ${cells.indexOf(failed) + 1} failed.` : executions.loss;
   if (problem && process.exitCode === undefined) {
     say(`flowscope: ${name}: ${problem}`);

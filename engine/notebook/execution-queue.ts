@@ -4,11 +4,11 @@ import { KernelProcess } from "./kernel-process.ts";
 import type { KernelEvent, Variable } from "./kernel/messages.ts";
 import { OutputLog, stream } from "./document/output-log.ts";
 
-/** How long a kernel may stay deaf to an interrupt, or take to quit, before it is killed. */
-const PATIENCE_MS = 5000;
+/** How long a kernel may take to answer an interrupt, or to quit, before it is killed. */
+const MAX_STOP_MS = 5000;
 
 /** The latest execution of a cell in the present kernel. */
-export interface Ran {
+export interface LastExecution {
   count: number;
   source: string;
   /** The executions whose variables it read. */
@@ -26,7 +26,7 @@ export interface ExecutionListener {
 
 /** Runs a notebook's cells one at a time in its kernel, which it starts when the first is asked for. */
 export class ExecutionQueue {
-  readonly ran = new Map<string, Ran>();
+  readonly ran = new Map<string, LastExecution>();
   readonly variables = new Map<string, Variable>();
   /** Each cell as it read when it was asked for. */
   queue: { cell: Cell; source: string }[] = [];
@@ -36,7 +36,7 @@ export class ExecutionQueue {
   /** Why the last kernel is gone, if nobody asked for that. */
   loss: string | null = null;
   private kernel: KernelProcess | undefined;
-  private leaving: Promise<void> | undefined;
+  private exiting: Promise<void> | undefined;
   private readonly logs = new Map<string, { cell: Cell; log: OutputLog }>();
   private readonly unread = new Set<string>();
   private latest = "";
@@ -81,21 +81,21 @@ export class ExecutionQueue {
       this.stuck = setTimeout(() => {
         this.loss = "The cell did not stop, so the kernel was restarted.";
         void kernel.kill();
-      }, PATIENCE_MS);
+      }, MAX_STOP_MS);
     }
     this.listener.changed(false);
   }
 
-  /** Ends the kernel. Runs in progress are left interrupted, unless it is `patient`. The next cell starts another. */
-  stop(patient = false): Promise<void> {
+  /** Ends the kernel. Runs in progress are left interrupted, unless it is to `waitForRuns`. The next cell starts another. */
+  stop(waitForRuns = false): Promise<void> {
     const { kernel } = this;
     this.queue = [];
     if (!kernel) return Promise.resolve();
-    kernel.send({ t: "quit", patient });
-    const timer = patient ? undefined : setTimeout(() => void kernel.kill(), PATIENCE_MS);
-    this.leaving = kernel.exited.then(() => clearTimeout(timer));
+    kernel.send({ t: "quit", waitForRuns });
+    const timer = waitForRuns ? undefined : setTimeout(() => void kernel.kill(), MAX_STOP_MS);
+    this.exiting = kernel.exited.then(() => clearTimeout(timer));
     this.listener.changed(false);
-    return this.leaving;
+    return this.exiting;
   }
 
   clearOutputs(cell: Cell): void {
@@ -103,8 +103,8 @@ export class ExecutionQueue {
     if (this.logs.has(cell.id)) this.logs.set(cell.id, { cell, log: new OutputLog() });
   }
 
-  /** Brings the cells' outputs up to date. It is done on demand, since a flood has many pieces for each look. */
-  settle(): void {
+  /** Brings the cells' outputs up to date. It is done on demand, since output can come in many pieces between two reads. */
+  syncOutputs(): void {
     for (const id of this.unread) {
       const { cell, log } = this.logs.get(id) ?? {};
       if (cell && log) cell.outputs = log.outputs;
@@ -114,33 +114,33 @@ export class ExecutionQueue {
 
   private advance(): void {
     this.listener.changed(false);
-    if (this.running || this.leaving) return;
+    if (this.running || this.exiting) return;
     const next = this.queue.shift();
     if (!next) return this.onIdle?.(undefined);
     const { cell, source } = next;
     const position = this.cells().indexOf(cell) + 1;
     if (position === 0 || cell.kind !== "code") return this.advance();
-    const kernel = (this.kernel ??= this.start());
+    this.kernel ??= this.start();
     const count = ++this.count;
     this.running = Object.assign(cell, { count, outputs: [] });
     this.latest = cell.id;
     this.logs.set(cell.id, { cell, log: new OutputLog() });
     this.ran.set(cell.id, { count, source, uses: [], started: now(), finished: null });
-    kernel.send({ t: "run", count, cell: cell.id, position, source });
+    this.kernel.send({ t: "run", count, cell: cell.id, position, source });
     this.listener.changed(true);
   }
 
   private start(): KernelProcess {
     this.loss = null;
     const kernel = new KernelProcess(this.workspace, this.file, {
-      event: (event, bytes) => this.hear(event, bytes),
+      event: (event, bytes) => this.onKernelEvent(event, bytes),
       printed: (name, text) => this.add(this.latest, stream(name, text), 0),
     });
-    void kernel.exited.then((how) => this.mourn(how));
+    void kernel.exited.then((how) => this.onKernelExit(how));
     return kernel;
   }
 
-  private hear(event: KernelEvent, bytes: number): void {
+  private onKernelEvent(event: KernelEvent, bytes: number): void {
     if (event.t === "output") return this.add(event.cell, event.output, bytes);
     if (event.t === "stopping") clearTimeout(this.stuck);
     if (event.t === "runs") this.runsInProgress = event.inProgress;
@@ -166,15 +166,15 @@ export class ExecutionQueue {
     if (ran) ran.finished = now();
     clearTimeout(this.stuck);
     // What was asked for after an interrupt or a restart is still wanted.
-    if (failed && !this.stopping && !this.leaving) this.queue = [];
+    if (failed && !this.stopping && !this.exiting) this.queue = [];
     this.running = undefined;
     this.stopping = false;
     if (failed) this.onIdle?.(running);
     this.advance();
   }
 
-  private mourn(how: string): void {
-    if (!this.leaving) {
+  private onKernelExit(how: string): void {
+    if (!this.exiting) {
       const runs =
         this.runsInProgress > 0 ? " The runs that it had started are interrupted, and can be resumed." : "";
       this.loss = `${this.loss ?? `The kernel ${how}.`} Its variables are gone: run the cells again.${runs}`;
@@ -184,10 +184,10 @@ export class ExecutionQueue {
       const traceback = [`KernelEnded: ${evalue}`];
       this.add(this.running.id, { output_type: "error", ename: "KernelEnded", evalue, traceback }, 0);
     }
-    const asked = this.leaving ? this.queue : [];
-    this.settle();
+    const asked = this.exiting ? this.queue : [];
+    this.syncOutputs();
     for (const map of [this.ran, this.variables, this.logs]) map.clear();
-    Object.assign(this, { kernel: undefined, leaving: undefined, count: 0, runsInProgress: 0, queue: [] });
+    Object.assign(this, { kernel: undefined, exiting: undefined, count: 0, runsInProgress: 0, queue: [] });
     this.finish(this.running !== undefined);
     this.queue = asked;
     this.advance();

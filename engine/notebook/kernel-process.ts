@@ -8,8 +8,8 @@ import { describeExit, endTree, startGuarded } from "../backends/os/process-grou
 import { entryPath } from "../system/installation.ts";
 import { COMMANDS_FD, EVENTS_FD, type KernelCommand, type KernelEvent } from "./kernel/messages.ts";
 
-/** For last words that are still in the pipes. A program that a cell left behind could keep them open for ever. */
-const DRAIN_MS = 500;
+/** For output that is still in the pipes. A program that a cell left behind could keep them open for ever. */
+const MAX_DRAIN_MS = 500;
 
 export interface KernelListener {
   /** `bytes` is the event's size. */
@@ -53,7 +53,7 @@ export class KernelProcess {
       child.on("error", (error) => resolve(`could not start (${error.message})`));
       child.on("exit", (code, signal) => {
         killGroup();
-        const timer = setTimeout(() => child.stdio.forEach((pipe) => pipe?.destroy()), DRAIN_MS);
+        const timer = setTimeout(() => child.stdio.forEach((pipe) => pipe?.destroy()), MAX_DRAIN_MS);
         child.on("close", () => {
           clearTimeout(timer);
           resolve(exhausted ? "ran out of memory" : describeExit(code, signal));

@@ -41,7 +41,7 @@ export class LiveNotebook {
     await this.feed.wait(since);
     this.lookAtDisk(false);
     const { executions, notebook } = this;
-    executions.settle();
+    executions.syncOutputs();
     const outdated = outdatedCells(notebook.cells, executions.ran);
     const queued = new Set(executions.queue.map(({ cell }) => cell));
     const views = notebook.cells.map((cell): CellView => {
@@ -65,7 +65,7 @@ export class LiveNotebook {
   }
 
   act(actions: NotebookAction[]): number {
-    for (const action of actions) this.obey(action);
+    for (const action of actions) this.apply(action);
     this.changed(false);
     return this.feed.revision;
   }
@@ -85,7 +85,7 @@ export class LiveNotebook {
     }
   }
 
-  private obey(action: NotebookAction): void {
+  private apply(action: NotebookAction): void {
     const { executions } = this;
     const foreign = foreignLanguage(this.notebook);
     if (foreign && action.t !== "resolve") throw new InputError(foreign);
@@ -103,7 +103,8 @@ export class LiveNotebook {
       case "save":
         return this.save();
       case "dismiss":
-        this.notice = executions.loss = null;
+        this.notice = null;
+        executions.loss = null;
         return;
       case "resolve":
         return this.resolve(action.keep);
@@ -162,7 +163,7 @@ export class LiveNotebook {
     clearTimeout(this.saving);
     this.saving = undefined;
     const began = performance.now();
-    this.executions.settle();
+    this.executions.syncOutputs();
     this.unsaved = overwrite || this.file.differsFrom(this.notebook);
     if (overwrite) this.conflict = null;
     else this.lookAtDisk(true);
@@ -180,7 +181,7 @@ export class LiveNotebook {
   /** With nothing of ours to lose, the notebook follows the file. */
   private lookAtDisk(thorough: boolean): void {
     const before = this.conflict;
-    this.conflict = this.file.disturbance(thorough);
+    this.conflict = this.file.outsideChange(thorough);
     if (this.conflict && !this.unsaved) this.follow(false);
     if (this.conflict !== before) this.feed.touch();
   }
@@ -188,7 +189,7 @@ export class LiveNotebook {
   private resolve(keep: "ours" | "theirs" | "both"): void {
     if (!this.conflict) return;
     if (keep === "ours") return this.save(true);
-    this.executions.settle();
+    this.executions.syncOutputs();
     if (keep === "both") this.notice = `Your version is in ${this.file.writeBeside(this.notebook)}.`;
     this.follow(true);
   }

@@ -1,3 +1,6 @@
+// Notebooks, as the host serves them. An open notebook belongs to the host, so all windows show the same one. Its cells
+// run in a kernel, a process of its own that ends with the host. Opening one runs none of its code, and no file outside
+// the workspace is read or written.
 import { hash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";

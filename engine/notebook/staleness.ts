@@ -1,15 +1,18 @@
 import type { Cell } from "./document/document.ts";
 import type { CellView } from "./protocol.ts";
-import type { Ran } from "./execution-queue.ts";
+import type { LastExecution } from "./execution-queue.ts";
 
 /**
  * A cell is edited when its text is not what was run. It is stale when a cell whose variables it read has
  * since been edited, removed or run again, or is stale itself.
  */
-export function outdatedCells(cells: Cell[], ran: Map<string, Ran>): Map<string, CellView["outdated"]> {
-  const byCount = new Map<number, Ran>();
+export function outdatedCells(
+  cells: Cell[],
+  ran: Map<string, LastExecution>,
+): Map<string, CellView["outdated"]> {
+  const byCount = new Map<number, LastExecution>();
   const outdated = new Map<string, CellView["outdated"]>();
-  const ids = new Map<Ran, string>();
+  const ids = new Map<LastExecution, string>();
   for (const { id, kind, source } of cells) {
     const execution = ran.get(id);
     if (!execution || kind !== "code") continue;

@@ -1,3 +1,5 @@
+// The window's shell: the sidebar, and the page or the runs that the address names. It is the top layer, and the
+// only one that knows every page. A fault in one part is caught there, and leaves the others on the screen.
 import "./app.css";
 import { useEffect, type ComponentType, type ReactNode } from "react";
 import { Commands } from "./commands/commands.tsx";

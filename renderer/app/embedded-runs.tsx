@@ -1,5 +1,5 @@
 import { useEffect, useState, type ReactNode } from "react";
-import { obeyKey } from "../kit/window-commands.ts";
+import { runCommandForKey } from "../kit/window-commands.ts";
 import { FaultBoundary } from "../kit/problem.tsx";
 import { Runs } from "./runs-on-demand.ts";
 import { openRuns, useView } from "../model/view-store.ts";
@@ -10,14 +10,14 @@ export function EmbeddedRuns(): ReactNode {
   const runs = useView((view) => view.runs);
   const [first] = useState(runs);
   useEffect(() => {
-    addEventListener("keydown", obeyKey);
+    addEventListener("keydown", runCommandForKey);
     const stop = useView.subscribe((view, before) => {
       if (view.page === null) return;
       // A page, such as an error's source, needs the whole window.
       parent.location.hash = formatView(view);
       useView.setState(before);
     });
-    return () => (removeEventListener("keydown", obeyKey), stop());
+    return () => (removeEventListener("keydown", runCommandForKey), stop());
   }, []);
   return (
     <main className="fill">

@@ -48,17 +48,17 @@ export function digitsToTell(values: unknown[]): number {
 }
 
 const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
-const MOMENT_OPTIONS = {
+const TIME_OPTIONS = {
   today: { ...CLOCK, second: "2-digit" },
   otherDay: { ...CLOCK, month: "short", day: "numeric" },
 } as const;
-const momentFormats: Partial<Record<keyof typeof MOMENT_OPTIONS, Intl.DateTimeFormat>> = {};
+const timeFormats: Partial<Record<keyof typeof TIME_OPTIONS, Intl.DateTimeFormat>> = {};
 
 /** The time for today, and the date too for any other day. */
-export function formatMoment(at: number): string {
+export function formatTime(at: number): string {
   const day = new Date(at).toDateString() === new Date().toDateString() ? "today" : "otherDay";
-  momentFormats[day] ??= new Intl.DateTimeFormat(undefined, MOMENT_OPTIONS[day]);
-  return momentFormats[day].format(at);
+  timeFormats[day] ??= new Intl.DateTimeFormat(undefined, TIME_OPTIONS[day]);
+  return timeFormats[day].format(at);
 }
 
 /** From the workspace, when it is inside it. */

@@ -6,7 +6,7 @@ export const MAX_SPANNED = 200_000;
 
 /** Within this share of either end, nothing is left out on that side. */
 const END_SHARE = 0.02;
-const NUDGE_ROWS = 1000;
+const MAX_NUDGE_ROWS = 1000;
 
 /** How many of the `spare` rows to skip, after a leap to this share of the way down. */
 export function skippedAt(share: number, spare: number): number {
@@ -15,6 +15,6 @@ export function skippedAt(share: number, spare: number): number {
 
 /** How many more to skip, or fewer, so that small steps never meet the scroller's end before the list's. */
 export function nudgeAt(share: number, skipped: number, spare: number): number {
-  if (share < END_SHARE / 2) return -Math.min(NUDGE_ROWS, skipped);
-  return share > 1 - END_SHARE / 2 ? Math.min(NUDGE_ROWS, spare - skipped) : 0;
+  if (share < END_SHARE / 2) return -Math.min(MAX_NUDGE_ROWS, skipped);
+  return share > 1 - END_SHARE / 2 ? Math.min(MAX_NUDGE_ROWS, spare - skipped) : 0;
 }

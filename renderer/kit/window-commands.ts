@@ -1,3 +1,5 @@
+// `kit` holds the parts that know nothing of runs: lists, tabs, dialogs, formats, and this registry of commands. A
+// command is there for as long as the component that registered it is shown.
 import { useEffect, useLayoutEffect, useRef, type RefObject } from "react";
 import { matches, worksWhileTyping } from "./keys.ts";
 
@@ -12,39 +14,39 @@ export interface WindowCommand {
   run: () => void;
 }
 
-const offers = new Set<RefObject<WindowCommand[]>>();
+const registry = new Set<RefObject<WindowCommand[]>>();
 
-/** Offers these for as long as the component is shown. */
+/** Registers these for as long as the component is shown. */
 export function useWindowCommands(commands: WindowCommand[]): void {
-  const offer = useRef(commands);
+  const entry = useRef(commands);
   useLayoutEffect(() => {
-    offer.current = commands;
+    entry.current = commands;
   });
   useEffect(() => {
-    offers.add(offer);
-    return () => void offers.delete(offer);
+    registry.add(entry);
+    return () => void registry.delete(entry);
   }, []);
 }
 
-function offeredCommands(): WindowCommand[] {
-  return [...offers].flatMap((offer) => offer.current);
+function registeredCommands(): WindowCommand[] {
+  return [...registry].flatMap((entry) => entry.current);
 }
 
-export function obeyKey(event: KeyboardEvent): void {
+export function runCommandForKey(event: KeyboardEvent): void {
   if (event.defaultPrevented || event.isComposing || document.querySelector("dialog[open]")) return;
   if (event.key === "Escape" && document.querySelector(":popover-open")) return;
   const field = "textarea, select, [contenteditable], input:not([type=checkbox], [type=range])";
   const typing = event.target instanceof Element && event.target.matches(field);
-  const bound = offeredCommands().filter(
+  const bound = registeredCommands().filter(
     ({ keys }) => keys !== undefined && matches(keys, event) && (!typing || worksWhileTyping(keys)),
   );
   if (bound.length > 0) event.preventDefault();
   bound.find(({ disabled }) => !disabled)?.run();
 }
 
-/** By group, in the order in which they were offered. */
+/** By group, in the order in which they were registered. */
 export function groupedCommands(wanted: (command: WindowCommand) => boolean): [string, WindowCommand[]][] {
-  const commands = offeredCommands().filter(wanted);
+  const commands = registeredCommands().filter(wanted);
   const names = new Set(commands.map(({ group }) => group));
   return [...names].map((name) => [name, commands.filter(({ group }) => group === name)]);
 }

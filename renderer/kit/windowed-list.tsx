@@ -55,14 +55,14 @@ const Item = memo(
     (old.row === next.row || JSON.stringify(old.row) === JSON.stringify(next.row)),
 );
 
-export interface ListWindow {
+export interface Paging {
   /** What to ask the host for. */
   offset: number;
   setOffset: (offset: number) => void;
 }
 
 /** A list that is `live` when it opens starts at its end. */
-export function useListWindow(live: boolean): ListWindow {
+export function usePaging(live: boolean): Paging {
   const [offset, setOffset] = useState(live ? TAIL : 0);
   return { offset, setOffset };
 }
@@ -70,7 +70,7 @@ export function useListWindow(live: boolean): ListWindow {
 interface Props<Row> {
   label: string;
   page: Page<Row>;
-  window: ListWindow;
+  paging: Paging;
   /** A guess; rows are measured once they are drawn. */
   rowHeight: number;
   /** A row to bring into sight, once for each `key`. */
@@ -80,8 +80,8 @@ interface Props<Row> {
 
 /** Draws the rows in sight, of a list of any length. At its end it follows new rows, but not under the pointer. */
 export function WindowedList<Row>(props: Props<Row>): ReactNode {
-  const { label, page, window, rowHeight, reveal, children } = props;
-  const { offset, setOffset } = window;
+  const { label, page, paging, rowHeight, reveal, children } = props;
+  const { offset, setOffset } = paging;
   const scroller = useRef<HTMLDivElement>(null);
   const lastTop = useRef(0);
   /** Where the list has just scrolled itself to, which is no leap of the user's. */
@@ -135,7 +135,9 @@ export function WindowedList<Row>(props: Props<Row>): ReactNode {
     const nudge = nudgeAt(share, skipped, spare);
     if (nudge === 0) return;
     setSkipping(skipped + nudge);
-    steeredTo.current = scroller.current.scrollTop -= nudge * rowHeight;
+    const top = scrollTop - nudge * rowHeight;
+    scroller.current.scrollTop = top;
+    steeredTo.current = top;
   };
 
   const onKeyDown = (event: KeyboardEvent): void => {

@@ -1,15 +1,15 @@
 import type { RunOverview } from "../../engine/host/protocol.ts";
 
 type Pause = NonNullable<RunOverview["pause"]>;
-type Standing = Pick<RunOverview, "status" | "finished" | "pause">;
+type RunPosition = Pick<RunOverview, "status" | "finished" | "pause">;
 
 /** Whether a process has the run, and so can take commands. One that left at a question has none. */
-export function isAttached({ status, finished }: Standing): boolean {
+export function isAttached({ status, finished }: RunPosition): boolean {
   return (status === "running" || status === "paused") && finished === null;
 }
 
 /** Of runs in lockstep, those that a step moves. One that is ahead waits for the other. */
-export function nextToStep<Run extends Standing>(runs: Run[], unit: "step" | "cycle"): Run[] {
+export function nextToStep<Run extends RunPosition>(runs: Run[], unit: "step" | "cycle"): Run[] {
   if (runs.some(({ pause }) => pause === null || pause.reason === "question")) return [];
   const earliest = Math.min(...runs.map(({ pause }) => pause?.[unit] ?? Infinity));
   return runs.filter(({ pause }) => (pause?.[unit] ?? earliest) === earliest);

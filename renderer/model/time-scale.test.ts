@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import {
   confined,
-  formatStretch,
-  parseStretch,
+  formatInterval,
+  parseInterval,
   surroundings,
   ticks,
   wholeRun,
@@ -28,7 +28,7 @@ test("at any zoom the ticks are few and differently labelled, and the question c
 
 test("times are labelled in a unit that suits them", () => {
   expect(ticks([0, 7_200_000], 2).map(([, label]) => label)).toEqual(["0 h", "1 h", "2 h"]);
-  expect(formatStretch([1500, 1512])).toBe("1.500 to 1.512 s");
+  expect(formatInterval([1500, 1512])).toBe("1.500 to 1.512 s");
 });
 
 test("a zoom keeps the moment under the pointer, and a view stays inside the run", () => {
@@ -44,7 +44,7 @@ test("a live run's scale holds still while the run grows into it", () => {
 });
 
 test("a zoom in the address that makes no sense is the whole run", () => {
-  expect(["-2_5", "5_2", "1_Infinity", "x", null].map(parseStretch)).toEqual([
+  expect(["-2_5", "5_2", "1_Infinity", "x", null].map(parseInterval)).toEqual([
     [-2, 5],
     null,
     null,

@@ -1,3 +1,5 @@
+// `model` holds what all panes share, and draws nothing: the view, a run's column, and the commands that steer a
+// run. The view is the one selection. It lives in the address, and any address parses to a valid view.
 import type { WorkFilter } from "../../engine/host/protocol.ts";
 
 const TABS = ["decisions", "selection", "state", "agents", "outcome", "output", "settings"] as const;

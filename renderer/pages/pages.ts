@@ -1,3 +1,5 @@
+// A page fills the main area: the open runs, the run table, a notebook or a source file. Each one's code is
+// fetched on demand. An exported file has only the runs, so its build replaces this list with an empty one.
 import { Table2, type LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
 import { onDemand } from "../kit/on-demand.tsx";

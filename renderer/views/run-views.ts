@@ -1,3 +1,5 @@
+// A view is one tab of the inspector. It arranges panes for the open runs' columns, and imports no other view. To
+// add one, give it a folder here and a line in `RUN_VIEWS`.
 import type { ComponentType } from "react";
 import { DifferencesView } from "./differences/differences-view.tsx";
 import { GraphView } from "./graph/graph-view.tsx";

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { changeView, useView } from "../model/view-store.ts";
-import { formatStretch } from "../model/time-scale.ts";
+import { formatInterval } from "../model/time-scale.ts";
 
 /** Shows that a range of time is selected, and clears it. */
 export function RangeChip(): ReactNode {
@@ -9,7 +9,7 @@ export function RangeChip(): ReactNode {
   if (!range) return null;
   return (
     <button className="chip" aria-pressed title="Clear the range" onClick={() => changeView({ range: null })}>
-      {formatStretch(range)} <X />
+      {formatInterval(range)} <X />
     </button>
   );
 }

@@ -1,3 +1,5 @@
+// A notebook in memory, shaped as nbformat has it. The files, the kernel and the host all share this model.
+// What a file holds that Flowscope does not know is kept, and written back as it came.
 import { randomBytes } from "node:crypto";
 
 /** The same content in several media types. The text ones are single strings. */

@@ -18,7 +18,7 @@ export const IMAGE_TYPES: Record<string, string> = {
   svg: "image/svg+xml",
 };
 
-export const SAVED_ROWS = 100;
+export const MAX_SAVED_ROWS = 100;
 
 export interface RunsData {
   ids: string[];
@@ -49,5 +49,5 @@ export interface TreeData {
 export function forSaving({ [TREE]: _tree, ...data }: MimeBundle): MimeBundle {
   const table = data[TABLE] as Partial<TableData> | null | undefined;
   if (!Array.isArray(table?.rows)) return data;
-  return { ...data, [TABLE]: { ...table, rows: table.rows.slice(0, SAVED_ROWS) } };
+  return { ...data, [TABLE]: { ...table, rows: table.rows.slice(0, MAX_SAVED_ROWS) } };
 }

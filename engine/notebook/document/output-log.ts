@@ -5,7 +5,7 @@ const MAX_CHARACTERS = 200_000;
 const MAX_OUTPUTS = 500;
 export const MAX_RICH_BYTES = 20 * 2 ** 20;
 /** The end of a flood, which is where a long job says how far it is. */
-const TAIL = 5000;
+const MAX_TAIL_CHARACTERS = 5000;
 
 /** The outputs of one execution, within the limits. */
 export class OutputLog {
@@ -53,7 +53,7 @@ export class OutputLog {
     else if (head !== "") this.kept.push(stream(name, head));
     this.characters += head.length;
     this.dropped.characters += text.length - head.length;
-    this.tail = (this.tail + text.slice(head.length)).slice(-TAIL);
+    this.tail = (this.tail + text.slice(head.length)).slice(-MAX_TAIL_CHARACTERS);
   }
 }
 

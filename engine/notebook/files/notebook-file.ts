@@ -1,3 +1,5 @@
+// A notebook as a file: Jupyter's .ipynb, or a script in the percent format. The file's ending decides which.
+// A save is all or nothing, and `WatchedFile` tells when somebody else has written the file.
 import { InputError } from "../../system/input-error.ts";
 import type { Notebook } from "../document/document.ts";
 import { readIpynb, writeIpynb } from "./ipynb.ts";

@@ -42,7 +42,7 @@ export class WatchedFile {
   }
 
   /** What somebody else has done to it, if anything. Unless `thorough`, it trusts the file's times. */
-  disturbance(thorough: boolean): string | null {
+  outsideChange(thorough: boolean): string | null {
     const stamp = this.currentStamp();
     if (stamp === this.stamp && !thorough) return null;
     if (stamp === "") return `${this.name} was removed or renamed.`;

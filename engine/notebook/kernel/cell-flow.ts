@@ -5,7 +5,7 @@ import type { LocalScope } from "../../flow/scheduler/local-scope.ts";
 import type { Bindings } from "./bindings.ts";
 
 /** A cell's part of the notebook's run. It owns the tasks that the cell starts. */
-export interface Share {
+export interface CellScope {
   run: string;
   ambient: AsyncContext;
   cancel(): void;
@@ -24,20 +24,26 @@ export class CellFlow {
     private readonly commit: string | null,
   ) {}
 
-  share(): Share {
+  openScope(): CellScope {
     const backends = this.bindings.has("backends") ? this.bindings.get("backends")?.get() : undefined;
     if (this.current?.backends !== backends) void this.shutdown();
     const options = { name: path.basename(this.notebook), backends } as FlowOptions;
-    const { flow } = (this.current ??= { flow: Flow.open(options, this.commit), backends });
+    this.current ??= { flow: Flow.open(options, this.commit), backends };
+    const { flow } = this.current;
     let ambient: AsyncContext | undefined;
     let release = (): void => {};
     const ended = flow.run(() => {
       ambient = asyncContext.getStore();
-      return new Promise<void>((resolve) => (release = resolve));
+      return new Promise<void>((resolve) => {
+        release = resolve;
+      });
     });
     ended.catch(() => {});
-    // It was cancelled from the inspector.
-    if (!ambient) return (void this.shutdown(), this.share());
+    if (!ambient) {
+      // The run was cancelled from the inspector, so this cell starts another.
+      void this.shutdown();
+      return this.openScope();
+    }
     const { owner } = ambient.scope as LocalScope;
     return { run: flow.id, ambient, cancel: () => owner.cancel(), close: () => (release(), ended) };
   }

@@ -7,7 +7,7 @@ import {
   importsOf,
   isBareObject,
   isModuleCell,
-  leaningMessage,
+  plainVariableMessage,
   lineOf,
   parseCell,
   syntaxErrorOf,
@@ -16,7 +16,7 @@ import { ts } from "../language/typescript.ts";
 import { stream } from "../document/output-log.ts";
 import { Bindings } from "./bindings.ts";
 import type { CellErrors } from "./cell-error.ts";
-import { executions, Interrupted, send } from "./execution.ts";
+import { currentExecution, Interrupted, send } from "./execution.ts";
 import { retireOldModules, type Importer, type Namespace } from "./importer.ts";
 import type { CellRequest } from "./messages.ts";
 import { importLine, keepModule, moduleText, VALUE } from "./module-cell.ts";
@@ -78,7 +78,7 @@ export class Evaluator {
         throw new Interrupted();
       },
       wait: (value, line) =>
-        (executions.getStore()?.race(value) ?? Promise.resolve(value)).catch((error: unknown) => {
+        (currentExecution.getStore()?.race(value) ?? Promise.resolve(value)).catch((error: unknown) => {
           throw errors.through(error, request, line);
         }),
       keep: (name, get, set) => bindings.set(name, { by: request, get, set, origin: { kind: "plain" } }),
@@ -102,7 +102,7 @@ export class Evaluator {
     }
     if ("default" in namespace) {
       const note = "Other cells cannot name a default export. Write: export const NAME = …\n";
-      executions.getStore()?.emit(stream("stderr", note));
+      currentExecution.getStore()?.emit(stream("stderr", note));
     }
     return namespace[VALUE];
   }
@@ -129,7 +129,7 @@ export class Evaluator {
       if (!origin || by?.cell === request.cell || (origin.kind === "private" && name in globalThis))
         return [];
       if ("specifier" in origin) return [`${importLine(name, origin)}\n`];
-      throw this.errors.through(new ReferenceError(leaningMessage(name)), request, line);
+      throw this.errors.through(new ReferenceError(plainVariableMessage(name)), request, line);
     });
     return lines.length === 0 ? "" : `\n// From the notebook's other cells.\n${lines.sort().join("")}`;
   }
@@ -172,7 +172,7 @@ export class Evaluator {
   private async import(specifier: string): Promise<Namespace> {
     const namespace = await this.importer.import(specifier);
     retireOldModules((file) => this.modules.get(file)?.request.cell ?? file);
-    if (executions.getStore()?.interrupted) throw new Interrupted();
+    if (currentExecution.getStore()?.interrupted) throw new Interrupted();
     return namespace;
   }
 }

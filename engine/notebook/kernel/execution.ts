@@ -8,7 +8,7 @@ import { EVENTS_FD, type CellRequest, type KernelEvent } from "./messages.ts";
 const MAX_REJECTIONS = 100;
 
 /** Follows a cell's code across `await`, so that late output still finds its cell. */
-export const executions = new AsyncLocalStorage<Execution>();
+export const currentExecution = new AsyncLocalStorage<Execution>();
 
 export class Interrupted extends Error {
   override readonly name = "Interrupted";

@@ -25,7 +25,7 @@ export class Importer {
     const { compiler } = this;
     const known = compiler.sources.size;
     try {
-      // It gets copies of the user's code.
+      // The folder gets copies of the user's code.
       if (specifier.startsWith(".") || path.isAbsolute(specifier))
         fs.mkdirSync(this.codeDir, { recursive: true, mode: 0o700 });
       const url = await compiler.compileImport(specifier, this.notebook);
@@ -34,7 +34,7 @@ export class Importer {
       threadState.loading = true;
       return (await import(url)) as Namespace;
     } catch (error) {
-      // It would fail in the same way for ever, even once what it missed is there.
+      // A module that has failed would fail in the same way for ever, even once what it missed is there.
       if ([...compiler.sources.keys()].slice(known).some((file) => this.isUsers(file))) this.generation++;
       if (error instanceof Error) error.message = compiler.explain(messageOf(error));
       throw error;

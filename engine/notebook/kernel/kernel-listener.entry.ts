@@ -6,7 +6,7 @@ import { COMMANDS_FD, type KernelCommand } from "./messages.ts";
 
 createInterface(new net.Socket({ fd: COMMANDS_FD, writable: false })).on("line", (line) => {
   const command = JSON.parse(line) as KernelCommand;
-  if (command.t !== "run" && !(command.t === "quit" && command.patient))
+  if (command.t !== "run" && !(command.t === "quit" && command.waitForRuns))
     Atomics.store(workerData as Int32Array, 0, 1);
   parentPort?.postMessage(command);
 });

@@ -1,4 +1,5 @@
-// Each is a line of JSON on a pipe of its own, so that stdout and stderr stay the user's.
+// What the host and a kernel tell each other. Each message is a line of JSON on a pipe of its own,
+// so that stdout and stderr stay the user's.
 import type { Output } from "../document/document.ts";
 
 export const COMMANDS_FD = 3;
@@ -16,8 +17,8 @@ export interface CellRequest {
 export type KernelCommand =
   | ({ t: "run" } & CellRequest)
   | { t: "interrupt" }
-  /** With `patient`, runs in progress may end first. */
-  | { t: "quit"; patient: boolean };
+  /** With `waitForRuns`, runs in progress may end first. */
+  | { t: "quit"; waitForRuns: boolean };
 
 export interface Variable {
   name: string;

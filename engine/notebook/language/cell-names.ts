@@ -118,7 +118,7 @@ export function syntaxErrorOf(file: TS.SourceFile): { message: string; line: num
 }
 
 /** What a module cell is told when it uses a plain cell's variable. */
-export function leaningMessage(name: string): string {
+export function plainVariableMessage(name: string): string {
   return `"${name}" is declared in another cell without export. This cell has export, so workers load it on its own, and they would not find "${name}". Put export before the declaration of ${name} and run that cell again, or pass it in as an argument.`;
 }
 

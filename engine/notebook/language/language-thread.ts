@@ -25,7 +25,9 @@ export class LanguageThread {
       },
     );
     let reason = new Error("The language service has stopped.");
-    worker.on("error", (error: Error) => (reason = error));
+    worker.on("error", (error: Error) => {
+      reason = error;
+    });
     worker.on("exit", () => {
       this.current = undefined;
       calls.$close(reason);

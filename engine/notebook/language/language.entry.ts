@@ -1,9 +1,10 @@
-// The thread on which TypeScript's language service answers the editors.
+// The thread on which TypeScript's language service answers the editors, so that the host never waits for the
+// type checker. It reads code and runs none.
 import { parentPort } from "node:worker_threads";
 import { createBirpc } from "birpc";
 import type TS from "typescript";
 import type { CodeCompletion, CodeExplanation, CodeProblem } from "./answers.ts";
-import { freeReferences, leaningMessage, parseCell } from "./cell-names.ts";
+import { freeReferences, plainVariableMessage, parseCell } from "./cell-names.ts";
 import { Project, type Subject } from "./project.ts";
 import { ts } from "./typescript.ts";
 
@@ -30,7 +31,7 @@ const calls = {
         from: use.getStart(),
         to: use.end,
         severity: "error",
-        message: leaningMessage(use.text),
+        message: plainVariableMessage(use.text),
       }));
     return [...leaning, ...found].slice(0, MAX_PROBLEMS);
   },

@@ -1,3 +1,5 @@
+// Turns a cell's value into what can be shown: a table, a tree, a chart or a run's inspector, and always text.
+// This runs in the kernel, and gives plain data within limits, so the window needs nothing more from a busy kernel.
 import { inspect } from "node:util";
 import { Run } from "../../client/run.ts";
 import type { MimeBundle } from "../document/document.ts";

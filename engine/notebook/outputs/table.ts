@@ -1,11 +1,11 @@
 import type { MimeBundle } from "../document/document.ts";
-import { SAVED_ROWS, TABLE, type TableData, type TableValue } from "../document/formats.ts";
+import { MAX_SAVED_ROWS, TABLE, type TableData, type TableValue } from "../document/formats.ts";
 import { fieldsOf, preview } from "./tree.ts";
 
 const MAX_ROWS = 10_000;
 const MAX_VALUES = 100_000;
 const MAX_COLUMNS = 100;
-const TEXT_ROWS = 20;
+const MAX_TEXT_ROWS = 20;
 
 /** For a list of plain objects. */
 export function tableOf(value: unknown): MimeBundle | undefined {
@@ -51,14 +51,14 @@ function asHtml(table: TableData): string {
     `<tr>${values.map((value) => `<${tag}>${escapeMarkup(textOf(value))}</${tag}>`).join("")}</tr>`;
   return [
     `<table><thead>${row("th", table.columns)}</thead><tbody>`,
-    ...table.rows.slice(0, SAVED_ROWS).map((values) => row("td", values)),
+    ...table.rows.slice(0, MAX_SAVED_ROWS).map((values) => row("td", values)),
     "</tbody></table>",
-    ...leftOut(table, SAVED_ROWS).map((note) => `<p>${note}</p>`),
+    ...leftOut(table, MAX_SAVED_ROWS).map((note) => `<p>${note}</p>`),
   ].join("\n");
 }
 
 function asText(table: TableData): string {
-  const rows = [table.columns, ...table.rows.slice(0, TEXT_ROWS)].map((values) =>
+  const rows = [table.columns, ...table.rows.slice(0, MAX_TEXT_ROWS)].map((values) =>
     values.map((value) => textOf(value).replace(/\s/g, " ")),
   );
   const widths = table.columns.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
@@ -68,5 +68,5 @@ function asText(table: TableData): string {
       .join("  ")
       .trimEnd(),
   );
-  return [...lines, ...leftOut(table, TEXT_ROWS)].join("\n");
+  return [...lines, ...leftOut(table, MAX_TEXT_ROWS)].join("\n");
 }

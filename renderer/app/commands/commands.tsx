@@ -1,9 +1,11 @@
+// The keys, the palette and the help. All three read the one registry in kit/window-commands.ts, and hold no
+// command of a pane.
 import "./commands.css";
 import { Keyboard, Search } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { Dialog } from "../../kit/dialog.tsx";
 import { formatKeys } from "../../kit/keys.ts";
-import { obeyKey, groupedCommands, useWindowCommands } from "../../kit/window-commands.ts";
+import { runCommandForKey, groupedCommands, useWindowCommands } from "../../kit/window-commands.ts";
 import { FaultBoundary } from "../../kit/problem.tsx";
 import { onDemand } from "../../kit/on-demand.tsx";
 
@@ -19,8 +21,8 @@ export function Commands(): ReactNode {
     { group: "Window", title: "Show the keys", keys: "?", run: () => setShown("help") },
   ]);
   useEffect(() => {
-    addEventListener("keydown", obeyKey);
-    return () => removeEventListener("keydown", obeyKey);
+    addEventListener("keydown", runCommandForKey);
+    return () => removeEventListener("keydown", runCommandForKey);
   }, []);
   return (
     <footer className="command-bar">

@@ -1,3 +1,5 @@
+// The sidebar's list of notebooks and campaigns' sources. The host gives no notice of new files, so the list
+// polls.
 import "./file-list.css";
 import { BookOpen, FileCode, NotebookText, Plus } from "lucide-react";
 import { useState, type FormEvent, type ReactNode } from "react";

@@ -1,9 +1,11 @@
+// Sends the files that the user drops or picks to the host, in parts that fit a request. The host makes runs of
+// them.
 import { create } from "zustand";
 import { host } from "../../connection/connection.ts";
 import { openRuns } from "../../model/view-store.ts";
 
 /** As base64, well inside what one message to the host may hold. */
-const PART_BYTES = 1 << 20;
+const MAX_PART_BYTES = 1 << 20;
 
 interface Imports {
   /** The name of the file that is being imported. */
@@ -37,7 +39,7 @@ export async function importFiles(files: File[]): Promise<void> {
 
 async function send(file: File): Promise<NonNullable<Awaited<ReturnType<typeof host.importPart>>>> {
   const upload = crypto.randomUUID();
-  for (let from = 0; from <= file.size; from += PART_BYTES) {
+  for (let from = 0; from <= file.size; from += MAX_PART_BYTES) {
     const outcome = await host.importPart(upload, file.name, file.size, await base64Of(file, from));
     if (outcome) return outcome;
   }
@@ -49,6 +51,6 @@ function base64Of(file: File, from: number): Promise<string> {
     const reader = new FileReader();
     reader.onload = () => resolve((reader.result as string).split(",")[1] ?? "");
     reader.onerror = () => reject(new Error(`${file.name} cannot be read. Drop a file, and not a folder.`));
-    reader.readAsDataURL(file.slice(from, from + PART_BYTES));
+    reader.readAsDataURL(file.slice(from, from + MAX_PART_BYTES));
   });
 }

@@ -5,7 +5,7 @@ import { useWindowCommands } from "../../kit/window-commands.ts";
 import { host } from "../../connection/connection.ts";
 import { useHostCommand } from "../../connection/use-host-command.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { State } from "../../kit/state.tsx";
+import { StateLabel } from "../../kit/state-label.tsx";
 import { SweepButton } from "./sweep-button.tsx";
 import { TourButton } from "../file-list/file-list.tsx";
 import { openRuns } from "../../model/view-store.ts";
@@ -57,7 +57,7 @@ export function CampaignForm({ file, version, onLoad }: Props): ReactNode {
     if (error) return <Problem>{error}</Problem>;
     return (
       <p className="launcher-note">
-        <State state="running">Loading…</State>
+        <StateLabel state="running">Loading…</StateLabel>
       </p>
     );
   }
@@ -85,7 +85,7 @@ export function CampaignForm({ file, version, onLoad }: Props): ReactNode {
       <Problem>{error}</Problem>
       <header className="heading">
         <h2>Settings</h2>
-        {busy && <State state="running">Working…</State>}
+        {busy && <StateLabel state="running">Working…</StateLabel>}
         {Object.keys(settings).length > 0 && (
           <button className="link" onClick={() => setEdits({})}>
             Reset

@@ -1,3 +1,5 @@
+// The sidebar's form that starts a run, two runs or a sweep. Reading a campaign's settings runs its file's top
+// level, so outside Flowscope's own examples no file is loaded until the user has asked for it.
 import "./launcher.css";
 import { RotateCw } from "lucide-react";
 import { useState, type FormEvent, type ReactNode } from "react";

@@ -1,3 +1,4 @@
+// The sidebar's list of the workspace's runs, each fork under its parent. Only the rows in sight are drawn.
 import "./run-list.css";
 import { Columns2 } from "lucide-react";
 import { useEffect, useMemo, useRef, type ReactNode } from "react";
@@ -6,10 +7,10 @@ import { useWindowCommands } from "../../kit/window-commands.ts";
 import { useQuery } from "../../connection/use-query.ts";
 import { usePreferences } from "../../connection/workspace.ts";
 import { Empty } from "../../kit/empty.tsx";
-import { formatCount, formatMoment } from "../../kit/format.ts";
+import { formatCount, formatTime } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { StateIcon } from "../../kit/state.tsx";
-import { useListWindow, WindowedList } from "../../kit/windowed-list.tsx";
+import { StateIcon } from "../../kit/state-label.tsx";
+import { usePaging, WindowedList } from "../../kit/windowed-list.tsx";
 import { momentName } from "../../model/position.ts";
 import { openRuns, useView } from "../../model/view-store.ts";
 import { distinctions } from "./distinctions.ts";
@@ -22,7 +23,7 @@ const MAX_IN_PALETTE = 50;
 export function RunList({ onRead }: { onRead: () => void }): ReactNode {
   const { data: runs, error } = useQuery("runs", []);
   const open = useView((view) => view.runs);
-  const window = useListWindow(false);
+  const paging = usePaging(false);
   const rows = useMemo(() => {
     const notes = distinctions(runs ?? []);
     return byFamily(runs?.map((run, position) => ({ ...run, note: notes[position] ?? "" })) ?? []);
@@ -52,7 +53,7 @@ export function RunList({ onRead }: { onRead: () => void }): ReactNode {
         <WindowedList
           label="Runs"
           page={{ total: rows.length, offset: 0, rows }}
-          window={window}
+          paging={paging}
           rowHeight={43}
           reveal={key && index >= 0 ? { key, index } : undefined}
         >
@@ -88,7 +89,7 @@ function RunItem({ run, depth, open }: ItemProps): ReactNode {
       >
         <StateIcon state={run.status} />
         <strong className="clip">{run.name || name}</strong>
-        <span className="muted">{run.started !== null && formatMoment(run.started)}</span>
+        <span className="muted">{run.started !== null && formatTime(run.started)}</span>
         <span className="run-note muted clip" title={note}>
           {note || run.id}
         </span>

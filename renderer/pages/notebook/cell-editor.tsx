@@ -52,7 +52,7 @@ export function CellEditor({ id, kind, source, label, readOnly }: Props): ReactN
     let timer: ReturnType<typeof setTimeout> | undefined;
     const recheck = (): void => view.current?.dispatch({ effects: checkAgain.of(null) });
     recheck();
-    const stop = actions.link.store.subscribe((now, before) => {
+    const stop = actions.client.store.subscribe((now, before) => {
       if (now.order === before.order && now.sending === before.sending) return;
       clearTimeout(timer);
       timer = setTimeout(recheck, RECHECK_MS);
@@ -103,13 +103,13 @@ function extensionsOf(actions: CellActions, id: string, kind: CellView["kind"]):
   const withinLimit = EditorState.changeFilter.of(({ newDoc, startState }) => {
     if (newDoc.length <= Math.max(MAX_CHARACTERS, startState.doc.length)) return true;
     const error = `A cell holds at most ${MAX_CHARACTERS.toLocaleString("en")} characters. Put the data in a file, and read that.`;
-    actions.link.store.setState({ error });
+    actions.client.store.setState({ error });
     return false;
   });
   const languages = {
     code: [
       typescriptLanguage,
-      languageTools(actions.link.file, id),
+      languageTools(actions.client.file, id),
       placeholder("TypeScript. Shift+Enter runs it."),
     ],
     markdown: [markdownLanguage, placeholder("Markdown, with $maths$. Shift+Enter shows it.")],

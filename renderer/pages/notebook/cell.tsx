@@ -14,7 +14,7 @@ import {
 import { memo, useLayoutEffect, useRef, useState, type ReactNode } from "react";
 import type { CellView } from "../../../engine/host/protocol.ts";
 import { formatDuration } from "../../kit/format.ts";
-import { State } from "../../kit/state.tsx";
+import { StateLabel } from "../../kit/state-label.tsx";
 import { useNow } from "../../kit/use-now.ts";
 import { useActions, useCursor, useNotebook } from "./model/cell-actions.ts";
 import { CellEditor } from "./cell-editor.tsx";
@@ -87,7 +87,11 @@ function RunButton({ cell, offered }: { cell: CellView; offered: boolean }): Rea
   const count = <span className="cell-count">[{cell.state === "queued" ? "*" : (cell.count ?? " ")}]</span>;
   if (cell.state === "running") {
     return (
-      <Tool icon={Square} label="Interrupt this cell" onClick={() => actions.link.act({ t: "interrupt" })} />
+      <Tool
+        icon={Square}
+        label="Interrupt this cell"
+        onClick={() => actions.client.act({ t: "interrupt" })}
+      />
     );
   }
   return offered ? <Tool icon={Play} label="Run this cell" onClick={() => actions.run([cell.id])} /> : count;
@@ -100,15 +104,15 @@ function Progress({ cell: { state, outdated, started, finished, outputs } }: { c
   return (
     <p className="cell-progress">
       {state === "queued" ? (
-        <State state="pending">queued</State>
+        <StateLabel state="pending">queued</StateLabel>
       ) : state === "running" ? (
-        <State state="running">{time}</State>
+        <StateLabel state="running">{time}</StateLabel>
       ) : outdated ? (
         <span className="state warn" title={OUTDATED[outdated]}>
           <History /> {outdated}
         </span>
       ) : (
-        time && <State state={failed ? "failed" : "done"}>{time}</State>
+        time && <StateLabel state={failed ? "failed" : "done"}>{time}</StateLabel>
       )}
     </p>
   );

@@ -4,7 +4,7 @@ import { useShallow } from "zustand/shallow";
 import type { CellView } from "../../../engine/host/protocol.ts";
 import { formatCount } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { State } from "../../kit/state.tsx";
+import { StateLabel } from "../../kit/state-label.tsx";
 import { useActions, useNotebook } from "./model/cell-actions.ts";
 import { FileName } from "./file-name.tsx";
 
@@ -28,7 +28,7 @@ export function NotebookBar({ panel, onPanel, onRestart }: Props): ReactNode {
   const stuck = conflict ?? saveProblem;
   return (
     <header className="file-bar">
-      <FileName file={actions.link.file} />
+      <FileName file={actions.client.file} />
       <span className={stuck ? "save-state bad" : "save-state muted"}>
         {foreign ? "Read-only" : stuck ? "Not saved" : unsaved || sending ? "Saving…" : "Saved"}
       </span>
@@ -50,7 +50,7 @@ export function NotebookBar({ panel, onPanel, onRestart }: Props): ReactNode {
             className="button"
             title="Interrupt (I I)"
             disabled={kernel !== "busy"}
-            onClick={() => actions.link.act({ t: "interrupt" })}
+            onClick={() => actions.client.act({ t: "interrupt" })}
           >
             <Square /> Interrupt
           </button>
@@ -90,17 +90,19 @@ function Whereabouts(): ReactNode {
   if (position < 0) return null;
   return (
     <button className="link" onClick={() => actions.reveal(id)}>
-      <State state={running ? "running" : "failed"}>{running ? "Running cell" : "Failed cell"}</State>
+      <StateLabel state={running ? "running" : "failed"}>
+        {running ? "Running cell" : "Failed cell"}
+      </StateLabel>
     </button>
   );
 }
 
 export function Notices(): ReactNode {
-  const { link } = useActions();
+  const { client } = useActions();
   const { conflict, saveProblem, notice, foreign } = useNotebook(useShallow((state) => state.status)) ?? {};
   const error = useNotebook((state) => state.error);
   const resolve = (keep: "ours" | "theirs" | "both", label: string): ReactNode => (
-    <button className="button" onClick={() => link.act({ t: "resolve", keep })}>
+    <button className="button" onClick={() => client.act({ t: "resolve", keep })}>
       {label}
     </button>
   );
@@ -118,7 +120,7 @@ export function Notices(): ReactNode {
       {notice && (
         <div className="file-notice" role="alert">
           <p>{notice}</p>
-          <button className="button" onClick={() => link.act({ t: "dismiss" })}>
+          <button className="button" onClick={() => client.act({ t: "dismiss" })}>
             Dismiss
           </button>
         </div>

@@ -16,7 +16,7 @@ export function useNotebookCommands(
   actions: CellActions,
   askRestart: (then: "stop" | "run all") => void,
 ): (event: KeyboardEvent) => void {
-  const { link } = actions;
+  const { client } = actions;
   const all = (): string[] => actions.state.order;
   const running: Entry[] = [
     ["Run the cell and move on", "Shift+Enter", () => actions.runSelected("advance")],
@@ -25,11 +25,11 @@ export function useNotebookCommands(
     ["Run all cells", undefined, () => actions.run(all())],
     ["Run the cells above", undefined, () => actions.run(all().slice(0, actions.position()))],
     ["Run the cell and those below", undefined, () => actions.run(all().slice(actions.position()))],
-    ["Interrupt the kernel", "I I", () => link.act({ t: "interrupt" })],
+    ["Interrupt the kernel", "I I", () => client.act({ t: "interrupt" })],
     ["Restart the kernel", "0 0", () => askRestart("stop")],
     ["Restart the kernel and run all cells", undefined, () => askRestart("run all")],
-    ["Clear all outputs", undefined, () => link.act({ t: "clear", ids: all() })],
-    ["Save now", "Mod+S", () => link.act({ t: "save" })],
+    ["Clear all outputs", undefined, () => client.act({ t: "clear", ids: all() })],
+    ["Save now", "Mod+S", () => client.act({ t: "save" })],
   ];
   const arranging: Entry[] = [
     ["Edit the cell", "↵", () => actions.focus(actions.selected?.id, "keep")],

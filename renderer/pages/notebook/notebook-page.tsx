@@ -1,3 +1,5 @@
+// The notebook's page. The notebook itself belongs to the host: `model` keeps this window's copy of it, `editor`
+// edits a cell or a source file, and `outputs` draws what cells gave.
 import "./notebook.css";
 import { useEffect, useLayoutEffect, useRef, useState, type ReactNode } from "react";
 import { useShallow } from "zustand/shallow";
@@ -19,7 +21,7 @@ const opened = new Map<string, CellActions>();
 const scrolled = new Map<string, { position: number; offset: number }>();
 
 addEventListener("beforeunload", (event) => {
-  if ([...opened.values()].some(({ link }) => link.holdsEdits)) event.preventDefault();
+  if ([...opened.values()].some(({ client }) => client.holdsEdits)) event.preventDefault();
 });
 
 function actionsFor(file: string): CellActions {
@@ -31,7 +33,7 @@ function actionsFor(file: string): CellActions {
 export function NotebookPage(): ReactNode {
   const file = useParam("file")[0] ?? "";
   const actions = actionsFor(file);
-  useEffect(() => actions.link.follow(), [actions]);
+  useEffect(() => actions.client.follow(), [actions]);
   return (
     <ActionsContext key={file} value={actions}>
       <Opening file={file} />
@@ -75,7 +77,7 @@ function Notebook(): ReactNode {
   };
   const onAnswer = (confirmed: boolean): void => {
     setRestart(null);
-    if (confirmed) actions.link.act({ t: "restart" });
+    if (confirmed) actions.client.act({ t: "restart" });
     if (confirmed && restart === "run all") actions.run(actions.state.order);
     actions.focus(actions.selected?.id);
   };
@@ -103,7 +105,7 @@ function CellList(): ReactNode {
   const order = useNotebook(useShallow((state) => state.order));
   const foreign = useNotebook(({ status }) => status?.foreign);
   const list = useRef<HTMLDivElement>(null);
-  const { file } = actions.link;
+  const { file } = actions.client;
   useLayoutEffect(() => {
     const element = list.current as HTMLElement;
     const offsetOf = (child: Element | undefined): number =>

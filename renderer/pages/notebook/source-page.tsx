@@ -14,7 +14,7 @@ import { languageTools } from "./editor/language-tools.ts";
 import { FileName } from "./file-name.tsx";
 import { useSaves } from "../../model/open-file.ts";
 
-const LOOK_EVERY_MS = 1500;
+const POLL_MS = 1500;
 
 /** Unsaved text by file, with the version that it was typed over. It lasts while the user looks at something else. */
 const useDrafts = create<Record<string, SourceText | undefined>>(() => ({}));
@@ -47,8 +47,11 @@ function Source({ file }: { file: string }): ReactNode {
         (failure: Error) => wanted && setUnreadable(failure.message),
       );
     look();
-    const timer = setInterval(look, LOOK_EVERY_MS);
-    return () => ((wanted = false), clearInterval(timer));
+    const timer = setInterval(look, POLL_MS);
+    return () => {
+      wanted = false;
+      clearInterval(timer);
+    };
   }, [file, busy]);
 
   useEffect(() => {

@@ -11,7 +11,7 @@ import { PlotFigure } from "../../widgets/plots/plot-figure.tsx";
 import { sharedScales } from "../../widgets/plots/scales.ts";
 import { useParam } from "../../model/view-store.ts";
 import { chosenColumn, type TableColumn } from "./columns.ts";
-import { markColour, MARKS } from "./marks.ts";
+import { markColour, MARK_COLOURS } from "./marks.ts";
 
 const MAX_CURVES = 200;
 
@@ -94,7 +94,7 @@ function Curves({ runs, marked, metric, children }: PlotProps): ReactNode {
         return Plot.line(points, { ...look, marker, title: () => run.labels.name || run.id });
       };
       const inColour = shown.filter(({ id }) => marked.includes(id));
-      const legend = inColour.slice(0, MARKS).map(({ id, labels }, row) =>
+      const legend = inColour.slice(0, MARK_COLOURS).map(({ id, labels }, row) =>
         Plot.text([labels.name || id], {
           frameAnchor: "top-right",
           dy: 13 * row,

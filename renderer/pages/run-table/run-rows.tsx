@@ -2,8 +2,8 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp, Pencil } from "lucide-react";
 import { useMemo, useRef, type ReactNode } from "react";
 import type { RunTableRow } from "../../../engine/host/protocol.ts";
-import { digitsToTell, formatDuration, formatMoment, formatNumber, MISSING } from "../../kit/format.ts";
-import { State } from "../../kit/state.tsx";
+import { digitsToTell, formatDuration, formatTime, formatNumber, MISSING } from "../../kit/format.ts";
+import { StateLabel } from "../../kit/state-label.tsx";
 import { openRuns } from "../../model/view-store.ts";
 import type { TableColumn } from "./columns.ts";
 import { markColour } from "./marks.ts";
@@ -131,8 +131,8 @@ function CellValue({
 }): ReactNode {
   const value = column.value(run);
   if (value === undefined) return <span className="muted">{MISSING}</span>;
-  if (column.id === "status") return <State state={run.status} />;
-  if (column.id === "started") return formatMoment(Number(value));
+  if (column.id === "status") return <StateLabel state={run.status} />;
+  if (column.id === "started") return formatTime(Number(value));
   if (column.id === "duration") return formatDuration(Number(value));
   if (column.id === "run") {
     return (

@@ -1,3 +1,5 @@
+// All runs in one table, with their settings and metrics as columns, and plots across runs. The filter, the order
+// and the picked runs are kept in the address.
 import "./run-table.css";
 import { Columns2 } from "lucide-react";
 import { useMemo, useState, type ReactNode } from "react";
@@ -13,7 +15,7 @@ import { openRuns, useParam } from "../../model/view-store.ts";
 import { chosenColumn, columnsOf, FACTS, sorted, type TableColumn } from "./columns.ts";
 import { filterRuns } from "./filter.ts";
 import { LabelDialog } from "./label-dialog.tsx";
-import { MARKS } from "./marks.ts";
+import { MARK_COLOURS } from "./marks.ts";
 import { RunPlots } from "./run-plots.tsx";
 import { RunRows } from "./run-rows.tsx";
 import { SweepProgress } from "./sweep-progress.tsx";
@@ -44,7 +46,7 @@ export function RunTablePage(): ReactNode {
   const plotted = chosenColumn(columns, "metric", useParam("metric")[0]);
   const marked = useMemo(() => {
     const drawn = runs.filter((run) => plotted?.value(run) !== undefined);
-    return ticked.length > 0 ? ticked : drawn.slice(0, MARKS).map(({ id }) => id);
+    return ticked.length > 0 ? ticked : drawn.slice(0, MARK_COLOURS).map(({ id }) => id);
   }, [ticked, runs, plotted]);
 
   if (!all) return error ? <Problem>{error}</Problem> : <Empty title="Reading the runs…" />;

@@ -4,7 +4,7 @@ import { useHostCommand } from "../../connection/use-host-command.ts";
 import { useQuery } from "../../connection/use-query.ts";
 import { formatCount } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { State } from "../../kit/state.tsx";
+import { StateLabel } from "../../kit/state-label.tsx";
 import { setParam } from "../../model/view-store.ts";
 
 const POLL_MS = 500;
@@ -17,11 +17,11 @@ export function SweepProgress(): ReactNode {
     .filter(({ running, waiting, problem }) => running + waiting > 0 || problem !== null)
     .map(({ tag, total, running, ended, waiting, problem }) => (
       <div key={tag} className="sweep-progress" role="group" aria-label={tag}>
-        <State state={running > 0 ? "running" : "failed"}>
+        <StateLabel state={running > 0 ? "running" : "failed"}>
           <button className="link" title="Show only its runs" onClick={() => setParam("filter", tag)}>
             {tag}
           </button>
-        </State>
+        </StateLabel>
         <progress aria-label="Runs ended" max={total} value={ended} />
         <span>
           {formatCount(ended)} of {formatCount(total, "run")} ended · {running} running ·{" "}

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { useQuery } from "../../connection/use-query.ts";
 import { formatCount, formatDuration } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { State } from "../../kit/state.tsx";
+import { StateLabel } from "../../kit/state-label.tsx";
 import { Notices } from "../../panes/stepping/notices.tsx";
 import { momentName, pausePlace } from "../../model/position.ts";
 import { changeView, openRuns } from "../../model/view-store.ts";
@@ -32,7 +32,7 @@ export function RunHeader({ column }: { column: Column }): ReactNode {
         <RunActions id={present.id} column={column} />
         <p className="run-facts">
           <span role="status">
-            <State
+            <StateLabel
               state={present.problem ? "unreadable" : present.progress < 1 ? "reading" : present.status}
             />
           </span>

@@ -1,3 +1,5 @@
+// The inspector of one run, or of two side by side. It makes a `Column` for each run and hands those to the
+// current view. Every pane of a column asks about the same moment.
 import "./runs.css";
 import type { ReactNode } from "react";
 import { useWindowCommands } from "../../kit/window-commands.ts";
@@ -11,7 +13,7 @@ import { Verdict } from "../../panes/verdict/verdict.tsx";
 import { clearSelection, goTo, useView } from "../../model/view-store.ts";
 import { columnLabel, isUnfinished, reportOf, type Column } from "../../model/column.ts";
 import { momentId } from "../../model/position.ts";
-import { Row } from "../../widgets/row.tsx";
+import { SideBySide } from "../../widgets/side-by-side.tsx";
 import { RunActions } from "./run-actions.tsx";
 import { RunHeader } from "./run-header.tsx";
 import { RUN_VIEWS } from "../../views/run-views.ts";
@@ -56,9 +58,9 @@ function Inspector({ columns }: { columns: Column[] }): ReactNode {
   return (
     <>
       <FaultBoundary>{left && right && <Verdict left={left} right={right} />}</FaultBoundary>
-      <Row name="Status" columns={columns}>
+      <SideBySide name="Status" columns={columns}>
         {(column) => <RunHeader column={column} />}
-      </Row>
+      </SideBySide>
       <Tabs className="view-tabs" tabs={views} current={id} onChange={show} keepContent>
         <Split
           key={layout}
@@ -73,9 +75,9 @@ function Inspector({ columns }: { columns: Column[] }): ReactNode {
             </div>
           </Pane>
           <Pane id="details" defaultSize={DETAILS_SIZES[layout]} minSize={80} collapsible>
-            <Row name="Details" columns={columns}>
+            <SideBySide name="Details" columns={columns}>
               {(column) => <Details column={column} />}
-            </Row>
+            </SideBySide>
           </Pane>
         </Split>
       </Tabs>

@@ -1,3 +1,5 @@
+// What the other panes say about Slurm's jobs: a note in a row, the fields of a task, and a notice of jobs left
+// behind.
 import type { ReactNode } from "react";
 import type { RunOverview, WorkEntry } from "../../../engine/host/protocol.ts";
 import { Field } from "../../widgets/field.tsx";

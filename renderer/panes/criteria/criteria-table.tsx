@@ -1,9 +1,11 @@
+// A report that compares versions of a campaign. It takes the overview's place for a run whose result has
+// `criteria`.
 import "./criteria.css";
 import { Columns2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Criterion } from "../../../engine/host/protocol.ts";
 import { useQuery } from "../../connection/use-query.ts";
-import { State } from "../../kit/state.tsx";
+import { StateLabel } from "../../kit/state-label.tsx";
 import { openRuns } from "../../model/view-store.ts";
 
 export function CriteriaTable({ criteria }: { criteria: Criterion[] }): ReactNode {
@@ -59,7 +61,7 @@ function Cell({ holds, measured }: Criterion["cells"][number]): ReactNode {
   return (
     <td>
       <div className="criterion-cell">
-        <State state={holds ? "done" : "failed"}>{holds ? "holds" : "fails"}</State>
+        <StateLabel state={holds ? "done" : "failed"}>{holds ? "holds" : "fails"}</StateLabel>
         <span>{measured}</span>
       </div>
     </td>

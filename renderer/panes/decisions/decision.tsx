@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import type { DecisionEntry } from "../../../engine/host/protocol.ts";
 import { WorkLink } from "../../widgets/field.tsx";
 import { formatCount } from "../../kit/format.ts";
-import { State, type AnyState } from "../../kit/state.tsx";
+import { StateLabel, type AnyState } from "../../kit/state-label.tsx";
 import type { Column } from "../../model/column.ts";
 import { Changes } from "../state/changes.tsx";
 import { ValueTree } from "../../widgets/values/value-tree.tsx";
@@ -23,7 +23,7 @@ export function Decision({ column, decision }: { column: Column; decision: Decis
           {cycle !== null && `cycle ${cycle} · `}
           {attempts.length} of {formatCount(maxAttempts, "attempt")}
         </span>
-        <State state={state}>{disposition}</State>
+        <StateLabel state={state}>{disposition}</StateLabel>
       </header>
       {attempts.map((attempt) => (
         <div key={attempt.span} className="proposal">
@@ -42,10 +42,10 @@ export function Decision({ column, decision }: { column: Column; decision: Decis
           <p className="checks">
             {attempt.checks.map((check, position) => (
               <span key={position}>
-                <State state={check.passed ? "done" : "failed"}>
+                <StateLabel state={check.passed ? "done" : "failed"}>
                   {check.name} {check.passed ? "pass" : "fail"}
                   {check.reason && ":"}
-                </State>{" "}
+                </StateLabel>{" "}
                 {check.reason}
               </span>
             ))}

@@ -1,3 +1,4 @@
+// A run's decisions: each `accept` with its proposals, checks and disposition, under the rates of them all.
 import "./decisions.css";
 import type { ReactNode } from "react";
 import type { DecisionFilter } from "../../../engine/host/protocol.ts";
@@ -5,15 +6,15 @@ import { useQuery } from "../../connection/use-query.ts";
 import { Empty } from "../../kit/empty.tsx";
 import { formatCount, MISSING } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { PAGE_ROWS, useListWindow, WindowedList } from "../../kit/windowed-list.tsx";
+import { PAGE_ROWS, usePaging, WindowedList } from "../../kit/windowed-list.tsx";
 import type { Column } from "../../model/column.ts";
 import { changeView } from "../../model/view-store.ts";
 import { Decision } from "./decision.tsx";
 
 export function DecisionsPane({ column, filter }: { column: Column; filter: DecisionFilter }): ReactNode {
   const { run, live } = column;
-  const window = useListWindow(live);
-  const { data: page, error } = useQuery("decisions", [column.momentId, filter, window.offset, PAGE_ROWS]);
+  const paging = usePaging(live);
+  const { data: page, error } = useQuery("decisions", [column.momentId, filter, paging.offset, PAGE_ROWS]);
   if (!page) return <Problem>{error}</Problem>;
   if (run.decisions === 0 && page.total === 0) {
     return (
@@ -35,7 +36,7 @@ export function DecisionsPane({ column, filter }: { column: Column; filter: Deci
       <Rates run={run.id} filter={filter}>
         {showAll}
       </Rates>
-      <WindowedList label="Decisions" {...{ page, window }} rowHeight={76}>
+      <WindowedList label="Decisions" {...{ page, paging }} rowHeight={76}>
         {(decision) => <Decision key={decision.id} {...{ column, decision }} />}
       </WindowedList>
     </>

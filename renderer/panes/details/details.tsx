@@ -1,3 +1,5 @@
+// The tabs beside or below every view: the selection, the state, the result and so on. Only the current tab asks
+// the host. Until the user picks one, it is the tab that matters most in this run.
 import "./details.css";
 import { Fragment, type ReactNode } from "react";
 import { DecisionsPane } from "../decisions/decisions-pane.tsx";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Empty } from "../../kit/empty.tsx";
-import { formatMoment } from "../../kit/format.ts";
+import { formatTime } from "../../kit/format.ts";
 import { isUnfinished, type Column } from "../../model/column.ts";
 import { ValueTree } from "../../widgets/values/value-tree.tsx";
 import { Field } from "../../widgets/field.tsx";
@@ -12,7 +12,7 @@ export function Outcome({ column }: { column: Column }): ReactNode {
     <Field key={finished} name="Earlier result">
       <ValueTree run={id} source={{ of: "earlier result", index }} version={String(finished)} />
       <p className="muted">
-        {[formatMoment(finished), ...Object.entries(settings).map((pair) => pair.join(" "))].join(" · ")}
+        {[formatTime(finished), ...Object.entries(settings).map((pair) => pair.join(" "))].join(" · ")}
       </p>
     </Field>
   ));

@@ -3,7 +3,7 @@ import type { ErrorSummary, WorkEntry } from "../../../engine/host/protocol.ts";
 import { useQuery } from "../../connection/use-query.ts";
 import { formatCount } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { State } from "../../kit/state.tsx";
+import { StateLabel } from "../../kit/state-label.tsx";
 import type { Column } from "../../model/column.ts";
 import { ErrorView } from "../../widgets/values/error-view.tsx";
 import { Field, WorkLink } from "../../widgets/field.tsx";
@@ -26,7 +26,7 @@ export function RootCause({ column, error }: { column: Column; error: ErrorSumma
   const list = (rows: WorkEntry[]): ReactNode =>
     rows.map(({ uid, name, state }) => (
       <p key={uid}>
-        <WorkLink side={side} uid={uid} /> {name} <State state={state} />
+        <WorkLink side={side} uid={uid} /> {name} <StateLabel state={state} />
       </p>
     ));
   return (

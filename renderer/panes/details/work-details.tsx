@@ -5,7 +5,7 @@ import { useQuery } from "../../connection/use-query.ts";
 import { Empty } from "../../kit/empty.tsx";
 import { formatCount, formatDuration } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { State } from "../../kit/state.tsx";
+import { StateLabel } from "../../kit/state-label.tsx";
 import { RerunButton } from "../relaunch/rerun-button.tsx";
 import { useRunClock, type Column } from "../../model/column.ts";
 import { AgentHistory } from "../state/agents-pane.tsx";
@@ -63,7 +63,7 @@ export function WorkDetails({ column, uid }: { column: Column; uid: string }): R
       <header>
         <h3>{work.name}</h3>
         <code className="muted">{uid}</code>
-        {left ? <WorkStateLabel work={work} run={column.run} /> : <State state={work.state} />}
+        {left ? <WorkStateLabel work={work} run={column.run} /> : <StateLabel state={work.state} />}
         <span className="muted">{facts.filter(Boolean).join(" · ")}</span>
         <RerunButton run={column.present} work={work} />
       </header>
@@ -106,7 +106,11 @@ function Attempt({ run, uid, attempt, now, shown, left }: AttemptProps): ReactNo
     <>
       <Field name={`Attempt ${attempt.attempt}`}>
         <p className="attempt">
-          {left ? <State state="interrupted">not followed after</State> : <State state={state} />}{" "}
+          {left ? (
+            <StateLabel state="interrupted">not followed after</StateLabel>
+          ) : (
+            <StateLabel state={state} />
+          )}{" "}
           <span>{formatDuration((finished ?? now) - started)}</span> <span className="muted">{worker}</span>
         </p>
         {error && error.message !== shown && <ErrorView error={error} />}

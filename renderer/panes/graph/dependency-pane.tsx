@@ -4,7 +4,7 @@ import { useQuery } from "../../connection/use-query.ts";
 import { Empty } from "../../kit/empty.tsx";
 import { formatCount, formatDuration } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { StateIcon } from "../../kit/state.tsx";
+import { StateIcon } from "../../kit/state-label.tsx";
 import type { Column } from "../../model/column.ts";
 import { searchTasks } from "../../model/task-search.ts";
 import { selectWork } from "../../model/view-store.ts";

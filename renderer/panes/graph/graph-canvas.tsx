@@ -31,8 +31,8 @@ export function GraphCanvas(picture: Picture): ReactNode {
 
 function Canvas(picture: Picture): ReactNode {
   const id = useId();
-  const frame = useRef<HTMLDivElement>(null);
-  const { width, height } = useSize(frame);
+  const container = useRef<HTMLDivElement>(null);
+  const { width, height } = useSize(container);
   const { setViewport, zoomIn, zoomOut } = useReactFlow();
   const [mode, setMode] = useState<"following" | "whole" | "moved">("following");
   const [tabbed, setTabbed] = useState<string>();
@@ -90,7 +90,7 @@ function Canvas(picture: Picture): ReactNode {
   );
   return (
     <div
-      ref={frame}
+      ref={container}
       className="graph-canvas"
       onKeyUp={({ key, target }) =>
         key === "Tab" && setTabbed((target as Element).closest<HTMLElement>("[data-id]")?.dataset.id)

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import type { NodeTally } from "../../../engine/host/protocol.ts";
 import { useWorkspace } from "../../connection/workspace.ts";
 import { formatCount, formatDuration } from "../../kit/format.ts";
-import { StateIcon } from "../../kit/state.tsx";
+import { StateIcon } from "../../kit/state-label.tsx";
 import type { Column } from "../../model/column.ts";
 import { isAttached } from "../../model/position.ts";
 import { useControls } from "../../model/use-controls.ts";

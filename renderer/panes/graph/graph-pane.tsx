@@ -1,3 +1,5 @@
+// A run's graph, or with none the dependencies of its work. A pane makes a `Picture`, and the canvas lays it out.
+// The layout depends only on the nodes and edges, so it stands still while counts and states change.
 import { useState, type ReactNode } from "react";
 import type { GraphView } from "../../../engine/host/protocol.ts";
 import { useQuery } from "../../connection/use-query.ts";

@@ -4,7 +4,7 @@ import type { Box, Point } from "./layout.ts";
 export const MIN_ZOOM = 0.05;
 const MAX_ZOOM = 1.2;
 /** Below this, names cannot be read. */
-const READABLE_ZOOM = 0.5;
+const MIN_READABLE_ZOOM = 0.5;
 const CLOSE_ZOOM = 0.8;
 const MARGIN = 8;
 
@@ -15,7 +15,7 @@ export function viewportFor(
   focus: Box | undefined,
 ): Point & { zoom: number; whole: boolean } {
   const fit = Math.min((pane.width - 2 * MARGIN) / bounds.width, (pane.height - 2 * MARGIN) / bounds.height);
-  const whole = fit >= READABLE_ZOOM || !focus;
+  const whole = fit >= MIN_READABLE_ZOOM || !focus;
   const zoom = whole ? Math.max(MIN_ZOOM, Math.min(fit, MAX_ZOOM)) : CLOSE_ZOOM;
   const offset = (axis: "x" | "y", side: keyof Size): number => {
     const centring = (box: Box): number => pane[side] / 2 - zoom * (box[axis] + box[side] / 2);

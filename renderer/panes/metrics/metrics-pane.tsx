@@ -1,3 +1,4 @@
+// A plot for each of a run's metrics. Two runs side by side share their axes.
 import "./metrics.css";
 import type { ReactNode } from "react";
 import { Empty } from "../../kit/empty.tsx";

@@ -1,3 +1,5 @@
+// Resuming and forking a run: the dialogs, the form that they share, and the notice of changes that a resume has
+// found.
 import "./relaunch.css";
 import { useEffect, useState, type FormEvent, type ReactNode } from "react";
 import type {
@@ -12,7 +14,7 @@ import { useHostCommand } from "../../connection/use-host-command.ts";
 import { useWorkspace } from "../../connection/workspace.ts";
 import { Dialog } from "../../kit/dialog.tsx";
 import { Problem } from "../../kit/problem.tsx";
-import { State } from "../../kit/state.tsx";
+import { StateLabel } from "../../kit/state-label.tsx";
 import { LaunchOptions } from "../../widgets/settings/launch-options.tsx";
 import { loadCampaign, wasLoaded } from "../../widgets/settings/load-campaign.ts";
 import { SettingInput } from "../../widgets/settings/setting-input.tsx";
@@ -73,7 +75,7 @@ export function RelaunchForm({ run, verb, about, offered, onLaunch, onClose, chi
               Load the campaign to change them
             </button>
           )}
-          {wanted && !fields && !loadError && <State state="running">Loading…</State>}
+          {wanted && !fields && !loadError && <StateLabel state="running">Loading…</StateLabel>}
           {fields?.length === 0 && <p className="muted">This campaign has none.</p>}
           <div className="relaunch-settings">
             {fields?.map((field) => (

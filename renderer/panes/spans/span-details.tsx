@@ -1,3 +1,5 @@
+// What the selected span holds: its times, attributes and events, and for a model's call the conversation and the
+// tokens.
 import "./spans.css";
 import { useState, type ReactNode } from "react";
 import type { Facts, Utterance } from "../../../engine/host/protocol.ts";
@@ -6,7 +8,7 @@ import { useQuery } from "../../connection/use-query.ts";
 import { Empty } from "../../kit/empty.tsx";
 import { formatCount, formatDuration } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { State } from "../../kit/state.tsx";
+import { StateLabel } from "../../kit/state-label.tsx";
 import type { Column } from "../../model/column.ts";
 import { Copyable } from "../../widgets/values/copyable.tsx";
 import { selectWork } from "../../model/view-store.ts";
@@ -63,7 +65,7 @@ export function SpanDetails({ column: { momentId, side }, id }: { column: Column
     <div className="detail">
       <header>
         <h3>{name}</h3>
-        <State state={state} />
+        <StateLabel state={state} />
         <span className="muted">
           {end !== null && `${formatDuration(end - start)} · `}
           {start < 0 ? "before the fork" : `began at ${formatDuration(start)}`}

@@ -5,8 +5,8 @@ import { useQuery } from "../../connection/use-query.ts";
 import { Empty } from "../../kit/empty.tsx";
 import { formatCount } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { State, StateIcon } from "../../kit/state.tsx";
-import { PAGE_ROWS, useListWindow, WindowedList } from "../../kit/windowed-list.tsx";
+import { StateLabel, StateIcon } from "../../kit/state-label.tsx";
+import { PAGE_ROWS, usePaging, WindowedList } from "../../kit/windowed-list.tsx";
 import type { Column } from "../../model/column.ts";
 import { ValueTree } from "../../widgets/values/value-tree.tsx";
 import { Changes } from "./changes.tsx";
@@ -32,7 +32,7 @@ export function AgentsPane({ column }: { column: Column }): ReactNode {
           <h3>{agent.name}</h3>
         )}
         <WorkLink side={column.side} uid={agent.uid} />
-        <State state={agent.state} />
+        <StateLabel state={agent.state} />
         <span className="muted">on {agent.backend}</span>
       </header>
       <AgentHistory key={agent.uid} {...{ column, agent }} />
@@ -43,8 +43,8 @@ export function AgentsPane({ column }: { column: Column }): ReactNode {
 /** An agent's state now, and after each of its actions. */
 export function AgentHistory({ column, agent }: { column: Column; agent: AgentEntry }): ReactNode {
   const { uid, stateVersion } = agent;
-  const window = useListWindow(column.live);
-  const { data: page, error } = useQuery("actions", [column.momentId, uid, window.offset, PAGE_ROWS]);
+  const paging = usePaging(column.live);
+  const { data: page, error } = useQuery("actions", [column.momentId, uid, paging.offset, PAGE_ROWS]);
   return (
     <>
       <Field name="State">
@@ -62,7 +62,7 @@ export function AgentHistory({ column, agent }: { column: Column; agent: AgentEn
       {page && <p className="muted">{formatCount(page.total, "action")}</p>}
       {page && page.total > 0 && (
         <div className="actions" role="group" aria-label="Actions">
-          <WindowedList label="Actions" {...{ page, window }} rowHeight={62}>
+          <WindowedList label="Actions" {...{ page, paging }} rowHeight={62}>
             {(action) => <Action key={action.uid} {...{ column, action }} />}
           </WindowedList>
         </div>

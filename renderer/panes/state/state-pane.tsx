@@ -1,3 +1,5 @@
+// A graph's state, and its agents' states, at the moment that is shown. Only the present of a paused run can be
+// edited.
 import { Pencil } from "lucide-react";
 import { useState, type FormEvent, type ReactNode } from "react";
 import type { RunOverview } from "../../../engine/host/protocol.ts";
@@ -6,7 +8,7 @@ import { useHostCommand } from "../../connection/use-host-command.ts";
 import { useQuery } from "../../connection/use-query.ts";
 import { useWorkspace } from "../../connection/workspace.ts";
 import { Empty } from "../../kit/empty.tsx";
-import { formatMoment } from "../../kit/format.ts";
+import { formatTime } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
 import type { Column } from "../../model/column.ts";
 import { control } from "../../model/command-span.ts";
@@ -61,7 +63,7 @@ export function StatePane({ column: { run, momentId, live } }: { column: Column 
             <div key={`${edit.at} ${edit.step}`}>
               <p>
                 <span className="muted">
-                  {formatMoment(edit.at)}, before step {edit.step}:
+                  {formatTime(edit.at)}, before step {edit.step}:
                 </span>{" "}
                 <code>{edit.values}</code>
               </p>

@@ -7,7 +7,7 @@ import { useQuery } from "../../connection/use-query.ts";
 import { useWorkspace } from "../../connection/workspace.ts";
 import { Problem } from "../../kit/problem.tsx";
 import type { Column } from "../../model/column.ts";
-import { Row } from "../../widgets/row.tsx";
+import { SideBySide } from "../../widgets/side-by-side.tsx";
 import { useView } from "../../model/view-store.ts";
 import { isAttached } from "../../model/position.ts";
 import { useControls } from "../../model/use-controls.ts";
@@ -75,9 +75,9 @@ export function NodeBreakpoints({ columns }: { columns: Column[] }): ReactNode {
   const { exported } = useWorkspace();
   if (node === null || exported || !columns.some(({ present }) => isAttached(present))) return null;
   return (
-    <Row name="Breakpoint" columns={columns}>
+    <SideBySide name="Breakpoint" columns={columns}>
       {({ present }) => isAttached(present) && <NodeBreakpoint key={node} run={present} node={node} />}
-    </Row>
+    </SideBySide>
   );
 }
 

@@ -1,5 +1,5 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
-import { useEffect, useRef, useState, type ReactNode } from "react";
+import { useEffect, useState, type ReactNode } from "react";
 import { useWindowCommands } from "../../kit/window-commands.ts";
 import type { Column } from "../../model/column.ts";
 import { changeView, useView } from "../../model/view-store.ts";
@@ -12,7 +12,7 @@ const DRAG_GAP_MS = 50;
 export function Scrubber({ columns }: { columns: Column[] }): ReactNode {
   const at = useView((view) => view.at);
   const [dragged, setDragged] = useState<{ at: string | null }>();
-  const lastMoved = useRef(-Infinity);
+  const [lastMoved, setLastMoved] = useState(-Infinity);
   useEffect(() => {
     if (!dragged) return;
     const timer = setTimeout(() => {
@@ -27,8 +27,8 @@ export function Scrubber({ columns }: { columns: Column[] }): ReactNode {
   const stop = shown === null ? stops.count : Math.min(stopOf(shown), stops.count);
   const moveTo = (next: number): void => {
     const move = { at: next >= stops.count ? null : stops.at(next) };
-    const dragging = performance.now() - lastMoved.current < DRAG_GAP_MS;
-    lastMoved.current = performance.now();
+    const dragging = performance.now() - lastMoved < DRAG_GAP_MS;
+    setLastMoved(performance.now());
     setDragged(dragging ? move : undefined);
     if (!dragging) changeView(move);
   };

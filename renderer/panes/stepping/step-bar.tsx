@@ -1,3 +1,5 @@
+// The debugger: the bar that steps and pauses runs, their breakpoints, and the scrubber that looks back over them.
+// Commands always go to the run as it is now, whatever moment is shown.
 import "./stepping.css";
 import { EqualNot, Pause, Play, RedoDot, Repeat2, Square, type LucideIcon } from "lucide-react";
 import { useState, type ReactNode } from "react";

@@ -1,3 +1,5 @@
+// A list of work for each backend, and the filters that all lists of work share. The host filters and pages the
+// rows.
 import "./tasks.css";
 import type { ReactNode } from "react";
 import type { BackendLoad } from "../../../engine/host/protocol.ts";

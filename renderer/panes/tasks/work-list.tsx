@@ -4,8 +4,8 @@ import { JobNote } from "../cluster/jobs.tsx";
 import { useQuery } from "../../connection/use-query.ts";
 import { formatCount, formatShortDuration, MISSING } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { StateIcon } from "../../kit/state.tsx";
-import { PAGE_ROWS, useListWindow, WindowedList } from "../../kit/windowed-list.tsx";
+import { StateIcon } from "../../kit/state-label.tsx";
+import { PAGE_ROWS, usePaging, WindowedList } from "../../kit/windowed-list.tsx";
 import { useRunClock, type Column } from "../../model/column.ts";
 import { selectWork, useHover } from "../../model/view-store.ts";
 import { timing } from "../../model/timing.ts";
@@ -22,8 +22,8 @@ interface Props {
 
 /** A backend's tasks and services. */
 export function WorkList({ name, column, lane, filter, children }: Props): ReactNode {
-  const window = useListWindow(column.live);
-  const { data: page, error } = useQuery("work", [column.momentId, lane, filter, window.offset, PAGE_ROWS]);
+  const paging = usePaging(column.live);
+  const { data: page, error } = useQuery("work", [column.momentId, lane, filter, paging.offset, PAGE_ROWS]);
   const { side, run, live, selected } = column;
   // Rows are drawn again only for what they show, and not when the column asks for another moment.
   const draw = useCallback(
@@ -55,7 +55,7 @@ export function WorkList({ name, column, lane, filter, children }: Props): React
         </p>
       )}
       {page && page.total > 0 && (
-        <WindowedList label={name} {...{ page, window }} rowHeight={22}>
+        <WindowedList label={name} {...{ page, paging }} rowHeight={22}>
           {draw}
         </WindowedList>
       )}

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { Difference } from "../../../engine/host/protocol.ts";
 import { changeView } from "../../model/view-store.ts";
 
-export function Side({ text }: { text: string | null }): ReactNode {
+export function SideValue({ text }: { text: string | null }): ReactNode {
   return text === null ? <em>absent</em> : <code>{text}</code>;
 }
 

@@ -1,8 +1,10 @@
+// The line above two runs that says whether they are the same, and where they first differ. The host compares
+// them.
 import "./verdict.css";
 import { Equal, EqualNot } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Comparison } from "../../../engine/host/protocol.ts";
-import { showDifference, Side } from "./difference.tsx";
+import { showDifference, SideValue } from "./difference.tsx";
 import { useTolerance } from "../../model/tolerance.ts";
 import { useQuery } from "../../connection/use-query.ts";
 import { formatCount } from "../../kit/format.ts";
@@ -36,7 +38,7 @@ export function Verdict({ left, right }: { left: Column; right: Column }): React
           title="Show it in both runs"
           onClick={() => showDifference(first)}
         >
-          First at {first.where}: <Side text={first.left} /> against <Side text={first.right} />
+          First at {first.where}: <SideValue text={first.left} /> against <SideValue text={first.right} />
         </button>
       ) : (
         <span className="clip">

@@ -1,3 +1,4 @@
+// Every difference between two runs, by kind, with the tolerance within which numbers count as equal.
 import "./differences.css";
 import { useState, type ReactNode } from "react";
 import type { Difference } from "../../../engine/host/protocol.ts";
@@ -6,10 +7,10 @@ import { formatCount } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
 import type { Column } from "../../model/column.ts";
 import { useParam } from "../../model/view-store.ts";
-import { showDifference, Side } from "../../panes/verdict/difference.tsx";
+import { showDifference, SideValue } from "../../panes/verdict/difference.tsx";
 import { parseTolerance, TOLERANCES, useTolerance } from "../../model/tolerance.ts";
 
-const FIRST_ROWS = 6;
+const MAX_FOLDED_ROWS = 6;
 
 const AREAS: [Difference["area"], title: string][] = [
   ["settings", "Settings"],
@@ -69,7 +70,7 @@ export function DifferencesView({ columns: [left, right] }: { columns: Column[] 
 
 function Area({ area, title, rows }: { area: string; title: string; rows: Difference[] }): ReactNode {
   const [open, setOpen] = useState(false);
-  const shown = open || area === "settings" ? rows : rows.slice(0, FIRST_ROWS);
+  const shown = open || area === "settings" ? rows : rows.slice(0, MAX_FOLDED_ROWS);
   return (
     <tbody aria-label={title}>
       <tr>
@@ -90,10 +91,10 @@ function Area({ area, title, rows }: { area: string; title: string; rows: Differ
             {row.uids && <span className="muted"> {[...new Set(row.uids)].filter(Boolean).join(" · ")}</span>}
           </td>
           <td>
-            <Side text={row.left} />
+            <SideValue text={row.left} />
           </td>
           <td>
-            <Side text={row.right} />
+            <SideValue text={row.right} />
           </td>
         </tr>
       ))}

@@ -1,6 +1,7 @@
+// The graph with the whole view to itself, and so with times, counts and a legend.
 import type { ReactNode } from "react";
 import type { Column } from "../../model/column.ts";
-import { Row } from "../../widgets/row.tsx";
+import { SideBySide } from "../../widgets/side-by-side.tsx";
 import { NodeBreakpoints } from "../../panes/stepping/breakpoints.tsx";
 import type { EdgeLook } from "../../panes/graph/picture.ts";
 import { GraphPane } from "../../panes/graph/graph-pane.tsx";
@@ -23,7 +24,7 @@ const DEPENDENCY_KEYS: Key[] = [
 export function GraphView({ columns }: { columns: Column[] }): ReactNode {
   return (
     <>
-      <Row name="Graph" columns={columns}>
+      <SideBySide name="Graph" columns={columns}>
         {(column) => (
           <>
             <GraphPane column={column} roomy />
@@ -46,7 +47,7 @@ export function GraphView({ columns }: { columns: Column[] }): ReactNode {
             </p>
           </>
         )}
-      </Row>
+      </SideBySide>
       <NodeBreakpoints columns={columns} />
     </>
   );

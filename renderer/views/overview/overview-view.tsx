@@ -1,3 +1,4 @@
+// The first view of a run: its graph and metrics above, and its tasks by backend below.
 import { memo, useDeferredValue, type ReactNode } from "react";
 import { CriteriaTable } from "../../panes/criteria/criteria-table.tsx";
 import { GraphPane } from "../../panes/graph/graph-pane.tsx";
@@ -8,7 +9,7 @@ import { NodeBreakpoints } from "../../panes/stepping/breakpoints.tsx";
 import { FilterBar } from "../../panes/tasks/filter-bar.tsx";
 import { TasksPane } from "../../panes/tasks/tasks-pane.tsx";
 import { reportOf, type Column } from "../../model/column.ts";
-import { Row } from "../../widgets/row.tsx";
+import { SideBySide } from "../../widgets/side-by-side.tsx";
 
 const NO_COLUMNS: Column[] = [];
 
@@ -30,9 +31,9 @@ export function OverviewView({ columns }: { columns: Column[] }): ReactNode {
           <FilterBar columns={columns}>
             <h2>Tasks by backend</h2>
           </FilterBar>
-          <Row name="Tasks" columns={columns}>
+          <SideBySide name="Tasks" columns={columns}>
             {(column) => <TasksPane column={column} />}
-          </Row>
+          </SideBySide>
         </div>
       </Pane>
     </Split>
@@ -40,7 +41,7 @@ export function OverviewView({ columns }: { columns: Column[] }): ReactNode {
 }
 
 const Progress = memo(({ columns }: { columns: Column[] }) => (
-  <Row name="Progress" columns={columns}>
+  <SideBySide name="Progress" columns={columns}>
     {(column) => (
       <div className="progress">
         <FaultBoundary>
@@ -49,5 +50,5 @@ const Progress = memo(({ columns }: { columns: Column[] }) => (
         <MetricsPane column={column} other={columns[1 - column.side]} />
       </div>
     )}
-  </Row>
+  </SideBySide>
 ));

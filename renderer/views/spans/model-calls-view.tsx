@@ -5,10 +5,10 @@ import { useQuery } from "../../connection/use-query.ts";
 import { Empty } from "../../kit/empty.tsx";
 import { formatCount, formatDuration, MISSING } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { StateIcon } from "../../kit/state.tsx";
-import { PAGE_ROWS, useListWindow, WindowedList } from "../../kit/windowed-list.tsx";
+import { StateIcon } from "../../kit/state-label.tsx";
+import { PAGE_ROWS, usePaging, WindowedList } from "../../kit/windowed-list.tsx";
 import type { Column } from "../../model/column.ts";
-import { Row } from "../../widgets/row.tsx";
+import { SideBySide } from "../../widgets/side-by-side.tsx";
 import { RangeChip } from "../../widgets/range-chip.tsx";
 import { selectWork, useParam, useView } from "../../model/view-store.ts";
 import { describeUsage, formatCost, formatTokens, NOT_MEASURED } from "../../panes/spans/usage-text.ts";
@@ -34,17 +34,17 @@ export function ModelCallsView({ columns }: { columns: Column[] }): ReactNode {
           </button>
         ))}
       </header>
-      <Row name="Calls" columns={columns}>
+      <SideBySide name="Calls" columns={columns}>
         {(column) => <Calls key={by} {...{ column, by }} />}
-      </Row>
+      </SideBySide>
     </div>
   );
 }
 
 function Calls({ column, by }: { column: Column; by: UsageGrouping }): ReactNode {
   const range = useView((view) => view.range);
-  const window = useListWindow(column.live);
-  const { data: page, error } = useQuery("usage", [column.momentId, { by, range }, window.offset, PAGE_ROWS]);
+  const paging = usePaging(column.live);
+  const { data: page, error } = useQuery("usage", [column.momentId, { by, range }, paging.offset, PAGE_ROWS]);
   if (!page) return <Problem>{error}</Problem>;
   if (page.run.calls === 0) {
     return (
@@ -76,7 +76,7 @@ function Calls({ column, by }: { column: Column; by: UsageGrouping }): ReactNode
       {page.total === 0 ? (
         <Empty title={range ? "No call in this range" : `No call belongs to a ${by}`} />
       ) : (
-        <WindowedList label={`Usage per ${by}`} rowHeight={22} {...{ page, window }}>
+        <WindowedList label={`Usage per ${by}`} rowHeight={22} {...{ page, paging }}>
           {(entry) => <UsageRow {...{ entry, column, by }} />}
         </WindowedList>
       )}

@@ -1,3 +1,4 @@
+// A run's spans as a tree, and in the file beside this one its calls of models. The host pages both lists.
 import "../../panes/spans/spans.css";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { useState, type KeyboardEvent, type ReactNode } from "react";
@@ -6,10 +7,10 @@ import { useQuery } from "../../connection/use-query.ts";
 import { Empty } from "../../kit/empty.tsx";
 import { formatCount, formatDuration } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { StateIcon } from "../../kit/state.tsx";
-import { PAGE_ROWS, useListWindow, WindowedList } from "../../kit/windowed-list.tsx";
+import { StateIcon } from "../../kit/state-label.tsx";
+import { PAGE_ROWS, usePaging, WindowedList } from "../../kit/windowed-list.tsx";
 import { useRunClock, type Column } from "../../model/column.ts";
-import { Row } from "../../widgets/row.tsx";
+import { SideBySide } from "../../widgets/side-by-side.tsx";
 import { RangeChip } from "../../widgets/range-chip.tsx";
 import { selectWork, useParam, useView } from "../../model/view-store.ts";
 
@@ -30,9 +31,9 @@ export function SpansView({ columns }: { columns: Column[] }): ReactNode {
         />
         <RangeChip />
       </header>
-      <Row name="Spans" columns={columns}>
+      <SideBySide name="Spans" columns={columns}>
         {(column) => <SpanTree column={column} search={search ?? ""} />}
-      </Row>
+      </SideBySide>
     </div>
   );
 }
@@ -41,9 +42,9 @@ function SpanTree({ column, search }: { column: Column; search: string }): React
   const { run, selected, side } = column;
   const range = useView((view) => view.range);
   const [folded, setFolded] = useState<string[]>([]);
-  const window = useListWindow(false);
+  const paging = usePaging(false);
   const question = { search, range, folded };
-  const { data: page, error } = useQuery("spans", [column.momentId, question, window.offset, PAGE_ROWS]);
+  const { data: page, error } = useQuery("spans", [column.momentId, question, paging.offset, PAGE_ROWS]);
   const { data: position } = useQuery(
     "spanPosition",
     selected ? [column.momentId, question, selected] : null,
@@ -80,7 +81,7 @@ function SpanTree({ column, search }: { column: Column; search: string }): React
           <span>0 s</span> {formatDuration(duration)}
         </span>
       </header>
-      <WindowedList label="Spans" rowHeight={22} {...{ page, window, reveal }}>
+      <WindowedList label="Spans" rowHeight={22} {...{ page, paging, reveal }}>
         {(span) => {
           const { id, kind, name, state, cycle, node, depth, children, start } = span;
           const end = span.end ?? duration;

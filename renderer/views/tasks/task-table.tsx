@@ -9,7 +9,7 @@ import { useQuery } from "../../connection/use-query.ts";
 import { Empty } from "../../kit/empty.tsx";
 import { formatCount, formatShortDuration, MISSING } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { PAGE_ROWS, useListWindow, WindowedList } from "../../kit/windowed-list.tsx";
+import { PAGE_ROWS, usePaging, WindowedList } from "../../kit/windowed-list.tsx";
 import { useRunClock, type Column } from "../../model/column.ts";
 import { saveFile } from "../../widgets/saving/save-file.ts";
 import { timing } from "../../model/timing.ts";
@@ -55,8 +55,8 @@ export function TaskTable({ column, search }: Props): ReactNode {
 
 function Rows({ column, search }: Props): ReactNode {
   const { run, present, label } = column;
-  const window = useListWindow(false);
-  const { data: page, error } = useQuery("tasks", [column.momentId, search, window.offset, PAGE_ROWS]);
+  const paging = usePaging(false);
+  const { data: page, error } = useQuery("tasks", [column.momentId, search, paging.offset, PAGE_ROWS]);
   const { busy, error: unsaved, perform } = useHostCommand();
   const draw = useCallback((task: TaskEntry) => <TaskRow key={task.uid} {...{ task, column }} />, [column]);
   const save = (): void =>
@@ -68,7 +68,7 @@ function Rows({ column, search }: Props): ReactNode {
       {page?.total === 0 && <Empty title="Nothing matches">Try fewer words, or take a filter away.</Empty>}
       {page && page.total > 0 && (
         // Keyed, so that another search starts at its top.
-        <WindowedList key={JSON.stringify(search)} label="Tasks" {...{ page, window }} rowHeight={22}>
+        <WindowedList key={JSON.stringify(search)} label="Tasks" {...{ page, paging }} rowHeight={22}>
           {draw}
         </WindowedList>
       )}

@@ -1,8 +1,10 @@
+// The table of all work. The host searches, sorts and pages it, so the window holds one page of rows however long
+// the run.
 import "./task-table.css";
 import { useRef, type ReactNode } from "react";
 import { useWindowCommands } from "../../kit/window-commands.ts";
 import type { Column } from "../../model/column.ts";
-import { Row } from "../../widgets/row.tsx";
+import { SideBySide } from "../../widgets/side-by-side.tsx";
 import { FilterBar } from "../../panes/tasks/filter-bar.tsx";
 import { setParam, useView } from "../../model/view-store.ts";
 import { ANY_KIND, KINDS, STATES, useTaskSearch } from "../../model/task-search.ts";
@@ -62,9 +64,9 @@ export function TasksView({ columns }: { columns: Column[] }): ReactNode {
           />
         )}
       </FilterBar>
-      <Row name="Table" columns={columns}>
+      <SideBySide name="Table" columns={columns}>
         {(column) => <TaskTable {...{ column, search }} />}
-      </Row>
+      </SideBySide>
     </div>
   );
 }

@@ -11,7 +11,7 @@ import { AXIS, barAt, describeLoad, GUTTER, heightOf, layOut, type TimelineRow }
 import { neighbour, type Spot } from "./neighbour.ts";
 import { paint, type Scene } from "./paint.ts";
 import { canvasPen } from "./pens.ts";
-import { zoomed, type Stretch } from "../../model/time-scale.ts";
+import { zoomed, type Interval } from "../../model/time-scale.ts";
 import { shareAt, useGestures, type Point } from "./use-gestures.ts";
 import { usePicture } from "./use-picture.ts";
 import type { Zoom } from "./use-zoom.ts";
@@ -180,7 +180,7 @@ function Tip(props: {
   );
 }
 
-function lanesIn(rows: TimelineRow[], [top, bottom]: Stretch): [number, number] {
+function lanesIn(rows: TimelineRow[], [top, bottom]: Interval): [number, number] {
   const seen = rows.flatMap((row) =>
     row.type === "lane" && row.top >= top && row.top < bottom ? row.number : [],
   );

@@ -5,7 +5,7 @@ import type {
   TimelineTrack,
 } from "../../../engine/host/protocol.ts";
 import { formatCount } from "../../kit/format.ts";
-import type { Stretch } from "../../model/time-scale.ts";
+import type { Interval } from "../../model/time-scale.ts";
 
 export const GUTTER = 92;
 export const MARGIN = 12;
@@ -28,10 +28,11 @@ export type LaneRow = Extract<TimelineRow, { type: "lane" }>;
 export function layOut({ sections }: TimelinePicture): TimelineRow[] {
   const rows: TimelineRow[] = [];
   let [top, number] = [AXIS + 2, 0];
-  const place = (height: number): { top: number; height: number } => ({
-    top: (top += height) - height,
-    height,
-  });
+  const place = (height: number): { top: number; height: number } => {
+    const box = { top, height };
+    top += height;
+    return box;
+  };
   for (const { backend, tracks } of sections) {
     if (backend) {
       top += 4;
@@ -64,7 +65,7 @@ export function heightOf(rows: TimelineRow[]): number {
   return last ? last.top + last.height + 6 : 0;
 }
 
-/** The bar at a moment, or the nearest within `slack`. An agent's life yields to its actions. */
+/** The bar at a time, or the nearest within `slack`. An agent's life yields to its actions. */
 export function barAt({ bars }: LaneRow, at: number, slack: number, now: number): TimelineBar | undefined {
   let best: TimelineBar | undefined;
   let least = Infinity;
@@ -80,7 +81,7 @@ export function barAt({ bars }: LaneRow, at: number, slack: number, now: number)
 export function loadOver(
   columns: number[],
   { from, to, present, earliest }: TimelinePicture,
-  view: Stretch,
+  view: Interval,
 ): { mean: number; peak: number } {
   const width = (to - from) / columns.length;
   let [area, peak] = [0, 0];
@@ -97,7 +98,7 @@ export function loadOver(
   return { mean: time > 0 ? area / time : 0, peak };
 }
 
-export function describeLoad(backend: Backend, picture: TimelinePicture, view: Stretch): string {
+export function describeLoad(backend: Backend, picture: TimelinePicture, view: Interval): string {
   const busy = loadOver(backend.busy, picture, view).mean;
   const queued = loadOver(backend.queued, picture, view).mean;
   const use = backend.slots

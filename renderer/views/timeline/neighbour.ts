@@ -1,6 +1,6 @@
 import type { TimelineBar } from "../../../engine/host/protocol.ts";
 import type { LaneRow, TimelineRow } from "./layout.ts";
-import type { Stretch } from "../../model/time-scale.ts";
+import type { Interval } from "../../model/time-scale.ts";
 
 export interface Spot {
   row: LaneRow;
@@ -10,7 +10,7 @@ export interface Spot {
 /** Where an arrow key leads: along a lane, or to the nearest bar in the next lane that has one. */
 export function neighbour(
   rows: TimelineRow[],
-  view: Stretch,
+  view: Interval,
   from: Spot | null,
   key: string,
 ): Spot | undefined {

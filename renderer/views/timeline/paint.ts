@@ -9,10 +9,10 @@ import { CAUSES } from "./causes.ts";
 import type { Colours } from "./colours.ts";
 import { AXIS, describeLoad, GUTTER, loadOver, MARGIN, type LaneRow, type TimelineRow } from "./layout.ts";
 import { CHARACTER_WIDTH, type Pen } from "./pens.ts";
-import { ticks, type Stretch } from "../../model/time-scale.ts";
+import { ticks, type Interval } from "../../model/time-scale.ts";
 
 const TICK_SPACING = 80;
-const NARROWEST_LABEL = 44;
+const MIN_LABEL_WIDTH = 44;
 /** For the count of the names that a legend has no room for. */
 const MORE_WIDTH = 24;
 const SIGNS: Partial<Record<TimelineBar["look"], string>> = { failed: "× ", cancelled: "∅ ", running: "› " };
@@ -20,14 +20,14 @@ const SIGNS: Partial<Record<TimelineBar["look"], string>> = { failed: "× ", can
 export interface Scene {
   picture: TimelinePicture;
   rows: TimelineRow[];
-  view: Stretch;
+  view: Interval;
   width: number;
   height: number;
   scrolled: number;
   /** Where the bars that go on end. */
   now: number;
   live: boolean;
-  range: Stretch | null;
+  range: Interval | null;
   selection: TimelineSelection | null;
   hovered: string | null;
   markPath: boolean;
@@ -37,7 +37,7 @@ export interface Scene {
 export function paint(pen: Pen, scene: Scene): void {
   const { picture, rows, view, width, height, scrolled, now, range, colours } = scene;
   const x = xScale(scene);
-  const shade = ([from, to]: Stretch, colour: string, opacity: number): void => {
+  const shade = ([from, to]: Interval, colour: string, opacity: number): void => {
     if (x(to) > x(from)) pen.fill([x(from), AXIS, x(to) - x(from), height], colour, opacity);
   };
   const marks = ticks(view, (width - GUTTER) / TICK_SPACING);
@@ -77,7 +77,7 @@ export function paint(pen: Pen, scene: Scene): void {
   }
 }
 
-/** From a moment to a position, held inside the plot. */
+/** From a time to a position, held inside the plot. */
 function xScale({ view: [from, to], width }: Pick<Scene, "view" | "width">): (at: number) => number {
   const room = width - GUTTER - MARGIN;
   return (at) => GUTTER + room * Math.max(0, Math.min(1, (at - from) / (to - from)));
@@ -142,7 +142,7 @@ function paintLane(pen: Pen, scene: Scene, { bars, kind, height, number }: LaneR
     const box: [number, number, number, number] = [left, top + (height - thin) / 2, width, thin];
     const opacity = bar.density === undefined ? 1 : 0.3 + 0.7 * bar.density;
     pen.fill(box, colourOf(bar, kind, colours), bar.look === "running" && kind !== "path" ? 0.6 : opacity);
-    if (thin > 4 && width >= NARROWEST_LABEL && bar.density === undefined)
+    if (thin > 4 && width >= MIN_LABEL_WIDTH && bar.density === undefined)
       pen.text(labelOf(bar, kind), left + 4, top + height / 2, { colour: colours.text, room: width - 1 });
     if (bar.look === "failed")
       pen.fill([left + width - Math.min(width, 2), box[1], Math.min(width, 2), thin], colours.bad);

@@ -23,14 +23,15 @@ export const CHARACTER_WIDTH = 6.1;
 
 export function canvasPen(context: CanvasRenderingContext2D): Pen {
   let [paint, font] = ["", ""];
-  const dip = (colour: string, opacity = 1): void => {
-    if (paint !== colour) context.fillStyle = paint = colour;
+  const setFill = (colour: string, opacity = 1): void => {
+    if (paint !== colour) context.fillStyle = colour;
+    paint = colour;
     context.globalAlpha = opacity;
   };
   context.textBaseline = "middle";
   return {
     fill(box, colour, opacity) {
-      dip(colour, opacity);
+      setFill(colour, opacity);
       context.fillRect(...box);
     },
     outline(box, colour, width) {
@@ -39,8 +40,9 @@ export function canvasPen(context: CanvasRenderingContext2D): Pen {
     },
     text(text, x, y, { colour, bold, align = "start", room }) {
       const wanted = `${bold ? 600 : 400} ${SIZE}px ${FONT}`;
-      if (font !== wanted) context.font = font = wanted;
-      dip(colour);
+      if (font !== wanted) context.font = wanted;
+      font = wanted;
+      setFill(colour);
       context.textAlign = align;
       context.fillText(fitted(text, room), x, y + 0.5, room && room - 4);
     },

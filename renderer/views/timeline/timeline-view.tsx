@@ -1,3 +1,5 @@
+// The timeline: lanes of bars on one canvas for each run. The host sends only the time and the lanes near those in
+// sight. Layout and painting are functions of a scene, so the same code draws the screen and an SVG file.
 import "./timeline.css";
 import { Maximize2, ZoomIn, ZoomOut } from "lucide-react";
 import { useCallback, useRef, useState, type ReactNode } from "react";
@@ -5,7 +7,7 @@ import { useWindowCommands } from "../../kit/window-commands.ts";
 import { host } from "../../connection/connection.ts";
 import { useNow } from "../../kit/use-now.ts";
 import type { Column } from "../../model/column.ts";
-import { Row } from "../../widgets/row.tsx";
+import { SideBySide } from "../../widgets/side-by-side.tsx";
 import { PlotButtons } from "../../widgets/saving/plot-buttons.tsx";
 import { changeView, goTo, useParam, useView } from "../../model/view-store.ts";
 import { Lanes, type LanesHandle } from "./lanes.tsx";
@@ -13,7 +15,7 @@ import { layOut } from "./layout.ts";
 import type { Scene } from "./paint.ts";
 import { PathTotals } from "./path-totals.tsx";
 import { RangeChip } from "../../widgets/range-chip.tsx";
-import { formatStretch, panned, rounded, wholeRun, zoomed } from "../../model/time-scale.ts";
+import { formatInterval, panned, rounded, wholeRun, zoomed } from "../../model/time-scale.ts";
 import { timelineRows, timelineSvg } from "./timeline-files.ts";
 import { useZoom } from "./use-zoom.ts";
 
@@ -99,7 +101,7 @@ export function TimelineView({ columns }: { columns: Column[] }): ReactNode {
           <Maximize2 />
         </button>
         <span className="muted time-in-view" role="timer" aria-label="Time in view">
-          {formatStretch(zoom.view)}
+          {formatInterval(zoom.view)}
         </span>
         {range ? (
           <button className="link" onClick={() => goTo({ view: "tasks" })}>
@@ -113,7 +115,7 @@ export function TimelineView({ columns }: { columns: Column[] }): ReactNode {
           underline the critical path
         </button>
       </header>
-      <Row name="Timeline" columns={columns}>
+      <SideBySide name="Timeline" columns={columns}>
         {(column) => (
           <>
             <div className="timeline-head">
@@ -125,14 +127,16 @@ export function TimelineView({ columns }: { columns: Column[] }): ReactNode {
               />
             </div>
             <Lanes
-              ref={(handle) => void (handles.current[column.side] = handle)}
+              ref={(handle) => {
+                handles.current[column.side] = handle;
+              }}
               now={clock - column.run.started}
               markPath={!unmarked}
               {...{ column, zoom, onEarliest }}
             />
           </>
         )}
-      </Row>
+      </SideBySide>
     </div>
   );
 }

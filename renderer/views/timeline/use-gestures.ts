@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent, useRef, useState, type PointerEvent, type RefObject } from "react";
 import { changeView } from "../../model/view-store.ts";
 import { GUTTER, MARGIN } from "./layout.ts";
-import { panned, rounded, zoomed, type Stretch } from "../../model/time-scale.ts";
+import { panned, rounded, zoomed, type Interval } from "../../model/time-scale.ts";
 import type { Zoom } from "./use-zoom.ts";
 
 const DRAG_PIXELS = 4;
@@ -16,7 +16,7 @@ interface Gestures {
   /** Null when the pointer is elsewhere, or dragging. */
   pointer: Point | null;
   /** The range that is being dragged out. */
-  dragged: Stretch | null;
+  dragged: Interval | null;
   handlers: Record<`onPointer${"Down" | "Move" | "Up" | "Leave"}`, (event: PointerEvent) => void>;
 }
 
@@ -33,7 +33,7 @@ export function useGestures(
   onClick: (point: Point) => void,
 ): Gestures {
   const [pointer, setPointer] = useState<Point | null>(null);
-  const [dragged, setDragged] = useState<Stretch | null>(null);
+  const [dragged, setDragged] = useState<Interval | null>(null);
   const press = useRef<{ x: number; at: number; pans: boolean; moved: boolean }>(null);
   const room = width - GUTTER - MARGIN;
   const timeAt = (x: number): number => view[0] + shareAt(x, width) * (view[1] - view[0]);
@@ -41,7 +41,7 @@ export function useGestures(
     const { left = 0, top = 0 } = canvas.current?.getBoundingClientRect() ?? {};
     return { x: clientX - left, y: clientY - top };
   };
-  const stretchTo = (at: number, x: number): Stretch => [Math.min(at, timeAt(x)), Math.max(at, timeAt(x))];
+  const stretchTo = (at: number, x: number): Interval => [Math.min(at, timeAt(x)), Math.max(at, timeAt(x))];
 
   const onWheel = useEffectEvent((event: WheelEvent) => {
     const { deltaX, deltaY, ctrlKey, metaKey, shiftKey } = event;

@@ -2,7 +2,7 @@ import type { TimelinePicture } from "../../../engine/host/protocol.ts";
 import type { Answer } from "../../connection/query-client.ts";
 import { useQuery } from "../../connection/use-query.ts";
 import type { Column } from "../../model/column.ts";
-import { surroundings, type Stretch } from "../../model/time-scale.ts";
+import { surroundings, type Interval } from "../../model/time-scale.ts";
 
 /** The load and the critical path move on even while no record is written. */
 const LIVE_MS = 250;
@@ -10,7 +10,7 @@ const LIVE_MS = 250;
 /** The last picture stays until the next has come, and is drawn to the new scale meanwhile. */
 export function usePicture(
   { momentId, live }: Column,
-  view: Stretch,
+  view: Interval,
   width: number,
   lanes: [number, number],
 ): Answer<TimelinePicture> {

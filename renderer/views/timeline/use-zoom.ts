@@ -1,24 +1,24 @@
 import { useEffect, useState } from "react";
 import { setParam, useParam } from "../../model/view-store.ts";
-import { confined, parseStretch, rounded, type Stretch } from "../../model/time-scale.ts";
+import { confined, parseInterval, rounded, type Interval } from "../../model/time-scale.ts";
 
 const PARAM = "zoom";
 /** Browsers refuse a page that rewrites its address at every frame. */
 const SETTLE_MS = 200;
 
 export interface Zoom {
-  view: Stretch;
-  change: (change: (view: Stretch) => Stretch) => void;
+  view: Interval;
+  change: (change: (view: Interval) => Interval) => void;
   reset: () => void;
 }
 
 /** The time in view, for one run or two. `earliest` lets a fork look back into its parent's past. */
-export function useZoom(all: Stretch, earliest: number): Zoom {
+export function useZoom(all: Interval, earliest: number): Zoom {
   const [kept] = useParam(PARAM);
   // Undefined once the address has caught up.
-  const [moving, setMoving] = useState<Stretch | null>();
-  const chosen = moving === undefined ? parseStretch(kept) : moving;
-  const bounds: Stretch = [earliest, all[1]];
+  const [moving, setMoving] = useState<Interval | null>();
+  const chosen = moving === undefined ? parseInterval(kept) : moving;
+  const bounds: Interval = [earliest, all[1]];
   useEffect(() => {
     if (moving === undefined) return;
     const timer = setTimeout(() => {

@@ -1,3 +1,5 @@
+// A plot with its caption and its downloads, for the metrics and the run table. Its caller draws it with
+// Observable Plot. Axes and scales are pure functions beside this file.
 import "./plots.css";
 import { useEffect, useRef, type ReactNode } from "react";
 import type { Cell } from "../../../engine/host/protocol.ts";
@@ -20,15 +22,15 @@ interface Props {
 }
 
 export function PlotFigure({ name, description, draw, rows, children }: Props): ReactNode {
-  const frame = useRef<HTMLDivElement>(null);
-  const size = useSize(frame);
+  const container = useRef<HTMLDivElement>(null);
+  const size = useSize(container);
   useEffect(() => {
-    if (size.width > 0) frame.current?.replaceChildren(forPage(draw(size, false)));
+    if (size.width > 0) container.current?.replaceChildren(forPage(draw(size, false)));
   }, [draw, size]);
   const plot = async (): Promise<string> => {
     // In the page for a moment, to take its colours from there.
     const drawn = forPage(draw(SAVED, true));
-    frame.current?.append(drawn);
+    container.current?.append(drawn);
     const text = svgText(drawn as SVGSVGElement);
     drawn.remove();
     return text;
@@ -39,13 +41,13 @@ export function PlotFigure({ name, description, draw, rows, children }: Props): 
         {children}
         <PlotButtons {...{ name, plot, rows }} />
       </figcaption>
-      <div ref={frame} role="img" aria-label={description} />
+      <div ref={container} role="img" aria-label={description} />
     </figure>
   );
 }
 
 function forPage(plot: Element): Element {
-  // The content security policy allows no inline style sheet; metrics.css stands in for it.
+  // plots.css stands in for Plot's own style sheet.
   plot.querySelector("style")?.remove();
   plot.setAttribute("aria-hidden", "true");
   return plot;

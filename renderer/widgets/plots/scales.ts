@@ -8,7 +8,7 @@ export interface Scales {
 }
 
 /** Positive values that span this ratio would lie flat on a linear axis. */
-const LOG_RATIO = 100;
+const MIN_LOG_RATIO = 100;
 /** Room for the first points, so that they do not move as the next ones come. */
 const MIN_STEPS = 4;
 
@@ -24,14 +24,14 @@ export function sharedScales(series: Pick<MetricSeries, "points">[]): Scales {
   return {
     x: [first, Math.max(last, first + MIN_STEPS)],
     y: [low - margin, high + margin],
-    log: low > 0 && high / low >= LOG_RATIO,
+    log: low > 0 && high / low >= MIN_LOG_RATIO,
   };
 }
 
 /** Powers of ten that cover the range, thinned to about `most`. */
-export function decades([low, high]: [number, number], most: number): number[] {
+export function decades([low, high]: [number, number], maxCount: number): number[] {
   const [from, to] = [Math.floor(Math.log10(low)), Math.ceil(Math.log10(high))];
-  const stride = Math.ceil((to - from) / most);
+  const stride = Math.ceil((to - from) / maxCount);
   return Array.from({ length: Math.ceil((to - from) / stride) + 1 }, (_, n) =>
     Number(`1e${from + n * stride}`),
   );

@@ -1,3 +1,5 @@
+// The fields for a campaign's settings, which a start, a resume and a fork share. They hold text as it was typed,
+// and the host parses it.
 import { useId, type ReactNode } from "react";
 import type { SettingField } from "../../../engine/host/protocol.ts";
 import { asTyped } from "./start-request.ts";

@@ -1,3 +1,5 @@
+// Recorded values and errors. A value stays with the host, which sends one level and one page of it at a time, so
+// its size does not matter to the window.
 import "./values.css";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { useState, type ReactNode } from "react";
@@ -12,7 +14,7 @@ import { Sparkline } from "./sparkline.tsx";
 const CHILDREN_PER_PAGE = 100;
 const CHARACTERS_PER_PAGE = 10_000;
 /** A longer string may not fit its line, so it can be opened. */
-const SHORT_STRING = 30;
+const MAX_SHORT_STRING = 30;
 const MIN_PLOTTED = 4;
 
 interface Place {
@@ -110,7 +112,7 @@ function Contents(props: { page: ValuePage; place: Place; path: number[]; offset
     );
     const inner = [...path, offset + position];
     const copy = <CopyPart place={place} path={inner} subject={String(node.key)} />;
-    return node.size > (text ? SHORT_STRING : 0) ? (
+    return node.size > (text ? MAX_SHORT_STRING : 0) ? (
       <Fold key={position} {...{ summary, copy }}>
         <Level {...{ place, text }} path={inner} />
       </Fold>

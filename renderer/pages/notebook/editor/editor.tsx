@@ -1,3 +1,5 @@
+// CodeMirror, for cells and source files. The text belongs to the caller, and a change from there keeps the cursor
+// and stays out of the undo history.
 import "./editor.css";
 import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
@@ -28,7 +30,8 @@ export function Editor({ text, label, onChange, extensions, viewRef }: Props): R
         report(state.doc.toString());
     });
     const state = EditorState.create({ doc, extensions: [own, listener, basics()] });
-    const view = (viewRef.current = new EditorView({ state, parent: parent.current as HTMLElement }));
+    const view = new EditorView({ state, parent: parent.current as HTMLElement });
+    viewRef.current = view;
     return () => {
       viewRef.current = null;
       view.destroy();

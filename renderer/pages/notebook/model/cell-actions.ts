@@ -3,7 +3,7 @@ import type { EditorView } from "@codemirror/view";
 import { createContext, use } from "react";
 import { createStore, useStore } from "zustand";
 import type { CellKind, CellView, NotebookAction } from "../../../../engine/host/protocol.ts";
-import { NotebookLink, type NotebookState } from "./notebook-link.ts";
+import { NotebookClient, type NotebookState } from "./notebook-client.ts";
 
 /** Where the keyboard is to go. With no `edit` it goes to the cell as a whole, where letters are commands. */
 export interface Focus {
@@ -22,7 +22,7 @@ interface Change {
 
 export interface Cursor {
   selected: string | null;
-  /** A request, which the cell clears when it has obeyed. */
+  /** A request, which the cell clears once it has the focus. */
   focus: Focus | null;
   /** The Markdown cells that show their source. */
   unrendered: ReadonlySet<string>;
@@ -37,7 +37,7 @@ let clipboard: Pick<CellView, "kind" | "source"> | undefined;
 
 /** What the user can do to a notebook's cells. With no id, it is done to the selected one. */
 export class CellActions {
-  readonly link: NotebookLink;
+  readonly client: NotebookClient;
   readonly cursor = createStore<Cursor>(() => ({
     selected: null,
     focus: null,
@@ -49,11 +49,11 @@ export class CellActions {
   readonly editors = new Map<string, { current: EditorView | null }>();
 
   constructor(file: string) {
-    this.link = new NotebookLink(file);
+    this.client = new NotebookClient(file);
   }
 
   get state(): NotebookState {
-    return this.link.store.getState();
+    return this.client.store.getState();
   }
 
   get selected(): CellView | undefined {
@@ -80,7 +80,7 @@ export class CellActions {
   }
 
   write(id: string, source: string): void {
-    this.link.act({ t: "write", id, source, base: this.state.cells.get(id)?.source ?? "" });
+    this.client.act({ t: "write", id, source, base: this.state.cells.get(id)?.source ?? "" });
   }
 
   insert(at: number, kind: CellKind, edit: Focus["edit"], source = ""): void {
@@ -162,7 +162,7 @@ export class CellActions {
     if (!last) return;
     const to = from === "undo" ? "redo" : "undo";
     const reverse = { actions: last.inverse, inverse: last.actions, selected: cursor.selected };
-    this.link.act(...last.inverse);
+    this.client.act(...last.inverse);
     this.cursor.setState({
       [from]: cursor[from].slice(0, -1),
       [to]: [...cursor[to], reverse],
@@ -179,7 +179,7 @@ export class CellActions {
     const code = ids.filter(
       (id) => this.state.cells.get(id)?.kind === "code" && this.state.cells.get(id)?.source.trim(),
     );
-    if (code.length > 0) this.link.act({ t: "run", ids: code });
+    if (code.length > 0) this.client.act({ t: "run", ids: code });
   }
 
   runSelected(then: "stay" | "advance" | "insert"): void {
@@ -199,7 +199,7 @@ export class CellActions {
       redo: [],
       justRemoved: false,
     }));
-    this.link.act(...actions);
+    this.client.act(...actions);
   }
 
   private setRendered(ids: string[], rendered: boolean): void {
@@ -223,7 +223,7 @@ export function useActions(): CellActions {
 }
 
 export function useNotebook<T>(select: (state: NotebookState) => T): T {
-  return useStore(useActions().link.store, select);
+  return useStore(useActions().client.store, select);
 }
 
 export function useCursor<T>(select: (cursor: Cursor) => T): T {

@@ -4,7 +4,7 @@ import type { TableData, TableValue } from "../../../../engine/host/protocol.ts"
 import { digitsToTell, formatCount, formatNumber, MISSING } from "../../../kit/format.ts";
 import { sortRows } from "./sort-rows.ts";
 
-const PAGE = 12;
+const ROWS_PER_PAGE = 12;
 
 export function DataTable({ table: { columns, rows, total } }: { table: TableData }): ReactNode {
   const [sort, setSort] = useState<{ column: number; direction: 1 | -1 } | null>(null);
@@ -13,7 +13,7 @@ export function DataTable({ table: { columns, rows, total } }: { table: TableDat
   const aligned = columns.map((_, column) =>
     rows.some((row) => typeof row[column] === "number") ? "figure" : undefined,
   );
-  const page = sorted.slice(from, from + PAGE);
+  const page = sorted.slice(from, from + ROWS_PER_PAGE);
   const digits = columns.map((_, column) => digitsToTell(page.map((row) => row[column])));
   const sortBy = (column: number): void => {
     setSort(
@@ -65,25 +65,25 @@ export function DataTable({ table: { columns, rows, total } }: { table: TableDat
           </tbody>
         </table>
       </div>
-      {total > PAGE && (
+      {total > ROWS_PER_PAGE && (
         <footer className="muted">
           <button
             className="icon-button"
             aria-label="Earlier rows"
             disabled={from === 0}
-            onClick={() => setFrom(from - PAGE)}
+            onClick={() => setFrom(from - ROWS_PER_PAGE)}
           >
             <ChevronLeft />
           </button>
           <button
             className="icon-button"
             aria-label="Later rows"
-            disabled={from + PAGE >= rows.length}
-            onClick={() => setFrom(from + PAGE)}
+            disabled={from + ROWS_PER_PAGE >= rows.length}
+            onClick={() => setFrom(from + ROWS_PER_PAGE)}
           >
             <ChevronRight />
           </button>
-          {from + 1}–{Math.min(from + PAGE, rows.length)} of {formatCount(total, "row")}
+          {from + 1}–{Math.min(from + ROWS_PER_PAGE, rows.length)} of {formatCount(total, "row")}
           {total > rows.length && `. Only the first ${formatCount(rows.length)} are here to page and sort.`}
         </footer>
       )}

@@ -14,7 +14,7 @@ interface Props {
 }
 
 export const Markdown = memo(function Markdown({ text, attachments = {} }: Props): ReactNode {
-  const { link } = useActions();
+  const { client } = useActions();
   const fill = (element: HTMLElement | null): void => {
     if (!element) return;
     const html = markdownHtml(text).replace(/src="attachment:([^"]*)"/g, (whole, name: string) => {
@@ -24,7 +24,7 @@ export const Markdown = memo(function Markdown({ text, attachments = {} }: Props
       const [type, content] = Object.entries(bundle ?? {})[0] ?? [];
       return type ? `src="${imageUrl(type, String(content))}"` : whole;
     });
-    const fragment = sanitize(html, false, link.loadPicture);
+    const fragment = sanitize(html, false, client.loadPicture);
     for (const maths of fragment.querySelectorAll<HTMLElement>(".maths")) {
       const displayMode = maths.classList.contains("maths-block");
       katex.render(maths.textContent, maths, {

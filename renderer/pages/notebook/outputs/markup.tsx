@@ -14,12 +14,12 @@ LOOK.replaceSync(`
 
 /** HTML, or a chart. A shadow root keeps its styles in, and the box around that keeps it from covering anything. */
 export function Markup({ markup }: { markup: string }): ReactNode {
-  const { link } = useActions();
+  const { client } = useActions();
   const fill = (element: HTMLElement | null): void => {
     const root = element && (element.shadowRoot ?? element.attachShadow({ mode: "open" }));
     if (!root) return;
     root.adoptedStyleSheets = [LOOK];
-    root.replaceChildren(sanitize(markup, true, link.loadPicture));
+    root.replaceChildren(sanitize(markup, true, client.loadPicture));
   };
   return (
     <div className="output-markup">

@@ -4,12 +4,12 @@ import { useState, type ReactNode } from "react";
 import type { TreeData } from "../../../../engine/host/protocol.ts";
 import { formatCount } from "../../../kit/format.ts";
 
-const OPEN_UP_TO = 24;
+const MAX_OPEN_CHILDREN = 24;
 
 export function ObjectTree({ tree }: { tree: TreeData }): ReactNode {
   return (
     <div className="value-tree">
-      <Branch node={tree} startOpen={(tree.children?.length ?? 0) <= OPEN_UP_TO} />
+      <Branch node={tree} startOpen={(tree.children?.length ?? 0) <= MAX_OPEN_CHILDREN} />
     </div>
   );
 }

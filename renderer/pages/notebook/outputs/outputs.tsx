@@ -1,3 +1,5 @@
+// Draws a cell's outputs, each in the richest form that it has. A notebook may be a stranger's, so its markup is
+// sanitised, and no script of its own is run.
 import "./outputs.css";
 import { memo, useLayoutEffect, useRef, type ReactNode } from "react";
 import type {

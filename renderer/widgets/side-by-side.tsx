@@ -1,3 +1,5 @@
+// `widgets` holds the parts that several panes share and that know of runs: values, plots, settings, downloads,
+// and this layout. They import no pane.
 import type { ReactNode } from "react";
 import { FaultBoundary } from "../kit/problem.tsx";
 import type { Column } from "../model/column.ts";
@@ -10,7 +12,7 @@ interface Props {
 }
 
 /** One pane for each run, side by side, so that like stays level with like. */
-export function Row({ name, columns, children }: Props): ReactNode {
+export function SideBySide({ name, columns, children }: Props): ReactNode {
   return (
     <div className={`columns ${name.toLowerCase()}-row`}>
       {columns.map((column) => (

@@ -1,10 +1,10 @@
-// The process that runs one notebook's cells.
+// The process that runs one notebook's cells, one at a time. Its variables outlive a cell's error and an interrupt.
+// Output goes to the cell whose code made it, even after that cell has ended, and each execution ends with one `done`.
 import path from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import { Worker } from "node:worker_threads";
-import "../../api.ts";
 import { captureOutput } from "../../backends/os/output-capture.ts";
 import { loadEnvFile } from "../../loading/env-file.ts";
 import { gitCommit } from "../../loading/provenance.ts";
@@ -21,13 +21,13 @@ import { stream } from "../document/output-log.ts";
 import { present } from "../outputs/present.ts";
 import { screen } from "../outputs/screen.ts";
 import { CellErrors } from "./cell-error.ts";
-import { CellFlow, type Share } from "./cell-flow.ts";
+import { CellFlow, type CellScope } from "./cell-flow.ts";
 import { Evaluator } from "./evaluator.ts";
-import { Execution, executions, Interrupted, send } from "./execution.ts";
+import { Execution, currentExecution, Interrupted, send } from "./execution.ts";
 import { Importer } from "./importer.ts";
 import type { CellRequest, KernelCommand } from "./messages.ts";
 
-const PIECE = 1 << 16;
+const MAX_PIECE_CHARACTERS = 1 << 16;
 
 const [workspace = "", notebook = "", codeDir = ""] = process.argv.splice(2);
 // The notebook is the script, and a `Flow` is named after that.
@@ -37,28 +37,33 @@ const listener = new Worker(entryPath("kernel-listener"), { workerData: flag, st
 const errors = new CellErrors(workspace);
 const evaluator = new Evaluator(notebook, new Importer(notebook, codeDir), errors, flag);
 const flow = new CellFlow(notebook, evaluator.bindings, await gitCommit(workspace));
-const shares = new WeakMap<Execution, Share>();
+const scopes = new WeakMap<Execution, CellScope>();
 let latest: Execution | undefined;
 let running: Execution | undefined;
 let runsInProgress = 0;
 
-const speaker = (): Execution | undefined => executions.getStore() ?? latest;
+/** The execution whose cell gets what is printed now. */
+const outputOwner = (): Execution | undefined => currentExecution.getStore() ?? latest;
 
 async function run(request: CellRequest): Promise<void> {
-  const execution = (latest = running = new Execution(request));
+  const execution = new Execution(request);
+  latest = execution;
+  running = execution;
   // An interrupted import may never end.
   threadState.loading = false;
   let ending: { value: unknown } | { error: unknown };
   try {
-    ending = { value: await executions.run(execution, () => execution.race(evaluator.evaluate(request))) };
+    ending = {
+      value: await currentExecution.run(execution, () => execution.race(evaluator.evaluate(request))),
+    };
   } catch (error) {
     if (error instanceof Interrupted) interrupt();
     ending = { error };
   }
   // A turn for `finally` blocks, and for a rejection that nobody handles to be told before the cell ends.
   await nextTurn();
-  const share = shares.get(execution);
-  await share?.close().catch((error: unknown) => {
+  const scope = scopes.get(execution);
+  await scope?.close().catch((error: unknown) => {
     if ("value" in ending) ending = { error: execution.interrupted ? new Interrupted() : error };
   });
   running = undefined;
@@ -69,9 +74,9 @@ async function run(request: CellRequest): Promise<void> {
     ending = { error };
   }
   if ("error" in ending) execution.emit(errors.output(ending.error));
-  if (share) {
-    const link = `Recorded in run ${share.run}`;
-    const data = { [RUNS]: { ids: [share.run], link }, "text/plain": link };
+  if (scope) {
+    const link = `Recorded in run ${scope.run}`;
+    const data = { [RUNS]: { ids: [scope.run], link }, "text/plain": link };
     execution.emit({ output_type: "display_data", data, metadata: {} });
   }
   send({ t: "done", failed: "error" in ending, variables: evaluator.bindings.variables(request) });
@@ -84,11 +89,11 @@ function bundleOf(value: unknown): MimeBundle {
 
 function interrupt(): void {
   running?.interrupt();
-  if (running) shares.get(running)?.cancel();
+  if (running) scopes.get(running)?.cancel();
 }
 
-async function quit(patient: boolean): Promise<void> {
-  if (patient && runsInProgress > 0) {
+async function quit(waitForRuns: boolean): Promise<void> {
+  if (waitForRuns && runsInProgress > 0) {
     const ours = listRuns(workspace).filter(
       ({ provenance, file }) => file !== null && provenance?.pid === process.pid,
     );
@@ -100,18 +105,18 @@ async function quit(patient: boolean): Promise<void> {
 }
 
 function reportStray(error: unknown): void {
-  if (error instanceof Interrupted || (speaker()?.interrupted && (error as Error)?.name === "AbortError"))
+  if (error instanceof Interrupted || (outputOwner()?.interrupted && (error as Error)?.name === "AbortError"))
     return;
-  speaker()?.emit(errors.output(error));
+  outputOwner()?.emit(errors.output(error));
 }
 
 standIn.context = () => {
-  const execution = executions.getStore();
+  const execution = currentExecution.getStore();
   if (!execution || execution !== running || threadState.loading) return undefined;
-  const share = shares.get(execution) ?? flow.share();
-  shares.set(execution, share);
-  if (execution.interrupted) share.cancel();
-  return share.ambient;
+  const scope = scopes.get(execution) ?? flow.openScope();
+  scopes.set(execution, scope);
+  if (execution.interrupted) scope.cancel();
+  return scope.ambient;
 };
 threadState.workspace = workspace;
 for (const folder of [path.dirname(notebook), workspace]) loadEnvFile(path.join(folder, ".env"));
@@ -123,7 +128,7 @@ threadState.nested = new (class extends Set<{ ended: Promise<void>; cancel(): vo
   }
 })();
 screen.show = (value) =>
-  speaker()?.emit({ output_type: "display_data", data: bundleOf(value), metadata: {} });
+  outputOwner()?.emit({ output_type: "display_data", data: bundleOf(value), metadata: {} });
 Object.assign(Run.prototype, {
   [inspect.custom](this: Run) {
     return `Run ${this.id}`;
@@ -132,8 +137,8 @@ Object.assign(Run.prototype, {
 const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
 captureOutput((name, data) => {
   const text = errors.relocate(decoders[name].write(data));
-  for (let from = 0; from < text.length; from += PIECE)
-    speaker()?.emit(stream(name, text.slice(from, from + PIECE)));
+  for (let from = 0; from < text.length; from += MAX_PIECE_CHARACTERS)
+    outputOwner()?.emit(stream(name, text.slice(from, from + MAX_PIECE_CHARACTERS)));
 });
 process.setSourceMapsEnabled(true);
 Error.stackTraceLimit = 30;
@@ -144,5 +149,5 @@ listener.on("message", (command: KernelCommand) => {
   Atomics.store(flag, 0, 0);
   interrupt();
   send({ t: "stopping" });
-  if (command.t === "quit") void quit(command.patient);
+  if (command.t === "quit") void quit(command.waitForRuns);
 });

@@ -1,3 +1,5 @@
+// The window's side of a notebook, with no drawing. Actions go to the host in order, one request at a time. After
+// a lost connection edits are sent again, and requests to run a cell are not.
 import { createStore } from "zustand";
 import type { NotebookAction, NotebookStatus, Variable } from "../../../../engine/host/protocol.ts";
 import { host, useConnection } from "../../../connection/connection.ts";
@@ -16,7 +18,7 @@ export interface NotebookState extends Cells {
 }
 
 /** A window's copy of a notebook. Edits show at once, and are laid over the host's state until that has them. */
-export class NotebookLink {
+export class NotebookClient {
   readonly store = createStore<NotebookState>(() => ({
     order: [],
     cells: new Map(),
@@ -41,7 +43,8 @@ export class NotebookLink {
 
   /** Keeps up with the host until the result is called. */
   follow(): () => void {
-    const turn = (this.following = {});
+    const turn = {};
+    this.following = turn;
     const loop = async (): Promise<void> => {
       while (this.following === turn) {
         try {
@@ -64,7 +67,9 @@ export class NotebookLink {
       }
     };
     void loop();
-    return () => (this.following = undefined);
+    return () => {
+      this.following = undefined;
+    };
   }
 
   act(...actions: NotebookAction[]): void {
@@ -83,7 +88,8 @@ export class NotebookLink {
 
   private async send(): Promise<void> {
     while (this.unsent.length > 0) {
-      const actions = (this.inFlight = this.unsent.splice(0));
+      const actions = this.unsent.splice(0);
+      this.inFlight = actions;
       try {
         const revision = await host.actOnNotebook(this.file, actions);
         this.taken.push({ actions, revision });

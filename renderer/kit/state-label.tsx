@@ -37,7 +37,13 @@ export function StateIcon({ state }: { state: AnyState }): ReactNode {
   return <Icon className={state === "running" ? `${tone} spin` : tone} aria-hidden />;
 }
 
-export function State({ state, children = state }: { state: AnyState; children?: ReactNode }): ReactNode {
+export function StateLabel({
+  state,
+  children = state,
+}: {
+  state: AnyState;
+  children?: ReactNode;
+}): ReactNode {
   return (
     <span className={`state ${LOOKS[state][1]}`}>
       <StateIcon state={state} />
