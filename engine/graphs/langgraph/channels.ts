@@ -1,7 +1,8 @@
 import { decode } from "../../values/decode.ts";
 import { encode } from "../../values/encode.ts";
 import type { Encoded } from "../../values/encoded.ts";
-import type { Checkpointer, SavedCheckpoint } from "./checkpointer.ts";
+import type { Checkpointer } from "./checkpointer.ts";
+import type { SavedCheckpoint } from "./saved-checkpoint.ts";
 import type { TaskWrites } from "./pending-writes.ts";
 import { isUntracked, type Channel, type Pregel } from "./pregel.ts";
 

@@ -10,32 +10,19 @@ import { encode } from "../../values/encode.ts";
 import { UNDEFINED, type Encoded } from "../../values/encoded.ts";
 import { PendingWrites, writeIndex, type SavedWrite, type TaskWrites } from "./pending-writes.ts";
 import { INPUT, SENDS } from "./pregel.ts";
-import type { Origins, Untracked } from "./untracked.ts";
+import {
+  addressOf,
+  configOf,
+  versionsOf,
+  type SavedCheckpoint,
+  type SavedWrites,
+  type Versions,
+  type Write,
+} from "./saved-checkpoint.ts";
+import type { Untracked } from "./untracked.ts";
 import "../../values/langchain-types.ts";
 
-type Versions = Checkpoint["channel_versions"];
 type ListOptions = Parameters<BaseCheckpointSaver["list"]>[1];
-export type Write = [channel: string, value: unknown];
-
-/** A checkpoint as it is recorded: with only the channels that changed. */
-export type SavedCheckpoint = {
-  thread: string;
-  ns: string;
-  id: string;
-  parent: string | null;
-  /** The checkpoint without its values. */
-  frame: Encoded;
-  metadata: Encoded;
-  changed: [channel: string, version: string | number, value: Encoded][];
-  /** The untracked keys that have a value. */
-  untracked?: Origins;
-  /** Keys that may be untracked were taken out of the input. */
-  partialInput?: true;
-  /** What each edited channel held before its first edit. */
-  unedited?: Record<string, Encoded>;
-};
-
-export type SavedWrites = TaskWrites & { thread: string; ns: string; id: string };
 
 export interface SaverEvents {
   /** What to record of a task beside its writes. */
@@ -260,26 +247,4 @@ export class Checkpointer extends BaseCheckpointSaver {
       ]),
     );
   }
-}
-
-function versionsOf({ frame }: SavedCheckpoint): Versions {
-  return (frame as unknown as Checkpoint).channel_versions;
-}
-
-function addressOf({ configurable = {} }: RunnableConfig): {
-  thread: string;
-  ns: string;
-  id: string | undefined;
-} {
-  const {
-    thread_id: thread,
-    checkpoint_ns: ns = "",
-    checkpoint_id: id,
-  } = configurable as Record<string, string | undefined>;
-  if (thread === undefined) throw new TypeError("A checkpoint needs a thread_id.");
-  return { thread, ns, id };
-}
-
-function configOf({ thread, ns }: SavedCheckpoint, id: string): RunnableConfig {
-  return { configurable: { thread_id: thread, checkpoint_ns: ns, checkpoint_id: id } };
 }

@@ -1,7 +1,7 @@
 import type { GraphDrawing } from "../../store/journal/records.ts";
 import { digest } from "../../values/hash.ts";
 import type { Edge } from "../driver.ts";
-import type { Write } from "./checkpointer.ts";
+import type { Write } from "./saved-checkpoint.ts";
 import type { NodeRun } from "./node-watcher.ts";
 import { SENDS, type Pregel } from "./pregel.ts";
 

@@ -5,7 +5,7 @@ import { chooser, earlierEdit, routeWarning } from "../../store/journal/routes.t
 import { decode } from "../../values/decode.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { EditRefused } from "../driver.ts";
-import type { SavedCheckpoint, Write } from "./checkpointer.ts";
+import type { SavedCheckpoint, Write } from "./saved-checkpoint.ts";
 import type { GraphThread } from "./graph-thread.ts";
 import { reissue, type SendEdit } from "./pending-sends.ts";
 import { SENDS, type SendLike } from "./pregel.ts";

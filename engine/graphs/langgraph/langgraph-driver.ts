@@ -23,7 +23,7 @@ import {
   type NodePlace,
   type Saved,
 } from "../driver.ts";
-import type { SavedCheckpoint, Write } from "./checkpointer.ts";
+import type { SavedCheckpoint, Write } from "./saved-checkpoint.ts";
 import { drawingOf, edgesTaken } from "./drawing.ts";
 import { planEdit, type EditPlan, type EditSite } from "./edit-plan.ts";
 import { GraphThread } from "./graph-thread.ts";

@@ -5,7 +5,7 @@ import { chooser, earlierEdit, keysBehind, type Route } from "../../store/journa
 import { isEncodedObject, unshare, type Encoded } from "../../values/encoded.ts";
 import { canonical } from "../../values/hash.ts";
 import { EditRefused } from "../driver.ts";
-import type { Write } from "./checkpointer.ts";
+import type { Write } from "./saved-checkpoint.ts";
 import { SENDS, type SendLike } from "./pregel.ts";
 import { chosenNodes, type Source } from "./step-sources.ts";
 import { changed, isFields, without, type Fields } from "../../values/state-updates.ts";

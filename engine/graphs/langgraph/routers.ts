@@ -2,7 +2,7 @@
 // before a step, the routers that lead there have read the state. This module notes what they read, and asks again.
 import { inspect } from "node:util";
 import type { RunnableConfig } from "@langchain/core/runnables";
-import type { Write } from "./checkpointer.ts";
+import type { Write } from "./saved-checkpoint.ts";
 import { SENDS, type Pregel, type Writer } from "./pregel.ts";
 import { changed, isFields, type Fields } from "../../values/state-updates.ts";
 

@@ -1,6 +1,7 @@
 import type { Route } from "../../store/journal/routes.ts";
 import type { Encoded } from "../../values/encoded.ts";
-import type { Checkpointer, SavedCheckpoint } from "./checkpointer.ts";
+import type { Checkpointer } from "./checkpointer.ts";
+import type { SavedCheckpoint } from "./saved-checkpoint.ts";
 import type { TaskWrites } from "./pending-writes.ts";
 import { SENDS, type Pregel } from "./pregel.ts";
 import { routersOf } from "./routers.ts";

@@ -2,7 +2,7 @@
 // a failed step. It also leaves such values in the input and the `Send`s of a checkpoint. This module takes them
 // out of what is saved, keeps them in memory, and hands them back. They last as long as the process.
 import type { Checkpoint, CheckpointTuple } from "@langchain/langgraph";
-import type { SavedCheckpoint, Write } from "./checkpointer.ts";
+import type { SavedCheckpoint, Write } from "./saved-checkpoint.ts";
 import type { TaskWrites } from "./pending-writes.ts";
 import { INPUT, SENDS, type SendLike } from "./pregel.ts";
 import { changed, isFields, updateIn, without, type Fields } from "../../values/state-updates.ts";
