@@ -3,12 +3,9 @@ import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
-import v8 from "node:v8";
 import { expect, test } from "vitest";
+import { relocate } from "../engine/backends/slurm/fixtures/released-run.ts";
 import { ROOT, workspace } from "./workspace.ts";
-
-/** Where the stored runs say that their workspace and Flowscope were. */
-const [STORED_WORKSPACE, STORED_ROOT] = ["/srv/lab", "/opt/flowscope"];
 
 function stored(name: string, format = 1) {
   const folder = path.join(ROOT, "test", "fixtures", `format-${format}`, name);
@@ -103,25 +100,6 @@ test("a run of format 2 that has moved and discarded work gives the same result 
   expect(await home.json("resume", id, "--on-change", "stop")).toMatchObject(expected);
   expect(home.lines("executions.txt")).toEqual([]);
 });
-
-/** A job's order and its compiled code hold absolute paths, which an upgrade leaves valid and a copy does not. */
-function relocate(runDir: string, workspaceDir: string) {
-  const moved = (text: string) =>
-    text.replaceAll(STORED_WORKSPACE, workspaceDir).replaceAll(STORED_ROOT, ROOT);
-  const rewrite = (file: string, change: (bytes: Buffer) => string | Buffer) =>
-    fs.writeFileSync(path.join(runDir, file), change(fs.readFileSync(path.join(runDir, file))));
-  for (const file of fs.readdirSync(runDir, { recursive: true, encoding: "utf8" })) {
-    if (/\.mjs$|home$/.test(file)) rewrite(file, (bytes) => moved(bytes.toString()));
-    if (!file.endsWith(".order")) continue;
-    rewrite(file, (bytes) => {
-      const order = v8.deserialize(bytes);
-      order.run.dir = moved(order.run.dir);
-      order.workDir = moved(order.workDir);
-      order.job.code.module = moved(order.job.code.module);
-      return v8.serialize(order);
-    });
-  }
-}
 
 test("a Slurm job that was queued before an upgrade carries out its order, and a resume takes the result", async () => {
   const run = stored("queued-job");

@@ -1,5 +1,5 @@
 import { now } from "../../system/clock.ts";
-import { Queue } from "../../flow/queue.ts";
+import Denque from "denque";
 import type { TaskWork } from "../../flow/scheduler/task-work.ts";
 import type { Work } from "../../flow/scheduler/work.ts";
 import { InputError } from "../../system/input-error.ts";
@@ -46,7 +46,7 @@ export class Stepper {
   onQuestion: (() => void) | undefined;
   private intent: Intent | undefined;
   private holds: Hold[] = [];
-  private detained = new Queue<TaskWork>();
+  private detained = new Denque<TaskWork>();
   private readonly passes = new WeakSet<Work>();
   private shown: Hold | Work | undefined;
   private awaitingStarts = false;
@@ -150,7 +150,7 @@ export class Stepper {
     if (this.asking && free.length === 0 && this.detained.length === 0) throw this.needsAnswer();
     const { detained } = this;
     this.intent = intent;
-    this.detained = new Queue();
+    this.detained = new Denque();
     if (this.controls.pausing) this.setControls({ pausing: false });
     this.release(free, {});
     for (let next = detained.shift(); next; next = detained.shift()) next.requeue();
@@ -192,8 +192,8 @@ export class Stepper {
   }
 
   private first(): Hold | Work | undefined {
-    while (this.detained.peek()?.cancelled) this.detained.shift();
-    return this.holds[0] ?? this.detained.peek();
+    while (this.detained.peekFront()?.cancelled) this.detained.shift();
+    return this.holds[0] ?? this.detained.peekFront();
   }
 
   /** Brings the record in line with what is held. */
