@@ -10,7 +10,12 @@ ensurePython();
 if ((await once(system, "exit"))[0] !== 0) process.exit(1);
 dropExtraCertificates();
 
-await together("oxfmt --check", "oxlint", "npm run --silent typecheck", "node scripts/build.mjs");
+await together(
+  "oxfmt --check",
+  "npm run --silent lint",
+  "npm run --silent typecheck",
+  "node scripts/build.mjs",
+);
 // Each waits for much of its time, on Slurm or on a page, and the other can use the cores meanwhile.
 await together("vitest run", "playwright test");
 

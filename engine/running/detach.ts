@@ -1,6 +1,7 @@
 import { fork } from "node:child_process";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { encodeMessage } from "../backends/protocol/encoding.ts";
 import { InputError } from "../system/input-error.ts";
 import { entryPath } from "../system/installation.ts";
 import { liveOwner } from "../store/runs/owner.ts";
@@ -14,14 +15,13 @@ export async function startDetached(plan: Plan): Promise<LaunchedRun> {
   const child = fork(entryPath("detached"), {
     execArgv: [],
     env: { ...process.env, ELECTRON_RUN_AS_NODE: "1" },
-    serialization: "advanced",
     detached: true,
     stdio: ["ignore", "ignore", "ignore", "ipc"],
   });
   const reply = await new Promise<DetachedReply>((resolve, reject) => {
     child.on("message", resolve).on("error", reject);
     child.on("disconnect", () => resolve({ refusal: "The detached process ended before the run began." }));
-    child.send(plan);
+    child.send(Buffer.concat(encodeMessage(plan)).toString("base64"));
   });
   if (child.connected) child.disconnect();
   child.unref();

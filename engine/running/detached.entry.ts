@@ -1,4 +1,5 @@
 // The entry point of the process that owns one detached run.
+import { decodeMessage } from "../backends/protocol/encoding.ts";
 import { messageOf } from "../flow/errors.ts";
 import type { DetachedReply } from "./detach.ts";
 import type { Plan } from "./plan.ts";
@@ -6,8 +7,8 @@ import { PreparedRun } from "./prepared-run.ts";
 
 const reply = (message: DetachedReply): void => void process.send?.(message, () => {});
 
-async function own(plan: Plan): Promise<void> {
-  const prepared = new PreparedRun(plan);
+async function own(message: string): Promise<void> {
+  const prepared = new PreparedRun(decodeMessage(Buffer.from(message, "base64")) as Plan);
   await prepared.check({}).catch(async (error: unknown) => {
     await prepared.discard();
     throw error;
@@ -19,5 +20,5 @@ async function own(plan: Plan): Promise<void> {
 
 process.once(
   "message",
-  (plan: Plan) => void own(plan).catch((error: unknown) => reply({ refusal: messageOf(error) })),
+  (message: string) => void own(message).catch((error: unknown) => reply({ refusal: messageOf(error) })),
 );
