@@ -67,9 +67,12 @@ test("a worker loads a module, and runs a task with bytes, a nested call and a b
   say({ t: "outcome", ticket: 1, outcome: { state: "done", value: 49 } });
   expect(await hear()).toMatchObject({ t: "result", job: 2, result: { value: 49 } });
 
-  const batch = (deadline: number) => ({ jobs: [task("task.000005", "b")], deadline });
+  const batch = (deadline: number) => ({
+    jobs: [["task.000005", "step", 1, 1, ["b"], [], "step", 0]],
+    deadline,
+  });
   say({ t: "job", job: 3, work: task("task.000004", "a"), batch: batch(1e15) });
-  expect(await hear()).toMatchObject({ job: 3, result: { value: "a" }, next: true });
+  expect(await hear()).toEqual([expect.any(Number), expect.any(Number), "a"]);
   expect(await hear()).toMatchObject({ job: 4, result: { value: "b" }, next: false });
   say({ t: "job", job: 5, work: task("task.000006", "late"), batch: batch(0) });
   expect(await hear()).toMatchObject({ job: 5, result: { value: "late" }, next: false });

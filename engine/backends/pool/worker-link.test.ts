@@ -36,7 +36,7 @@ function batchOfThree() {
 
 test("a batched task that the worker declines after all is sent again alone, and starts once", () => {
   const { sent, told, say } = batchOfThree();
-  say({ t: "result", job: 1, result: { at: 1 }, next: true });
+  say([1, 0, "result"]);
   say({ t: "declined", job: 2 });
   expect(sent.at(-1)).toEqual({ t: "job", job: 2, work: expect.objectContaining({ uid: "b" }) });
   say({ t: "result", job: 2, result: { at: 2 } });
@@ -46,7 +46,7 @@ test("a batched task that the worker declines after all is sent again alone, and
 test("a result that promises the next task, heard after the recall, starts none", async () => {
   const { sent, told, say } = batchOfThree();
   await until(() => told.includes("2 recalled"));
-  say({ t: "result", job: 1, result: { at: 1 }, next: true });
+  say([1, 0, "result"]);
   say({ t: "declined", job: 2 });
   expect(told).toEqual(["a started", "2 recalled", "a freed its slot"]);
   expect(sent.filter(({ t }) => t === "job")).toHaveLength(1);

@@ -4,6 +4,7 @@ import type { RunInfo } from "../../flow/scope.ts";
 import { now } from "../../system/clock.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { afterDeadline, newDeadline } from "../protocol/batch-deadline.ts";
+import { toRow } from "../protocol/batch-rows.ts";
 import { portable, PROTOCOL_VERSION, versionMismatch } from "../protocol/messages.ts";
 import type { FromWorker, ToWorker } from "../protocol/messages.ts";
 import type { Batch } from "./batch.ts";
@@ -116,8 +117,8 @@ export class WorkerLink implements AgentWorker {
   private greet(message: FromWorker): void {
     this.greeted = true;
     // A worker can fail before it has said anything.
-    if (message.t === "crash") return this.receive(message);
-    const version = message.t === "hello" ? message.protocol : undefined;
+    if ("t" in message && message.t === "crash") return this.receive(message);
+    const version = "protocol" in message ? message.protocol : undefined;
     const refusal = versionMismatch(`The worker, ${this.channel.name},`, version, "the run");
     if (refusal === undefined) return;
     this.ending.refusal = refusal;
@@ -125,6 +126,8 @@ export class WorkerLink implements AgentWorker {
   }
 
   private receive(message: FromWorker): void {
+    if (Array.isArray(message))
+      return this.heard({ at: message[0], thrown: false, value: message[2], took: message[1] }, true);
     switch (message.t) {
       case "hello":
         return;
@@ -132,8 +135,7 @@ export class WorkerLink implements AgentWorker {
         this.modules.set(message.module, message.error === undefined || { error: message.error });
         return this.startIfLoaded();
       case "result":
-        // Once it is being ended by force, only its exit says that it has stopped.
-        return this.alive ? this.end(message.result, message.next) : undefined;
+        return this.heard(message.result, message.next);
       case "declined":
         return this.startAlone(message.job);
       case "crash":
@@ -142,6 +144,11 @@ export class WorkerLink implements AgentWorker {
       default:
         return this.server.receive(message);
     }
+  }
+
+  /** Once the worker is being ended by force, only its exit says that it has stopped. */
+  private heard(result: JobResult, next: boolean | undefined): void {
+    if (this.alive) this.end(result, next);
   }
 
   /** Loading is no part of an attempt, so a timeout does not count it. */
@@ -156,7 +163,7 @@ export class WorkerLink implements AgentWorker {
   }
 
   private start(current: Current): void {
-    const batch = this.batch && { jobs: this.batch.jobs().map(portable), deadline: newDeadline() };
+    const batch = this.batch && { jobs: this.batch.jobs().map(toRow), deadline: newDeadline() };
     this.begin(current, now());
     this.send({ t: "job", job: current.id, work: portable(current.job), batch });
     if (batch) this.clearDeadline = afterDeadline(batch.deadline, () => this.recall());

@@ -38,8 +38,22 @@ export interface JobMessage {
   job: number;
   work: PortableJob;
   /** Tasks that the worker may run afterwards, in order, until the deadline. They take the next numbers. */
-  batch?: { jobs: PortableJob[]; deadline: number } | undefined;
+  batch?: { jobs: BatchRow[]; deadline: number } | undefined;
 }
+
+export type BatchRow = [
+  uid: string,
+  name: string,
+  attempt: number,
+  execution: number,
+  args: Encoded,
+  arrivals: Encoded[],
+  definition: string,
+  ordinal: number,
+];
+
+/** A task's good result with `next`, in a form that costs a third as much to read. */
+export type ShortResult = [at: number, took: number, value: Encoded];
 
 export type ScopeReply =
   | { t: "ticket"; ticket: number; uid: string; state: WorkState }
@@ -52,6 +66,7 @@ export type FromWorker =
   | { t: "loaded"; module: string; error?: Encoded }
   /** With `next`, the worker goes on to the next job of the batch. */
   | { t: "result"; job: number; result: JobResult; next?: boolean }
+  | ShortResult
   /** The deadline passed as it said `next`, so it has not begun this job. */
   | { t: "declined"; job: number }
   /** An exception that no task caught. The engine ends the worker. */

@@ -3,6 +3,7 @@ import type { Fence } from "../../system/fence.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { endPrograms } from "../os/task-programs.ts";
 import { onOwnClock } from "../protocol/batch-deadline.ts";
+import { fromRow } from "../protocol/batch-rows.ts";
 import type { FromWorker, JobMessage, PortableJob } from "../protocol/messages.ts";
 import { Attempt, type Invoker } from "./invoker.ts";
 import { RemoteScope, type RemoteScopes } from "./remote-scope.ts";
@@ -36,7 +37,7 @@ export class Assignment {
   ) {
     this.job = job;
     this.deadline = batch ? onOwnClock(batch.deadline) : -Infinity;
-    this.waiting = batch?.jobs.toReversed() ?? [];
+    this.waiting = batch?.jobs.map((row) => fromRow(row, work)).reverse() ?? [];
     this.submittedBefore = session.scopes.submitted;
     this.isTask = work.type === "task";
   }
@@ -76,9 +77,11 @@ export class Assignment {
     this.attempt = undefined;
     // A task that has started work may have lent its slot, which is then not its to pass on.
     const alone = scopes.submitted === this.submittedBefore;
-    if (alone) result.took = time - this.began;
+    const took = time - this.began;
+    if (alone) result.took = took;
     const next = alone && this.waiting.length > 0 && time < this.deadline;
-    send({ t: "result", job: this.job, result, next }, next ? this.goOn : undefined);
+    if (next && !result.thrown) send([result.at, took, result.value], this.goOn);
+    else send({ t: "result", job: this.job, result, next }, next ? this.goOn : undefined);
   }
 
   private readonly goOn = (): void => {
