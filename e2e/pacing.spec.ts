@@ -55,7 +55,10 @@ test("a page asks before its code has come, and a move asks for all of its momen
     const releaseApp = await holdScripts(page, /assets\/mount-.*\.js/);
     const releaseGraph = await holdScripts(page, /assets\/graph-canvas-.*\.js/);
     await page.reload({ waitUntil: "commit" });
-    await expect.poll(() => socket.calls).toEqual(["workspace", `overview ${id}`, `metrics ${id}`, "runs"]);
+    const first = ["workspace", `overview ${id}`, `metrics ${id}`, "runs"];
+    await expect.poll(() => socket.calls.slice(0, 4)).toEqual(first);
+    await record(workspace, "uneven.ts");
+    await expect.poll(() => socket.calls.slice(4)).toContain("runs");
     releaseApp();
     await expect(rows.first()).toBeVisible();
     await expect(progress.getByRole("button")).toHaveCount(0);

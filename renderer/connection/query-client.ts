@@ -49,7 +49,7 @@ export function restMs({ queryKey }: { queryKey: QueryKey }): number {
 }
 
 /** Resolves when the call under way has ended, and the question has had its rest since its last answer. */
-export async function rested(queryKey: QueryKey, maxMs = MAX_REST_MS): Promise<void> {
+export async function rested(queryKey: QueryKey, maxMs: number): Promise<void> {
   const query = queryClient.getQueryCache().find({ queryKey });
   if (!query) return;
   await query.promise?.catch(() => {});
@@ -59,15 +59,20 @@ export async function rested(queryKey: QueryKey, maxMs = MAX_REST_MS): Promise<v
 }
 
 onChanges(({ list, runs }) => {
-  for (const { queryKey } of queryClient.getQueryCache().getAll()) {
+  for (const query of queryClient.getQueryCache().getAll()) {
+    const { queryKey } = query;
     const [method, args, version] = queryKey as Question;
     const touched = method === "runs" ? list : runs.some((id) => args?.includes(id));
     if (!touched || version !== null || awaitingRefresh.has(queryKey)) continue;
     awaitingRefresh.add(queryKey);
+    // A new host may still be reading its runs, so the prefetched list is kept current while the app loads.
+    const refetchType = method === "runs" ? "all" : "active";
+    // A prefetched call's time is mostly that of the page's own start.
+    const maxRestMs = query.isActive() ? MAX_REST_MS : MIN_REST_MS;
     // A call that is under way may have missed the change, so another follows it.
-    void rested(queryKey).then(() => {
+    void rested(queryKey, maxRestMs).then(() => {
       awaitingRefresh.delete(queryKey);
-      return queryClient.invalidateQueries({ queryKey, exact: true }, { cancelRefetch: false });
+      return queryClient.invalidateQueries({ queryKey, exact: true, refetchType }, { cancelRefetch: false });
     });
   }
 });
