@@ -32,7 +32,7 @@ export function startGuarded<Child extends ChildProcess>(
   env: NodeJS.ProcessEnv,
   start: Start<Child>,
 ): Guarded<Child> {
-  // Outside any task's ambient, or these processes would be taken for that task's own programs.
+  // Outside any task's async context, or these processes would be taken for that task's own programs.
   return asyncContext.run(undefined, () => guard(env, start));
 }
 

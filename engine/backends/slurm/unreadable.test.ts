@@ -70,6 +70,15 @@ describeOnSlurm("a run whose Slurm files cannot be read", () => {
     expect(lab.calls("sbatch")).toHaveLength(1);
   });
 
+  test("cancel fails when neither an order nor a submission says which job it is", async (context) => {
+    const { lab, id, folder, submission } = await killedWithJobs(context);
+    for (const uid of ["task.000001", "task.000002"]) emptied(`${folder}/attempts/${uid}.1.order`);
+    fs.rmSync(`${folder}/batches/${submission}/batch.json`);
+    const { code, stderr } = await lab.home.flowscope("cancel", id);
+    expect(code).not.toBe(0);
+    expect(stderr).toMatch(/1\.order cannot be read.*scancel/s);
+  });
+
   test("a result that cannot be read fails its task by the file's name, with no retry, and is kept", async (context) => {
     const lab = squares(context, { options: HELD });
     const source = fs.readFileSync(lab.home.path("campaign.mjs"), "utf8");

@@ -11,6 +11,7 @@ import { asyncContext, type AsyncContext } from "../async-context.ts";
 import { describe, unpack } from "../future.ts";
 import { KeyCounts } from "./key-counts.ts";
 import type { Owner } from "./owner.ts";
+import { Refused } from "./refused.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { Note, Outcome, Request, RunInfo, Scope, ServiceRequest, Ticket } from "../scope.ts";
 import { TaskWork } from "./task-work.ts";
@@ -234,19 +235,4 @@ export class LocalScope implements Scope {
 function depthOf(kind: WorkKind, owner: Owner): number {
   if (kind === "service" || kind === "action") return Infinity;
   return kind === "task" ? owner.depth + 1 : owner.depth;
-}
-
-/** A call that came when there was no owner left to take it. It leaves no record. */
-export class Refused implements Ticket {
-  readonly uid = "";
-  readonly outcome: Outcome;
-
-  constructor(
-    readonly state: "failed" | "cancelled",
-    error: Error,
-  ) {
-    this.outcome = { state, value: describe(error) };
-  }
-
-  cancel(): void {}
 }

@@ -139,21 +139,15 @@ export class ServiceWork extends Work implements CallWork {
   }
 
   private startUp(): void {
-    const { request, code, agentState } = this;
+    const { code, agentState } = this;
+    const { args, local, backend } = this.request;
     const execution = this.record.nextExecution();
     const arrivals = this.recordedArrivals ?? this.invocation.arrivals;
     this.phase = "starting";
     this.outdated = false;
-    const job = {
-      ...this.call("startup"),
-      args: request.args,
-      arrivals,
-      code,
-      local: request.local,
-      agentState,
-    };
+    const job = { ...this.call("startup"), args, arrivals, code, local, agentState };
     try {
-      this.worker = this.scheduler.backends.executor(request.backend).agentWorker();
+      this.worker = this.scheduler.backends.executor(backend).agentWorker();
     } catch (error) {
       return this.fail(error);
     }
@@ -220,29 +214,24 @@ export class ServiceWork extends Work implements CallWork {
   private restart(worker: AgentWorker): void {
     const again = (): void => this.startUp();
     this.phase = "starting";
-    this.control.running = worker.run(this.call("shutdown"), {
-      scope: new LocalScope(this),
-      started: () => {},
-      ended: () => {
-        this.control.ended();
-        worker.close().then(again, again);
-      },
-    });
+    this.runShutdown(worker, () => void worker.close().then(again, again));
   }
 
   private stopAgent(worker: AgentWorker): void {
     this.phase = "stopping";
     this.retired = true;
-    this.control.running = worker.run(this.call("shutdown"), {
-      scope: new LocalScope(this),
-      started: () => {},
-      ended: (result) => {
-        this.control.ended();
-        this.end(result);
-      },
-    });
+    this.runShutdown(worker, (result) => this.end(result));
     // Not aborted at once: clean-up is what a cancelled run still wants done.
     if (this.hurried) this.control.killAfterGrace();
+  }
+
+  private runShutdown(worker: AgentWorker, then: (result: JobResult) => void): void {
+    const ended = (result: JobResult): void => {
+      this.control.ended();
+      then(result);
+    };
+    const listener = { scope: new LocalScope(this), started() {}, ended };
+    this.control.running = worker.run(this.call("shutdown"), listener);
   }
 
   private end(result: JobResult): void {

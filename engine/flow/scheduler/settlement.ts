@@ -41,7 +41,8 @@ export class Settlement {
 
   /** The place of a release that is happening now, by which `replay` can repeat it. */
   mark(): Turn {
-    return { group: this.turns, order: this.releases++ };
+    this.releases++;
+    return { group: this.turns, order: this.releases };
   }
 
   private schedule(): void {

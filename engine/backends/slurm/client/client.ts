@@ -1,4 +1,7 @@
-// Slurm's commands. Their arguments never pass through a shell, and a command that fails says nothing of any job.
+/**
+ * What both Slurm modes share: Slurm's commands, the record of each submission, and the one poller of a run.
+ * No argument passes through a shell, and a command that fails says nothing of any job.
+ */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";

@@ -12,7 +12,7 @@ import { cancelJobs, hasEnded, listQueue } from "../client/client.ts";
 import { readIfPresent, UnreadableFile } from "../client/run-files.ts";
 import { Submission } from "../client/submission.ts";
 import type { Position } from "./attempt-contents.ts";
-import { AttemptFiles, listAttemptFiles } from "./attempt-files.ts";
+import { AttemptFiles, attemptsFolder, listAttemptFiles } from "./attempt-files.ts";
 
 const MAX_POLL_MS = 5000;
 
@@ -118,6 +118,13 @@ function submissionsOf(runDir: string, attempts: AttemptFiles[]): Submission[] {
   const named = [...names].map((name) => Submission.read(runDir, name));
   if (unknown.size === 0) return named;
   const all = Submission.names(runDir).map((name) => Submission.read(runDir, name));
+  const untraced = [...unknown].find((attempt) => !all.some(({ members }) => members.includes(attempt)));
+  if (untraced !== undefined) {
+    const folder = path.join(runDir, "slurm");
+    throw new Error(
+      `${attemptsFolder(runDir)}/${untraced}.order cannot be read, and no batch.json names its job. End the run's jobs with scancel: their names begin with flowscope- and the run's id. Then delete ${folder}.`,
+    );
+  }
   return [...named, ...all.filter(({ members }) => members.some((member) => unknown.has(member)))];
 }
 
