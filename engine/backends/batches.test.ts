@@ -118,23 +118,36 @@ test("a run shows as paused only when a task that waits for its worker to load h
   expect(types()).toEqual(["start", "pause", "start"]);
 });
 
-test("light, heavy and non-ASCII results and metrics each reach their own task", async () => {
-  const on = await warmed(processes({ workers: 1 }));
-  const odd = ["Å\n,\u2028🧪", "\ud800", "é".repeat(3000), new Float64Array([-0]), [NaN, undefined]];
-  const values = numbers(300).map((x) => (x % 7 === 0 ? odd[x % 5] : `µ${x}`));
-  const point = (x: number) => (x % 35 === 34 ? x : 0);
-  const results = await on.run(() => Promise.all(values.map((value, x) => step(value, { point: point(x) }))));
-  expect(results).toStrictEqual(values);
-  const records = on.journal();
-  const measured = records.flatMap(({ t, value }, index) =>
-    t === "metric" ? [[value, records.slice(index).find((later) => later.t === "end").value]] : [],
-  );
-  expect(measured).toEqual(
-    numbers(300)
-      .filter(point)
-      .map((x) => [x, values[x]]),
-  );
-});
+test.each(["a results file", "no folder for a results file"])(
+  "with %s, light, heavy and non-ASCII results and metrics each reach their own task",
+  async (file) => {
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const pool = processes({ workers: 1 });
+    const open = (pool as any).open;
+    // Only once the workspace has been made there.
+    (pool as any).open = (run: any) => {
+      if (file !== "a results file") vi.stubEnv("TMPDIR", `${run.dir}/missing`);
+      return open(run);
+    };
+    const on = await warmed(pool);
+    const odd = ["Å\n,\u2028🧪", "\ud800", "é".repeat(3000), new Float64Array([-0]), [NaN, undefined]];
+    const values = numbers(300).map((x) => (x % 7 === 0 ? odd[x % 5] : `µ${x}`));
+    const point = (x: number) => (x % 35 === 34 ? x : 0);
+    const results = await on.run(() =>
+      Promise.all(values.map((value, x) => step(value, { point: point(x) }))),
+    );
+    expect(results).toStrictEqual(values);
+    const records = on.journal();
+    const measured = records.flatMap(({ t, value }, index) =>
+      t === "metric" ? [[value, records.slice(index).find((later) => later.t === "end").value]] : [],
+    );
+    expect(measured).toEqual(
+      numbers(300)
+        .filter(point)
+        .map((x) => [x, values[x]]),
+    );
+  },
+);
 
 test("what a batched task prints past JavaScript is not put down to a task before it", async () => {
   const on = await warmed(processes({ workers: 1 }));

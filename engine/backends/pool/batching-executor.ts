@@ -1,5 +1,5 @@
 import type { Job, ReadyTask, Runner } from "../../flow/backend.ts";
-import type { Encoded } from "../../values/encoded.ts";
+import { isSmall } from "../protocol/batch-rows.ts";
 import { SlotExecutor } from "../queue/slot-executor.ts";
 import type { Lease } from "../queue/slots.ts";
 import { Batch } from "./batch.ts";
@@ -10,8 +10,6 @@ const MAX_SHORT_MS = 0.25;
 /** How many short runs in a row make a function count as short. */
 const MIN_SHORT_RUNS = 8;
 const MAX_BATCH_SIZE = 128;
-/** Larger arguments, and all bytes, travel alone: they would be sent again each time that their task is recalled. */
-const MAX_ARGUMENT_SIZE = 2048;
 
 /** A pool's executor. It learns which functions are short, and sends waiting calls of those in batches. */
 export class BatchingExecutor extends SlotExecutor {
@@ -69,23 +67,11 @@ export class BatchingExecutor extends SlotExecutor {
 
   private fits(job: Job, first: Job): boolean {
     if (job.code?.module !== first.code?.module || !this.isShort(job)) return false;
-    return roomLeft(job.arrivals, roomLeft(job.args, MAX_ARGUMENT_SIZE)) >= 0;
+    // Large arguments travel alone: they would be sent again each time that their task is recalled.
+    return isSmall([job.args, job.arrivals]);
   }
 
   private isShort({ code }: Job): boolean {
     return (this.shortRuns.get(code?.name) ?? 0) >= MIN_SHORT_RUNS;
   }
-}
-
-/** It stops once the room is used up, so a huge value costs no more than a small one. */
-function roomLeft(node: Encoded, room: number): number {
-  if (typeof node === "string") return room - node.length;
-  if (typeof node !== "object" || node === null) return room - 8;
-  if (node instanceof Uint8Array) return -1;
-  let left = room - 8;
-  for (const child of Array.isArray(node) ? node : Object.values(node)) {
-    if (left < 0) break;
-    left = roomLeft(child, left);
-  }
-  return left;
 }

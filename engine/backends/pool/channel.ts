@@ -13,6 +13,8 @@ export interface ChannelEvents {
 export interface Channel {
   readonly name: string;
   send(message: ToWorker): void;
+  /** Delivers what the worker has said without waking this thread. */
+  collect?(): void;
   /** Only a busy worker keeps the process alive. */
   hold(busy: boolean): void;
   kill(): void;

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, type StdioOptions } from "node:child_process";
 import type { Socket } from "node:net";
 import { entryPath } from "../../system/installation.ts";
 import { describeExit, endTree, outwaitSigterm, startGuarded } from "../os/process-group.ts";
@@ -10,9 +10,10 @@ import type { Channel, ChannelEvents } from "./channel.ts";
 const MAX_DRAIN_MS = 250;
 
 /** Starts a worker process from one of our entry points. */
-export function spawnProcess(events: ChannelEvents, entry = "worker"): Channel {
+export function spawnProcess(events: ChannelEvents, entry = "worker", resultsFile?: number): Channel {
+  const stdio: StdioOptions = ["ignore", "pipe", "pipe", "pipe", resultsFile ?? "ignore"];
   const { child, killGroup } = startGuarded({ ...process.env, ELECTRON_RUN_AS_NODE: "1" }, (options) =>
-    spawn(process.execPath, [entryPath(entry)], { ...options, stdio: ["ignore", "pipe", "pipe", "pipe"] }),
+    spawn(process.execPath, [entryPath(entry)], { ...options, stdio }),
   );
   const { pid } = child;
   // A process that could not start for lack of descriptors has no pipes.

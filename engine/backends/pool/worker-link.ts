@@ -1,8 +1,10 @@
 import type { AgentWorker, Job, JobListener, JobResult, RunningJob } from "../../flow/backend.ts";
 import { BUILT_IN } from "../../flow/definitions.ts";
+import { outputPath } from "../../flow/output-files.ts";
 import type { RunInfo } from "../../flow/scope.ts";
 import { now } from "../../system/clock.ts";
 import type { Encoded } from "../../values/encoded.ts";
+import { appendOutput } from "../os/output-capture.ts";
 import { afterDeadline, newDeadline } from "../protocol/batch-deadline.ts";
 import { toRow } from "../protocol/batch-rows.ts";
 import { portable, PROTOCOL_VERSION, versionMismatch } from "../protocol/messages.ts";
@@ -11,7 +13,6 @@ import type { Batch } from "./batch.ts";
 import type { Channel, Spawn } from "./channel.ts";
 import { ScopeServer } from "./scope-server.ts";
 import { loadFailure, workerLost, type WorkerEnd } from "./worker-failures.ts";
-import { WorkerOutput } from "./worker-output.ts";
 
 interface Current {
   id: number;
@@ -29,7 +30,6 @@ export class WorkerLink implements AgentWorker {
   onResult: ((job: Job, result: JobResult, idle: boolean) => void) | undefined;
   private readonly channel: Channel;
   private readonly server = new ScopeServer((reply) => this.send(reply));
-  private readonly output: WorkerOutput;
   /** True once loaded, false while loading, and otherwise why it could not be. */
   private readonly modules = new Map<string, boolean | { error: Encoded }>();
   private readonly ending: WorkerEnd = {};
@@ -49,10 +49,12 @@ export class WorkerLink implements AgentWorker {
     this.exited = new Promise((resolve) => {
       exited = resolve;
     });
-    this.output = new WorkerOutput(info.dir);
     this.channel = spawn({
       message: (message) => (this.greeted ? this.receive(message) : this.greet(message)),
-      output: (stream, data) => this.output.add(stream, data, Boolean(this.batch?.waiting)),
+      output: (stream, data) => {
+        const job = this.current?.job;
+        if (job) appendOutput(outputPath(info.dir, job.uid, job.execution, stream), data);
+      },
       exit: (how) => {
         this.ending.exit = how;
         this.alive = false;
@@ -81,7 +83,6 @@ export class WorkerLink implements AgentWorker {
     this.current = current;
     this.jobCount += 1 + (batch?.waiting ?? 0);
     this.batch = batch;
-    this.output.jobBegan(job);
     this.channel.hold(true);
     this.load(moduleOf(job));
     if (this.ending.exit !== undefined) queueMicrotask(() => this.lose());
@@ -166,7 +167,13 @@ export class WorkerLink implements AgentWorker {
     const batch = this.batch && { jobs: this.batch.jobs().map(toRow), deadline: newDeadline() };
     this.begin(current, now());
     this.send({ t: "job", job: current.id, work: portable(current.job), batch });
-    if (batch) this.clearDeadline = afterDeadline(batch.deadline, () => this.recall());
+    if (batch) this.clearDeadline = afterDeadline(batch.deadline, () => this.expire());
+  }
+
+  private expire(): void {
+    const { batch } = this;
+    this.channel.collect?.();
+    if (this.batch === batch) this.recall();
   }
 
   private begin(current: Current, at: number): void {
@@ -203,10 +210,7 @@ export class WorkerLink implements AgentWorker {
     const goesOn = next && batch !== undefined && batch.waiting > 0;
     this.current = undefined;
     this.server.close();
-    if (!goesOn) {
-      this.output.jobsEnded();
-      this.recall();
-    }
+    if (!goesOn) this.recall();
     this.onResult?.(current.job, result, !goesOn);
     current.listener.ended(result);
     if (goesOn) this.beginNext(batch, current.id + 1, result.at);
@@ -217,7 +221,6 @@ export class WorkerLink implements AgentWorker {
     const member = batch.next();
     const current: Current = { id, job: member.job, listener: member.listener, started: false };
     this.current = current;
-    this.output.jobBegan(member.job);
     this.begin(current, at);
     member.began(this.control(current));
   }

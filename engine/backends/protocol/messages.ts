@@ -26,12 +26,22 @@ export function portable({ local: _local, ...job }: Job): PortableJob {
 
 /** `job` and `ticket` are numbers that one link's two ends agree on. */
 export type ToWorker =
-  /** `owner` is the number of the claim on the run that the worker serves. */
-  | { t: "hello"; protocol: number; run: RunInfo; workDir: string; owner: number | undefined }
+  | Hello
   | { t: "load"; module: string }
   | JobMessage
   | { t: "abort" | "giveUp"; job: number; reason: Encoded }
   | ScopeReply;
+
+export interface Hello {
+  t: "hello";
+  protocol: number;
+  run: RunInfo;
+  workDir: string;
+  /** The number of the claim on the run that the worker serves. */
+  owner: number | undefined;
+  /** A file to which the worker may append a batch's `ShortResult`s, in place of sending them. */
+  resultsFd?: number;
+}
 
 export interface JobMessage {
   t: "job";

@@ -3,6 +3,8 @@ import { encodeMessage, MalformedMessage, MessageReader } from "./encoding.ts";
 
 /** A worker process has the protocol on a descriptor of its own, since native code writes to 1 and 2. */
 export const PROTOCOL_FD = 3;
+/** The file for the results of batches, if the worker has one. */
+export const RESULTS_FD = 4;
 
 /** `sent` is called once the message has left this process. */
 export function sendMessage(socket: Socket, message: unknown, sent?: () => void): void {
