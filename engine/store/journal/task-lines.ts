@@ -57,7 +57,8 @@ function quote(text: string): string {
   let known = quoted.get(text);
   if (known === undefined) {
     if (quoted.size > 1000) quoted.clear();
-    quoted.set(text, (known = JSON.stringify(text)));
+    known = JSON.stringify(text);
+    quoted.set(text, known);
   }
   return known;
 }
