@@ -68,8 +68,8 @@ export class Invocation {
 
   /** Ends with the job's result once the children have ended, unless one of them failed unseen. */
   conclude(result: JobResult, then?: () => void): void {
-    const { children } = this.work;
-    if (children.busy) children.whenIdle(this.settle.bind(this, result, undefined, then));
+    const children = this.work.childrenIfAny;
+    if (children?.busy) children.whenIdle(this.settle.bind(this, result, undefined, then));
     else this.settle(result, result.at, then);
   }
 
@@ -120,12 +120,13 @@ export class Invocation {
     const { work } = this;
     const { agentState, thrown, value } = result;
     const ending: Ending = { at, agentState, inputs: this.inputs };
-    const unseen = thrown ? undefined : work.children.takeUnseenFailure();
+    const children = work.childrenIfAny;
+    const unseen = thrown ? undefined : children?.takeUnseenFailure();
     if (work.wasStopped(result)) work.finishCancelled(ending);
     else if (!unseen?.outcome) work.finish({ state: thrown ? "failed" : "done", value }, ending);
     else work.finish({ state: "failed", value: unseen.outcome.value }, { ...ending, causes: [unseen.uid] });
     this.arrivals = NONE;
-    work.children.known = undefined;
+    if (children) children.known = undefined;
     then?.();
   }
 }

@@ -16,7 +16,8 @@ export class WorkResult {
   /** When it was released. Kept only where its owner's code may run again. */
   turn: Turn | undefined;
   onChange: (() => void) | undefined;
-  private listeners: Listener[] | undefined;
+  /** Most work has one, and an array would weigh as much as that does. */
+  private listeners: Listener | Listener[] | undefined;
 
   become(state: WorkState): void {
     this.state = state;
@@ -25,17 +26,18 @@ export class WorkResult {
 
   listen(listener: Listener): void {
     if (this.outcome) listener(this.outcome);
-    else if (this.listeners) this.listeners.push(listener);
-    else this.listeners = [listener];
+    else if (Array.isArray(this.listeners)) this.listeners.push(listener);
+    else this.listeners = this.listeners ? [this.listeners, listener] : listener;
   }
 
   /** `first` is called when the outcome shows, and before any listener hears of it. */
   release(outcome: Outcome, first: () => void): void {
-    const { listeners = [] } = this;
+    const { listeners } = this;
     this.outcome = outcome;
     this.listeners = undefined;
     this.become(outcome.state);
     first();
-    for (const listener of listeners) listener(outcome);
+    if (!Array.isArray(listeners)) listeners?.(outcome);
+    else for (const listener of listeners) listener(outcome);
   }
 }

@@ -38,7 +38,8 @@ export abstract class Work implements Owner, Ticket {
   cancelled = false;
   /** It takes no more children. */
   ended = false;
-  private started: Children | undefined;
+  /** `children`, if anything has asked for them. Most tasks start nothing, and are the lighter for it. */
+  childrenIfAny: Children | undefined;
 
   constructor(readonly identity: Identity) {
     this.scheduler = identity.owner.scheduler;
@@ -87,8 +88,8 @@ export abstract class Work implements Owner, Ticket {
   }
 
   get children(): Children {
-    this.started ??= new Children(this);
-    return this.started;
+    this.childrenIfAny ??= new Children(this);
+    return this.childrenIfAny;
   }
 
   /** `task simulate (task.000003)` */
@@ -124,7 +125,7 @@ export abstract class Work implements Owner, Ticket {
   cancel(): void {
     if (this.cancelled || this.ended) return;
     this.cancelled = true;
-    this.children.ownerCancelled();
+    this.childrenIfAny?.ownerCancelled();
     this.stop();
   }
 
