@@ -5,7 +5,7 @@ import { build } from "rolldown";
 import { root } from "./steps.mjs";
 
 // engine/**/NAME.entry.ts becomes dist/NAME.js.
-const namedEntries = Object.fromEntries(
+const { indexer, ...namedEntries } = Object.fromEntries(
   fs
     .readdirSync(path.join(root, "engine"), { recursive: true })
     .filter((file) => file.endsWith(".entry.ts"))
@@ -15,9 +15,23 @@ const namedEntries = Object.fromEntries(
 /** As packages these are hundreds of small files, which every worker would load. Copies of the API share their state. */
 const BUNDLED = /^@opentelemetry\/(api|api-logs|core|resources|sdk-logs|sdk-trace|semantic-conventions)$/;
 
+const FOR_NODE = {
+  cwd: root,
+  platform: "node",
+  external: (name, importer) => Boolean(importer) && /^[^./]/.test(name) && !BUNDLED.test(name),
+  // Their ES modules, where Node would take CommonJS, so that what is unused is dropped.
+  resolve: { conditionNames: ["module", "import", "default"], mainFields: ["module", "main"] },
+};
+
 export async function buildEngine() {
+  // In one file of its own, which starts sooner, and whose hash is the index's version.
   await build({
-    cwd: root,
+    ...FOR_NODE,
+    input: indexer,
+    output: { file: path.join(root, "dist", "indexer.js"), comments: false },
+  });
+  await build({
+    ...FOR_NODE,
     input: {
       api: "engine/api.ts",
       langgraph: "engine/graphs/langgraph/api.ts",
@@ -28,10 +42,6 @@ export async function buildEngine() {
       "telemetry-sdk": "engine/telemetry/sdk.ts",
       ...namedEntries,
     },
-    platform: "node",
-    external: (name, importer) => Boolean(importer) && /^[^./]/.test(name) && !BUNDLED.test(name),
-    // Their ES modules, where Node would take CommonJS, so that what is unused is dropped.
-    resolve: { conditionNames: ["module", "import", "default"], mainFields: ["module", "main"] },
     output: {
       dir: path.join(root, "dist"),
       chunkFileNames: "chunks/[name]-[hash].js",

@@ -7,7 +7,7 @@ import { discardIndex, namesIn } from "../runs/index-folder.ts";
 /** Another version of Flowscope may have the workspace open beside this one, so its index is not taken at once. */
 const MAX_UNUSED_MS = 24 * 3600_000;
 
-/** The indexer's built file names each chunk that it imports by that one's hash, so this follows all of its code. */
+/** All the code that makes the index's rows is in that one file, so no change to it can be forgotten. */
 export const INDEX_VERSION: string = hash("sha256", fs.readFileSync(entryPath("indexer"))).slice(0, 12);
 
 /** `folder` has an entry for each version. */

@@ -17,6 +17,8 @@ const MAX_SCAN_MS = 2000;
 const REST_PER_SCAN = 20;
 /** The longest that one run, or the list, keeps the host's calls waiting, give or take a chunk. */
 const SLICE_MS = 40;
+/** Long enough for a saved catalogue to be checked, so that the first list is whole. */
+const FIRST_SLICE_MS = 150;
 /** Tidying waits until the window has had its first answers. */
 const TIDY_AFTER_MS = 3000;
 
@@ -32,7 +34,7 @@ function poll(): void {
   const began = performance.now();
   const scanning = began >= nextScan;
   if (scanning) catalogue.scan();
-  catalogue.advance(scanning, performance.now() + SLICE_MS);
+  catalogue.advance(scanning, performance.now() + (timer ? SLICE_MS : FIRST_SLICE_MS));
   const rest = REST_PER_SCAN * (performance.now() - began);
   if (scanning) nextScan = began + Math.max(MIN_SCAN_MS, Math.min(rest, MAX_SCAN_MS));
   for (const [id, index] of opened) {
