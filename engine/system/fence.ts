@@ -5,6 +5,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { InputError } from "./input-error.ts";
 
 /** An answer is trusted for this long, which is far less than the silence that lets another owner in. */
 const FRESH_MS = 20;
@@ -66,15 +67,18 @@ export function ownerFile(runDir: string, number: number): string {
 
 export function latestOwnerNumber(runDir: string): number {
   let number = 0;
-  while (fs.existsSync(ownerFile(runDir, number + 1))) number++;
+  while (fs.statSync(ownerFile(runDir, number + 1), { throwIfNoEntry: false })) number++;
   return number;
 }
 
 export function readOwner(runDir: string, number: number): RunOwner | undefined {
   try {
     return JSON.parse(fs.readFileSync(ownerFile(runDir, number), "utf8")) as RunOwner;
-  } catch {
-    // No file, or the empty one that a release leaves.
-    return undefined;
+  } catch (error) {
+    // No file, the empty one that a release leaves, or what a power cut left. One that cannot be read may be a live owner's.
+    if (error instanceof SyntaxError || (error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    throw new InputError(
+      `${ownerFile(runDir, number)} cannot be read (${(error as Error).message}), so the run may be in progress. Make it readable.`,
+    );
   }
 }

@@ -60,3 +60,10 @@ test("without /proc, a silent process still owns its run, and a later one with i
   expect(liveOwner(run)).toBeUndefined();
   claimRun(run).release();
 });
+
+test("an owner's file that cannot be read is not taken for no owner", () => {
+  const { dir } = workspace();
+  fs.mkdirSync(`${dir}/owners/1`, { recursive: true });
+  expect(() => claimRun(dir)).toThrow(/owners.1 cannot be read/);
+  expect(fs.readdirSync(`${dir}/owners`)).toEqual(["1"]);
+});
