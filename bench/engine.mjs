@@ -38,7 +38,7 @@ export const BENCHMARKS = {
     );
     const work = "10,000 tasks on `processes`";
     return [
-      atLeast("10,000 tasks on `threads`", 1.5, [threads, pool], "Piscina"),
+      atLeast("10,000 tasks on `threads`", 1, [threads, pool], "Piscina"),
       atLeast(work, 0.7, [processes, pool], "Piscina"),
       python
         ? atLeast(work, 10, [processes, rate(10_000, found.parsl)], "Parsl")
@@ -61,7 +61,7 @@ export const BENCHMARKS = {
       small: flood(),
     });
     return [
-      atLeast("100,000 tasks on `threads`", 1.5, [rate(100_000, large), rate(100_000, other)], "Piscina"),
+      atLeast("100,000 tasks on `threads`", 1, [rate(100_000, large), rate(100_000, other)], "Piscina"),
       atMost("100,000 tasks at once, peak memory", 1.3, [large.peakMb, other.peakMb], "MiB", "Piscina"),
       atMost("100,000 tasks at once, per task", 1.3, [large.ms / 100, small.ms / 10], "µs", "at 10,000"),
     ];

@@ -20,7 +20,12 @@ async function repeat(rounds, measure) {
 
 const medianOf = (results, key) => median(results.map((result) => result[key]));
 
-const flood = (workspace) => flowscope(workspace, ["run", benchFile("cases/flood.mjs"), "--tasks", "100000"]);
+/** From a copy in the workspace, since a host forks no campaign that lies outside it. */
+function flood(workspace) {
+  for (const name of ["flood.mjs", "tasks.mjs"])
+    fs.copyFileSync(benchFile(`cases/${name}`), path.join(workspace, name));
+  return flowscope(workspace, ["run", "flood.mjs", "--tasks", "100000"]);
+}
 
 /** Each takes an empty workspace. */
 const ROWS = {

@@ -23,7 +23,7 @@ import {
 } from "./journal-state.ts";
 
 /** A disk that stays full must not keep the indexer reading. */
-const MIN_REBUILD_GAP_MS = 2000;
+const RETRY_MS = 10_000;
 /** With these a power cut can lose the latest rows, and cannot damage the rest. */
 const SETTINGS = `
   PRAGMA busy_timeout = 50; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
@@ -42,7 +42,9 @@ export class RunIndex {
   private indexer: RunIndexer | undefined;
   private journal: JournalState | undefined;
   private run: RunRow | undefined;
-  private failedAt = -Infinity;
+  /** The database has failed, and has not been built to the journal's end since. */
+  private rebuilding = false;
+  private retryAt = -Infinity;
 
   constructor(
     private readonly workspace: string,
@@ -60,8 +62,10 @@ export class RunIndex {
 
   /** Indexes until the deadline, and at least one chunk. It never throws: see the state's `problem`. */
   advance(deadline: number): void {
+    if (performance.now() < this.retryAt) return;
     try {
       this.read(deadline);
+      this.rebuilding &&= this.behind;
     } catch (error) {
       this.indexer = undefined;
       this.behind = isBusy(error);
@@ -83,12 +87,14 @@ export class RunIndex {
     }
   }
 
-  /** The database is built again at once, unless it has only just been. Then the next scan tries again. */
+  /** The database is built again at once. If that fails too, the problem is shown until the next try. */
   failed(problem: string): void {
     this.discard();
-    this.behind = performance.now() - this.failedAt > MIN_REBUILD_GAP_MS;
-    if (this.behind) this.failedAt = performance.now();
-    else this.update({ problem });
+    this.behind = !this.rebuilding;
+    this.rebuilding = true;
+    if (this.behind) return;
+    this.retryAt = performance.now() + RETRY_MS;
+    this.update({ problem });
   }
 
   close(): void {
