@@ -25,14 +25,17 @@ function atLeast(work, limit, [own, other], otherName) {
   return { work, measured, target: `at least ${times(limit)}`, met: own / other >= limit };
 }
 
+/** A sample of half a second varies by a third, so such work gets this many times the rounds. */
+const SHORT_FACTOR = 5;
+
 export const BENCHMARKS = {
   async rate({ rounds, python }) {
-    const found = await interleave(rounds, {
+    const found = await interleave(SHORT_FACTOR * rounds, {
       threads: flood(),
       piscina: piscina("10000"),
       processes: flood("--backend", "processes"),
-      ...(python && { parsl: parsl(python) }),
     });
+    if (python) Object.assign(found, await interleave(rounds, { parsl: parsl(python) }));
     const [threads, pool, processes] = [found.threads, found.piscina, found.processes].map((one) =>
       rate(10_000, one),
     );
@@ -47,7 +50,7 @@ export const BENCHMARKS = {
   },
 
   async chain({ rounds }) {
-    const { own, other } = await interleave(rounds, {
+    const { own, other } = await interleave(SHORT_FACTOR * rounds, {
       own: flood("--tasks", "1000", "--chain"),
       other: piscina("1000", "chain"),
     });
