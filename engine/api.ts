@@ -22,6 +22,7 @@ export { file } from "./flow/api/file.ts";
 export type { Future } from "./flow/future.ts";
 export type { Handle } from "./flow/api/handle.ts";
 export { metric } from "./flow/api/metric.ts";
+export { pythonAgent, pythonTask } from "./flow/api/python.ts";
 export type { TaskOptions } from "./flow/task-options.ts";
 export { task, taskContext, type Task } from "./flow/api/task.ts";
 export type { FileValue } from "./values/file.ts";

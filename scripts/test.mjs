@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { ensurePython } from "./python.mjs";
+import { ensurePython, findPython } from "./python.mjs";
 import { dropExtraCertificates, installIfStale, root } from "./steps.mjs";
 
 // In a process of its own, so that these downloads and the next overlap.
@@ -10,14 +10,25 @@ ensurePython();
 if ((await once(system, "exit"))[0] !== 0) process.exit(1);
 dropExtraCertificates();
 
+const python = findPython();
+// The path stays out of the command's text, where a shell would read it.
+if (python) process.env.FLOWSCOPE_TEST_PYTHON = python;
+const inPython = (...commands) =>
+  python ? commands.map((words) => `"$FLOWSCOPE_TEST_PYTHON" -m ${words}`) : [];
+
 await together(
+  ...inPython(
+    "ruff format --check --quiet",
+    "ruff check --quiet",
+    "mypy --config-file python/pyproject.toml",
+  ),
   "oxfmt --check",
   "npm run --silent lint",
   "npm run --silent typecheck",
   "node scripts/build.mjs",
 );
 // Each waits for much of its time, on Slurm or on a page, and the other can use the cores meanwhile.
-await together("vitest run", "playwright test");
+await together(...inPython("pytest --quiet python"), "vitest run", "playwright test");
 
 /** Ends this process if any fails. Each one's output is held back until those before it have ended. */
 async function together(...commands) {

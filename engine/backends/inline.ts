@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { availableParallelism } from "node:os";
 import { now } from "../system/clock.ts";
 import { Fence } from "../system/fence.ts";
 import type {
@@ -8,24 +9,32 @@ import type {
   Job,
   JobListener,
   JobResult,
+  ReadyTask,
   RunningJob,
 } from "../flow/backend.ts";
 import type { TaskContext } from "../flow/async-context.ts";
+import type { CodeRef } from "../flow/events.ts";
 import { checkOptions, TEXT } from "../flow/task-options.ts";
-import { SlotExecutor } from "./queue/slot-executor.ts";
+import { SlotExecutor, type Workers } from "./queue/slot-executor.ts";
 import { decode } from "../values/decode.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { Attempt, Invoker } from "./worker/invoker.ts";
-import { taskFolders, type WorkDirOption } from "./local-options.ts";
+import { openPools, taskFolders, type WorkDirOption } from "./local-options.ts";
+import type { PythonOption } from "./python/interpreter.ts";
 import { captureOutput } from "./os/output-capture.ts";
 import { attemptsWithPrograms, endPrograms, guardTaskPrograms } from "./os/task-programs.ts";
 
+/** Each Python task takes a process, so those do have a limit: the machine's cores, and at least this. */
+const MIN_PYTHON_SLOTS = 8;
+
 /** Runs tasks on the campaign's own thread, with no limit on how many. It is the one backend that runs closures. */
-export function inline(options: WorkDirOption = {}): Backend {
-  checkOptions("inline()", options, { workDir: TEXT });
+export function inline(options: WorkDirOption & PythonOption = {}): Backend {
+  checkOptions("inline()", options, { workDir: TEXT, python: TEXT });
+  const pythonSlots = Math.max(MIN_PYTHON_SLOTS, availableParallelism());
   return {
     kind: "inline",
     slots: null,
+    slotsFor: ({ cpus = 1 }) => Math.min(cpus, pythonSlots),
     open(run): Executor {
       captureOutput();
       guardTaskPrograms();
@@ -34,7 +43,8 @@ export function inline(options: WorkDirOption = {}): Backend {
       const fence = Fence.of(run.dir);
       const agentWorker = (): AgentWorker => new InlineWorker(taskFolders(run, options), fence, inRunContext);
       const shared = agentWorker();
-      return new SlotExecutor(this.slots ?? Infinity, {
+      const python = new SlotExecutor(pythonSlots, openPools(pythonSlots, {}, run, options), false);
+      return new InlineExecutor(this.slots ?? Infinity, python, {
         local: true,
         run: (job, listener) => shared.run(job, listener),
         prepare() {},
@@ -43,6 +53,38 @@ export function inline(options: WorkDirOption = {}): Backend {
       });
     },
   };
+}
+
+class InlineExecutor extends SlotExecutor {
+  constructor(
+    limit: number,
+    private readonly python: Executor,
+    workers: Workers,
+  ) {
+    super(limit, workers);
+  }
+
+  override submit(task: ReadyTask): void {
+    if (task.nextJob().code?.runtime === "python") this.python.submit(task);
+    else super.submit(task);
+  }
+
+  override dropCancelled(): void {
+    super.dropCancelled();
+    this.python.dropCancelled();
+  }
+
+  override prepare(code: CodeRef): void {
+    if (code.runtime === "python") this.python.prepare(code);
+  }
+
+  override agentWorker(code: CodeRef | null): AgentWorker {
+    return code?.runtime === "python" ? this.python.agentWorker(code) : super.agentWorker(code);
+  }
+
+  override async close(): Promise<void> {
+    await Promise.all([super.close(), this.python.close()]);
+  }
 }
 
 class InlineWorker implements AgentWorker {

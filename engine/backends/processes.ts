@@ -1,7 +1,6 @@
 import type { Backend } from "../flow/backend.ts";
-import { poolSize, taskFolders, type PoolOptions } from "./local-options.ts";
+import { openPools, poolSize, type PoolOptions } from "./local-options.ts";
 import { BatchingExecutor } from "./pool/batching-executor.ts";
-import { Pool } from "./pool/pool.ts";
 import { spawnProcess } from "./pool/process-channel.ts";
 import { withResultsFile } from "./pool/results-file.ts";
 
@@ -12,6 +11,6 @@ export function processes(options: PoolOptions = {}): Backend {
   return {
     kind: "processes",
     slots,
-    open: (run) => new BatchingExecutor(new Pool(slots, spawn, run, taskFolders(run, options))),
+    open: (run) => new BatchingExecutor(openPools(slots, { node: spawn }, run, options)),
   };
 }

@@ -3,17 +3,16 @@
  * a run opens it. Nothing that a backend starts outlives its run, except Slurm's batch jobs, which a resume takes over.
  *
  * `queue/` keeps to the slots, `pool/` is the engine's end of `protocol/` and `worker/` the other end. `commands/` runs
- * programs as tasks, and `os/` deals with process groups, output and disks.
+ * programs as tasks, `python/` starts Python workers, and `os/` deals with process groups, output and disks.
  */
 import { MessageChannel, receiveMessageOnPort } from "node:worker_threads";
 import type { Backend } from "../flow/backend.ts";
 import { entryPath } from "../system/installation.ts";
 import { startThread } from "./os/blocking-programs.ts";
-import { poolSize, taskFolders, type PoolOptions } from "./local-options.ts";
+import { openPools, poolSize, type PoolOptions } from "./local-options.ts";
 import type { FromWorker } from "./protocol/messages.ts";
 import { BatchingExecutor } from "./pool/batching-executor.ts";
 import type { Channel, ChannelEvents } from "./pool/channel.ts";
-import { Pool } from "./pool/pool.ts";
 
 /** Runs tasks on worker threads of the run's process. */
 export function threads(options: PoolOptions = {}): Backend {
@@ -21,7 +20,7 @@ export function threads(options: PoolOptions = {}): Backend {
   return {
     kind: "threads",
     slots,
-    open: (run) => new BatchingExecutor(new Pool(slots, spawnThread, run, taskFolders(run, options))),
+    open: (run) => new BatchingExecutor(openPools(slots, { node: spawnThread }, run, options)),
   };
 }
 

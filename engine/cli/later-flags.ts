@@ -7,11 +7,13 @@ import { InputError } from "../system/input-error.ts";
 const LATER_FLAGS = {
   "on-change": ["<stop|keep|rerun>", "what to do when recorded work no longer fits"],
   rerun: ["<uid>", "discard this result, and run it and what follows from it again"],
+  python: ["<path>", "the interpreter for Python code, or its environment's folder"],
 } as const;
 
 export type LaterFlag = keyof typeof LATER_FLAGS;
 
-export const RESUME_FLAGS: LaterFlag[] = ["on-change", "rerun"];
+export const START_FLAGS: LaterFlag[] = ["python"];
+export const RESUME_FLAGS: LaterFlag[] = ["on-change", "rerun", ...START_FLAGS];
 
 /** They are shown as options, but pass through with the settings: only the loaded campaign can tell the two apart. */
 export function withLaterFlags(command: Command, names: LaterFlag[]): Command {

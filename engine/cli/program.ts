@@ -4,7 +4,7 @@ import type { Tolerance } from "../views/compare/tolerance.ts";
 import { packageVersion } from "../system/installation.ts";
 import { resolveWorkspace } from "../store/runs/workspace.ts";
 import type { ExportFlags } from "./export-command.ts";
-import { RESUME_FLAGS, withLaterFlags } from "./later-flags.ts";
+import { RESUME_FLAGS, START_FLAGS, withLaterFlags } from "./later-flags.ts";
 import type { ForkFlags, ResumeFlags, RunFlags } from "./start-commands.ts";
 
 interface Common {
@@ -80,7 +80,8 @@ export function createProgram(): Command {
         openApp({ workspace, browser: flags.browser ?? false, open: flags.open, port: flags.port }),
       );
     });
-  starter("run", "FILE", "run a campaign or a LangGraph graph; with FILE and --help, list its settings")
+  const running = "run a campaign or a LangGraph graph; with FILE and --help, list its settings";
+  withLaterFlags(starter("run", "FILE", running), START_FLAGS)
     .option("--each <setting=a,b>", "make one run for each value, and for each combination", collect)
     .option("--graph <name>", "which graph of a langgraph.json, or which export of a file")
     .option("--input <json>", "a graph's input")
@@ -96,7 +97,7 @@ export function createProgram(): Command {
     .action(async (words: string[], flags: ResumeFlags) =>
       (await starting()).resume(workspace, words, flags),
     );
-  starter("fork", "RUN --at STEP|UID", "start a new run from a point in another")
+  withLaterFlags(starter("fork", "RUN --at STEP|UID", "start a new run from a point in another"), START_FLAGS)
     .requiredOption("--at <step|uid>", "the first step, or the first component, to run anew")
     .option("--state <key=json>", "replace a key of the graph's state there", collect)
     .action(async (words: string[], flags: ForkFlags) => (await starting()).fork(workspace, words, flags));

@@ -68,10 +68,11 @@ export class RunReporter {
     };
     if (signalled !== undefined) abandon();
     process.on("SIGINT", interrupt).on("SIGTERM", terminate).on("SIGHUP", terminate);
-    for (const { run } of gauges) {
+    for (const gauge of gauges) {
+      const { run } = gauge;
       const begun = run.fork ? `been forked from ${run.fork.parent}` : "begun";
       say(`Run ${run.id} of ${run.campaign} has ${resumed ? "resumed" : begun}.`);
-      if (run.changedSources.length > 0) say(`Changed since it last ran: ${run.changedSources.join(", ")}`);
+      this.nameEdits(gauge);
     }
     const problems = await this.showing(gauges, Promise.all(runs.map(({ ended }) => ended)));
     process.off("SIGINT", interrupt).off("SIGTERM", terminate).off("SIGHUP", terminate);
@@ -122,12 +123,22 @@ export class RunReporter {
   }
 
   /** As soon as they are known: the rest of the run may take hours. */
-  private nameChanges({ run }: RunGauge): void {
-    for (const line of changeLines(run).filter((one) => !this.named.has(one))) {
+  private nameChanges(gauge: RunGauge): void {
+    this.nameEdits(gauge);
+    for (const line of changeLines(gauge.run).filter((one) => !this.named.has(one))) {
       this.named.add(line);
       this.erase();
       say(line);
     }
+  }
+
+  /** Files are known at the start, and Python's packages once a worker has reported them. */
+  private nameEdits({ run }: RunGauge): void {
+    const edits = run.changedSources.filter((edit) => !this.named.has(edit));
+    if (edits.length === 0) return;
+    for (const edit of edits) this.named.add(edit);
+    this.erase();
+    say(`Changed since it last ran: ${edits.join(", ")}`);
   }
 
   private erase(): void {

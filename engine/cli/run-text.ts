@@ -38,8 +38,8 @@ export function progressText({ id, status, cycle, tasks, pause }: RunRow): strin
   return [`${id} ${status}`, ...parts].filter(Boolean).join(", ");
 }
 
-export function errorText({ name, message, source, cause }: ErrorSummary): string {
-  const own = `${source ? `${source.file}:${source.line}: ` : ""}${name}: ${message}`;
+export function errorText({ name, message, source, cause, raised }: ErrorSummary): string {
+  const own = `${source ? `${source.file}:${source.line}: ` : ""}${raised ? `${raised.title}\n` : ""}${name}: ${message}`;
   return cause ? `${own}\n  caused by ${errorText(cause)}` : own;
 }
 

@@ -1,11 +1,13 @@
 import path from "node:path";
 import type { Command } from "commander";
+import { resolvePython } from "../backends/python/interpreter.ts";
 import { describeCampaign } from "../running/describe.ts";
 import { inputSettings } from "../loading/graph-input.ts";
 import { forkRun, launchRuns, resumeRun, type LaunchOptions } from "../running/launch.ts";
-import type { GivenReplay, GivenSettings } from "../running/prepared-run.ts";
+import type { GivenOptions, GivenSettings } from "../running/prepared-run.ts";
 import type { CampaignInfo } from "../loading/setting-fields.ts";
 import { ON_CHANGE } from "../identity/changes.ts";
+import type { ReplayOptions } from "../identity/replay.ts";
 import { InputError } from "../system/input-error.ts";
 import type { RunRow } from "../store/projection/rows.ts";
 import { findRun } from "../store/runs/catalogue.ts";
@@ -15,7 +17,7 @@ import { readRunRow } from "../store/runs/run-record.ts";
 import { runtimeNotice } from "../running/runtime.ts";
 import type { Json } from "../values/inspect.ts";
 import { RunReporter } from "./run-reporter.ts";
-import { RESUME_FLAGS, takeLaterFlags, type LaterFlag } from "./later-flags.ts";
+import { RESUME_FLAGS, START_FLAGS, takeLaterFlags, type LaterFlag } from "./later-flags.ts";
 import { combinations, readSettings, settingsHelp, splitPair, splitTarget } from "./setting-flags.ts";
 import { print, say } from "./terminal.ts";
 
@@ -60,7 +62,7 @@ export async function run(
   );
   const reporter = new RunReporter(flags);
   await reporter.follow((signal) =>
-    launchRuns(workspace, file, settings, { ...options(flags, reporter), name: flags.graph, signal }),
+    launchRuns(workspace, file, settings, { ...options(flags, rest, reporter), name: flags.graph, signal }),
   );
 }
 
@@ -81,17 +83,17 @@ export async function resume(workspace: string, words: string[], flags: ResumeFl
     return reporter.watch(dir);
   }
   warnOfRuntime(row);
-  const replay: GivenReplay = (info) => ({
-    retryFailed: flags.retryFailed,
-    ...replayOptions(takeLaterFlags(rest, RESUME_FLAGS, info)[0]),
-  });
+  const chosen: GivenOptions = (info) => {
+    const [values] = takeLaterFlags(rest, RESUME_FLAGS, info);
+    return { python: pythonOf(values), replay: { retryFailed: flags.retryFailed, ...replayOptions(values) } };
+  };
   const settings = (info: CampaignInfo): Record<string, Json> =>
     readSettings(info, takeLaterFlags(rest, RESUME_FLAGS, info)[1], flags.set ?? []);
-  const resuming = { ...options(flags, reporter), answers, replay };
+  const resuming = { ...options(flags, rest, reporter), answers, given: chosen };
   await reporter.follow((signal) => resumeRun(dir, settings, { ...resuming, signal }), true);
 }
 
-function replayOptions(values: Partial<Record<LaterFlag, string[]>>): ReturnType<GivenReplay> {
+function replayOptions(values: Partial<Record<LaterFlag, string[]>>): ReplayOptions {
   const typed = values["on-change"]?.at(-1);
   const onChange = ON_CHANGE.find((choice) => choice === typed);
   if (typed !== undefined && !onChange)
@@ -116,18 +118,32 @@ export async function fork(workspace: string, words: string[], flags: ForkFlags)
   warnOfRuntime(readRunRow(parent));
   await reporter.follow((signal) =>
     forkRun(parent, at, Object.fromEntries(edits), given(rest, flags.set), {
-      ...options(flags, reporter),
+      ...options(flags, rest, reporter),
       signal,
     }),
   );
 }
 
 function given(words: string[], pairs: string[] = [], input?: Json): GivenSettings {
-  return (info) => ({ ...inputSettings(info, input), ...readSettings(info, words, pairs) });
+  return (info) => ({
+    ...inputSettings(info, input),
+    ...readSettings(info, takeLaterFlags(words, START_FLAGS, info)[1], pairs),
+  });
 }
 
-function options({ paused, detach }: StartFlags, reporter: RunReporter): LaunchOptions {
-  return { paused, detach, leaveAtQuestion: !detach, printed: (_stream, data) => reporter.echo(data) };
+function options({ paused, detach }: StartFlags, words: string[], reporter: RunReporter): LaunchOptions {
+  return {
+    paused,
+    detach,
+    leaveAtQuestion: !detach,
+    printed: (_stream, data) => reporter.echo(data),
+    given: (info) => ({ python: pythonOf(takeLaterFlags(words, START_FLAGS, info)[0]) }),
+  };
+}
+
+function pythonOf({ python }: Partial<Record<LaterFlag, string[]>>): string | undefined {
+  const typed = python?.at(-1);
+  return typed ? resolvePython(typed) : undefined;
 }
 
 function parseJson(text: string, flag: string): Json {

@@ -7,7 +7,7 @@ import { checkOptions, TEXT } from "../flow/task-options.ts";
 import { receiveCommands } from "../store/runs/mailbox.ts";
 import { claimRun } from "../store/runs/owner.ts";
 import { createRunDir } from "../store/runs/workspace.ts";
-import { codeDir, codeSource } from "../loading/code-source.ts";
+import { codeDir } from "../loading/code-source.ts";
 import { LiveRun } from "../running/thread/live-run.ts";
 import { gitCommit, provenance } from "../loading/provenance.ts";
 import { checkBackends } from "../loading/settings.ts";
@@ -64,7 +64,8 @@ export class Flow {
       origin: { campaign: options.name ?? path.parse(process.argv[1] ?? "script").name, file: null },
       begin: { settings: {}, args: {}, ignore: [], provenance: made },
       backends,
-      code: codeSource(workspace, codeDir(dir, claim.number)),
+      workspace,
+      codeDir: codeDir(dir, claim.number),
       send: sendRun,
     });
     const stopListening = receiveCommands(dir, async (command) => {

@@ -58,6 +58,10 @@ export interface JobResult {
   givenUp?: boolean | undefined;
   /** Another attempt would end the same way. */
   fatal?: boolean | undefined;
+  /** No other job of this code can run on this backend either. */
+  unloadable?: boolean | undefined;
+  /** The worker takes no other job. The result counts once it has been ended, with all that it started. */
+  last?: boolean | undefined;
   /** The worker's milliseconds on a task that started no other work. */
   took?: number | undefined;
 }
@@ -138,9 +142,9 @@ export interface Executor {
   dropCancelled(): void;
   /** Runs `fn` to its end while no task is dispatched ahead of its turn. */
   withoutPrefetch<T>(fn: () => Promise<T>): Promise<T>;
-  /** A hint that tasks from this module are to come. */
-  prepare(module: string): void;
-  agentWorker(): AgentWorker;
+  /** A hint that tasks from this code's module are to come. */
+  prepare(code: CodeRef): void;
+  agentWorker(code: CodeRef | null): AgentWorker;
   /** Resolves when nothing of it is left running. */
   close(): Promise<void>;
 }

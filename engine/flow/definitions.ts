@@ -5,7 +5,7 @@ export type TaskBody = (...args: never[]) => unknown;
 
 export interface Definition {
   code: CodeRef;
-  body: TaskBody;
+  body: TaskBody | undefined;
   backend: string | undefined;
 }
 
@@ -13,6 +13,8 @@ export interface Definition {
 export const BUILT_IN = "flowscope:built-in";
 
 const byModule = new Map<string, Map<string, Definition[]>>();
+/** Definitions in another language, which no worker of this one looks up. */
+const foreign = new Map<string, Definition>();
 const watchers = new Set<(definition: Definition) => void>();
 
 /** A worker that loads the same module makes the same definitions in the same order. */
@@ -27,6 +29,12 @@ export function define(module: string, name: string, body: TaskBody, backend?: s
   byModule.set(module, byName.set(name, [...namesakes, definition]));
   for (const watcher of watchers) watcher(definition);
   return definition.code;
+}
+
+export function defineForeign(code: CodeRef, backend: string | undefined): void {
+  const definition = { code, body: undefined, backend };
+  foreign.set(JSON.stringify([code.module, backend]), definition);
+  for (const watcher of watchers) watcher(definition);
 }
 
 export function findDefinition({ module, name, ordinal }: CodeRef): TaskBody | undefined {
@@ -47,6 +55,7 @@ export function declaredVersions(name: string): Version[] {
 /** Tells of every definition in this thread, past and future. */
 export function watchDefinitions(watcher: (definition: Definition) => void): void {
   for (const byName of byModule.values()) [...byName.values()].flat().forEach(watcher);
+  for (const definition of foreign.values()) watcher(definition);
   watchers.add(watcher);
 }
 

@@ -17,12 +17,17 @@ export interface Place {
 }
 
 /** What runs a piece of code. `node` is JavaScript or TypeScript, under Node or Electron. */
-export type Runtime = "node";
+export type Runtime = "node" | "python";
+
+/** As a record has it, which leaves out the default. */
+export function recordedRuntime(code: CodeRef | null): Runtime | undefined {
+  return code?.runtime === "node" ? undefined : code?.runtime;
+}
 
 /** How a worker finds a task or an agent's class. */
 export interface CodeRef {
   runtime: Runtime;
-  /** The URL of the module whose top level defines it. */
+  /** The module whose top level defines it: a URL for `node`, and for `python` what `pythonModule` gives. */
   module: string;
   name: string;
   /** Its number among that module's definitions of the same name. */
@@ -71,6 +76,8 @@ export interface SubmitEvent<V = Encoded> {
   service?: string | undefined;
   /** For a service, the user's file that holds its class, and the class's name. */
   agent?: { file: string; name: string } | undefined;
+  /** For a task or a service whose code is not for `node`. */
+  runtime?: Runtime | undefined;
   /** Set for a task that is a command. */
   command?: true | undefined;
 }

@@ -1,7 +1,7 @@
 // What the scheduler asks of a replay. `engine/identity` gives the answers.
 import type { Call, Fingerprint } from "./call.ts";
 import type { Encoded } from "../values/encoded.ts";
-import type { Anew, Place, WorkKind } from "./events.ts";
+import type { Anew, Place, WorkKind, Runtime } from "./events.ts";
 import type { Outcome } from "./scope.ts";
 
 /** How far a piece of work got before, in an earlier process or in an earlier attempt of its owner. */
@@ -60,6 +60,7 @@ export interface PastService {
   name: string;
   backend: string | undefined;
   agent: { file: string; name: string } | undefined;
+  runtime: Runtime | undefined;
   fingerprint: Fingerprint | undefined;
   caller: string | null | undefined;
   args: Encoded;

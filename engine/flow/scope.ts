@@ -1,11 +1,14 @@
 import type { Encoded } from "../values/encoded.ts";
 import type { CodeRef, WorkState } from "./events.ts";
+import type { PythonSetup } from "./python.ts";
 
 /** What every thread and process that works for a run knows of it. */
 export interface RunInfo {
   dir: string;
   traceId: string;
   spanPrefix: string;
+  /** Absent in an order that an earlier version left with Slurm. */
+  python?: PythonSetup | undefined;
 }
 
 export interface Resources {
@@ -85,9 +88,9 @@ export interface Ticket {
   cancel(): void;
 }
 
-/** A span or a log record. The flow only adds where it was made. */
+/** A span, a log record, or what a worker has loaded. The flow only adds where it was made. */
 export interface Note {
-  t: "span" | "log";
+  t: "span" | "log" | "provenance";
 }
 
 /** The scheduler as seen from inside one owner: directly, or from a worker by messages. */

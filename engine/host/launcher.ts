@@ -52,12 +52,12 @@ export class Launcher {
     { settings, detach, paused, retryFailed, onChange, rerun, keepLonger }: ResumeRequest,
     answers?: unknown[],
   ): Promise<void> {
-    const replay = (): ReplayOptions => ({ retryFailed, onChange, rerun, keepLonger });
+    const replay: ReplayOptions = { retryFailed, onChange, rerun, keepLonger };
     await this.keep(detach, async (signal) => [
       await resumeRun(await this.folderOf(run), parsed(settings), {
         detach,
         paused,
-        replay,
+        given: () => ({ replay }),
         answers,
         signal,
       }),

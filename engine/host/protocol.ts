@@ -111,3 +111,4 @@ export interface ForkRequest extends Launching {
   state: Record<string, Json>;
   settings: TypedSettings;
 }
+export type { ValueTable } from "../views/panes/value-table.ts";

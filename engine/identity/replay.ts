@@ -135,7 +135,7 @@ export class Replay implements Past {
     const { services, byUid, agents, values } = this.history;
     const [submit, entry] = [services.get(uid), byUid.get(uid)];
     if (!submit || !entry) return undefined;
-    const { key, name, backend, agent, caller, dependencies = [] } = submit;
+    const { key, name, backend, agent, runtime, caller, dependencies = [] } = submit;
     const arrivals = dependencies.map((source) => values.get(byUid.get(source)?.value ?? null));
     const state = agents.get(uid)?.state;
     const agentState = state === undefined ? undefined : values.get(state);
@@ -150,7 +150,7 @@ export class Replay implements Past {
       this.calls.contextOf(entry),
       entry,
     );
-    return { key, name, backend, agent, caller, args, fingerprint, arrivals, agentState, claim };
+    return { key, name, backend, agent, runtime, caller, args, fingerprint, arrivals, agentState, claim };
   }
 
   metric(key: string): { step: number; value: Encoded } | undefined {

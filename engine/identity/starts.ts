@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import type { BeginRecord, FinishRecord, JournalRecord } from "../store/journal/records.ts";
 import type { Stored, ValueReader } from "../store/journal/value-reader.ts";
 import { isEncodedObject, type Encoded } from "../values/encoded.ts";
@@ -48,7 +47,7 @@ export class Starts {
   /** Whether the latest start had another source than the one before it. */
   get edited(): boolean {
     const before = this.all.at(-2);
-    return before !== undefined && !isDeepStrictEqual(before.sources, this.latest.sources);
+    return before !== undefined && anyChanged(before.sources, this.latest.sources);
   }
 
   /** The start that wrote the record at that place in the order. */
@@ -78,6 +77,9 @@ export class Starts {
         this.forked = false;
         return;
       }
+      case "provenance":
+        this.latest.sources = { ...this.latest.sources, ...record.sources };
+        return;
       case "settings":
         Object.assign(this.latest, { settings: record.settings, args: record.args });
         return;
@@ -109,7 +111,7 @@ export class Starts {
   }
 
   sourcesChanged(since: Start, { provenance }: Beginning): boolean {
-    return !isDeepStrictEqual(since.sources, provenance?.sources ?? {});
+    return anyChanged(since.sources, provenance?.sources ?? {});
   }
 
   /** Only those that were given: a default or a transform may make another value each time. */
@@ -122,6 +124,11 @@ export class Starts {
       .filter(([key, value]) => !same(given?.get(key), value) && !same(had?.get(key), has.get(key)))
       .map(([key, after]) => ({ key, before: given?.get(key) ?? had?.get(key), after }));
   }
+}
+
+/** A file that only `after` has may just have been imported later. If it is new, its importer has changed. */
+function anyChanged(before: Start["sources"], after: Start["sources"]): boolean {
+  return Object.entries(before).some(([file, sum]) => after[file] !== sum);
 }
 
 function fieldsOf(settings: Encoded): Map<string, Encoded> {

@@ -20,17 +20,17 @@ export function originOf(file: string): string {
   return cellsDir(notebook) === folder ? notebook : file;
 }
 
-/** Files are named from the workspace, so that a workspace can be moved. */
+/** For JavaScript and TypeScript. Files are named from the workspace, so that a workspace can be moved. */
 export function codeSource(workspace: string, outDir: string): CodeSource {
   return {
-    async locate(module) {
+    async locate({ module }) {
       const file = fileURLToPath(module);
       const compiled = file.startsWith(outDir) || sourceFileOf(module) !== file;
       const ready = compiled || /[\\/]node_modules[\\/].*\.[cm]?js$/.test(file);
       // Loaded late, since a worker that imports the API needs no compiler.
       return ready ? module : (await import("./compiler.ts")).compilerFor(outDir).compile(file);
     },
-    sourceOf: (module) => path.relative(workspace, sourceFileOf(module)),
+    sourceOf: ({ module }) => path.relative(workspace, sourceFileOf(module)),
     moduleOf: (source) => pathToFileURL(path.resolve(workspace, source)).href,
   };
 }

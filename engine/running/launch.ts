@@ -11,7 +11,7 @@ import { encode } from "../values/encode.ts";
 import { startDetached } from "./detach.ts";
 import { confirmFork } from "./confirm-fork.ts";
 import type { Plan } from "./plan.ts";
-import { PreparedRun, type GivenReplay, type GivenSettings } from "./prepared-run.ts";
+import { PreparedRun, type GivenOptions, type GivenSettings } from "./prepared-run.ts";
 import { lastRecord, loadRunRow } from "./read-run.ts";
 import type { LaunchedRun } from "./supervisor.ts";
 import type { ThreadEvents } from "./thread/thread-protocol.ts";
@@ -24,8 +24,7 @@ export interface LaunchOptions extends Pick<Plan, "paused" | "leaveAtQuestion"> 
   detach?: boolean | undefined;
   /** Hears what the campaign's own code prints. */
   printed?: ThreadEvents["printed"] | undefined;
-  /** For a resume. */
-  replay?: GivenReplay | undefined;
+  given?: GivenOptions | undefined;
   /** Drops the runs that have not begun. If that is all of them, the call rejects with its reason. */
   signal?: AbortSignal | undefined;
 }
@@ -79,7 +78,7 @@ export async function forkRun(
 }
 
 async function planOf(dir: string, verb: string): Promise<Plan> {
-  const { id, file, campaign } = await loadRunRow(dir);
+  const { id, file, campaign, provenance } = await loadRunRow(dir);
   if (file === null)
     throw new InputError(`Run ${id} was not made from a campaign's file, so it cannot be ${verb}.`);
   const workspace = workspaceOfRun(dir);
@@ -92,11 +91,11 @@ async function planOf(dir: string, verb: string): Promise<Plan> {
     earlierArgs: values.get(begin.args),
     earlierSettings: values.get(begin.settings),
   };
-  return { workspace, file: absolute, name: campaign, ...earlier };
+  return { workspace, file: absolute, name: campaign, earlierProvenance: provenance, ...earlier };
 }
 
 async function launch(base: Plan, settings: GivenSettings[], options: LaunchOptions): Promise<LaunchedRun[]> {
-  const { paused, leaveAtQuestion, detach, printed, signal, replay } = options;
+  const { paused, leaveAtQuestion, detach, printed, signal, given } = options;
   const plan = { ...base, paused, leaveAtQuestion };
   const prepared: PreparedRun[] = [];
   const launched: LaunchedRun[] = [];
@@ -106,7 +105,7 @@ async function launch(base: Plan, settings: GivenSettings[], options: LaunchOpti
     while (prepared.length < settings.length)
       prepared.push(new PreparedRun(plan, detach ? undefined : printed));
     await unlessAborted(
-      Promise.all(prepared.map((run, index) => run.check(settings[index] ?? {}, replay))),
+      Promise.all(prepared.map((run, index) => run.check(settings[index] ?? {}, given))),
       signal,
     );
     if (detach) await discardRest();

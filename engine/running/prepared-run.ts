@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import type { ReplayOptions } from "../identity/replay.ts";
 import { claimRun, type Claim } from "../store/runs/owner.ts";
 import { createRunDir } from "../store/runs/workspace.ts";
 import { decode } from "../values/decode.ts";
@@ -20,7 +19,7 @@ type Values = Record<string, unknown>;
 export type GivenSettings = Values | ((info: CampaignInfo) => Values);
 
 /** A function too, since a flag may turn out to be a setting's. */
-export type GivenReplay = (info: CampaignInfo) => ReplayOptions;
+export type GivenOptions = (info: CampaignInfo) => Pick<Plan, "replay" | "python">;
 
 /** A run whose code is loading. Until it starts it has changed nothing, and can be discarded without a trace. */
 export class PreparedRun {
@@ -38,7 +37,7 @@ export class PreparedRun {
     this.thread = new CampaignThread(plan.file, printed);
   }
 
-  async check(given: GivenSettings, replay?: GivenReplay): Promise<void> {
+  async check(given: GivenSettings, options?: GivenOptions): Promise<void> {
     const { workspace, file, name, earlierArgs = {}, fork } = this.plan;
     if (fork) await this.thread.calls.findFork(fork);
     const info = await this.thread.calls.load({
@@ -47,7 +46,7 @@ export class PreparedRun {
       name,
       codeDir: codeDir(this.dir, this.claim.number),
     });
-    if (replay) this.plan = { ...this.plan, replay: replay(info) };
+    this.plan = { ...this.plan, ...options?.(info) };
     // A setting that the campaign has since dropped must not stand in the way of a resume.
     const earlier = Object.entries(decode(earlierArgs) as Values).filter(([key]) =>
       info.settings.some((field) => field.key === key),
@@ -66,13 +65,22 @@ export class PreparedRun {
 
   async start(): Promise<LaunchedRun> {
     const { dir, plan } = this;
-    const { key, paused, answers, leaveAtQuestion, fork } = plan;
+    const { key, paused, answers, leaveAtQuestion, fork, python, earlierProvenance } = plan;
     try {
       // Encoded here, where the classes of the caller's values are known.
       if (fork)
         await this.thread.calls.writeFork(dir, encode(decode(fork.state), { dir }) as EncodedObject, key);
       const replay = fork || plan.resume ? (plan.replay ?? {}) : undefined;
-      await this.thread.calls.start({ dir, replay, key, paused, answers, leaveAtQuestion });
+      await this.thread.calls.start({
+        dir,
+        replay,
+        key,
+        paused,
+        answers,
+        leaveAtQuestion,
+        python,
+        earlierProvenance,
+      });
     } catch (error) {
       await this.discard();
       throw error;

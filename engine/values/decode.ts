@@ -9,6 +9,7 @@ import {
   type Entries,
   type ErrorNode,
 } from "./encoded.ts";
+import { describeArray, revive } from "./python/origins.ts";
 import { valueTypes, type ValueContext } from "./value-types.ts";
 
 export interface DecodeOptions extends ValueContext {
@@ -65,7 +66,12 @@ class Decoder {
       case "regexp":
         return this.share(id, new RegExp(tag.source, tag.flags));
       case "binary":
-        return this.share(id, reviveBinary(tag.type, tag.bytes));
+        return this.share(id, describeArray(reviveBinary(tag.type, tag.bytes), tag));
+      case "python":
+        return this.share(
+          id,
+          revive(tag, (nearest) => this.visit(nearest, id), copier(this.options)),
+        );
       case "array":
         return this.assign(this.array(tag.items, id), tag.entries);
       case "object":
@@ -116,6 +122,11 @@ class Decoder {
     if (id !== undefined) this.shared.set(id, value);
     return value;
   }
+}
+
+/** It outlives the decoder, and so holds nothing of it. */
+function copier({ dir }: ValueContext): (node: Encoded) => unknown {
+  return (node) => decode(node, { dir });
 }
 
 /** Defined rather than assigned, so that neither `__proto__` nor a class's setter can intercept it. */

@@ -10,6 +10,7 @@ import {
 } from "./encoded.ts";
 import { EXCESS, VALUE_LIMITS, type Measure } from "./limits.ts";
 import { formatPath, type PathPart } from "./path.ts";
+import { arrayDescription, originOf } from "./python/origins.ts";
 import { valueTypes, type ValueContext } from "./value-types.ts";
 
 export class UnsupportedValue extends TypeError {
@@ -80,7 +81,8 @@ class Encoder {
     if (this.path.length >= VALUE_LIMITS.depth)
       return this.refuse(`nested more than ${VALUE_LIMITS.depth} levels deep`, "Flatten it.");
     this.seen.add(value);
-    const encoded = this.object(value);
+    const origin = originOf(value);
+    const encoded = origin ? origin(() => this.object(value)) : this.object(value);
     return id === undefined ? encoded : { $: "shared", id, value: encoded };
   }
 
@@ -202,5 +204,5 @@ function binary(value: ArrayBufferView | ArrayBuffer): Encoded {
     ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
     : new Uint8Array(value);
   const type = Buffer.isBuffer(value) ? "Buffer" : (Reflect.get(value, Symbol.toStringTag) as string);
-  return { $: "binary", type, bytes: view.slice() };
+  return { $: "binary", type, ...arrayDescription(value), bytes: view.slice() };
 }

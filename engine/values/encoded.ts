@@ -18,17 +18,30 @@ export type Tagged =
   | { $: "boxed"; value: Encoded }
   | { $: "date"; ms: Encoded }
   | { $: "regexp"; source: string; flags: string }
-  | { $: "binary"; type: string; bytes: Uint8Array }
+  | BinaryNode
   | { $: "map"; entries: [Encoded, Encoded][] }
   | { $: "set"; items: Encoded[] }
   | { $: "array"; items: Encoded[]; entries: Entries }
   | { $: "object"; class: string | null; entries: Entries }
   | ErrorNode
+  | PythonNode
   | { $: "custom"; type: string; data: Encoded }
   | { $: "future"; index: number }
   | { $: "shared"; id: number; value: Encoded }
   | { $: "ref"; id: number }
   | { $: "opaque"; text: string };
+
+export type BinaryNode = {
+  $: "binary";
+  type: string;
+  bytes: Uint8Array;
+  /** For one of numpy's arrays, in C order. */
+  shape?: number[];
+  dtype?: string;
+};
+
+/** A value that only Python has as such. docs/protocol.md has the fields of each type. */
+export type PythonNode = { $: "python"; type: string; [field: string]: Encoded };
 
 export type ErrorNode = {
   $: "error";

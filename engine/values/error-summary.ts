@@ -1,7 +1,8 @@
 import { fileURLToPath } from "node:url";
 import { packageRoot } from "../system/installation.ts";
-import { tagged, unshare, type Encoded } from "./encoded.ts";
+import { tagged, unshare, type Encoded, type ErrorNode } from "./encoded.ts";
 import { preview } from "./inspect.ts";
+import { exceptionIn, pythonFrame } from "./python/traceback.ts";
 
 export interface SourcePlace {
   file: string;
@@ -17,6 +18,8 @@ export interface ErrorSummary {
   /** The innermost line of the user's own code in the stack. */
   source: SourcePlace | null;
   cause: ErrorSummary | null;
+  /** For a command that died of a Python exception: that exception, and the end of its stderr. */
+  raised?: { title: string; stderr: string };
 }
 
 export function summarizeError(thrown: Encoded): ErrorSummary {
@@ -34,14 +37,23 @@ function summarize(node: Encoded): ErrorSummary {
   // An AggregateError, as LangGraph throws for parallel nodes, says nothing of its own about what went wrong.
   const errors = tag.lineage.includes("AggregateError") ? fields.get("errors") : undefined;
   const cause = fields.get("cause") ?? (Array.isArray(errors) ? errors[0] : undefined);
+  const stderr = fields.get("stderr");
+  const title = code === "exit" && typeof stderr === "string" ? exceptionIn(stderr) : undefined;
+  const raised = title === undefined ? undefined : { title, stderr: stderr as string };
   return {
     name: tag.name === "Error" ? tag.lineage[0] || tag.name : tag.name,
     message: tag.message,
     code: typeof code === "string" ? code : null,
     stack: tag.stack,
-    source: userFrame(tag.stack ?? ""),
+    source: pythonFrame(raised?.stderr ?? ownFrames(tag)) ?? userFrame(tag.stack ?? ""),
+    ...(raised && { raised }),
     cause: cause === undefined || tagged(cause)?.$ === "undefined" ? null : summarize(cause),
   };
+}
+
+/** Without the message, which may quote any traceback. */
+function ownFrames({ stack, message }: ErrorNode): string {
+  return stack?.replace(message, "") ?? "";
 }
 
 const FRAME = /^\s+at (?:async )?(?:.*? \()?((?:file:|\/|[A-Za-z]:\\).*?):(\d+):\d+\)?$/gm;

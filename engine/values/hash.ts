@@ -93,6 +93,10 @@ class Canon {
         this.fields(tag.hidden, true);
         return this.className(tag.lineage[0]) + text;
       }
+      case "python":
+        // Neither a pickle's bytes nor its repr are the same from one process to the next.
+        if (tag.type === "pickle") return `pickle(${this.text(tag.digest ?? null)})`;
+        break;
       case "custom": {
         const identity = valueTypes.get(tag.type)?.identity;
         if (identity) return `${tag.type}(${this.text((tag.data as EncodedObject)[identity] ?? null)})`;

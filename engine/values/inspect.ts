@@ -1,9 +1,13 @@
-import type { Encoded } from "./encoded.ts";
+import { tagged, type Encoded } from "./encoded.ts";
 import type { PathPart } from "./path.ts";
-import { childrenOf, isContainer, shapeOf, type ValueKind } from "./shape.ts";
+import { ndArrayOf } from "./python/arrays.ts";
+import { frameOf } from "./python/frames.ts";
+import { pythonPreview } from "./python/preview.ts";
+import { childrenOf, isContainer, shapeOf, type Shape, type ValueKind } from "./shape.ts";
 
 /** One line of about `room` characters. Like all of this file, it takes an unshared tree. */
 export function preview(node: Encoded, room = 120): string {
+  if (tagged(node)?.$ === "python") return pythonPreview(node, room);
   const shape = shapeOf(node);
   if (shape.kind === "string") {
     const limit = Math.max(room, 16);
@@ -29,32 +33,56 @@ export interface ValueNode {
   key: PathPart;
   kind: ValueKind;
   preview: string;
-  /** The number of children, or a string's length. */
+  /** The number of children, or the length of a string or a repr. */
   size: number;
 }
 
 export interface ValuePage {
   node: ValueNode;
   children: ValueNode[];
-  /** For a string, the asked part of it. */
+  /** For a string or a repr, the asked part of it. */
   text: string | null;
+  /** Whether it is better shown as a table. */
+  tabular: boolean;
 }
 
 /** A page of the children of the value at `path`, whose parts are positions and not keys. */
-export function inspect(root: Encoded, path: readonly number[], offset: number, limit: number): ValuePage {
+export function inspect(
+  root: Encoded,
+  path: readonly number[],
+  offset: number,
+  limit: number,
+  show = preview,
+): ValuePage {
   let entry: [PathPart, Encoded] = ["", root];
   for (const position of path) entry = shapeOf(entry[1]).child(position);
   const shape = shapeOf(entry[1]);
   return {
-    node: valueNode(entry),
-    children: childrenOf(shape, offset, limit).map(valueNode),
-    text: shape.kind === "string" ? shape.text.slice(offset, offset + limit) : null,
+    node: valueNode(entry, show),
+    children: childrenOf(shape, offset, limit).map((child) => valueNode(child, show)),
+    text: isText(entry[1], shape) ? shape.text.slice(offset, offset + limit) : null,
+    tabular: isTabular(entry[1]),
   };
 }
 
-function valueNode([key, node]: [PathPart, Encoded]): ValueNode {
-  const { kind, size, text } = shapeOf(node);
-  return { key, kind, preview: preview(node), size: kind === "string" ? text.length : size };
+function valueNode([key, node]: [PathPart, Encoded], show: typeof preview): ValueNode {
+  const shape = shapeOf(node);
+  return {
+    key,
+    kind: shape.kind,
+    preview: show(node),
+    size: isText(node, shape) ? shape.text.length : shape.size,
+  };
+}
+
+function isTabular(node: Encoded): boolean {
+  const tag = tagged(node);
+  return ndArrayOf(node)?.shape.length === 2 || (tag?.$ === "python" && frameOf(tag) !== undefined);
+}
+
+/** A repr may have many lines, so it opens as a string does. */
+function isText(node: Encoded, { kind }: Shape): boolean {
+  return kind === "string" || (kind === "other" && tagged(node)?.$ === "python");
 }
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
@@ -65,7 +93,9 @@ export function toJson(node: Encoded): Json {
   const shape = shapeOf(node);
   if (shape.kind === "nothing") return null;
   if (shape.kind === "list") return childrenOf(shape).map(([, child]) => toJson(child));
-  if (!isContainer(shape)) return shape.text === "-0" ? 0 : shape.text;
+  if (shape.kind === "boolean") return shape.text === "true";
+  if (shape.kind === "number" && Number.isFinite(Number(shape.text))) return Number(shape.text) || 0;
+  if (!isContainer(shape)) return shape.text;
   const defined = childrenOf(shape).filter(
     ([, child]) => child === null || shapeOf(child).kind !== "nothing",
   );

@@ -1,7 +1,10 @@
 import { numbersIn } from "./binary.ts";
 import { encode } from "./encode.ts";
-import { isEncodedObject, tagged, type Encoded, type Entries } from "./encoded.ts";
+import { isEncodedObject, tagged, type Encoded, type Entries, type PythonNode } from "./encoded.ts";
 import type { PathPart } from "./path.ts";
+import { ndArrayOf, type NdArray } from "./python/arrays.ts";
+import { frameOf, rowOf } from "./python/frames.ts";
+import { className } from "./python/origins.ts";
 
 export type ValueKind =
   | "nothing"
@@ -84,11 +87,40 @@ export function shapeOf(node: Encoded): Shape {
       return tag.entries.every(([key]) => typeof key === "string")
         ? record("Map", tag.entries as Entries)
         : list("Map", tag.entries);
+    case "python":
+      return pythonShape(tag);
     case "binary": {
+      const array = ndArrayOf(tag);
+      if (array) return arrayShape(array);
       const numbers = numbersIn(tag.type, tag.bytes);
       return { kind: "list", text: tag.type, size: numbers.length, child: (i) => [i, encode(numbers[i])] };
     }
   }
+}
+
+function pythonShape(node: PythonNode): Shape {
+  if (node.type === "pickle") return leaf("other", node.repr as string);
+  if (node.type === "datetime") return leaf("date", node.text as string);
+  const [array, frame] = [ndArrayOf(node), frameOf(node)];
+  if (array) return arrayShape(array);
+  if (frame) {
+    const text = `${node.type} ${frame.rows}×${frame.columns.length}`;
+    return { kind: "list", text, size: frame.rows, child: (row) => [row, rowOf(node, frame, row)] };
+  }
+  const inner = shapeOf(node.value ?? null);
+  if (!isContainer(inner) || node.type === "keywords") return inner;
+  return { ...inner, text: node.type === "Atoms" ? `Atoms ${node.formula as string}` : className(node) };
+}
+
+function arrayShape(array: NdArray): Shape {
+  const [size] = array.shape;
+  if (size === undefined) return shapeOf(array.item(0));
+  return {
+    kind: "list",
+    text: `${array.dtype} ${array.shape.join("×")}`,
+    size,
+    child: (i) => [i, array.item(i)],
+  };
 }
 
 export function isContainer(shape: Shape): boolean {

@@ -5,6 +5,7 @@ import type { DecisionFilter, WorkFilter } from "../store/index/queries.ts";
 import type { Page } from "../store/index/pages.ts";
 import type { TaskSearch } from "../store/index/task-search.ts";
 import type { Changes } from "../store/index/store.ts";
+import type { ValueTable } from "./panes/value-table.ts";
 import type { ValuePage } from "../values/inspect.ts";
 import type { Comparison } from "./compare/comparison.ts";
 import type { Tolerance } from "./compare/tolerance.ts";
@@ -73,6 +74,8 @@ export interface RunQueries {
   value(run: string, ref: ValueRef, path: number[], offset: number, limit: number): ValuePage;
   /** A string as it is, and anything else as JSON. */
   valueText(run: string, ref: ValueRef, path: number[]): string;
+  /** Null unless the value is a DataFrame or an array with two axes. */
+  valueTable(run: string, ref: ValueRef, path: number[], offset: number, limit: number): ValueTable | null;
   /** Null unless the value is a list of numbers. */
   valueCurve(run: string, ref: ValueRef, path: number[]): MetricSeries["points"] | null;
   /** A null uid is the campaign's own code. Output makes no change notice, so it is polled. */

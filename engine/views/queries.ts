@@ -22,7 +22,8 @@ import { overview } from "./panes/overview.ts";
 import { runList } from "./panes/run-list.ts";
 import { allPoints, RunTable } from "./panes/run-table.ts";
 import { stateFields, stateSource, stateView } from "./panes/state.ts";
-import { partAt, valueAt, valueCurve, valueText } from "./panes/values.ts";
+import { valueTable } from "./panes/value-table.ts";
+import { partAt, previewFor, valueAt, valueCurve, valueText } from "./panes/values.ts";
 import { taskEntry, workDetail, workEntry } from "./panes/work.ts";
 import type { Answers, RunQueries } from "./protocol.ts";
 import { usagePage } from "./spans/model-calls.ts";
@@ -107,7 +108,10 @@ export function runQueries(store: Store): Answers<Omit<RunQueries, "workspace">>
     }),
     decisionRates: ofRun(decisionRates),
     value: ofRun((data, ref, at, offset, limit) =>
-      inspect(valueAt(data, ref), at, offset, Math.min(limit, MAX_PARTS)),
+      inspect(valueAt(data, ref), at, offset, Math.min(limit, MAX_PARTS), previewFor(data, ref)),
+    ),
+    valueTable: ofRun((data, ref, at, offset, limit) =>
+      valueTable(partAt(data, ref, at), offset, Math.min(limit, MAX_ROWS)),
     ),
     valueText: ofRun((data, ref, at) => valueText(partAt(data, ref, at))),
     valueCurve: ofRun((data, ref, at) => valueCurve(partAt(data, ref, at))),

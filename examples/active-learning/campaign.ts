@@ -1,17 +1,11 @@
 // No graph: a sliding window of Python simulations, in which a new candidate starts as each one ends.
-import { readFileSync } from "node:fs";
-import { campaign, command, file, metric, TaskFailed, threads, type FileValue } from "flowscope";
+import { campaign, metric, processes, pythonTask, slurm } from "flowscope";
 import { z } from "zod";
 import { nextCandidate, type Sample } from "./acquisition.ts";
 
-// The script is an argument, so that after an edit a resume runs it anew.
-const simulate = command(
+const simulate = pythonTask<[x: number], number>(
   { name: "simulate", retry: { maxAttempts: 2, delayMs: 20 } },
-  (python: string, script: FileValue, x: number) => ({
-    argv: [python, script],
-    files: { "input.json": JSON.stringify({ x }) },
-    outputs: ["result.json"],
-  }),
+  "./simulate.py:simulate",
 );
 
 export default campaign({
@@ -19,24 +13,30 @@ export default campaign({
   settings: z.object({
     budget: z.number().int().min(1).max(200).default(24).describe("Candidates in all"),
     window: z.number().int().positive().default(4).describe("Candidates that run at once"),
-    python: z.string().default("python3").describe("The interpreter"),
+    python: z.string().optional().describe("The interpreter"),
+    on: z.enum(["local", "jobs", "pilot"]).default("local").describe("This machine, or a mode of Slurm"),
   }),
-  backends: ({ window }) => ({ compute: threads({ workers: window }) }),
-  async run({ settings: { budget, window, python } }) {
-    const script = file(new URL("./simulate.py", import.meta.url));
+  backends: ({ window, python, on }) => ({
+    compute: {
+      local: () => processes({ workers: window, python }),
+      jobs: () => slurm({ mode: "jobs", maxJobs: window, python }),
+      pilot: () => slurm({ mode: "pilot", cpus: window, python }),
+    }[on](),
+  }),
+  async run({ settings: { budget, window } }) {
     const tried: number[] = [];
     const samples: Sample[] = [];
     const failed: { x: number; reason: string }[] = [];
-    const running = new Map<number, Promise<{ x: number; result?: FileValue; reason?: string }>>();
+    const running = new Map<number, Promise<{ x: number; energy?: number; reason?: string }>>();
 
     function start(): void {
       const x = nextCandidate(samples, tried);
       tried.push(x);
-      const ended = simulate(python, script, x).then(
-        ({ outputs }) => ({ x, result: outputs["result.json"] }),
-        (error: unknown) => {
+      const ended = simulate(x).then(
+        (energy) => ({ x, energy }),
+        (error: Error) => {
           // A candidate that the solver gives up on is a finding. A missing interpreter is not.
-          if (error instanceof TaskFailed && error.code === "exit") return { x, reason: error.stderr };
+          if (error.name === "NotConverged") return { x, reason: error.message };
           throw error;
         },
       );
@@ -45,11 +45,9 @@ export default campaign({
 
     while (tried.length < Math.min(window, budget)) start();
     while (running.size > 0) {
-      const { x, result, reason = "" } = await Promise.race(running.values());
+      const { x, energy, reason = "" } = await Promise.race(running.values());
       running.delete(x);
-      if (result) {
-        // Read at once: a resume repeats the order in which tasks ended, and not the timing of other waits.
-        const { energy } = JSON.parse(readFileSync(result.path, "utf8")) as { energy: number };
+      if (energy !== undefined) {
         samples.push({ x, energy });
         metric("lowest_energy", Math.min(...samples.map((sample) => sample.energy)));
       } else {

@@ -10,9 +10,8 @@ import { asyncContext } from "../../flow/async-context.ts";
 
 /** A thread that died between starting a process and naming it leaves only the mark to go by, which Linux shows. */
 const GUARD = `
-if read pid; then read _ || kill -s KILL -- "-$pid"
-else for file in $(grep -lsF "$1" /proc/[0-9]*/environ); do pid=\${file#/proc/}; kill -s KILL -- "-\${pid%/*}"; done
-fi`;
+if read pid; then read _ || kill -s KILL -- "-$pid"; [ "$2" = sweep ] || exit; fi
+for file in $(grep -lsF "$1" /proc/[0-9]*/environ); do pid=\${file#/proc/}; kill -s KILL -- "-\${pid%/*}"; done`;
 
 export interface Guarded<Child = ChildProcess> {
   child: Child;
@@ -27,18 +26,24 @@ type Start<Child> = (options: { env: NodeJS.ProcessEnv; detached: true }) => Chi
 /**
  * Has the process group that `start` makes killed when this thread is gone, however it goes: the guard waits on a
  * pipe that the system closes even after SIGKILL. `start` must spawn with `options`, which hold `env`.
+ * With `sweep`, the guard ends by killing every other group whose leader has inherited that environment.
  */
 export function startGuarded<Child extends ChildProcess>(
   env: NodeJS.ProcessEnv,
   start: Start<Child>,
+  sweep = false,
 ): Guarded<Child> {
   // Outside any task's async context, or these processes would be taken for that task's own programs.
-  return asyncContext.run(undefined, () => guard(env, start));
+  return asyncContext.run(undefined, () => guard(env, start, sweep));
 }
 
-function guard<Child extends ChildProcess>(env: NodeJS.ProcessEnv, start: Start<Child>): Guarded<Child> {
+function guard<Child extends ChildProcess>(
+  env: NodeJS.ProcessEnv,
+  start: Start<Child>,
+  sweep: boolean,
+): Guarded<Child> {
   const id = crypto.randomUUID();
-  const watcher = spawn("/bin/sh", ["-c", GUARD, "flowscope-guard", id], {
+  const watcher = spawn("/bin/sh", ["-c", GUARD, "flowscope-guard", id, ...(sweep ? ["sweep"] : [])], {
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });

@@ -3,7 +3,7 @@ import { isSmall } from "../protocol/batch-rows.ts";
 import { SlotExecutor } from "../queue/slot-executor.ts";
 import type { Lease } from "../queue/slots.ts";
 import { Batch } from "./batch.ts";
-import type { Pool } from "./pool.ts";
+import type { Pools } from "./pools.ts";
 
 /** A round trip to a worker costs about this much, so a longer task gains little by sharing one. */
 const MAX_SHORT_MS = 0.25;
@@ -19,7 +19,7 @@ export class BatchingExecutor extends SlotExecutor {
   private suspensions = 0;
   private readonly onNoBatch: (() => void)[] = [];
 
-  constructor(private readonly pool: Pool) {
+  constructor(private readonly pool: Pools) {
     super(pool.size, pool);
     pool.onResult = ({ code }, { took = Infinity }) =>
       this.shortRuns.set(code?.name, took < MAX_SHORT_MS ? (this.shortRuns.get(code?.name) ?? 0) + 1 : 0);
@@ -72,6 +72,6 @@ export class BatchingExecutor extends SlotExecutor {
   }
 
   private isShort({ code }: Job): boolean {
-    return (this.shortRuns.get(code?.name) ?? 0) >= MIN_SHORT_RUNS;
+    return code?.runtime !== "python" && (this.shortRuns.get(code?.name) ?? 0) >= MIN_SHORT_RUNS;
   }
 }

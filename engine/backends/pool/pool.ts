@@ -1,5 +1,5 @@
 /**
- * The engine's side of its workers. A `Pool` keeps them, a `WorkerLink` speaks the protocol with one of them over a
+ * The engine's side of its workers. A `Pool` keeps those of one kind, a `WorkerLink` speaks the protocol with one of them over a
  * `Channel`, and a `BatchingExecutor` sends short tasks in batches.
  *
  * A worker runs one job at a time. A job of a batch runs on that worker or is returned to the queue, never both.
@@ -10,16 +10,13 @@ import type { AgentWorker, Job, JobListener, JobResult, RunningJob } from "../..
 import { messageOf, TaskFailed } from "../../flow/errors.ts";
 import { describe } from "../../flow/future.ts";
 import type { RunInfo } from "../../flow/scope.ts";
-import type { Workers } from "../queue/slot-executor.ts";
 import type { Batch } from "./batch.ts";
 import type { Spawn } from "./channel.ts";
+import { endAtOnce, refused } from "./worker-failures.ts";
 import { moduleOf, WorkerLink } from "./worker-link.ts";
 
-/** More than this start when a task needs them: a wide backend should not slow a small run's start. */
-const MAX_EAGER = 8;
-
 /** Keeps workers warm. It can hold more than its size while tasks wait for tasks of their own. */
-export class Pool implements Workers {
+export class Pool {
   /** Hears of the end of each task. */
   onResult: ((job: Job, result: JobResult) => void) | undefined;
   private readonly links = new Set<WorkerLink>();
@@ -27,6 +24,8 @@ export class Pool implements Workers {
   private readonly owner: number | undefined;
   private idle: WorkerLink[] = [];
   private closed = false;
+  /** Why a worker could not be used. It holds for all, so no other is started. */
+  private refusal: string | undefined;
 
   constructor(
     readonly size: number,
@@ -35,15 +34,21 @@ export class Pool implements Workers {
     private readonly workDir: string,
   ) {
     this.owner = Fence.of(info.dir).owner;
-    for (let i = 0; i < Math.min(size, MAX_EAGER); i++) this.idle.push(this.create());
+  }
+
+  /** Starts workers ahead of their first tasks. */
+  warm(count: number): void {
+    while (this.links.size < count) this.idle.push(this.create());
   }
 
   prepare(module: string): void {
     this.modules.add(module);
+    if (this.refusal === undefined) this.warm(1);
     for (const link of this.idle) link.load(module);
   }
 
   run(job: Job, listener: JobListener, batch?: Batch): RunningJob {
+    if (this.refusal !== undefined) return endAtOnce(listener, refused(this.refusal), batch);
     let link: WorkerLink;
     try {
       link = this.take(moduleOf(job));
@@ -51,11 +56,7 @@ export class Pool implements Workers {
       const error = new TaskFailed("submission", `No worker could be started: ${messageOf(cause)}`, {
         cause,
       });
-      queueMicrotask(() => {
-        batch?.recall();
-        listener.ended({ at: now(), thrown: true, value: describe(error) });
-      });
-      return { abort() {}, kill() {} };
+      return endAtOnce(listener, { at: now(), thrown: true, value: describe(error) }, batch);
     }
     link.onResult ??= (ended, result, idle) => {
       this.onResult?.(ended, result);
@@ -93,7 +94,10 @@ export class Pool implements Workers {
   private create(): WorkerLink {
     const link = new WorkerLink(this.spawn, this.info, this.workDir, this.owner);
     this.links.add(link);
-    void link.exited.then(() => this.links.delete(link));
+    void link.exited.then(() => {
+      this.links.delete(link);
+      this.refusal ??= link.refusal;
+    });
     for (const module of this.modules) link.load(module);
     return link;
   }

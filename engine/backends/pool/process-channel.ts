@@ -1,4 +1,4 @@
-import { spawn, type StdioOptions } from "node:child_process";
+import { spawn, type ChildProcess, type SpawnOptions, type StdioOptions } from "node:child_process";
 import type { Socket } from "node:net";
 import { entryPath } from "../../system/installation.ts";
 import { describeExit, endTree, outwaitSigterm, startGuarded } from "../os/process-group.ts";
@@ -9,12 +9,24 @@ import type { Channel, ChannelEvents } from "./channel.ts";
 /** For what a dead worker has left in its pipes. A child that it left behind could keep them open for ever. */
 const MAX_DRAIN_MS = 250;
 
+export interface WorkerProgram {
+  argv: [string, ...string[]];
+  env: NodeJS.ProcessEnv;
+  /** For a worker that does not guard the programs which its tasks start: see `startGuarded`. */
+  sweep?: boolean;
+}
+
 /** Starts a worker process from one of our entry points. */
 export function spawnProcess(events: ChannelEvents, entry = "worker", resultsFile?: number): Channel {
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: "1" };
+  return spawnProgram(events, { argv: [process.execPath, entryPath(entry)], env }, resultsFile);
+}
+
+export function spawnProgram(events: ChannelEvents, program: WorkerProgram, resultsFile?: number): Channel {
+  const [command, ...args] = program.argv;
   const stdio: StdioOptions = ["ignore", "pipe", "pipe", "pipe", resultsFile ?? "ignore"];
-  const { child, killGroup } = startGuarded({ ...process.env, ELECTRON_RUN_AS_NODE: "1" }, (options) =>
-    spawn(process.execPath, [entryPath(entry)], { ...options, stdio }),
-  );
+  const start = (options: SpawnOptions): ChildProcess => spawn(command, args, { ...options, stdio });
+  const { child, killGroup } = startGuarded(program.env, start, program.sweep);
   const { pid } = child;
   // A process that could not start for lack of descriptors has no pipes.
   const pipes = ((child.stdio as unknown[] | undefined) ?? []) as (Socket | null)[];

@@ -1,11 +1,12 @@
 // The results of jobs whose worker, and not whose code, has failed.
-import type { Job, JobResult } from "../../flow/backend.ts";
+import type { Job, JobListener, JobResult, RunningJob } from "../../flow/backend.ts";
 import { messageOf, TaskFailed } from "../../flow/errors.ts";
 import { describe } from "../../flow/future.ts";
 import { now } from "../../system/clock.ts";
 import { decode } from "../../values/decode.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { blameFullDisk } from "../os/full-disk.ts";
+import type { Batch } from "./batch.ts";
 
 /** How a worker came to its end. */
 export interface WorkerEnd {
@@ -13,13 +14,17 @@ export interface WorkerEnd {
   refusal?: string;
   /** An error that nothing in it caught. */
   crash?: Encoded;
+  /** The result with which it asked to be ended. */
+  last?: JobResult;
   /** Completes "The worker …", once it has exited. */
   exit?: string;
 }
 
-export function loadFailure({ name }: Job, error: Encoded): JobResult {
+export function loadFailure({ name, code }: Job, error: Encoded): JobResult {
+  // A Python worker explains it itself, in the same words for every task.
+  if (code?.runtime === "python") return unloadable(error);
   const cause = decode(error);
-  return fatal(`A worker could not load the module of "${name}": ${messageOf(cause)}`, { cause });
+  return refused(`A worker could not load the module of "${name}": ${messageOf(cause)}`, { cause });
 }
 
 export function workerLost(
@@ -28,7 +33,7 @@ export function workerLost(
   { refusal, crash, exit }: WorkerEnd,
   folders: { runDir: string; workDir: string },
 ): JobResult {
-  if (refusal !== undefined) return fatal(refusal);
+  if (refusal !== undefined) return refused(refusal);
   const cause = crash === undefined ? undefined : decode(crash, { dir: folders.runDir });
   const how = crash === undefined ? exit : `was ended by an error that nothing caught: ${messageOf(cause)}`;
   const message = `The worker that ran ${name} (${uid}), ${worker}, ${how}`;
@@ -37,7 +42,18 @@ export function workerLost(
   return { at: now(), thrown: true, value, lost: true };
 }
 
-function fatal(message: string, options?: ErrorOptions): JobResult {
-  const value = describe(new TaskFailed("submission", message, options));
-  return { at: now(), thrown: true, value, fatal: true };
+export function refused(message: string, options?: ErrorOptions): JobResult {
+  return unloadable(describe(new TaskFailed("submission", message, options)));
+}
+
+export function endAtOnce(listener: JobListener, result: JobResult, batch?: Batch): RunningJob {
+  queueMicrotask(() => {
+    batch?.recall();
+    listener.ended(result);
+  });
+  return { abort() {}, kill() {} };
+}
+
+export function unloadable(value: Encoded): JobResult {
+  return { at: now(), thrown: true, value, fatal: true, unloadable: true };
 }

@@ -68,6 +68,10 @@ export class WorkerLink implements AgentWorker {
     this.load(BUILT_IN);
   }
 
+  get refusal(): string | undefined {
+    return this.ending.refusal;
+  }
+
   has(module: string): boolean {
     return this.modules.get(module) === true;
   }
@@ -118,7 +122,7 @@ export class WorkerLink implements AgentWorker {
   private greet(message: FromWorker): void {
     this.greeted = true;
     // A worker can fail before it has said anything.
-    if ("t" in message && message.t === "crash") return this.receive(message);
+    if ("t" in message && (message.t === "crash" || message.t === "refused")) return this.receive(message);
     const version = "protocol" in message ? message.protocol : undefined;
     const refusal = versionMismatch(`The worker, ${this.channel.name},`, version, "the run");
     if (refusal === undefined) return;
@@ -139,6 +143,9 @@ export class WorkerLink implements AgentWorker {
         return this.heard(message.result, message.next);
       case "declined":
         return this.startAlone(message.job);
+      case "refused":
+        this.ending.refusal = message.reason;
+        return;
       case "crash":
         this.ending.crash = message.error;
         return void this.close();
@@ -149,7 +156,10 @@ export class WorkerLink implements AgentWorker {
 
   /** Once the worker is being ended by force, only its exit says that it has stopped. */
   private heard(result: JobResult, next: boolean | undefined): void {
-    if (this.alive) this.end(result, next);
+    if (!this.alive) return;
+    if (!result.last) return this.end(result, next);
+    this.ending.last = result;
+    void this.close();
   }
 
   /** Loading is no part of an attempt, so a timeout does not count it. */
@@ -201,7 +211,8 @@ export class WorkerLink implements AgentWorker {
 
   private lose(): void {
     const folders = { runDir: this.info.dir, workDir: this.workDir };
-    if (this.current) this.end(workerLost(this.current.job, this.channel.name, this.ending, folders));
+    const { current, ending } = this;
+    if (current) this.end(ending.last ?? workerLost(current.job, this.channel.name, ending, folders));
   }
 
   private end(result: JobResult, next = false): void {

@@ -81,6 +81,8 @@ export type FromWorker =
   | { t: "declined"; job: number }
   /** An exception that no task caught. The engine ends the worker. */
   | { t: "crash"; error: Encoded }
+  /** Said for a worker, by whatever started it: its interpreter cannot run one. */
+  | { t: "refused"; reason: string }
   | ScopeCall;
 
 /** What a `retry.on` said, or threw. */

@@ -3,6 +3,7 @@
  * dispatched once it has its slots. No more cpus are ever in use than the backend has.
  */
 import type { AgentWorker, Executor, Job, ReadyTask, Runner } from "../../flow/backend.ts";
+import type { CodeRef } from "../../flow/events.ts";
 import { Slots, type Lease } from "./slots.ts";
 
 /** What a backend adds to the queue. It starts whatever it is given, and need not count slots. */
@@ -22,15 +23,16 @@ export class SlotExecutor implements Executor {
   readonly durable: boolean;
   protected readonly slots: Slots;
 
-  /** `limit` is the number of slots, and may be Infinity. */
+  /** `limit` is the number of slots, and may be Infinity. `laned` is whether the timeline draws a row for each. */
   constructor(
     limit: number,
     private readonly workers: Workers,
+    laned = limit < Infinity,
   ) {
     this.local = workers.local ?? false;
     this.keepsTime = workers.keepsTime ?? false;
     this.durable = workers.inherited !== undefined;
-    this.slots = new Slots(limit, (task, lease) => this.granted(task, lease));
+    this.slots = new Slots(limit, (task, lease) => this.granted(task, lease), laned);
   }
 
   submit(task: ReadyTask): void {
@@ -45,12 +47,12 @@ export class SlotExecutor implements Executor {
     return fn();
   }
 
-  prepare(module: string): void {
-    this.workers.prepare(module);
+  prepare(code: CodeRef): void {
+    this.workers.prepare(code);
   }
 
-  agentWorker(): AgentWorker {
-    return this.workers.agentWorker();
+  agentWorker(code: CodeRef | null): AgentWorker {
+    return this.workers.agentWorker(code);
   }
 
   close(): Promise<void> {

@@ -17,6 +17,7 @@ export class Slots {
   constructor(
     readonly limit: number,
     private readonly granted: (task: ReadyTask, lease: Lease) => void,
+    private readonly laned = true,
   ) {}
 
   request(task: ReadyTask): void {
@@ -102,7 +103,7 @@ export class Slots {
   }
 
   private takeLane(): number | undefined {
-    if (this.limit === Infinity) return undefined;
+    if (!this.laned) return undefined;
     let lane = 0;
     while (this.lanes.has(lane)) lane++;
     this.lanes.add(lane);

@@ -7,6 +7,9 @@ import { checkOptions, TEXT, VERSION } from "../task-options.ts";
 
 let probing = false;
 
+/** Classes that stand for one in another language. */
+export const foreignAgents = new WeakMap<object, CodeRef>();
+
 /** Thrown by the base constructor to say where a class is, before any of its own code has run. */
 class ClassLocation {
   constructor(readonly module: string | undefined) {}
@@ -57,15 +60,21 @@ export async function launch<A extends Agent, Args extends unknown[]>(
   });
   const ambient = requireContext("launch()");
   const { name = Class.name, backend, version, args: given = [] } = options;
-  const module = moduleOf(Class, given);
-  const code: CodeRef | null =
-    module === undefined ? null : { runtime: "node", module, name: Class.name, ordinal: 0 };
+  const foreign = foreignAgents.get(Class);
+  const code = foreign ?? codeOf(Class, given);
+  const local = foreign ? undefined : Class;
   const { dependencies, ...packed } = packArguments([...given], ambient.scope);
   const uid = await ambient.scope.launch(
-    { kind: "service", name, backend, version, code, site: stackAbove(launch), local: Class, ...packed },
+    { kind: "service", name, backend, version, code, site: stackAbove(launch), local, ...packed },
     dependencies,
   );
-  return createHandle({ uid, name, actions: actionsOf(Class.prototype) }, ambient) as Handle<A>;
+  const actions = foreign ? null : actionsOf(Class.prototype);
+  return createHandle({ uid, name, actions }, ambient) as Handle<A>;
+}
+
+function codeOf(Class: new (...args: never) => Agent, args: unknown[]): CodeRef | null {
+  const module = moduleOf(Class, args);
+  return module === undefined ? null : { runtime: "node", module, name: Class.name, ordinal: 0 };
 }
 
 function moduleOf(Class: new (...args: never) => Agent, args: unknown[]): string | undefined {

@@ -23,6 +23,11 @@ export function constructingModule(): string | undefined {
   return urlOf(sites[sites.findIndex((site) => !site.isConstructor()) - 1]);
 }
 
+/** The URL of the module that called `below`. */
+export function callingModule(below: (...args: never[]) => unknown): string | undefined {
+  return urlOf(callSites(below)[0]);
+}
+
 /** The stack above `below` as text, with source maps applied. */
 export function stackAbove(below: (...args: never[]) => unknown): string {
   const holder = { stack: "" };

@@ -16,7 +16,8 @@ export type Handle<A> = {
 interface HandleData {
   uid: string;
   name: string;
-  actions: string[];
+  /** Null for a class in another language, which only its worker has loaded. */
+  actions: string[] | null;
 }
 
 class AgentHandle {
@@ -26,14 +27,16 @@ class AgentHandle {
   }
 }
 
+/** What promises, JSON and libraries look for on any object. */
+const PROBED = /^(then$|toJSON$|[_$@]|l[cg]_)/;
+
 const handles = new WeakMap<object, HandleData>();
 
 /** `home` is where it was launched, for a script that calls it from outside `flow.run`. */
 export function createHandle(data: HandleData, home?: AsyncContext): object {
-  const handle = new AgentHandle();
-  handles.set(handle, data);
-  for (const action of data.actions) {
-    const call = (...given: unknown[]): Future<unknown> => {
+  const caller =
+    (action: string) =>
+    (...given: unknown[]): Future<unknown> => {
       const here = asyncContext.getStore();
       const ambient = home && here?.scope.run !== home.scope.run ? home : here;
       if (!ambient) return Future.rejected(outsideRun(`${data.name}.${action}`));
@@ -42,9 +45,20 @@ export function createHandle(data: HandleData, home?: AsyncContext): object {
       const request = { name: action, service: data.uid, span: ambient.trace?.span, ...packed };
       return new Future(scope.submit({ kind: "action", ...request }, dependencies), scope);
     };
-    Object.defineProperty(handle, action, { value: call, enumerable: true });
-  }
+  const handle = data.actions ? new AgentHandle() : anyAction(caller);
+  handles.set(handle, data);
+  for (const action of data.actions ?? [])
+    Object.defineProperty(handle, action, { value: caller(action), enumerable: true });
   return handle;
+}
+
+function anyAction(caller: (action: string) => unknown): object {
+  return new Proxy(new AgentHandle(), {
+    get: (target, key): unknown =>
+      typeof key === "string" && !(key in target) && !PROBED.test(key)
+        ? caller(key)
+        : Reflect.get(target, key),
+  });
 }
 
 defineValueType<object, HandleData | undefined>({

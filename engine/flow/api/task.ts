@@ -21,7 +21,8 @@ export interface Task<Args extends unknown[], Result> {
 export interface TaskCode {
   code: CodeRef | null;
   site: string;
-  local: TaskBody;
+  /** Undefined for code in another language. */
+  local: TaskBody | undefined;
   command?: true | undefined;
 }
 

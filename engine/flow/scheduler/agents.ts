@@ -31,13 +31,9 @@ export class Agents {
     const { past } = this.scheduler;
     const recorded = this.byUid.has(uid) ? undefined : past?.service(uid);
     if (!recorded?.agent) return this.byUid.get(uid);
-    const { key, name, backend, agent, args, fingerprint, caller, claim } = recorded;
-    const code: CodeRef = {
-      runtime: "node",
-      module: this.scheduler.code.moduleOf(agent.file),
-      name: agent.name,
-      ordinal: 0,
-    };
+    const { key, name, backend, agent, args, fingerprint, caller, claim, runtime = "node" } = recorded;
+    const module = this.scheduler.code.moduleOf(agent.file, runtime);
+    const code: CodeRef = { runtime, module, name: agent.name, ordinal: 0 };
     const identity = {
       uid,
       key,

@@ -9,7 +9,7 @@ import { rootKey } from "../../identity/keys/fingerprint.ts";
 import { Agents } from "./agents.ts";
 import type { Backend } from "../backend.ts";
 import { BUILT_IN, type Definition } from "../definitions.ts";
-import type { FlowEvent, Place, WorkKind } from "../events.ts";
+import type { CodeRef, FlowEvent, Place, Runtime, WorkKind } from "../events.ts";
 import { asyncContext } from "../async-context.ts";
 import { describe, unpack } from "../future.ts";
 import { LocalScope } from "./local-scope.ts";
@@ -33,12 +33,12 @@ export interface Recorder {
 
 /** Where workers get users' code from. */
 export interface CodeSource {
-  /** A URL from which a worker can import what this thread knows as `module`. */
-  locate(module: string): Promise<string>;
+  /** The module from which a worker can load what this thread knows as `code`. */
+  locate(code: CodeRef): Promise<string>;
   /** The user's file, as the record names it. */
-  sourceOf(module: string): string;
+  sourceOf(code: CodeRef): string;
   /** The inverse of `sourceOf`. */
-  moduleOf(source: string): string;
+  moduleOf(source: string, runtime: Runtime): string;
 }
 
 export interface SchedulerOptions {
@@ -87,7 +87,7 @@ export class Scheduler {
     this.settlement = new Settlement(past?.groups ?? 0, () => recorder.flush());
     this.agents = new Agents(this);
     this.metrics = new Metrics(past, (event) => recorder.record(event));
-    this.modules = new WorkerModules((module) => code.locate(module));
+    this.modules = new WorkerModules((own) => code.locate(own));
   }
 
   /** Runs code as the run's own, and resolves when it and all that it started have ended. */
@@ -172,11 +172,11 @@ export class Scheduler {
   /** Has the task's backend load its module ahead of the first call. */
   prepare({ code, backend }: Definition): void {
     const executor = this.backends.find(backend);
-    if (!executor || executor.local || code.module === BUILT_IN) return;
+    if (!executor || (executor.local && code.runtime === "node") || code.module === BUILT_IN) return;
     // A module that cannot be loaded is reported when one of its tasks is called.
     this.modules.locate(
       code,
-      ({ module }) => this.closed || executor.prepare(module),
+      (located) => this.closed || executor.prepare(located),
       () => {},
     );
   }

@@ -7,7 +7,7 @@ import type { AgentWorker, Job, JobResult } from "../backend.ts";
 import { Invocation, type CallWork } from "./invocation.ts";
 import { JobControl } from "./job-control.ts";
 import { AbortError, TaskFailed } from "../errors.ts";
-import type { CodeRef } from "../events.ts";
+import { recordedRuntime, type CodeRef } from "../events.ts";
 import { describe } from "../future.ts";
 import { LocalScope } from "./local-scope.ts";
 import type { Outcome, ServiceRequest } from "../scope.ts";
@@ -107,8 +107,16 @@ export class ServiceWork extends Work implements CallWork {
 
   submission(): SubmitFields {
     const { args, code, backend = this.scheduler.backends.first } = this.request;
-    const agent = code ? { file: this.scheduler.code.sourceOf(code.module), name: code.name } : undefined;
-    return { backend, args, agent, caller: this.caller, dependencies: this.invocation.dependencyUids() };
+    const runtime = recordedRuntime(code);
+    const agent = code ? { file: this.scheduler.code.sourceOf(code), name: code.name } : undefined;
+    return {
+      backend,
+      args,
+      agent,
+      runtime,
+      caller: this.caller,
+      dependencies: this.invocation.dependencyUids(),
+    };
   }
 
   objection(): Error | undefined {
@@ -147,7 +155,7 @@ export class ServiceWork extends Work implements CallWork {
     this.outdated = false;
     const job = { ...this.call("startup"), args, arrivals, code, local, agentState };
     try {
-      this.worker = this.scheduler.backends.executor(backend).agentWorker();
+      this.worker = this.scheduler.backends.executor(backend).agentWorker(code);
     } catch (error) {
       return this.fail(error);
     }

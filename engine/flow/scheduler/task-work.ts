@@ -2,7 +2,7 @@ import { now } from "../../system/clock.ts";
 import { longTimeout } from "../../system/long-timeout.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import type { Executor, Job, JobResult, ReadyTask, Runner, Slot } from "../backend.ts";
-import type { CodeRef } from "../events.ts";
+import { recordedRuntime, type CodeRef } from "../events.ts";
 import { describe } from "../future.ts";
 import type { TaskRequest } from "../scope.ts";
 import { Invocation, type CallWork } from "./invocation.ts";
@@ -41,8 +41,14 @@ export class TaskWork extends Work implements CallWork, ReadyTask {
   }
 
   submission(): SubmitFields {
-    const { args, command, backend = this.scheduler.backends.first } = this.request;
-    return { backend, args, dependencies: this.invocation.dependencyUids(), command };
+    const { args, code, command, backend = this.scheduler.backends.first } = this.request;
+    return {
+      backend,
+      args,
+      dependencies: this.invocation.dependencyUids(),
+      command,
+      runtime: recordedRuntime(code),
+    };
   }
 
   objection(): Error | undefined {
@@ -51,7 +57,7 @@ export class TaskWork extends Work implements CallWork, ReadyTask {
 
   proceed(): void {
     const { code } = this.request;
-    if (this.executor.local || !code) return this.queue(null);
+    if (!code || (this.executor.local && code.runtime === "node")) return this.queue(null);
     const located = this.scheduler.modules.known(code);
     if (located) this.queue(located);
     else this.locate(code);

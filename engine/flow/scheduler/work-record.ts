@@ -8,7 +8,7 @@ import type { Work } from "./work.ts";
 /** The fields of a `submit` record that depend on the kind of work. */
 export type SubmitFields = Pick<
   SubmitEvent,
-  "args" | "backend" | "dependencies" | "service" | "agent" | "command" | "caller"
+  "args" | "backend" | "dependencies" | "service" | "agent" | "command" | "runtime" | "caller"
 >;
 export type Ending = Partial<Pick<EndEvent, "at" | "agentState" | "causes" | "inputs">>;
 
@@ -49,13 +49,13 @@ export class WorkRecord {
     const { identity, kind, scheduler } = this.work;
     const { uid, name, key, span, place, claim } = identity;
     const own = this.work.submission();
-    const { backend, dependencies, service, agent, command, caller } = own;
+    const { backend, dependencies, service, agent, command, runtime, caller } = own;
     const { args, fingerprint } = claim?.kept ?? { args: own.args, fingerprint: identity.fingerprint };
     const anew = claim?.anew;
     const owner = identity.owner.uid;
     // oxfmt-ignore
     scheduler.record(
-      { t: "submit", at: now(), uid, kind, name, key, fingerprint, anew, owner, caller, args, span, place, backend, dependencies, service, agent, command },
+      { t: "submit", at: now(), uid, kind, name, key, fingerprint, anew, owner, caller, args, span, place, backend, dependencies, service, agent, command, runtime },
     );
   }
 

@@ -8,7 +8,7 @@ export class WorkerModules {
   /** So that all calls of one definition share one object. */
   private readonly refs = new WeakMap<CodeRef, CodeRef>();
 
-  constructor(private readonly findUrl: (module: string) => Promise<string>) {}
+  constructor(private readonly findUrl: (code: CodeRef) => Promise<string>) {}
 
   known(own: CodeRef): CodeRef | undefined {
     return this.refs.get(own);
@@ -22,7 +22,7 @@ export class WorkerModules {
       this.refs.set(own, located);
       then(located);
     };
-    const url = this.urls.get(own.module) ?? this.findUrl(own.module);
+    const url = this.urls.get(own.module) ?? this.findUrl(own);
     if (typeof url === "string") return found(url);
     this.urls.set(own.module, url);
     url.then(found, (cause: unknown) => otherwise(new TaskFailed("submission", messageOf(cause), { cause })));

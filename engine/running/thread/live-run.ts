@@ -10,7 +10,7 @@ import { originsOf } from "../../flow/errors.ts";
 import type { FlowEvent, Place } from "../../flow/events.ts";
 import { describe } from "../../flow/future.ts";
 import type { BlockWork } from "../../flow/scheduler/block-work.ts";
-import { Scheduler, type CodeSource } from "../../flow/scheduler/scheduler.ts";
+import { Scheduler } from "../../flow/scheduler/scheduler.ts";
 import type { Held, Note, RunInfo } from "../../flow/scope.ts";
 import type { TaskWork } from "../../flow/scheduler/task-work.ts";
 import { spanIdOf } from "../../flow/uid.ts";
@@ -20,6 +20,7 @@ import type { Policy } from "../../identity/changes.ts";
 import { History } from "../../identity/history.ts";
 import { isAnswerFor } from "../../identity/questions.ts";
 import { Replay, type ReplayOptions } from "../../identity/replay.ts";
+import { codeSource } from "../../loading/code-source.ts";
 import { NO_CONTROLS, type ForkHeader } from "../../store/journal/control-records.ts";
 import { readJournal } from "../../store/journal/journal-file.ts";
 import {
@@ -29,6 +30,7 @@ import {
   type HeaderRecord,
   type JournalRecord,
   type LogRecord,
+  type Provenance,
   type SpanRecord,
 } from "../../store/journal/records.ts";
 import { ValueStore } from "../../store/journal/value-store.ts";
@@ -40,19 +42,22 @@ import { UNDEFINED, type Encoded } from "../../values/encoded.ts";
 import { Cycle } from "../stepping/cycle.ts";
 import type { CycleRun } from "../stepping/cycle-run.ts";
 import { Stepper } from "../stepping/stepper.ts";
+import { RunPython, type ProvenanceNote, type PythonPlan } from "./run-python.ts";
 
 /** Starts to send a run's spans to a collector. Gives the function to await once the journal is closed. */
 export type RunSender = (dir: string) => () => Promise<void>;
 
-export interface LiveRunOptions {
+export interface LiveRunOptions extends PythonPlan {
   dir: string;
   /** What a new run's journal starts with, or how to go on from the one that is there. */
   origin:
     | Pick<HeaderRecord, "campaign" | "file" | "key">
     | { replay: ReplayOptions & Pick<Policy, "preset"> };
-  begin: Pick<BeginRecord<Encoded>, "settings" | "args" | "ignore" | "provenance">;
+  begin: Pick<BeginRecord<Encoded>, "settings" | "args" | "ignore"> & { provenance: Provenance };
   backends: Record<string, Backend>;
-  code: CodeSource;
+  workspace: string;
+  /** Where this start keeps users' code. */
+  codeDir: string;
   send: RunSender;
   paused?: boolean | undefined;
   answers?: unknown[] | undefined;
@@ -76,22 +81,27 @@ export class LiveRun implements CycleHost, CycleRun {
   readonly stopped: Promise<"stopped">;
   private onStopped = (): void => {};
   private readonly header: HeaderRecord;
+  private readonly python: RunPython;
   private readonly writer: JournalWriter;
   private readonly drawings = new Set<string>();
   private readonly sent: () => Promise<void>;
   private steps: number;
   private forkEdits: Encoded | undefined;
 
-  constructor({ dir, origin, begin, backends, code, send, paused = false, answers = [] }: LiveRunOptions) {
+  constructor(options: LiveRunOptions) {
+    const { dir, origin, begin, backends, workspace, codeDir, send, paused = false, answers = [] } = options;
     installTelemetry();
+    this.python = new RunPython(workspace, codeDir, options, (record) => this.append(record));
+    const code = this.python.codeSource(codeSource(workspace, codeDir));
+    const provenance = this.python.beginning(begin.provenance);
     const asked = "replay" in origin ? origin.replay : undefined;
-    const beginning = { ...begin, retryFailed: asked?.retryFailed || undefined };
+    const beginning = { ...begin, provenance, retryFailed: asked?.retryFailed || undefined };
     const replay = asked && this.replayOf(dir, beginning, asked);
     const history = replay?.history;
     const header = "replay" in origin ? (history as History).header : newHeader(dir, origin);
     this.history = replay;
     this.header = header;
-    this.info = { dir, traceId: header.traceId, spanPrefix: header.spanPrefix };
+    this.info = { dir, traceId: header.traceId, spanPrefix: header.spanPrefix, python: this.python.setup };
     this.steps = history?.nextStep ?? 0;
     this.forkEdits = history?.forkEdits;
     this.stopped = new Promise((resolve) => {
@@ -126,6 +136,7 @@ export class LiveRun implements CycleHost, CycleRun {
   }
 
   note(note: Note, owner: string | null, place: Place | undefined): void {
+    if (note.t === "provenance") return this.python.heard(note as Note & ProvenanceNote);
     if (note.t === "span") return this.append({ ...(note as SpanRecord), owner, place });
     const log = note as LogRecord<Encoded>;
     this.append(log);

@@ -16,7 +16,6 @@ import { decode } from "../../values/decode.ts";
 import { encode } from "../../values/encode.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import type { Campaign } from "../../loading/campaign.ts";
-import { codeSource } from "../../loading/code-source.ts";
 import { compilerFor } from "../../loading/compiler.ts";
 import { KEEP_ERROR_NAMES } from "../../system/error-names.ts";
 import { findForkPoint, type ForkPoint } from "./fork-point.ts";
@@ -84,7 +83,7 @@ const calls: ThreadCalls = {
   writeFork: (dir, edits, key) => writeFork(forkPoint, dir, edits, key),
   async start(request) {
     const { workspace, file, codeDir } = source;
-    const { dir, key, paused, answers } = request;
+    const { dir, key, paused, answers, python, earlierProvenance } = request;
     const made = provenance(workspace, compilerFor(codeDir).sources, await commit);
     const started = new LiveRun({
       dir,
@@ -98,7 +97,10 @@ const calls: ThreadCalls = {
         provenance: made,
       },
       backends: chosen.backends,
-      code: codeSource(workspace, codeDir),
+      workspace,
+      codeDir,
+      python,
+      earlierProvenance,
       paused,
       answers,
       send,

@@ -20,7 +20,7 @@ export function unpackWork(packed: PackedWork): WorkRow {
 // oxfmt-ignore
 const EMPTY: WorkRow = {
   uid: "", kind: "task", name: "", key: "", owner: null, span: null, backend: null, service: null, graph: null,
-  command: false, cycle: null, step: null, node: null, state: "pending", reused: false, superseded: false,
+  command: false, python: false, cycle: null, step: null, node: null, state: "pending", reused: false, superseded: false,
   submitted: 0, started: null, finished: null, attempts: 0, history: [], jobs: undefined, args: null,
   dependencies: [], result: null, error: null, causes: [], agentState: undefined,
 };

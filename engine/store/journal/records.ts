@@ -3,6 +3,7 @@
 // A journal has one writer and is only appended to. No other folder knows its bytes. A change that an earlier
 // version would misread needs a new format.
 import type { FlowEvent, Place } from "../../flow/events.ts";
+import type { PythonChoice } from "../../flow/python.ts";
 import type { Attributes, LogRecord as Log, SpanRecord } from "../../telemetry/records.ts";
 import type {
   ContinueRecord,
@@ -24,6 +25,7 @@ export type RunStatus = "running" | "paused" | "done" | "failed" | "cancelled" |
 export type JournalRecord<V = Stored> =
   | HeaderRecord
   | BeginRecord<V>
+  | ProvenanceRecord
   | FinishRecord<V>
   | FlowEvent<V>
   | ReplayRecord<V>
@@ -87,6 +89,28 @@ export interface Provenance {
   gitCommit: string | null;
   /** Each of the user's files, from the workspace, with the SHA-256 of its text. */
   sources: Record<string, string>;
+  /** The run's own interpreter, if it has Python code or was given one. */
+  python?: PythonChoice | undefined;
+  /** Those that have run its code, the latest last. A backend may have its own. */
+  interpreters?: Interpreter[] | undefined;
+}
+
+export interface Interpreter {
+  path: string;
+  version: string;
+  /** The version of each that is installed, by name. */
+  packages: Record<string, string>;
+}
+
+/** Adds to the provenance of the latest start. Python's is known only as its code is loaded. */
+export interface ProvenanceRecord {
+  t: "provenance";
+  at: number;
+  sources: Record<string, string>;
+  python: PythonChoice;
+  interpreter?: Interpreter | undefined;
+  /** How that differs from the one that an earlier start had, for people. */
+  changed?: string[] | undefined;
 }
 
 /** A process has taken the run: at the start, and at each resume. */

@@ -4,7 +4,7 @@ import type { JournalRecord } from "./records.ts";
 
 // oxfmt-ignore
 type Handled =
-  | "t" | "at" | "uid" | "kind" | "name" | "key" | "owner" | "args" | "backend" | "span" | "place" | "dependencies" | "command"
+  | "t" | "at" | "uid" | "kind" | "name" | "key" | "owner" | "args" | "backend" | "span" | "place" | "dependencies" | "command" | "runtime"
   | "fingerprint" | "anew" | "caller" | "service" | "agent" | "attempt" | "execution" | "slot" | "slots" | "worker"
   | "state" | "value" | "group" | "agentState" | "causes" | "inputs";
 
@@ -32,6 +32,7 @@ function submitLine(record: SubmitEvent): string | undefined {
     record.place ??
     record.dependencies ??
     record.command ??
+    record.runtime ??
     record.anew ??
     record.fingerprint
   )

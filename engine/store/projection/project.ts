@@ -10,7 +10,7 @@ import { isUnderWay, RUN_KEY, type RunRow, type Tables } from "./rows.ts";
 import type { Stored, ValueReader } from "../journal/value-reader.ts";
 import { closeNodes, projectGraph } from "./graph.ts";
 import { errorOf, type Projection } from "./projection.ts";
-import { beginReplay, projectReplay, replaceResult } from "./replay.ts";
+import { addProvenance, beginReplay, projectReplay, replaceResult } from "./replay.ts";
 import { closeDecisions, projectTelemetry } from "./telemetry.ts";
 import { closeWork, keepWork, projectWork } from "./work.ts";
 
@@ -57,6 +57,8 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
       run.pause = null;
       run.controls = { ...run.controls, pausing: false };
       return keepWork(projection);
+    case "provenance":
+      return addProvenance(run, record);
     case "finish":
       closeOpenRows(projection, record.at);
       run.status = record.status;

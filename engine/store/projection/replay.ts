@@ -1,5 +1,5 @@
 import { uidOf } from "../../flow/uid.ts";
-import type { BeginRecord, Provenance } from "../journal/records.ts";
+import type { BeginRecord, Provenance, ProvenanceRecord } from "../journal/records.ts";
 import type { ChangeRecord, DiscardRecord, ReplayRecord } from "../journal/replay-records.ts";
 import type { RunRow, Tables, WorkRow } from "./rows.ts";
 import type { Stored } from "../journal/value-reader.ts";
@@ -20,6 +20,18 @@ export function beginReplay({ run, tables }: Projection, { provenance }: BeginRe
   run.changeCount = 0;
   run.shortened = false;
   supersedeMetrics(tables, new Set());
+}
+
+export function addProvenance(
+  run: RunRow,
+  { sources, python, interpreter, changed = [] }: ProvenanceRecord,
+): void {
+  const { provenance } = run;
+  if (!provenance) return;
+  const others = provenance.interpreters?.filter(({ path }) => path !== interpreter?.path) ?? [];
+  const interpreters = interpreter ? [...others, interpreter] : others;
+  run.provenance = { ...provenance, sources: { ...provenance.sources, ...sources }, python, interpreters };
+  run.changedSources = [...new Set([...run.changedSources, ...changed])];
 }
 
 export function replaceResult(run: RunRow, result: Stored): void {
@@ -87,5 +99,7 @@ function addChange(run: RunRow, { t: _type, at: _at, apart: _apart, ...change }:
 function changedSources(before: Provenance | null, after: Provenance | null): string[] {
   if (!before || !after) return [];
   const files = new Set([...Object.keys(before.sources), ...Object.keys(after.sources)]);
-  return [...files].filter((file) => before.sources[file] !== after.sources[file]);
+  // A fork begins with all the Python files of its parent, which at the fork's point may have imported fewer.
+  const known = [...files].filter((file) => file in before.sources || !file.endsWith(".py"));
+  return known.filter((file) => before.sources[file] !== after.sources[file]);
 }

@@ -56,7 +56,7 @@ export interface RunData {
 }
 
 /** The records that a list of runs needs. */
-export const HEADLINES = ["run", "begin", "finish", "pause", "continue", "settings"] as const;
+export const HEADLINES = ["run", "begin", "provenance", "finish", "pause", "continue", "settings"] as const;
 
 export interface RunRow {
   id: string;
@@ -162,6 +162,8 @@ export interface WorkRow extends Placed {
   service: string | null;
   graph: string | null;
   command: boolean;
+  /** Its code is Python, so its values are shown as Python prints them. */
+  python: boolean;
   state: WorkState;
   /** A resume or a fork took its outcome from the record. */
   reused: boolean;

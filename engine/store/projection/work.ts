@@ -98,6 +98,9 @@ function submitted(projection: Projection, event: SubmitEvent<Stored>): WorkRow 
     service: event.service ?? null,
     graph: earlier?.graph ?? null,
     command: event.command ?? false,
+    python:
+      event.runtime === "python" ||
+      (event.service !== undefined && tables.get("work", event.service)?.python === true),
     ...placed(event.place),
     state: "pending",
     reused: false,

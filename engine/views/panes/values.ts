@@ -2,7 +2,8 @@ import { InputError } from "../../system/input-error.ts";
 import type { RunData } from "../../store/projection/rows.ts";
 import { readable, readableArguments } from "../../store/projection/work-values.ts";
 import type { Encoded } from "../../values/encoded.ts";
-import { toJson } from "../../values/inspect.ts";
+import { preview, toJson } from "../../values/inspect.ts";
+import { pythonPreview } from "../../values/python/preview.ts";
 import { childrenOf, shapeOf } from "../../values/shape.ts";
 import type { MetricSeries, ValueRef } from "./answers.ts";
 import { metricSeries } from "./metrics.ts";
@@ -19,6 +20,11 @@ export function valueAt(data: RunData, ref: ValueRef): Encoded {
   const { attempts, fallback } = found(data.tables.get("decisions", ref.id));
   const proposal = attempts.find(({ attempt }) => attempt === ref.attempt)?.value;
   return readable(data, found(ref.attempt === null ? fallback : proposal));
+}
+
+/** Python's values are shown as Python prints them. */
+export function previewFor({ tables }: RunData, ref: ValueRef): typeof preview {
+  return ref.of === "work" && tables.get("work", ref.uid)?.python ? pythonPreview : preview;
 }
 
 /** `path` is made of positions. */

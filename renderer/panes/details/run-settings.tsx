@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { RunOverview } from "../../../engine/host/protocol.ts";
+import { formatCount } from "../../kit/format.ts";
 import { ValueTree } from "../../widgets/values/value-tree.tsx";
 import { Field } from "../../widgets/field.tsx";
 
@@ -27,6 +28,23 @@ export function RunSettings({ run }: { run: RunOverview }): ReactNode {
               .map((entry) => entry.join(" "))
               .join(", ")}
           </Field>
+          {provenance.interpreters?.map(({ path, version, packages }) => (
+            <Field key={path} name={`Python ${version}`}>
+              <details>
+                <summary>
+                  <code>{path}</code>, with {formatCount(Object.keys(packages).length, "package")}
+                </summary>
+                <pre>
+                  {Object.entries(packages)
+                    .map((entry) => entry.join("=="))
+                    .join("\n")}
+                </pre>
+              </details>
+            </Field>
+          ))}
+          {Object.keys(provenance.sources).length > 0 && (
+            <Field name="Sources">{Object.keys(provenance.sources).join(", ")}</Field>
+          )}
         </>
       )}
     </div>

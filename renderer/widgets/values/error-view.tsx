@@ -7,6 +7,8 @@ import { terminalText } from "../../kit/terminal-text.ts";
 import { openSource } from "../../model/open-file.ts";
 import { Copyable } from "./copyable.tsx";
 
+const TRACEBACK = "Traceback (most recent call last):";
+
 interface Props {
   error: ErrorSummary;
   /** With a run, the lines around the user's own are shown from the source that it keeps. */
@@ -16,7 +18,9 @@ interface Props {
 
 export function ErrorView({ error, run, caused = false }: Props): ReactNode {
   const workspace = useWorkspace();
-  const { name, code, message, source, stack, cause } = error;
+  const { name, code, message, source, stack, cause, raised } = error;
+  const traceback =
+    raised?.stderr ?? (stack?.includes(TRACEBACK) ? stack.slice(stack.lastIndexOf(TRACEBACK)) : undefined);
   const samePlace = cause?.source?.file === source?.file && cause?.source?.line === source?.line;
   return (
     <>
@@ -24,8 +28,11 @@ export function ErrorView({ error, run, caused = false }: Props): ReactNode {
         <div className="error-view">
           <p>
             {caused && "Caused by "}
-            <strong className="bad">{code === null ? name : `${name} (${code})`}</strong>:{" "}
-            {terminalText(message)}
+            {raised && <strong className="bad raised">{terminalText(raised.title)}</strong>}
+            <strong className={raised ? undefined : "bad"}>
+              {code === null ? name : `${name} (${code})`}
+            </strong>
+            : {terminalText(raised ? withoutStderr(message, raised.stderr) : message)}
           </p>
           {source && (
             <button
@@ -39,7 +46,8 @@ export function ErrorView({ error, run, caused = false }: Props): ReactNode {
             </button>
           )}
           {source && run !== undefined && <Excerpt run={run} {...source} />}
-          {stack && (
+          {traceback && <pre className="traceback">{terminalText(traceback)}</pre>}
+          {stack && !traceback && (
             <details>
               <summary className="muted">Stack</summary>
               <pre>{stack}</pre>
@@ -50,6 +58,10 @@ export function ErrorView({ error, run, caused = false }: Props): ReactNode {
       {cause && <ErrorView error={cause} run={samePlace ? undefined : run} caused />}
     </>
   );
+}
+
+function withoutStderr(message: string, stderr: string): string {
+  return message.replace(` The end of its stderr:\n${stderr}`, "");
 }
 
 /** With its causes, as a bug report wants it. */

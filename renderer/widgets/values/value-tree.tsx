@@ -10,6 +10,7 @@ import { formatCount } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
 import { CopyButton } from "./copy-button.tsx";
 import { Sparkline } from "./sparkline.tsx";
+import { ValueTable } from "./value-table.tsx";
 
 const CHILDREN_PER_PAGE = 100;
 const CHARACTERS_PER_PAGE = 10_000;
@@ -74,6 +75,7 @@ function Level({ place, path, text, offset = 0 }: LevelProps): ReactNode {
   const { run, source, version = "" } = place;
   const { data: page, error } = useQuery("value", [run, source, path, offset, limit], { version });
   if (!page) return <Problem>{error}</Problem>;
+  if (page.tabular) return <ValueTable {...{ run, source, path, version }} />;
   if (text === null && page.text !== null && page.node.size > 0) return <Level {...{ place, path }} text />;
   const left = page.node.size - offset - limit;
   const plotted = page.node.kind === "list" && offset === 0 && page.node.size >= MIN_PLOTTED;
@@ -103,7 +105,7 @@ function Contents(props: { page: ValuePage; place: Place; path: number[]; offset
     );
   }
   return page.children.map((node, position) => {
-    const text = node.kind === "string";
+    const text = node.kind === "string" || node.kind === "other";
     const summary = (
       <>
         <span className="muted">{typeof node.key === "number" ? `[${node.key}]` : node.key}</span>{" "}

@@ -2,8 +2,9 @@ import { inspect } from "node:util";
 import type { Resources } from "../../../flow/scope.ts";
 import { checkOptions, COUNT, TEXT, type Rule } from "../../../flow/task-options.ts";
 import type { WorkDirOption } from "../../local-options.ts";
+import type { PythonOption } from "../../python/interpreter.ts";
 
-interface CommonOptions extends WorkDirOption {
+interface CommonOptions extends WorkDirOption, PythonOption {
   partition?: string | undefined;
   account?: string | undefined;
   qos?: string | undefined;
@@ -66,6 +67,7 @@ const COMMON: Record<keyof CommonOptions | "mode", Rule> = {
   setup: LINES,
   nodePath: TEXT,
   workDir: TEXT,
+  python: TEXT,
 };
 const OF_MODE: Record<SlurmOptions["mode"], Record<string, Rule>> = {
   jobs: { maxJobs: COUNT, fileLagSeconds: amount("a number from 0", (value) => value >= 0) },

@@ -12,8 +12,11 @@ import { Fence } from "../../../system/fence.ts";
 import type { AgentWorker, Job, JobListener, RunningJob } from "../../../flow/backend.ts";
 import { messageOf } from "../../../flow/errors.ts";
 import type { RunInfo } from "../../../flow/scope.ts";
+import type { Encoded } from "../../../values/encoded.ts";
 import { taskFolders } from "../../local-options.ts";
+import { endAtOnce, unloadable } from "../../pool/worker-failures.ts";
 import { portable } from "../../protocol/messages.ts";
+import { withPython } from "../../python/interpreter.ts";
 import type { Workers } from "../../queue/slot-executor.ts";
 import type { Position } from "./attempt-contents.ts";
 import { AttemptFiles, attemptsFolder, listAttemptFiles } from "./attempt-files.ts";
@@ -43,6 +46,10 @@ export class Jobs implements Workers, JobContext, Watcher {
   /** By uid, what an earlier process left with Slurm. */
   private readonly left: Map<string, LeftAttempt>;
   private readonly takenOver = new Map<string, Position>();
+  /** By Python definition, why a job of this start could not load it. */
+  private readonly loadErrors = new Map<string, Encoded>();
+  /** Those that this start has submitted, and which so have its code. */
+  private readonly own = new WeakSet<SlurmJob>();
   private delivered: { files: AttemptFiles; at: number }[] = [];
   private gathered: SlurmJob[] = [];
   private unlisted = false;
@@ -73,6 +80,8 @@ export class Jobs implements Workers, JobContext, Watcher {
   }
 
   run(job: Job, listener: JobListener): RunningJob {
+    const loadError = this.takenOver.has(job.uid) ? undefined : this.loadErrors.get(definitionOf(job));
+    if (loadError !== undefined) return endAtOnce(listener, unloadable(loadError));
     const files = new AttemptFiles(this.info.dir, `${job.uid}.${job.execution}`);
     const running = new SlurmJob(job, files, listener, this);
     const position = this.takenOver.get(job.uid);
@@ -83,6 +92,7 @@ export class Jobs implements Workers, JobContext, Watcher {
       running.submitted();
       this.follow();
     } else {
+      this.own.add(running);
       this.submit(running);
     }
     return running;
@@ -125,6 +135,15 @@ export class Jobs implements Workers, JobContext, Watcher {
     if (ending === "succeeded") this.delivered.push({ files: job.files, at: now() });
     else if (ending === "failed" && !this.fence.replaced) job.files.remove();
     if (this.active.size === 0) this.poller.unwatch(this);
+  }
+
+  /** The others would each wait in the queue to learn the same. TypeScript has been loaded before it gets here. */
+  couldNotLoad(failed: SlurmJob, error: Encoded): void {
+    if (failed.job.code?.runtime !== "python" || !this.own.has(failed)) return;
+    const definition = definitionOf(failed.job);
+    this.loadErrors.set(definition, error);
+    for (const job of this.active)
+      if (this.own.has(job) && !job.hasStarted && definitionOf(job.job) === definition) job.abort(error);
   }
 
   clusters(): Cluster[] {
@@ -170,7 +189,8 @@ export class Jobs implements Workers, JobContext, Watcher {
   }
 
   private async submitArray(jobs: SlurmJob[], args: string[]): Promise<void> {
-    const { info: run, options } = this;
+    const { options } = this;
+    const run = withPython(this.info, options);
     try {
       if (this.fence.replaced) throw this.fence.error();
       markHome(run.dir);
@@ -239,4 +259,8 @@ export class Jobs implements Workers, JobContext, Watcher {
     for (const job of this.active) job.look(listed);
     return true;
   }
+}
+
+function definitionOf({ code }: Job): string {
+  return `${code?.module}:${code?.name}`;
 }

@@ -6,8 +6,10 @@ import { awakeTimeout } from "../../../system/awake-clock.ts";
 import { GRACE_MS, type JobResult } from "../../../flow/backend.ts";
 import { AbortError, messageOf, TaskFailed, timeoutError } from "../../../flow/errors.ts";
 import { describe } from "../../../flow/future.ts";
+import type { Spawn } from "../../pool/channel.ts";
 import { spawnProcess } from "../../pool/process-channel.ts";
 import { WorkerLink } from "../../pool/worker-link.ts";
+import { pythonWorkerFor, spawnPython } from "../../python/python-channel.ts";
 import type { Order, Start } from "./attempt-contents.ts";
 import { AttemptFiles } from "./attempt-files.ts";
 import { Submission } from "../client/submission.ts";
@@ -43,7 +45,11 @@ async function withinLag<T>(read: () => T): Promise<T> {
 function perform(files: AttemptFiles, { run, workDir, job }: Order): void {
   const title = `task ${job.name} (${job.uid})`;
   const scope = new JobScope(run, job.uid, files);
-  const link = new WorkerLink((events) => spawnProcess(events, "slurm-worker"), run, workDir);
+  const spawn: Spawn = (events) =>
+    job.code?.runtime === "python"
+      ? spawnPython(events, { ...pythonWorkerFor(run, job.code, job.resources), inBatchJob: true })
+      : spawnProcess(events, "slurm-worker");
+  const link = new WorkerLink(spawn, run, workDir);
   let start: Start | undefined;
   let stopped: TaskFailed | undefined;
   const stop = (error: TaskFailed, reason: Error = error): void => {

@@ -29,6 +29,7 @@ export interface JobContext {
   submission(name: string): Submission;
   hurry(): void;
   submit(job: SlurmJob): void;
+  couldNotLoad(job: SlurmJob, error: Encoded): void;
   /** Files that could not be read are kept, since they may hold the only copy of a result. */
   ended(job: SlurmJob, ending: JobEnding): void;
 }
@@ -57,6 +58,10 @@ export class SlurmJob implements RunningJob {
     private readonly context: JobContext,
   ) {
     this.reports = new JobReports(files);
+  }
+
+  get hasStarted(): boolean {
+    return this.start !== undefined;
   }
 
   assign(submission: Submission, index: number): void {
@@ -207,6 +212,7 @@ export class SlurmJob implements RunningJob {
   private deliver(report: Report): void {
     this.takeIn(report);
     this.end({ ...report.result, at: Math.min(report.result.at, now()) });
+    if (report.result.unloadable) this.context.couldNotLoad(this, report.result.value);
   }
 
   private show(change: Partial<Placement>): void {

@@ -1,8 +1,8 @@
 import { awakeSleep } from "../../../system/awake-clock.ts";
 import { GRACE_MS } from "../../../flow/backend.ts";
 import type { RunInfo } from "../../../flow/scope.ts";
-import { taskFolders } from "../../local-options.ts";
-import { Pool } from "../../pool/pool.ts";
+import { openPools } from "../../local-options.ts";
+import type { Pools } from "../../pool/pools.ts";
 import { PROTOCOL_VERSION } from "../../protocol/messages.ts";
 import { NewAllocation, type Allocation, type Size } from "./allocation.ts";
 import { clusterArgs } from "../client/client.ts";
@@ -16,7 +16,7 @@ const MAX_STOP_MS = 10_000;
 
 export interface PilotNode {
   name: string;
-  pool: Pool;
+  pool: Pools;
   /** The CPUs that its tasks and agents have asked for. */
   load: number;
 }
@@ -48,12 +48,11 @@ export class NodeGroup {
       return withStderr(`could not start its workers. ${hint}`, stderr);
     }
     if (this.ending) return "was given up.";
-    const workDir = taskFolders(this.info, this.options);
-    this.nodes = links.map((link) => ({
-      name: link.name,
-      pool: new Pool(this.size.cpus, (events) => link.spawn(events), this.info, workDir),
-      load: 0,
-    }));
+    this.nodes = links.map((link) => {
+      const spawn = link.spawn.bind(link);
+      const pool = openPools(this.size.cpus, { node: spawn, python: spawn }, this.info, this.options);
+      return { name: link.name, pool, load: 0 };
+    });
     void exited.then((said) => this.ending ?? this.lose(said, lost));
     return undefined;
   }

@@ -5,11 +5,16 @@ import { messageOf } from "../../../flow/errors.ts";
 import type { OutputStream } from "../../../flow/output-files.ts";
 import type { Channel, ChannelEvents } from "../../pool/channel.ts";
 import type { FromWorker, ToWorker } from "../../protocol/messages.ts";
+import type { PythonWorker } from "../../python/python-channel.ts";
 import { clientEnv, notFound } from "../client/client.ts";
 import { MAX_TAIL_BYTES } from "../client/endings.ts";
 import { fromLine, toLine } from "./lines.ts";
 
-export type ToNode = { worker: number } & ({ t: "spawn" | "kill" } | { t: "send"; message: ToWorker });
+export type ToNode = { worker: number } & (
+  | { t: "spawn"; python?: PythonWorker | undefined }
+  | { t: "kill" }
+  | { t: "send"; message: ToWorker }
+);
 
 export type FromNode =
   | { t: "ready"; node: string }
@@ -63,15 +68,15 @@ export class NodeLink {
     });
   }
 
-  spawn(events: ChannelEvents): Channel {
+  spawn(events: ChannelEvents, python?: PythonWorker): Channel {
     this.count++;
     const worker = this.count;
     this.workers.set(worker, events);
-    this.send({ t: "spawn", worker });
+    this.send({ t: "spawn", worker, python });
     const { lostHow } = this;
     if (lostHow !== undefined) queueMicrotask(() => this.lose(lostHow));
     return {
-      name: `${this.name} worker ${worker}, job ${this.job}`,
+      name: `${this.name} ${python ? "Python " : ""}worker ${worker}, job ${this.job}`,
       send: (message) => this.send({ t: "send", worker, message }),
       hold: (busy) => this.hold(worker, busy),
       kill: () => this.send({ t: "kill", worker }),

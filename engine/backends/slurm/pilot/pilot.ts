@@ -6,7 +6,7 @@ import { isDeepStrictEqual } from "node:util";
 import { now } from "../../../system/clock.ts";
 import type { AgentWorker, Job, JobListener, JobResult, RunningJob } from "../../../flow/backend.ts";
 import { messageOf, TaskFailed } from "../../../flow/errors.ts";
-import type { Placement } from "../../../flow/events.ts";
+import type { CodeRef, Placement } from "../../../flow/events.ts";
 import { asyncContext } from "../../../flow/async-context.ts";
 import { describe } from "../../../flow/future.ts";
 import type { RunInfo } from "../../../flow/scope.ts";
@@ -33,7 +33,8 @@ interface Waiter {
 /** Runs tasks and agents in one allocation, which it asks for when there is work, and again when it has ended. */
 export class Pilot implements Workers {
   private readonly waiters = new Set<Waiter>();
-  private readonly modules = new Set<string>();
+  /** By module. */
+  private readonly prepared = new Map<string, CodeRef>();
   private readonly retiring: Promise<void>[] = [];
   private group: NodeGroup | undefined;
   private current: string | undefined;
@@ -49,9 +50,9 @@ export class Pilot implements Workers {
     this.current = plan.current;
   }
 
-  prepare(module: string): void {
-    this.modules.add(module);
-    for (const { pool } of this.group?.nodes ?? []) pool.prepare(module);
+  prepare(code: CodeRef): void {
+    this.prepared.set(code.module, code);
+    for (const { pool } of this.group?.nodes ?? []) pool.prepare(code);
   }
 
   run(job: Job, listener: JobListener): RunningJob {
@@ -69,7 +70,7 @@ export class Pilot implements Workers {
     });
   }
 
-  agentWorker(): AgentWorker {
+  agentWorker(code: CodeRef | null): AgentWorker {
     let home: { node: PilotNode; worker: AgentWorker } | undefined;
     return {
       get alive() {
@@ -78,7 +79,7 @@ export class Pilot implements Workers {
       run: (job, listener) =>
         home?.worker.run(job, listener) ??
         this.onNode(listener, (node) => {
-          home = { node, worker: node.pool.agentWorker() };
+          home = { node, worker: node.pool.agentWorker(code) };
           node.load++;
           return home.worker.run(job, listener);
         }),
@@ -173,7 +174,7 @@ export class Pilot implements Workers {
 
   private begin(): void {
     this.queued = undefined;
-    for (const module of this.modules) this.prepare(module);
+    for (const code of this.prepared.values()) this.prepare(code);
     for (const waiter of this.waiters) {
       this.waiters.delete(waiter);
       waiter.begin(this.idlest() as PilotNode);

@@ -1,9 +1,10 @@
 // The entry point of a pilot's one step on each node. It starts that node's workers, and relays their messages over srun's streams.
 import os from "node:os";
 import readline from "node:readline";
-import type { Channel } from "../../pool/channel.ts";
+import type { Channel, ChannelEvents } from "../../pool/channel.ts";
 import { spawnProcess } from "../../pool/process-channel.ts";
 import { versionMismatch } from "../../protocol/messages.ts";
+import { spawnPython } from "../../python/python-channel.ts";
 import { fromLine, toLine } from "./lines.ts";
 import type { FromNode, ToNode } from "./node-link.ts";
 
@@ -38,15 +39,15 @@ function obey(order: ToNode): void {
   const { worker } = order;
   if (order.t === "send") return workers.get(worker)?.send(order.message);
   if (order.t === "kill") return workers.get(worker)?.kill();
-  const channel = spawnProcess({
+  const events: ChannelEvents = {
     message: (message) => send({ t: "message", worker, message }),
     output: (stream, data) => send({ t: "output", worker, stream, data }),
     exit(how) {
       workers.delete(worker);
       send({ t: "exit", worker, how });
     },
-  });
-  workers.set(worker, channel);
+  };
+  workers.set(worker, order.python ? spawnPython(events, order.python) : spawnProcess(events));
 }
 
 readline

@@ -1,0 +1,64 @@
+import type { AgentWorker, Job, JobListener, JobResult, RunningJob } from "../../flow/backend.ts";
+import type { CodeRef } from "../../flow/events.ts";
+import type { Resources, RunInfo } from "../../flow/scope.ts";
+import { pythonWorkerFor, spawnPython, type PythonWorker } from "../python/python-channel.ts";
+import type { Workers } from "../queue/slot-executor.ts";
+import type { Batch } from "./batch.ts";
+import type { Channel, ChannelEvents, Spawn } from "./channel.ts";
+import { Pool } from "./pool.ts";
+
+/** More than this start when a task needs them: a wide backend should not slow a small run's start. */
+const MAX_EAGER = 8;
+
+export interface Spawners {
+  /** Absent on a backend that has no workers for JavaScript. */
+  node?: Spawn;
+  python?: (events: ChannelEvents, worker: PythonWorker) => Channel;
+}
+
+/** One backend's workers on one host: a pool for Node, and one for each kind of Python worker. They share its slots. */
+export class Pools implements Workers {
+  private readonly node: Pool | undefined;
+  private readonly python = new Map<string, Pool>();
+
+  constructor(
+    readonly size: number,
+    private readonly spawners: Spawners,
+    private readonly info: RunInfo,
+    private readonly workDir: string,
+  ) {
+    this.node = spawners.node && new Pool(size, spawners.node, info, workDir);
+    this.node?.warm(Math.min(size, MAX_EAGER));
+  }
+
+  /** Hears of the end of each task in Node, whose workers alone take batches. */
+  set onResult(listener: (job: Job, result: JobResult) => void) {
+    if (this.node) this.node.onResult = listener;
+  }
+
+  prepare(code: CodeRef): void {
+    this.poolFor(code).prepare(code.module);
+  }
+
+  run(job: Job, listener: JobListener, batch?: Batch): RunningJob {
+    return this.poolFor(job.code, job.resources).run(job, listener, batch);
+  }
+
+  agentWorker(code: CodeRef | null): AgentWorker {
+    return this.poolFor(code).agentWorker();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.node, ...this.python.values()].map(async (pool) => pool?.close()));
+  }
+
+  private poolFor(code: CodeRef | null | undefined, resources?: Resources): Pool {
+    if (code?.runtime !== "python") return this.node as Pool;
+    const worker = pythonWorkerFor(this.info, code, resources);
+    const key = `${worker.cpus} ${worker.root}`;
+    const spawn: Spawn = (events) => (this.spawners.python ?? spawnPython)(events, worker);
+    const pool = this.python.get(key) ?? new Pool(this.size, spawn, this.info, this.workDir);
+    this.python.set(key, pool);
+    return pool;
+  }
+}

@@ -1,0 +1,115 @@
+import path from "node:path";
+import type { CodeRef } from "../../flow/events.ts";
+import { describe } from "../../flow/future.ts";
+import { splitPythonModule, type PythonSetup } from "../../flow/python.ts";
+import type { Resources, RunInfo } from "../../flow/scope.ts";
+import { packageRoot } from "../../system/installation.ts";
+import { tagged, type Encoded } from "../../values/encoded.ts";
+import { blameFullDisk } from "../os/full-disk.ts";
+import type { Channel, ChannelEvents } from "../pool/channel.ts";
+import { spawnProgram } from "../pool/process-channel.ts";
+import { interpreterHere, unusablePython } from "./interpreter.ts";
+
+const LAUNCHER = path.join(packageRoot, "python", "launch.py");
+/** Libraries read these once, as they load, so a worker serves tasks of one number of cpus. */
+const THREAD_VARIABLES = [
+  "OMP_NUM_THREADS",
+  "OPENBLAS_NUM_THREADS",
+  "MKL_NUM_THREADS",
+  "VECLIB_MAXIMUM_THREADS",
+  "NUMEXPR_NUM_THREADS",
+];
+const MAX_SAID = 500;
+
+/** All that tells one Python worker from another. It is plain data, for a pilot's node. */
+export interface PythonWorker {
+  setup: PythonSetup;
+  root: string;
+  cpus: number | undefined;
+  inBatchJob?: boolean;
+}
+
+export function pythonWorkerFor(run: RunInfo, { module }: CodeRef, resources?: Resources): PythonWorker {
+  return { setup: run.python as PythonSetup, root: splitPythonModule(module).root, cpus: resources?.cpus };
+}
+
+export function spawnPython(events: ChannelEvents, worker: PythonWorker): Channel {
+  const setup = interpreterHere(worker.setup);
+  const folders = [setup.codeDir];
+  let greeted = false;
+  let said = "";
+  const channel = spawnProgram(
+    {
+      message(message) {
+        greeted = true;
+        if ("result" in message && message.result.thrown)
+          message.result.value = withFullDisk(message.result.value, folders);
+        afterOutput(() => events.message(message));
+      },
+      output(stream, data) {
+        if (!greeted) said = (said + Buffer.from(data).toString()).slice(-MAX_SAID);
+        events.output(stream, data);
+      },
+      exit(how) {
+        const cause = greeted ? undefined : whyUnusable(how, said.trim());
+        afterOutput(() => {
+          if (cause !== undefined) events.message({ t: "refused", reason: unusablePython(setup, cause) });
+          events.exit(how);
+        });
+      },
+    },
+    { argv: [setup.command, "-u", LAUNCHER], env: environmentOf(worker), sweep: true },
+  );
+  return {
+    ...channel,
+    name: channel.name.replace("process", "Python process"),
+    send(message) {
+      if (message.t === "hello") folders.unshift(message.workDir, message.run.dir);
+      channel.send(message);
+    },
+  };
+}
+
+function environmentOf({ setup, root, cpus, inBatchJob = false }: PythonWorker): NodeJS.ProcessEnv {
+  const { env } = process;
+  const { workspace, codeDir } = setup;
+  const threads = String(cpus ?? ((inBatchJob && env.SLURM_CPUS_PER_TASK) || 1));
+  // A task's own cpus go before the user's variables, and those before the default.
+  const preset = cpus === undefined && THREAD_VARIABLES.some((name) => env[name]);
+  return {
+    // So that a set of text has the same order in every worker.
+    PYTHONHASHSEED: "0",
+    PYTHONIOENCODING: "utf-8:backslashreplace",
+    ...env,
+    ...(!preset && Object.fromEntries(THREAD_VARIABLES.map((name) => [name, threads]))),
+    FLOWSCOPE_PYTHON_WORKER: JSON.stringify({ root, workspace, codeDir, inBatchJob }),
+  };
+}
+
+/**
+ * What a job printed before its result is in other pipes, which the event loop has read once it has polled again.
+ * Everything waits alike, so that the order is kept.
+ */
+function afterOutput(deliver: () => void): void {
+  setImmediate(() => setImmediate(deliver));
+}
+
+/** Nothing for a kill or a lack of resources, after which another try may work. */
+function whyUnusable(how: string, said: string): string | undefined {
+  if (/\b(ENOENT|ENOTDIR)\b/.test(how)) return "there is no such file";
+  if (/\bEACCES\b/.test(how)) return "it is not a program that you may run";
+  if (!how.startsWith("exited")) return undefined;
+  return said.startsWith("it is Python")
+    ? said
+    : `it ${how.slice(0, -1)} at once${said && `, saying "${said}"`}`;
+}
+
+function withFullDisk(thrown: Encoded, folders: string[]): Encoded {
+  const error = tagged(thrown);
+  if (error?.$ !== "error") return thrown;
+  const { message, cause } = blameFullDisk(new Error(error.message), folders) as Error;
+  if (cause === undefined) return thrown;
+  // The earlier cause stays, since it may hold the first occurrence of something shared.
+  const hidden = error.hidden.map(([key, value]) => [key === "cause" ? "context" : key, value]);
+  return { ...error, message, hidden: [...hidden, ["cause", describe(cause)]] };
+}

@@ -1,0 +1,75 @@
+/**
+ * Python's values in JavaScript. Each is read as the nearest type, and remembers what it was, so that it is that again
+ * when it is passed on. Nothing here runs Python or reads a pickle.
+ */
+import { isDeepStrictEqual } from "node:util";
+import type { BinaryNode, Encoded, PythonNode } from "../encoded.ts";
+import { frameOf, rowOf } from "./frames.ts";
+
+/** What only Python can open. It can be passed on. */
+class PythonObject {
+  constructor(
+    readonly type: string,
+    readonly repr: string,
+    readonly digest: string,
+  ) {
+    Object.freeze(this);
+  }
+
+  toString(): string {
+    return this.repr;
+  }
+}
+
+/** Gives the node for the value as it is now. `contents` encodes it as JavaScript has it. */
+type Origin = (contents: () => Encoded) => Encoded;
+
+const origins = new WeakMap<object, Origin>();
+
+export function originOf(value: object): Origin | undefined {
+  return origins.get(value);
+}
+
+/** `read` decodes the value's nearest form, and `copy` does so once more. */
+export function revive(node: PythonNode, read: (nearest: Encoded) => unknown, copy: typeof read): unknown {
+  if (node.type === "pickle") {
+    const object = new PythonObject(className(node), node.repr as string, node.digest as string);
+    origins.set(object, () => node);
+    return object;
+  }
+  const value = read(nearest(node));
+  if (typeof value !== "object" || value === null || node.type === "keywords") return value;
+  const { value: wrapped, ...about } = node;
+  if (node.type === "ndarray") describeArray(value, node as Pick<BinaryNode, "shape" | "dtype">);
+  // Where the nearest form is all of it, a change to that carries over. Elsewhere a change makes it plain data.
+  if (wrapped !== undefined) origins.set(value, (contents) => ({ ...about, value: contents() }));
+  else origins.set(value, (contents) => (isDeepStrictEqual(value, copy(nearest(node))) ? node : contents()));
+  return value;
+}
+
+/** Not enumerable, so that it still equals a plain array of the same items. */
+export function describeArray<T extends object>(
+  array: T,
+  { shape, dtype }: Pick<BinaryNode, "shape" | "dtype">,
+): T {
+  for (const [key, value] of Object.entries({ shape: shape?.slice(), dtype }))
+    if (value !== undefined) Object.defineProperty(array, key, { value, writable: true, configurable: true });
+  return array;
+}
+
+/** The inverse of `describeArray`, which a user may also write by hand. */
+export function arrayDescription(array: object): Pick<BinaryNode, "shape" | "dtype"> {
+  const { shape, dtype } = array as Record<string, unknown>;
+  if (!Array.isArray(shape) || !shape.every(Number.isSafeInteger)) return {};
+  return { ...(typeof dtype === "string" && { dtype }), shape: [...(shape as number[])] };
+}
+
+export function className({ class: name, type }: PythonNode): string {
+  return typeof name === "string" ? name.slice(name.indexOf(":") + 1) : type;
+}
+
+function nearest(node: PythonNode): Encoded {
+  const frame = frameOf(node);
+  if (frame) return Array.from({ length: frame.rows }, (_, row) => rowOf(node, frame, row));
+  return node.type === "datetime" ? { $: "date", ms: node.ms ?? null } : (node.value ?? null);
+}

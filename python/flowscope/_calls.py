@@ -1,0 +1,152 @@
+"""The calls that a job's code makes on the engine: "Calls from a job" in docs/protocol.md."""
+
+from __future__ import annotations
+
+import collections
+import itertools
+import math
+import threading
+import weakref
+from typing import Any
+
+from flowscope._future import Future
+from flowscope._link import Link, Message, without_none
+from flowscope._options import Retry
+from flowscope._spans import open_span
+from flowscope._values.decode import decode, decode_error
+from flowscope._values.encode import describe, encode, encode_arguments
+
+
+class RemoteTicket:
+    def __init__(self, scope: Scope, number: int, retry: Retry | None) -> None:
+        self.scope = scope
+        self.number = number
+        self.retry = retry
+        self.state = "pending"
+        self.named = threading.Event()
+        self.name = ""
+        self.watcher: Future[Any] | None = None
+        self.dropped = False
+        #: A launch is answered unasked, with the agent's uid.
+        self.is_launch = False
+
+    def uid(self) -> str:
+        self.named.wait()
+        return self.name
+
+    def watch(self, future: Future[Any]) -> None:
+        if not self.is_launch:
+            self.watcher = future
+            self.scope.calls.link.send({"t": "watch", "job": self.scope.job, "ticket": self.number})
+
+    def cancel(self) -> None:
+        self.scope.calls.link.send({"t": "cancel", "ticket": self.number})
+
+
+class Calls:
+    """This process's end of the scheduler."""
+
+    def __init__(self, link: Link, run: Message, root: str) -> None:
+        self.link = link
+        self.run = run
+        #: The folder from which this process imports users' modules.
+        self.root = root
+        self._numbers = itertools.count(1)
+        self._tickets: dict[int, RemoteTicket] = {}
+        # A finalizer can run in the middle of a message, so it only leaves a number here.
+        self._collected: collections.deque[int] = collections.deque()
+
+    def open(self, scope: Scope, retry: Retry | None) -> tuple[RemoteTicket, Future[Any]]:
+        ticket = RemoteTicket(scope, next(self._numbers), retry)
+        self._tickets[ticket.number] = ticket
+        future: Future[Any] = Future(ticket)
+        weakref.finalize(future, self._collected.append, ticket.number)
+        return ticket, future
+
+    def receive(self, reply: Message) -> None:
+        ticket = self._tickets.get(reply["ticket"])
+        if reply["t"] == "ask":
+            # The user's test may take long, or wait for a reply itself.
+            threading.Thread(target=self._answer, args=(ticket, reply), daemon=True).start()
+        elif ticket and reply["t"] == "ticket":
+            ticket.name, ticket.state = reply["uid"], reply["state"]
+            ticket.named.set()
+        elif ticket:
+            self._deliver(ticket, reply["outcome"])
+        if ticket:
+            self._forget_if_idle(ticket)
+        while self._collected:
+            dropped = self._tickets[self._collected.popleft()]
+            dropped.dropped = True
+            self._forget_if_idle(dropped)
+
+    def _deliver(self, ticket: RemoteTicket, outcome: Message) -> None:
+        def read() -> Any:
+            if outcome["state"] != "done":
+                raise decode_error(outcome["value"], self.run["dir"])
+            return decode(outcome["value"], self.run["dir"])
+
+        ticket.state = outcome["state"]
+        future, ticket.watcher = ticket.watcher, None
+        if future:
+            future._settle(read)
+
+    def _answer(self, ticket: RemoteTicket | None, question: Message) -> None:
+        retry: object
+        try:
+            error = decode_error(question["error"], self.run["dir"])
+            retry = bool(ticket and ticket.retry and ticket.retry.allows(error))
+        except BaseException as thrown:
+            retry = {"thrown": describe(thrown)}
+        self.link.send({"t": "answer", "ticket": question["ticket"], "retry": retry})
+
+    def _forget_if_idle(self, ticket: RemoteTicket) -> None:
+        if ticket.dropped and ticket.state not in ("pending", "running"):
+            del self._tickets[ticket.number]
+            self.link.send({"t": "forget", "ticket": ticket.number})
+
+
+class Scope:
+    """The scheduler as one job's code sees it."""
+
+    def __init__(self, calls: Calls, job: int, uid: str) -> None:
+        self.calls = calls
+        self.job = job
+        self.uid = uid
+        self.run_dir: str = calls.run["dir"]
+
+    def submit(
+        self, request: Message, args: tuple[Any, ...], kwargs: dict[str, Any], retry: Retry | None = None
+    ) -> Future[Any]:
+        """Copies the arguments as they are now, with a placeholder for each future among them."""
+        waited: dict[int, int] = {}
+
+        def placeholder(future: Future[Any]) -> int | None:
+            ticket = future._ticket
+            return waited.setdefault(ticket.number, len(waited)) if ticket else None
+
+        try:
+            packed = {"args": encode_arguments(args, kwargs, self.run_dir, placeholder)}
+        except Exception as refusal:
+            packed = {"args": describe(list(args)), "refusal": describe(refusal)}
+            waited.clear()
+        ticket, future = self.calls.open(self, retry)
+        if request["kind"] == "service":
+            ticket.is_launch, ticket.watcher = True, future
+        self._send(
+            "submit",
+            ticket=ticket.number,
+            request={**request, **packed, **without_none(span=open_span(self))},
+            dependencies=list(waited),
+            asks=retry is not None and retry.on is not None,
+        )
+        return future
+
+    def metric(self, name: str, value: float, step: float | None) -> None:
+        self._send("metric", name=name, value=value if math.isfinite(value) else encode(value), step=step)
+
+    def note(self, note: Message) -> None:
+        self._send("note", note=note)
+
+    def _send(self, kind: str, **fields: object) -> None:
+        self.calls.link.send(without_none(t=kind, job=self.job, **fields))

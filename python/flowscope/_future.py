@@ -1,0 +1,179 @@
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import contextvars
+import threading
+from collections.abc import Callable, Generator
+from typing import Any, Generic, NoReturn, Protocol, TypeVar
+
+T = TypeVar("T")
+
+
+class Ticket(Protocol):
+    """Submitted work, as the link to the engine sees it."""
+
+    number: int
+    state: str
+
+    def uid(self) -> str: ...
+    def watch(self, future: Future[Any]) -> None: ...
+    def cancel(self) -> None: ...
+
+
+class Future(Generic[T]):
+    """Submitted work. Await it, call `result()`, or pass it to a task as an argument.
+
+    It belongs to no event loop, and has what asyncio asks of a future, so `gather` and `wait` take it.
+    """
+
+    _asyncio_future_blocking = False
+
+    def __init__(self, ticket: Ticket | None) -> None:
+        self._ticket = ticket
+        self._ended = threading.Event()
+        self._lock = threading.RLock()
+        self._callbacks: list[tuple[Callable[[Any], object], Callable[[], object]]] = []
+        self._read: Callable[[], T] | None = None
+        self._outcome: tuple[Any, BaseException | None] | None = None
+        self._watched = False
+        self._cancel_asked = False
+        self._cancel_message: object = None
+
+    @classmethod
+    def _finished(cls, compute: Callable[[], T]) -> Future[T]:
+        future: Future[T] = cls(None)
+        future._settle(compute)
+        future._unpack()
+        return future
+
+    @property
+    def uid(self) -> str:
+        return self._ticket.uid() if self._ticket else ""
+
+    @property
+    def state(self) -> str:
+        """`pending`, `running`, `done`, `failed` or `cancelled`."""
+        if self._ticket:
+            return self._ticket.state
+        return "failed" if self._unpack()[1] else "done"
+
+    def result(self, timeout: float | None = None) -> T:
+        """Waits for the work, in code that is not async."""
+        error = self.exception(timeout)
+        if error is not None:
+            raise error
+        value: T = self._unpack()[0]
+        return value
+
+    def exception(self, timeout: float | None = None) -> BaseException | None:
+        if not self.done() and _running_loop():
+            raise RuntimeError("result() would block the event loop. In async code, await the future.")
+        if not self._ended.wait(timeout):
+            raise TimeoutError(f"{self.uid} has not ended within {timeout} s. It goes on.")
+        if self.cancelled():
+            raise self._make_cancelled_error()
+        return self._unpack()[1]
+
+    def done(self) -> bool:
+        self._watch()
+        return self._ended.is_set()
+
+    def cancel(self, msg: object = None) -> bool:
+        """Asks the work to stop. The future raises `CancelledError` once it has."""
+        with self._lock:
+            if self._ended.is_set() or not self._ticket:
+                return False
+            self._cancel_asked = True
+            self._cancel_message = msg
+        self._ticket.cancel()
+        return True
+
+    def cancelled(self) -> bool:
+        # asyncio counts on a cancel that was accepted, even if the work then finished after all.
+        return self._ended.is_set() and (self._cancel_asked or self.state == "cancelled")
+
+    def add_done_callback(
+        self, fn: Callable[[Any], object], *, context: contextvars.Context | None = None
+    ) -> None:
+        """`fn` is called on the caller's event loop, and where there is none on a thread of its own."""
+        loop = _running_loop()
+        within = context or contextvars.copy_context()
+
+        def call() -> None:
+            if loop is None:
+                return threading.Thread(target=within.run, args=(fn, self), daemon=True).start()
+            # The loop may have been closed since.
+            with contextlib.suppress(RuntimeError):
+                loop.call_soon_threadsafe(fn, self, context=within)
+            return None
+
+        self._watch()
+        with self._lock:
+            if not self._ended.is_set():
+                return self._callbacks.append((fn, call))
+        return call()
+
+    def remove_done_callback(self, fn: Callable[[Any], object]) -> int:
+        with self._lock:
+            before = len(self._callbacks)
+            self._callbacks = [entry for entry in self._callbacks if entry[0] != fn]
+            return before - len(self._callbacks)
+
+    def get_loop(self) -> asyncio.AbstractEventLoop:
+        return asyncio.get_running_loop()
+
+    def __await__(self) -> Generator[Any, None, T]:
+        if not self.done():
+            self._asyncio_future_blocking = True
+            yield self
+        return self.result()
+
+    def __hash__(self) -> int:
+        # So that a set of futures, as `asyncio.wait` gives, has the same order in every process.
+        return self._ticket.number if self._ticket else 0
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("it holds a future, which must be awaited first")
+
+    def __repr__(self) -> str:
+        return f"<Future {self.state}>"
+
+    def _make_cancelled_error(self) -> asyncio.CancelledError:
+        message = self._cancel_message
+        return asyncio.CancelledError() if message is None else asyncio.CancelledError(message)
+
+    def _watch(self) -> None:
+        """Only on demand: whether anybody looked is how the engine knows an unseen failure."""
+        with self._lock:
+            first = not self._watched
+            self._watched = True
+        if first and self._ticket:
+            self._ticket.watch(self)
+
+    def _settle(self, read: Callable[[], T]) -> None:
+        """`read` gives the value or raises. It may import and unpickle, so the thread that wants it calls it."""
+        with self._lock:
+            self._read = read
+            self._ended.set()
+            callbacks, self._callbacks = self._callbacks, []
+        for _, call in callbacks:
+            call()
+
+    def _unpack(self) -> tuple[Any, BaseException | None]:
+        with self._lock:
+            if self._outcome is None:
+                assert self._read
+                try:
+                    self._outcome = (self._read(), None)
+                except Exception as error:
+                    self._outcome = (None, error)
+                self._read = None
+            return self._outcome
+
+
+def _running_loop() -> asyncio.AbstractEventLoop | None:
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        return None

@@ -1,0 +1,86 @@
+"""Messages as bytes on a socket: "Encoding" in docs/protocol.md."""
+
+import json
+import os
+import socket
+import struct
+import threading
+from typing import Any
+
+PROTOCOL_VERSION = 1
+PROTOCOL_FD = 3
+# Up to this size, one copy is cheaper than several writes.
+MAX_JOINED_BYTES = 1 << 16
+
+Message = dict[str, Any]
+
+
+def pack(message: object) -> list[bytes]:
+    """The pieces to write, in order. Large bytes among them are the message's own."""
+    parts = [b""]
+
+    def refer(data: bytes) -> Message:
+        parts.append(data)
+        return {"$": "bytes", "part": len(parts) - 1}
+
+    parts[0] = json.dumps(message, default=refer, separators=(",", ":"), allow_nan=False).encode()
+    lengths = [len(part) for part in parts]
+    pieces = [struct.pack(f">{len(parts) + 1}I", len(parts), *lengths), *parts]
+    return [b"".join(pieces)] if sum(lengths) <= MAX_JOINED_BYTES else pieces
+
+
+def assemble(parts: list[bytes]) -> Any:
+    def resolve(node: Message) -> Any:
+        kind = node.get("$")
+        if kind == "bytes":
+            return parts[node["part"]]
+        return json.loads(parts[node["part"]], object_hook=resolve) if kind == "json" else node
+
+    return json.loads(parts[0], object_hook=resolve if len(parts) > 1 else None)
+
+
+def without_none(**fields: object) -> Message:
+    """The protocol leaves out a field that has no value."""
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+class Link:
+    """This process's end of its socket to the engine. Any thread may send, and one receives."""
+
+    def __init__(self, descriptor: int = PROTOCOL_FD) -> None:
+        self._socket = socket.socket(fileno=descriptor)
+        self._socket.set_inheritable(False)
+        self._socket.setblocking(True)
+        self._stream = self._socket.makefile("rb")
+        self._lock = threading.Lock()
+        #: The thread that is in the middle of a message, and must not be interrupted.
+        self.sender: int | None = None
+        # A forked child must neither speak for this process nor hide its end from the engine.
+        os.register_at_fork(after_in_child=self._disown)
+
+    def send(self, message: Message) -> None:
+        pieces = pack(message)
+        with self._lock:
+            self.sender = threading.get_ident()
+            try:
+                for piece in pieces:
+                    self._socket.sendall(piece)
+            finally:
+                self.sender = None
+
+    def receive(self) -> Message:
+        """Raises EOFError once the engine is gone."""
+        (count,) = struct.unpack(">I", self._read(4))
+        lengths = struct.unpack(f">{count}I", self._read(4 * count))
+        message: Message = assemble([self._read(length) for length in lengths])
+        return message
+
+    def _read(self, length: int) -> bytes:
+        data = self._stream.read(length)
+        if len(data) < length:
+            raise EOFError
+        return data
+
+    def _disown(self) -> None:
+        if self._socket.fileno() != -1:
+            os.close(self._socket.detach())

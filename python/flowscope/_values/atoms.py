@@ -1,0 +1,77 @@
+"""ASE's Atoms. A calculator is a program's state and may not even pickle, so only its results travel."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from ase import Atoms
+from ase.calculators.singlepoint import SinglePointCalculator
+
+from flowscope._values.digest import digest
+from flowscope._values.nodes import Node, python_node
+
+if TYPE_CHECKING:
+    from flowscope._values.decode import Decoder
+    from flowscope._values.encode import Encoder
+
+
+def write(atoms: Any, encoder: Encoder) -> Node:
+    fields = encoder.mapping(_fields(atoms))
+    return python_node("Atoms", formula=atoms.get_chemical_formula(), geometry=_geometry(atoms), value=fields)
+
+
+def read(node: Node, decoder: Decoder) -> Any:
+    return build(decoder.visit(node["value"]), node["geometry"])
+
+
+def reduce(atoms: Any) -> tuple[Any, ...]:
+    """For one that is inside a pickle."""
+    return build, (_fields(atoms), _geometry(atoms))
+
+
+def build(fields: dict[str, Any], geometry: str) -> Any:
+    atoms = Atoms(
+        numbers=fields["numbers"],
+        positions=np.reshape(fields["positions"], (-1, 3)),
+        cell=np.reshape(fields["cell"], (3, 3)),
+        pbc=fields["pbc"],
+        celldisp=fields.get("celldisp"),
+        info=fields.get("info"),
+    )
+    atoms.arrays.update(fields.get("arrays", {}))
+    atoms.set_constraint(fields.get("constraints"))
+    # TypeScript may have moved the atoms since, and the results are then no longer theirs.
+    if "results" in fields and _geometry(atoms) == geometry:
+        atoms.calc = SinglePointCalculator(atoms)
+        atoms.calc.results = fields["results"]
+    return atoms
+
+
+def _fields(atoms: Any) -> dict[str, Any]:
+    optional = {
+        "arrays": {
+            name: array for name, array in atoms.arrays.items() if name not in ("numbers", "positions")
+        },
+        "info": atoms.info,
+        "constraints": atoms.constraints,
+        "results": _results(atoms),
+    }
+    return {
+        "numbers": atoms.numbers.tolist(),
+        "positions": atoms.positions,
+        "cell": atoms.cell.array,
+        "pbc": atoms.pbc.tolist(),
+        **({"celldisp": atoms.get_celldisp()} if atoms.get_celldisp().any() else {}),
+        **{name: value for name, value in optional.items() if value},
+    }
+
+
+def _results(atoms: Any) -> dict[str, Any]:
+    """Nothing if the calculator last ran on another geometry, as one that many structures share has."""
+    results = getattr(atoms.calc, "results", None)
+    return dict(results) if results and not atoms.calc.check_state(atoms) else {}
+
+
+def _geometry(atoms: Any) -> str:
+    return digest([atoms.numbers.tolist(), atoms.positions, atoms.cell.array, atoms.pbc.tolist()])[:16]

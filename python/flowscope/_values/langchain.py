@@ -1,0 +1,46 @@
+"""LangChain's messages and LangGraph's commands, with the fields that they have in JavaScript."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from flowscope._values.classes import find_class, is_a, is_exactly
+from flowscope._values.nodes import Node, custom_node
+
+if TYPE_CHECKING:
+    from flowscope._values.encode import Encoder
+
+MESSAGES = "langchain_core.messages"
+TYPES = "langgraph.types"
+
+
+def write(value: Any, encoder: Encoder) -> Node | None:
+    fields: dict[str, Any]
+    if is_a(value, f"{MESSAGES}.base", "BaseMessage") and type(value).__module__.startswith(MESSAGES):
+        kind = "message"
+        fields = {"class": type(value).__name__, **{name: item for name, item in value if name != "type"}}
+    elif is_exactly(value, TYPES, "Command"):
+        kind = "Command"
+        goto = list(value.goto) if isinstance(value.goto, tuple | list) else value.goto
+        fields = {"graph": value.graph, "update": value.update, "resume": value.resume, "goto": goto}
+    elif is_exactly(value, TYPES, "Send"):
+        return custom_node("Send", encoder.mapping({"node": value.node, "args": value.arg}))
+    elif is_exactly(value, TYPES, "Overwrite"):
+        return custom_node("Overwrite", encoder.mapping({"value": value.value}))
+    else:
+        return None
+    return custom_node(kind, encoder.mapping({key: item for key, item in fields.items() if item is not None}))
+
+
+def read(kind: str, fields: dict[str, Any]) -> Any:
+    if kind == "message":
+        cls = find_class(f"{MESSAGES}:{fields.pop('class')}")
+        if cls.__name__ == "RemoveMessage":
+            return cls(id=fields["id"])
+        return cls(**{key: item for key, item in fields.items() if item is not None})
+    cls = find_class(f"{TYPES}:{kind}")
+    if kind == "Send":
+        return cls(fields["node"], fields.get("args"))
+    if kind == "Command" and fields.get("goto") == []:
+        del fields["goto"]
+    return cls(**fields)

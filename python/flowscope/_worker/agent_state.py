@@ -1,0 +1,55 @@
+from typing import Any
+
+from flowscope._agent import Agent
+from flowscope._link import Message
+from flowscope._values.decode import decode
+from flowscope._values.encode import describe, encode
+from flowscope._values.nodes import Encoded
+
+
+class AgentState:
+    """What is recorded of an agent: its `state`, or all the attributes of a plain class that has none."""
+
+    def __init__(self, agent: Any, run_dir: str) -> None:
+        self.agent = agent
+        self._run_dir = run_dir
+        self._whole = not isinstance(agent, Agent) and not hasattr(agent, "state")
+        #: The state as the engine last heard it, if it has.
+        self._recorded: list[Encoded] = []
+
+    def restore(self, node: Encoded) -> None:
+        state = decode(node, self._run_dir)
+        if self._whole:
+            vars(self.agent).clear()
+            vars(self.agent).update(state)
+        else:
+            self.agent.state = state
+
+    def put_back(self) -> None:
+        for node in self._recorded:
+            self.restore(node)
+
+    def after(self, result: Message, aborted: bool) -> Message:
+        """What cannot be recorded is undone, and so is an action that was cut short: it will be made again."""
+        if not (aborted and result["thrown"]):
+            try:
+                state, label = (vars(self.agent), "self") if self._whole else (self.agent.state, "state")
+                node = encode(state, self._run_dir, label)
+            except Exception as error:
+                result = {"at": result["at"], "thrown": True, "value": describe(error)}
+            else:
+                if self._recorded and _same(node, self._recorded[0]):
+                    return result
+                self._recorded = [node]
+                return result | {"agentState": node}
+        self.put_back()
+        return result
+
+
+def _same(a: Encoded, b: Encoded) -> bool:
+    """`==` would take True for 1, and overlook the order of keys."""
+    if type(a) is not type(b):
+        return False
+    if type(a) is dict:
+        return list(a) == list(b) and all(map(_same, a.values(), b.values()))
+    return len(a) == len(b) and all(map(_same, a, b)) if type(a) is list else bool(a == b)

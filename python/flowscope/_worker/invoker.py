@@ -1,0 +1,135 @@
+"""Calls a job's code, and makes its result: "Jobs" in docs/protocol.md."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import contextvars
+import ctypes
+import inspect
+import os
+import sys
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from flowscope._agent import actions_of, no_such_action
+from flowscope._errors import TaskFailed, UnsupportedValue
+from flowscope._future import Future
+from flowscope._link import Message
+from flowscope._values.decode import decode_arguments
+from flowscope._values.encode import describe, encode
+from flowscope._values.nodes import Encoded
+from flowscope._worker.agent_state import AgentState
+from flowscope._worker.attempt import Attempt
+from flowscope._worker.loading import find_definition
+
+T = TypeVar("T")
+
+LIBC = ctypes.CDLL(None)
+
+
+class Invoker:
+    """One that has started an agent keeps it."""
+
+    def __init__(self, run_dir: str) -> None:
+        self._run_dir = run_dir
+        self._folder = os.getcwd()
+        self._state: AgentState | None = None
+        #: An agent's, which lasts so that what its start-up sets going goes on between actions.
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._given_up = False
+
+    def idle(self, wait: Callable[[], T]) -> T:
+        loop = self._loop
+        if loop is None or not asyncio.all_tasks(loop):
+            return wait()
+        return loop.run_until_complete(loop.run_in_executor(None, wait))
+
+    def run(self, attempt: Attempt) -> Message:
+        """Never raises."""
+        result = contextvars.Context().run(self._outcome, attempt)
+        _flush_output()
+        if attempt.work["type"] == "task":
+            with contextlib.suppress(OSError):
+                os.chdir(self._folder)
+            # An interrupt can leave any library half-way, and programs of the task running.
+            return result | {"last": True} if attempt.aborted else result
+        return result if self._state is None or self._given_up else self._state.after(result, attempt.aborted)
+
+    def give_up(self, reason: Encoded) -> Message:
+        """The action may go on changing the state, so that is put back now and never reported again."""
+        self._given_up = True
+        if self._state:
+            self._state.put_back()
+        return {"at": _now(), "thrown": True, "value": reason, "givenUp": True}
+
+    def _outcome(self, attempt: Attempt) -> Message:
+        attempt.enter()
+        work = attempt.work
+        try:
+            target = find_definition(work["code"], work["type"]) if work.get("code") else None
+            args, kwargs = decode_arguments(work["args"], work["arrivals"], self._run_dir)
+        except TaskFailed as error:
+            return self._thrown(error) | {"fatal": True, "unloadable": True}
+        except Exception as error:
+            # With this code a resume runs it again, once the package is there or the class is back.
+            failure = TaskFailed("submission", f"The arguments of {work['name']} cannot be read. {error}")
+            return self._thrown(failure) | {"fatal": True}
+        try:
+            value = self._call(attempt, target, args, kwargs)
+        except BaseException as error:
+            if attempt.aborted and isinstance(error, asyncio.CancelledError):
+                return {"at": _now(), "thrown": True, "value": attempt.reason}
+            return self._thrown(error)
+        at = _now()
+        try:
+            return {"at": at, "thrown": False, "value": encode(value, self._run_dir, "result")}
+        except Exception as error:
+            return self._thrown(error) | {"fatal": isinstance(error, UnsupportedValue)}
+
+    def _thrown(self, error: BaseException) -> Message:
+        return {"at": _now(), "thrown": True, "value": describe(error, self._run_dir)}
+
+    def _call(self, attempt: Attempt, target: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        work = attempt.work
+        if work["type"] == "task":
+            return self._complete(attempt, lambda: target(*args, **kwargs))
+        if work["type"] == "startup":
+            state = AgentState(attempt.call(lambda: target(*args, **kwargs)), self._run_dir)
+            if "agentState" in work:
+                state.restore(work["agentState"])
+            self._complete(attempt, getattr(state.agent, "on_startup", lambda: None))
+            self._state = state
+            return hasattr(state.agent, "on_shutdown")
+        agent = self._state and self._state.agent
+        if work["type"] == "shutdown":
+            self._complete(attempt, getattr(agent, "on_shutdown", lambda: None))
+            return None
+        name = work["name"]
+        if name.startswith("_") or not callable(getattr(type(agent), name, None)):
+            raise AttributeError(no_such_action(type(agent).__name__, name, actions_of(type(agent))))
+        return self._complete(attempt, lambda: getattr(agent, name)(*args, **kwargs))
+
+    def _complete(self, attempt: Attempt, fn: Callable[[], Any]) -> Any:
+        """Plain code runs outside any event loop, so that it may wait for futures or start a loop of its own."""
+        value = attempt.call(fn)
+        if inspect.isawaitable(value) and not isinstance(value, Future):
+            if attempt.work["type"] == "task" or self._given_up:
+                value = asyncio.run(attempt.wait_for(value))
+            else:
+                self._loop = self._loop or asyncio.new_event_loop()
+                value = self._loop.run_until_complete(attempt.wait_for(value))
+        return attempt.call(value.result) if isinstance(value, Future) else value
+
+
+def _now() -> float:
+    return time.time() * 1000
+
+
+def _flush_output() -> None:
+    """What is still in a buffer, Python's or C's, would be put down to the next job."""
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(Exception):
+            stream.flush()
+    LIBC.fflush(None)

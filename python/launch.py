@@ -1,0 +1,20 @@
+"""What the engine runs to start a Python worker. Any Python can read it, so that an old one is told so."""
+
+import os
+import sys
+
+if sys.version_info[:2] < (3, 10):
+    sys.stderr.write("it is Python %d.%d, and Flowscope needs 3.10 or later\n" % sys.version_info[:2])
+    sys.exit(1)
+
+# Ahead of any copy that is installed, which may speak another version of the protocol.
+sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+
+if __name__ == "__main__":
+    from flowscope._worker.main import main
+
+    main()
+elif __name__ == "__mp_main__":
+    from flowscope._worker.main import join_as_child
+
+    join_as_child()
