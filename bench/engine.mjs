@@ -1,5 +1,6 @@
 // The engine's benchmarks. Each gives rows of { work, measured, target, met }.
 import path from "node:path";
+import { findPython } from "../scripts/python.mjs";
 import { benchFile, flowscope, fresh, interleave, ours, peer, scratch } from "./measure.mjs";
 
 const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
@@ -106,6 +107,25 @@ export const BENCHMARKS = {
     return [
       atMost(work, 3, [own.ms, other.ms], "ms", "copying, hashing and writing it twice"),
       { work, measured: `copies stored: ${own.copies}`, target: "1", met: own.copies === 1 },
+    ];
+  },
+
+  async python({ rounds }) {
+    const python = findPython();
+    const [call, array] = ["a warm Python call, there and back", "a 100 MB array to Python and back"];
+    if (!python)
+      return [{ work: call, measured: "not run: npm test makes its Python", target: "", met: null }];
+    const calls = await interleave(SHORT_FACTOR * rounds, {
+      own: ours("cases/python.mjs", "--python", python),
+      other: () => scratch((dir) => fresh(dir, python, [benchFile("peers/process-pool.py")])),
+    });
+    const arrays = await interleave(rounds, {
+      own: ours("cases/python.mjs", "--array", "--python", python),
+      other: peer("peers/copy-hash-write.mjs"),
+    });
+    return [
+      atMost(call, 3, [calls.own.ms, calls.other.ms], "µs", "`ProcessPoolExecutor`"),
+      atMost(array, 3, [arrays.own.ms, arrays.other.ms], "ms", "copying, hashing and writing it twice"),
     ];
   },
 

@@ -6,9 +6,10 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { testPython } from "./python/interpreter.ts";
 import { ROOT, until, workspace, type Workspace } from "./workspace.ts";
 
-const UNTRACKED = /^(node_modules|dist|test-results|\.git|\.flowscope|\.cache)$/;
+const UNTRACKED = /^(node_modules|dist|test-results|\.git|\.flowscope|\.\w*cache)$/;
 
 // The npm that runs these tests passes on its own project's folder.
 const env = Object.fromEntries(
@@ -22,7 +23,7 @@ async function tarball(home: Workspace) {
   // From a copy, since packing would otherwise build again under the other tests' feet.
   const copy = home.path("package");
   const manifest = JSON.parse(fs.readFileSync(path.join(ROOT, "package.json"), "utf8"));
-  for (const name of manifest.files)
+  for (const name of new Set<string>(manifest.files.map((pattern: string) => pattern.split("/")[0])))
     fs.cpSync(path.join(ROOT, name), path.join(copy, name), { recursive: true });
   home.write("package/package.json", JSON.stringify({ ...manifest, scripts: {} }));
   return path.join(copy, (await run(copy, "npm", "pack", "--silent")).trim());
@@ -60,6 +61,15 @@ test.each([
     );
     const checked = await npx("tsc").catch((failure) => failure.stdout);
     expect(checked.trim().split("\n")).toEqual([expect.stringMatching(/^wrong\.ts\(3,10\): error TS2345/)]);
+
+    if (testPython) {
+      const example = "node_modules/flowscope/examples/active-learning/campaign.ts";
+      const words = ["--workspace", ".", "--budget", "2", "--python", testPython];
+      expect(JSON.parse(await npx("flowscope", "run", example, ...words)).samples).not.toEqual([]);
+      const target = ["--quiet", "--target", "site", "./node_modules/flowscope/python"];
+      await run(folder, testPython, "-m", "pip", "install", ...target);
+      expect(fs.existsSync(path.join(folder, "site/flowscope/py.typed"))).toBe(true);
+    }
 
     const app = spawn(path.join(folder, "node_modules/.bin/flowscope"), ["open", "--no-open"], {
       cwd: folder,

@@ -12,7 +12,7 @@ const EXPORTS = {
   flowscope: {
     module: flowscope,
     values: `accept Agent block campaign command file Flow inline launch metric NotAccepted openRun processes
-      Rejected slurm startRun task taskContext TaskFailed threads`,
+      pythonAgent pythonTask Rejected slurm startRun task taskContext TaskFailed threads`,
     types: `AcceptOptions Attempt Backend Campaign CommandResult CommandSpec ComponentRow Decision FileValue
       Future Handle Run RunSpan SlurmOptions Task TaskOptions`,
   },
@@ -24,7 +24,7 @@ const EXPORTS = {
   "flowscope/notebook": { module: notebook, values: "display html image markdown", types: "RichOutput" },
 };
 
-const STARTING = "--set --paused --detach --json";
+const STARTING = "--set --paused --detach --json --python";
 const TOLERANCES = "--tolerance --absolute-tolerance";
 const FLAGS = {
   open: "--browser --no-open --port --otlp-port",

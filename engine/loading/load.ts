@@ -31,7 +31,7 @@ type Exports = Record<string, unknown>;
 /** By a file's ending: what to do with one that `run` is not for. */
 const OTHER_KINDS: Record<string, string | undefined> = {
   ".py":
-    "is Python, and a campaign is TypeScript or JavaScript. Run it from one with command(), or send its trace to: flowscope open --otlp-port 4318",
+    "is Python, and a campaign is TypeScript or JavaScript. Call its functions from one with pythonTask(), or send its trace to: flowscope open --otlp-port 4318",
   ".ipynb": "is a notebook. Run it with: flowscope notebook FILE",
 };
 

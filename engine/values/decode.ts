@@ -9,6 +9,7 @@ import {
   type Entries,
   type ErrorNode,
 } from "./encoded.ts";
+import { exactForm } from "./hash.ts";
 import { describeArray, revive } from "./python/origins.ts";
 import { valueTypes, type ValueContext } from "./value-types.ts";
 
@@ -70,7 +71,7 @@ class Decoder {
       case "python":
         return this.share(
           id,
-          revive(tag, (nearest) => this.visit(nearest, id), copier(this.options)),
+          revive(tag, (nearest) => this.visit(nearest, id), matcher(this.options)),
         );
       case "array":
         return this.assign(this.array(tag.items, id), tag.entries);
@@ -125,8 +126,9 @@ class Decoder {
 }
 
 /** It outlives the decoder, and so holds nothing of it. */
-function copier({ dir }: ValueContext): (node: Encoded) => unknown {
-  return (node) => decode(node, { dir });
+function matcher({ dir }: ValueContext): (value: unknown, node: Encoded) => boolean {
+  const textOf = (value: unknown): string => exactForm(encode(value, { dir, lenient: true })).text;
+  return (value, node) => textOf(value) === textOf(decode(node, { dir }));
 }
 
 /** Defined rather than assigned, so that neither `__proto__` nor a class's setter can intercept it. */

@@ -72,7 +72,7 @@ describeWithPython("on this machine", () => {
 });
 
 describeOnSlurm("on Slurm", () => {
-  test.skipIf(!testPython).each(["jobs", "pilot"])(
+  test.sequential.skipIf(!testPython).each(["jobs", "pilot"])(
     "a killed run on %s goes on with nothing repeated",
     killedAndResumed,
   );

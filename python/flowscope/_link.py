@@ -29,7 +29,7 @@ def pack(message: object) -> list[bytes]:
     return [b"".join(pieces)] if sum(lengths) <= MAX_JOINED_BYTES else pieces
 
 
-def assemble(parts: list[bytes]) -> Any:
+def assemble(parts: list[bytearray]) -> Any:
     def resolve(node: Message) -> Any:
         kind = node.get("$")
         if kind == "bytes":
@@ -75,9 +75,10 @@ class Link:
         message: Message = assemble([self._read(length) for length in lengths])
         return message
 
-    def _read(self, length: int) -> bytes:
-        data = self._stream.read(length)
-        if len(data) < length:
+    def _read(self, length: int) -> bytearray:
+        """Writable, so that an array can take it as its memory."""
+        data = bytearray(length)
+        if self._stream.readinto(data) < length:
             raise EOFError
         return data
 

@@ -27,7 +27,7 @@ from flowscope._errors import UnsupportedValue
 from flowscope._link import assemble, pack
 from flowscope._values.decode import decode
 from flowscope._values.digest import digest
-from flowscope._values.encode import describe, encode
+from flowscope._values.encode import describe, encode, encode_result
 
 
 def over_the_wire(node):
@@ -36,7 +36,7 @@ def over_the_wire(node):
     parts, offset = [], 4 * (count + 1)
     for index in range(1, count + 1):
         length = int.from_bytes(data[4 * index : 4 * index + 4], "big")
-        parts.append(data[offset : offset + length])
+        parts.append(bytearray(data[offset : offset + length]))
         offset += length
     return assemble(parts)
 
@@ -78,6 +78,7 @@ values = st.recursive(
 @given(values)
 def test_a_value_comes_back_exactly(value):
     assert_same(copy(value), value)
+    assert_same(decode(over_the_wire(encode_result(value, ""))), value)
 
 
 def test_shared_and_circular_parts_stay_so():

@@ -91,7 +91,7 @@ describeWithPython("bad input in Python is named once, with the interpreter and 
 });
 
 describeOnSlurm("Python in batch jobs", () => {
-  test.skipIf(!testPython)(
+  test.sequential.skipIf(!testPython)(
     "the first job that cannot load its code takes the others out of the queue",
     async () => {
       const { space, start } = lab({
@@ -104,7 +104,7 @@ describeOnSlurm("Python in batch jobs", () => {
     },
   );
 
-  test.skipIf(!testPython)(
+  test.sequential.skipIf(!testPython)(
     "a job gets the code that the run began with, and the Python that its set-up loads",
     async () => {
       const { space } = lab({

@@ -46,8 +46,9 @@ export function decodeMessage(bytes: Buffer): unknown {
 
 /** Finds the messages in a stream, however that is cut into chunks. */
 export class MessageReader {
-  private readonly chunks: Buffer[] = [];
-  private buffered = 0;
+  private unread: Buffer = Buffer.alloc(0);
+  /** A piece that spans chunks. Each is copied in as it comes, so that a large part is never in memory twice. */
+  private partial: { piece: Buffer; filled: number } | undefined;
   /** Of the message being read: how many parts it has, their lengths, and those that are whole. */
   private count: number | undefined;
   private lengths: Buffer | undefined;
@@ -57,13 +58,12 @@ export class MessageReader {
 
   /** Whether it stands between two messages. */
   get idle(): boolean {
-    return this.count === undefined && this.buffered === 0;
+    return this.count === undefined && !this.partial && this.unread.length === 0;
   }
 
   /** Throws `MalformedMessage` at bytes that are no message, after which the stream is of no more use. */
   push(chunk: Buffer): void {
-    this.chunks.push(chunk);
-    this.buffered += chunk.length;
+    this.unread = this.unread.length === 0 ? chunk : Buffer.concat([this.unread, chunk]);
     for (let parts = this.nextParts(); parts; parts = this.nextParts()) this.onMessage(assemble(parts));
   }
 
@@ -86,13 +86,17 @@ export class MessageReader {
   }
 
   private take(length: number): Buffer | undefined {
-    if (this.buffered < length) return undefined;
-    const { chunks } = this;
-    const whole = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
-    chunks.length = 0;
-    if (whole.length > length) chunks.push(whole.subarray(length));
-    this.buffered -= length;
-    return whole.subarray(0, length);
+    const { unread } = this;
+    if (!this.partial && unread.length >= length) {
+      this.unread = unread.subarray(length);
+      return unread.subarray(0, length);
+    }
+    if (unread.length === 0) return undefined;
+    const { piece, filled } = this.partial ?? { piece: Buffer.allocUnsafe(length), filled: 0 };
+    const copied = unread.copy(piece, filled);
+    this.unread = unread.subarray(copied);
+    this.partial = filled + copied < length ? { piece, filled: filled + copied } : undefined;
+    return this.partial ? undefined : piece;
   }
 }
 

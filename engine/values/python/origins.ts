@@ -2,7 +2,6 @@
  * Python's values in JavaScript. Each is read as the nearest type, and remembers what it was, so that it is that again
  * when it is passed on. Nothing here runs Python or reads a pickle.
  */
-import { isDeepStrictEqual } from "node:util";
 import type { BinaryNode, Encoded, PythonNode } from "../encoded.ts";
 import { frameOf, rowOf } from "./frames.ts";
 
@@ -30,8 +29,12 @@ export function originOf(value: object): Origin | undefined {
   return origins.get(value);
 }
 
-/** `read` decodes the value's nearest form, and `copy` does so once more. */
-export function revive(node: PythonNode, read: (nearest: Encoded) => unknown, copy: typeof read): unknown {
+/** `read` decodes the value's nearest form, and `matches` says whether a value is still what that form gives. */
+export function revive(
+  node: PythonNode,
+  read: (nearest: Encoded) => unknown,
+  matches: (value: unknown, nearest: Encoded) => boolean,
+): unknown {
   if (node.type === "pickle") {
     const object = new PythonObject(className(node), node.repr as string, node.digest as string);
     origins.set(object, () => node);
@@ -42,8 +45,9 @@ export function revive(node: PythonNode, read: (nearest: Encoded) => unknown, co
   const { value: wrapped, ...about } = node;
   if (node.type === "ndarray") describeArray(value, node as Pick<BinaryNode, "shape" | "dtype">);
   // Where the nearest form is all of it, a change to that carries over. Elsewhere a change makes it plain data.
+  const bare = (): unknown => (value instanceof Date ? new Date(value) : [...(value as unknown[])]);
   if (wrapped !== undefined) origins.set(value, (contents) => ({ ...about, value: contents() }));
-  else origins.set(value, (contents) => (isDeepStrictEqual(value, copy(nearest(node))) ? node : contents()));
+  else origins.set(value, (contents) => (matches(bare(), nearest(node)) ? node : contents()));
   return value;
 }
 

@@ -7,7 +7,13 @@ export function workEntry(row: WorkRow): WorkEntry {
   const { uid, kind, name, state, node, reused, submitted, finished, jobs } = row;
   const history = row.history.map(({ error, ...attempt }) => ({
     ...attempt,
-    error: error && { ...error, message: error.message.slice(0, 300), stack: null, cause: null },
+    error: error && {
+      ...error,
+      message: error.message.slice(0, 300),
+      stack: null,
+      cause: null,
+      ...(error.raised && { raised: { title: error.raised.title, stderr: "" } }),
+    },
   }));
   return { uid, kind, name, state, node, reused, submitted, finished, history, jobs };
 }
@@ -21,7 +27,7 @@ export function taskEntry(row: WorkRow): TaskEntry {
     ...workEntry(row),
     backend,
     cycle,
-    error: error ? `${when}${error.name}: ${error.message}`.slice(0, 300) : null,
+    error: error ? `${when}${error.raised?.title ?? `${error.name}: ${error.message}`}`.slice(0, 300) : null,
   };
 }
 

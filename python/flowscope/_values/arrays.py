@@ -30,19 +30,16 @@ def write(value: Any, encoder: Encoder) -> Node | None:
     if stored is None:
         return None
     encoder.use("bytes", value.size * stored.itemsize)
-    part = _part_of(stored)
-    return {
-        "$": "binary",
-        "type": TYPED_ARRAYS[part],
-        **about,
-        "bytes": value.astype(stored, copy=False).tobytes(),
-    }
+    flat = value.astype(stored, copy=False).ravel()
+    data = flat.view("u1").data if encoder.borrows else flat.tobytes()
+    return {"$": "binary", "type": TYPED_ARRAYS[_part_of(stored)], **about, "bytes": data}
 
 
 def read(node: Node, decoder: Decoder) -> Any:
     if node["$"] == "binary":
         dtype = np.dtype(node.get("dtype") or TYPE_CODES[node["type"]])
-        return np.frombuffer(node["bytes"], _stored_as(dtype)).astype(dtype).reshape(node.get("shape", -1))
+        stored = np.frombuffer(node["bytes"], _stored_as(dtype))
+        return stored.astype(dtype, copy=not stored.flags.writeable).reshape(node.get("shape", -1))
     value = decoder.visit(node["value"])
     if node["type"] == "numpy":
         return np.dtype(node["dtype"]).type(value)

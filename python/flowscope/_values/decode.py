@@ -44,7 +44,7 @@ REGEXP_FLAGS = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL}
 
 
 def decode(node: Encoded, run_dir: str | None = None) -> Any:
-    """Gives a fresh copy each time."""
+    """A fresh copy each time, except that an array keeps the memory in which its message arrived."""
     return Decoder(run_dir).visit(node)
 
 
@@ -153,7 +153,7 @@ class Decoder:
         if "shape" in node:
             return _library("ndarray").read(node, self)
         if kind not in TYPE_CODES or kind == "Uint8Array":
-            return bytearray(data) if kind == "bytearray" else data
+            return bytearray(data) if kind == "bytearray" else bytes(data)
         if importlib.util.find_spec("numpy"):
             return _library("ndarray").read(node, self)
         return array.array(TYPE_CODES[kind], data)

@@ -38,6 +38,13 @@ def encode(value: object, run_dir: str | None = None, label: str = "value") -> E
     return Encoder(run_dir).whole(value, label)
 
 
+def encode_result(value: object, run_dir: str) -> Encoded:
+    """For a value that is sent at once, so that its arrays need not be copied."""
+    encoder = Encoder(run_dir)
+    encoder.borrows = True
+    return encoder.whole(value, "result")
+
+
 def encode_arguments(
     args: tuple[Any, ...], kwargs: dict[str, Any], run_dir: str | None, placeholder: Placeholder
 ) -> Encoded:
@@ -59,6 +66,7 @@ class Encoder:
     ) -> None:
         self.run_dir = run_dir
         self.lenient = lenient
+        self.borrows = False
         self._placeholder = placeholder
         self._depth = 0
         self._used = dict.fromkeys(LIMITS, 0)

@@ -18,7 +18,7 @@ from flowscope._errors import TaskFailed, UnsupportedValue
 from flowscope._future import Future
 from flowscope._link import Message
 from flowscope._values.decode import decode_arguments
-from flowscope._values.encode import describe, encode
+from flowscope._values.encode import describe, encode_result
 from flowscope._values.nodes import Encoded
 from flowscope._worker.agent_state import AgentState
 from flowscope._worker.attempt import Attempt
@@ -84,7 +84,7 @@ class Invoker:
             return self._thrown(error)
         at = _now()
         try:
-            return {"at": at, "thrown": False, "value": encode(value, self._run_dir, "result")}
+            return {"at": at, "thrown": False, "value": encode_result(value, self._run_dir)}
         except Exception as error:
             return self._thrown(error) | {"fatal": isinstance(error, UnsupportedValue)}
 

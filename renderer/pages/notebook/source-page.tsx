@@ -1,4 +1,5 @@
 import { typescriptLanguage } from "@codemirror/lang-javascript";
+import { pythonLanguage } from "@codemirror/lang-python";
 import { highlightActiveLine, lineNumbers, type EditorView } from "@codemirror/view";
 import { Save } from "lucide-react";
 import { useEffect, useRef, useState, type ReactNode } from "react";
@@ -127,6 +128,7 @@ function Source({ file }: { file: string }): ReactNode {
             lineNumbers(),
             highlightActiveLine(),
             code ? [typescriptLanguage, languageTools(file, null)] : [],
+            file.endsWith(".py") ? pythonLanguage : [],
           ]}
         />
       )}

@@ -95,7 +95,8 @@ function WorkRow({ work, column }: RowProps): ReactNode {
       </span>
       {failure?.error && (
         <span className="work-failure bad clip">
-          attempt {failure.attempt}: {failure.error.name}: {failure.error.message}
+          attempt {failure.attempt}:{" "}
+          {failure.error.raised?.title ?? `${failure.error.name}: ${failure.error.message}`}
         </span>
       )}
     </button>

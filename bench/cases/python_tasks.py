@@ -1,0 +1,6 @@
+def add_one(x):
+    return x + 1
+
+
+def echo(value):
+    return value
