@@ -34,9 +34,9 @@ export default campaign({
       tried.push(x);
       const ended = simulate(x).then(
         (energy) => ({ x, energy }),
-        (error: Error) => {
+        (error: unknown) => {
           // A candidate that the solver gives up on is a finding. A missing interpreter is not.
-          if (error.name === "NotConverged") return { x, reason: error.message };
+          if (error instanceof Error && error.name === "NotConverged") return { x, reason: error.message };
           throw error;
         },
       );

@@ -49,6 +49,13 @@ def dimer():
     return atoms
 
 
+def spelling(item):
+    """The repr of a set's item, whatever the order of the sets in it."""
+    if type(item) is frozenset:
+        return f"frozenset({sorted(map(spelling, item))})"
+    return f"tuple({list(map(spelling, item))})" if type(item) is tuple else repr(item)
+
+
 def assert_same(a, b):
     assert type(a) is type(b)
     if isinstance(a, pd.DataFrame):
@@ -68,7 +75,7 @@ def assert_same(a, b):
         for pair in zip(a, b, strict=True):
             assert_same(*pair)
     elif isinstance(a, set | frozenset):
-        assert_same(sorted(a, key=repr), sorted(b, key=repr))
+        assert sorted(map(spelling, a)) == sorted(map(spelling, b))
     elif isinstance(a, int | pydantic.BaseModel):
         assert a == b
     elif isinstance(a, datetime):

@@ -57,25 +57,32 @@ leaves = (
     | st.sampled_from(samples.Phase)
     | st.fractions()
 )
-keys = st.recursive(leaves, lambda inner: st.tuples(inner, inner) | st.frozensets(inner), max_leaves=4)
-values = st.recursive(
-    keys
-    | arrays.arrays(arrays.scalar_dtypes() | arrays.unicode_string_dtypes(), arrays.array_shapes(min_dims=0)),
-    lambda inner: (
-        st.lists(inner)
+
+
+@st.composite
+def keys(draw, depth=2):
+    nested = [st.tuples(keys(depth - 1), leaves), st.frozensets(keys(depth - 1), max_size=3)] if depth else []
+    return draw(st.one_of(leaves, *nested))
+
+
+@st.composite
+def values(draw, depth=3):
+    if depth == 0 or draw(st.integers(0, 3)) == 0:
+        dtypes = arrays.scalar_dtypes() | arrays.unicode_string_dtypes()
+        return draw(keys() if draw(st.booleans()) else arrays.arrays(dtypes, arrays.array_shapes(min_dims=0)))
+    inner = values(depth - 1)
+    return draw(
+        st.lists(inner, max_size=3)
         | st.tuples(inner)
-        | st.sets(keys)
-        | st.dictionaries(keys, inner)
-        | st.dictionaries(st.text(), inner)
+        | st.sets(keys(), max_size=3)
+        | st.dictionaries(keys() | st.text(), inner, max_size=3)
         | st.builds(samples.Pair, inner, inner)
         | st.builds(samples.twice, inner)
-    ),
-    max_leaves=12,
-)
+    )
 
 
 @settings(max_examples=300)
-@given(values)
+@given(values())
 def test_a_value_comes_back_exactly(value):
     assert_same(copy(value), value)
     assert_same(decode(over_the_wire(encode_result(value, ""))), value)

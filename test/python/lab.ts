@@ -29,7 +29,7 @@ export function lab({ run, top = "", backends = "{ compute: processes({ workers:
     start: (...more: string[]) => space.start([...words, ...more]),
     outcome: () => space.json(...words),
     /** Throws the run's error, if it has one. */
-    async result() {
+    result: async () => {
       const { result, error } = await space.json(...words);
       if (error) throw new Error(JSON.stringify(error, null, 2));
       return result;
