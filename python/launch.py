@@ -1,4 +1,4 @@
-"""What the engine runs to start a Python worker. Any Python can read it, so that an old one is told so."""
+"""What the engine runs to start a Python worker or campaign. Any Python can read it, so that an old one is told so."""
 
 import os
 import sys
@@ -10,11 +10,12 @@ if sys.version_info[:2] < (3, 10):
 # Ahead of any copy that is installed, which may speak another version of the protocol.
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 
-if __name__ == "__main__":
-    from flowscope._worker.main import main
+if __name__ == "__mp_main__":
+    from flowscope._process import join_run
 
-    main()
-elif __name__ == "__mp_main__":
-    from flowscope._worker.main import join_as_child
+    join_run()
+elif __name__ == "__main__":
+    from flowscope._process import run
+    from flowscope._worker.main import serve
 
-    join_as_child()
+    run(serve)

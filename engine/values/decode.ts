@@ -10,7 +10,7 @@ import {
   type ErrorNode,
 } from "./encoded.ts";
 import { exactForm } from "./hash.ts";
-import { describeArray, revive } from "./python/origins.ts";
+import { describeArray, revive } from "./python-origins.ts";
 import { valueTypes, type ValueContext } from "./value-types.ts";
 
 export interface DecodeOptions extends ValueContext {

@@ -10,7 +10,7 @@ import {
 } from "./encoded.ts";
 import { EXCESS, VALUE_LIMITS, type Measure } from "./limits.ts";
 import { formatPath, type PathPart } from "./path.ts";
-import { arrayDescription, originOf } from "./python/origins.ts";
+import { arrayDescription, originOf } from "./python-origins.ts";
 import { valueTypes, type ValueContext } from "./value-types.ts";
 
 export class UnsupportedValue extends TypeError {

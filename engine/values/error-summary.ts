@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { packageRoot } from "../system/installation.ts";
 import { tagged, unshare, type Encoded, type ErrorNode } from "./encoded.ts";
 import { preview } from "./inspect.ts";
-import { exceptionIn, pythonFrame } from "./python/traceback.ts";
+import { exceptionIn, pythonFrame } from "./python-traceback.ts";
 
 export interface SourcePlace {
   file: string;

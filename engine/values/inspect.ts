@@ -1,8 +1,8 @@
 import { tagged, type Encoded } from "./encoded.ts";
 import type { PathPart } from "./path.ts";
-import { ndArrayOf } from "./python/arrays.ts";
-import { frameOf } from "./python/frames.ts";
-import { pythonPreview } from "./python/preview.ts";
+import { ndArrayOf } from "./python-arrays.ts";
+import { frameOf } from "./python-frames.ts";
+import { pythonPreview } from "./python-preview.ts";
 import { childrenOf, isContainer, shapeOf, type Shape, type ValueKind } from "./shape.ts";
 
 /** One line of about `room` characters. Like all of this file, it takes an unshared tree. */

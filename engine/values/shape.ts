@@ -2,9 +2,9 @@ import { numbersIn } from "./binary.ts";
 import { encode } from "./encode.ts";
 import { isEncodedObject, tagged, type Encoded, type Entries, type PythonNode } from "./encoded.ts";
 import type { PathPart } from "./path.ts";
-import { ndArrayOf, type NdArray } from "./python/arrays.ts";
-import { frameOf, rowOf } from "./python/frames.ts";
-import { className } from "./python/origins.ts";
+import { ndArrayOf, type NdArray } from "./python-arrays.ts";
+import { frameOf, rowOf } from "./python-frames.ts";
+import { className } from "./python-origins.ts";
 
 export type ValueKind =
   | "nothing"

@@ -10,7 +10,7 @@ import weakref
 from typing import Any
 
 from flowscope._future import Future
-from flowscope._link import Link, Message, without_none
+from flowscope._link import Message, Sender, without_none
 from flowscope._options import Retry
 from flowscope._spans import open_span
 from flowscope._values.decode import decode, decode_error
@@ -46,7 +46,7 @@ class RemoteTicket:
 class Calls:
     """This process's end of the scheduler."""
 
-    def __init__(self, link: Link, run: Message, root: str) -> None:
+    def __init__(self, link: Sender, run: Message, root: str) -> None:
         self.link = link
         self.run = run
         #: The folder from which this process imports users' modules.

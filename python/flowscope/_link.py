@@ -5,7 +5,7 @@ import os
 import socket
 import struct
 import threading
-from typing import Any
+from typing import Any, Protocol
 
 PROTOCOL_VERSION = 1
 PROTOCOL_FD = 3
@@ -42,6 +42,10 @@ def assemble(parts: list[bytearray]) -> Any:
 def without_none(**fields: object) -> Message:
     """The protocol leaves out a field that has no value."""
     return {key: value for key, value in fields.items() if value is not None}
+
+
+class Sender(Protocol):
+    def send(self, message: Message) -> None: ...
 
 
 class Link:

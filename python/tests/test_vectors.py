@@ -1,4 +1,4 @@
-"""engine/values/python/vectors.test.ts holds the engine's codec to the same file."""
+"""engine/values/python-vectors.test.ts holds the engine's codec to the same file."""
 
 import json
 from pathlib import Path

@@ -1,7 +1,7 @@
 import type { AgentWorker, Job, JobListener, JobResult, RunningJob } from "../../flow/backend.ts";
 import type { CodeRef } from "../../flow/events.ts";
 import type { Resources, RunInfo } from "../../flow/scope.ts";
-import { pythonWorkerFor, spawnPython, type PythonWorker } from "../python/python-channel.ts";
+import { pythonWorkerFor, spawnPython, type PythonWorker } from "./python-channel.ts";
 import type { Workers } from "../queue/slot-executor.ts";
 import type { Batch } from "./batch.ts";
 import type { Channel, ChannelEvents, Spawn } from "./channel.ts";

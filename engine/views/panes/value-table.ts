@@ -1,7 +1,7 @@
 import { tagged, type Encoded } from "../../values/encoded.ts";
-import { ndArrayOf } from "../../values/python/arrays.ts";
-import { frameOf, type Frame } from "../../values/python/frames.ts";
-import { pythonPreview } from "../../values/python/preview.ts";
+import { ndArrayOf } from "../../values/python-arrays.ts";
+import { frameOf, type Frame } from "../../values/python-frames.ts";
+import { pythonPreview } from "../../values/python-preview.ts";
 import { shapeOf } from "../../values/shape.ts";
 
 const MAX_COLUMNS = 50;

@@ -3,7 +3,7 @@ import type { RunData } from "../../store/projection/rows.ts";
 import { readable, readableArguments } from "../../store/projection/work-values.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { preview, toJson } from "../../values/inspect.ts";
-import { pythonPreview } from "../../values/python/preview.ts";
+import { pythonPreview } from "../../values/python-preview.ts";
 import { childrenOf, shapeOf } from "../../values/shape.ts";
 import type { MetricSeries, ValueRef } from "./answers.ts";
 import { metricSeries } from "./metrics.ts";

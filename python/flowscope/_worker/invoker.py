@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import asyncio
+import concurrent.futures
 import contextlib
 import contextvars
 import ctypes
 import inspect
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable
@@ -18,7 +20,7 @@ from flowscope._errors import TaskFailed, UnsupportedValue
 from flowscope._future import Future
 from flowscope._link import Message
 from flowscope._values.decode import decode_arguments
-from flowscope._values.encode import describe, encode_result
+from flowscope._values.encode import describe, encode, encode_result
 from flowscope._values.nodes import Encoded
 from flowscope._worker.agent_state import AgentState
 from flowscope._worker.attempt import Attempt
@@ -32,8 +34,17 @@ LIBC = ctypes.CDLL(None)
 class Invoker:
     """One that has started an agent keeps it."""
 
-    def __init__(self, run_dir: str) -> None:
+    def __init__(
+        self,
+        run_dir: str,
+        *,
+        on_interrupt: Callable[..., None] | None = None,
+        shared_loop: asyncio.AbstractEventLoop | None = None,
+    ) -> None:
+        """`on_interrupt` is for one that has a process to itself. `shared_loop` runs the async code of `inline`."""
         self._run_dir = run_dir
+        self._on_interrupt = on_interrupt
+        self._shared_loop = shared_loop
         self._folder = os.getcwd()
         self._state: AgentState | None = None
         #: An agent's, which lasts so that what its start-up sets going goes on between actions.
@@ -48,9 +59,12 @@ class Invoker:
 
     def run(self, attempt: Attempt) -> Message:
         """Never raises."""
+        if self._on_interrupt and not self._given_up:
+            # Each time, since a task may have set a handler of its own.
+            signal.signal(signal.SIGINT, self._on_interrupt)
         result = contextvars.Context().run(self._outcome, attempt)
         _flush_output()
-        if attempt.work["type"] == "task":
+        if attempt.work["type"] == "task" and self._on_interrupt:
             with contextlib.suppress(OSError):
                 os.chdir(self._folder)
             # An interrupt can leave any library half-way, and programs of the task running.
@@ -79,12 +93,20 @@ class Invoker:
         try:
             value = self._call(attempt, target, args, kwargs)
         except BaseException as error:
-            if attempt.aborted and isinstance(error, asyncio.CancelledError):
+            if attempt.aborted and isinstance(
+                error, asyncio.CancelledError | concurrent.futures.CancelledError
+            ):
                 return {"at": _now(), "thrown": True, "value": attempt.reason}
             return self._thrown(error)
         at = _now()
         try:
-            return {"at": at, "thrown": False, "value": encode_result(value, self._run_dir)}
+            # In a campaign's process, other threads may change an array before it has been sent.
+            node = (
+                encode_result(value, self._run_dir)
+                if self._on_interrupt
+                else encode(value, self._run_dir, "result")
+            )
+            return {"at": at, "thrown": False, "value": node}
         except Exception as error:
             return self._thrown(error) | {"fatal": isinstance(error, UnsupportedValue)}
 
@@ -115,7 +137,9 @@ class Invoker:
         """Plain code runs outside any event loop, so that it may wait for futures or start a loop of its own."""
         value = attempt.call(fn)
         if inspect.isawaitable(value) and not isinstance(value, Future):
-            if attempt.work["type"] == "task" or self._given_up:
+            if self._shared_loop:
+                value = asyncio.run_coroutine_threadsafe(attempt.wait_for(value), self._shared_loop).result()
+            elif attempt.work["type"] == "task" or self._given_up:
                 value = asyncio.run(attempt.wait_for(value))
             else:
                 self._loop = self._loop or asyncio.new_event_loop()

@@ -2,8 +2,8 @@ import contextlib
 import os
 import re
 import sys
+from collections.abc import Callable
 
-from flowscope._calls import Scope
 from flowscope._link import Message
 from flowscope._worker.kept_sources import KeptSources
 
@@ -17,7 +17,7 @@ class Provenance:
         self._sources = sources
         self._reported: int | None = None
 
-    def report(self, scope: Scope) -> None:
+    def report(self, send: Callable[[Message], None]) -> None:
         if self._reported == len(self._sources.imported):
             return
         imported = dict(self._sources.imported)
@@ -26,7 +26,7 @@ class Provenance:
             version = sys.version.split()[0]
             note["interpreter"] = {"path": sys.executable, "version": version, "packages": _packages()}
         self._reported = len(imported)
-        scope.note(note)
+        send(note)
 
 
 def _packages() -> dict[str, str]:

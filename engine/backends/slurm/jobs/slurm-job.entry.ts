@@ -9,7 +9,7 @@ import { describe } from "../../../flow/future.ts";
 import type { Spawn } from "../../pool/channel.ts";
 import { spawnProcess } from "../../pool/process-channel.ts";
 import { WorkerLink } from "../../pool/worker-link.ts";
-import { pythonWorkerFor, spawnPython } from "../../python/python-channel.ts";
+import { pythonWorkerFor, spawnPython } from "../../pool/python-channel.ts";
 import type { Order, Start } from "./attempt-contents.ts";
 import { AttemptFiles } from "./attempt-files.ts";
 import { Submission } from "../client/submission.ts";

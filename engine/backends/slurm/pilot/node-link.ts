@@ -5,7 +5,7 @@ import { messageOf } from "../../../flow/errors.ts";
 import type { OutputStream } from "../../../flow/output-files.ts";
 import type { Channel, ChannelEvents } from "../../pool/channel.ts";
 import type { FromWorker, ToWorker } from "../../protocol/messages.ts";
-import type { PythonWorker } from "../../python/python-channel.ts";
+import type { PythonWorker } from "../../pool/python-channel.ts";
 import { clientEnv, notFound } from "../client/client.ts";
 import { MAX_TAIL_BYTES } from "../client/endings.ts";
 import { fromLine, toLine } from "./lines.ts";

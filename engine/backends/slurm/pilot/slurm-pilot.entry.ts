@@ -4,7 +4,7 @@ import readline from "node:readline";
 import type { Channel, ChannelEvents } from "../../pool/channel.ts";
 import { spawnProcess } from "../../pool/process-channel.ts";
 import { versionMismatch } from "../../protocol/messages.ts";
-import { spawnPython } from "../../python/python-channel.ts";
+import { spawnPython } from "../../pool/python-channel.ts";
 import { fromLine, toLine } from "./lines.ts";
 import type { FromNode, ToNode } from "./node-link.ts";
 

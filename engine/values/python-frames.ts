@@ -1,6 +1,6 @@
 // pandas' DataFrames and Series, read without pandas.
-import type { Encoded, PythonNode } from "../encoded.ts";
-import { ndArrayOf } from "./arrays.ts";
+import type { Encoded, PythonNode } from "./encoded.ts";
+import { ndArrayOf } from "./python-arrays.ts";
 
 type StoredColumn = { label: string; values: Encoded };
 type StoredIndex = {

@@ -1,4 +1,4 @@
-import type { SourcePlace } from "../error-summary.ts";
+import type { SourcePlace } from "./error-summary.ts";
 
 const FRAME = /^[ |]* File "(.+)", line (\d+)/gm;
 const INSTALLED = /\/((site|dist)-packages|lib(64)?\/python\d[^/]*)\//;

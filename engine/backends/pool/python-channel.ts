@@ -6,9 +6,9 @@ import type { Resources, RunInfo } from "../../flow/scope.ts";
 import { packageRoot } from "../../system/installation.ts";
 import { tagged, type Encoded } from "../../values/encoded.ts";
 import { blameFullDisk } from "../os/full-disk.ts";
-import type { Channel, ChannelEvents } from "../pool/channel.ts";
-import { spawnProgram } from "../pool/process-channel.ts";
-import { interpreterHere, unusablePython } from "./interpreter.ts";
+import type { Channel, ChannelEvents } from "./channel.ts";
+import { spawnProgram } from "./process-channel.ts";
+import { interpreterHere, unusablePython } from "../python/interpreter.ts";
 
 const LAUNCHER = path.join(packageRoot, "python", "launch.py");
 /** Libraries read these once, as they load, so a worker serves tasks of one number of cpus. */

@@ -2,8 +2,8 @@
  * Python's values in JavaScript. Each is read as the nearest type, and remembers what it was, so that it is that again
  * when it is passed on. Nothing here runs Python or reads a pickle.
  */
-import type { BinaryNode, Encoded, PythonNode } from "../encoded.ts";
-import { frameOf, rowOf } from "./frames.ts";
+import type { BinaryNode, Encoded, PythonNode } from "./encoded.ts";
+import { frameOf, rowOf } from "./python-frames.ts";
 
 /** What only Python can open. It can be passed on. */
 class PythonObject {

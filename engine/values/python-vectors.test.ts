@@ -2,17 +2,17 @@
 import fs from "node:fs";
 import vm from "node:vm";
 import { expect, test } from "vitest";
-import { decode } from "../decode.ts";
-import { encode } from "../encode.ts";
-import { unshare, type Encoded } from "../encoded.ts";
-import { canonical } from "../hash.ts";
-import { toJson } from "../inspect.ts";
-import { pythonPreview } from "./preview.ts";
+import { decode } from "./decode.ts";
+import { encode } from "./encode.ts";
+import { unshare, type Encoded } from "./encoded.ts";
+import { canonical } from "./hash.ts";
+import { toJson } from "./inspect.ts";
+import { pythonPreview } from "./python-preview.ts";
 
 type Vector = { python: string; javascript: string; shown?: string; node: any };
 
 const { fromPython, fromJavaScript } = JSON.parse(
-  fs.readFileSync(new URL("../../../python/tests/vectors.json", import.meta.url), "utf8"),
+  fs.readFileSync(new URL("../../python/tests/vectors.json", import.meta.url), "utf8"),
   (_key, node) => (node?.hex === undefined ? node : new Uint8Array(Buffer.from(node.hex, "hex"))),
 ) as Record<string, Vector[]>;
 const nodeOf = (start: string) => fromPython.find(({ python }) => python.startsWith(start))!.node;

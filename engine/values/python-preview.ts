@@ -1,5 +1,5 @@
-import { tagged, type Encoded, type Tagged } from "../encoded.ts";
-import { isContainer, shapeOf, type Shape } from "../shape.ts";
+import { tagged, type Encoded, type Tagged } from "./encoded.ts";
+import { isContainer, shapeOf, type Shape } from "./shape.ts";
 
 const WORDS: Record<string, string> = {
   null: "None",

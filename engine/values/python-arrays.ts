@@ -1,6 +1,6 @@
 // numpy's arrays, read without numpy.
-import { numbersIn } from "../binary.ts";
-import { tagged, type BinaryNode, type Encoded } from "../encoded.ts";
+import { numbersIn } from "./binary.ts";
+import { tagged, type BinaryNode, type Encoded } from "./encoded.ts";
 
 const MS_PER_UNIT: Record<string, number> = {
   W: 604_800_000,
