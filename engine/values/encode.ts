@@ -82,7 +82,7 @@ class Encoder {
       return this.refuse(`nested more than ${VALUE_LIMITS.depth} levels deep`, "Flatten it.");
     this.seen.add(value);
     const origin = originOf(value);
-    const encoded = origin ? origin(() => this.object(value)) : this.object(value);
+    const encoded = origin ? origin(() => this.object(value), this.lenient) : this.object(value);
     return id === undefined ? encoded : { $: "shared", id, value: encoded };
   }
 

@@ -21,12 +21,22 @@ class PythonObject {
 }
 
 /** Gives the node for the value as it is now. `contents` encodes it as JavaScript has it. */
-type Origin = (contents: () => Encoded) => Encoded;
+type Origin = (contents: () => Encoded, lenient: boolean) => Encoded;
 
 const origins = new WeakMap<object, Origin>();
 
 export function originOf(value: object): Origin | undefined {
   return origins.get(value);
+}
+
+/** Stands for a value that another process has encoded, and is encoded as just that. With a `refusal` it can only be shown. */
+export function verbatim(node: Encoded, refusal?: Error): object {
+  const value = {};
+  origins.set(value, (_contents, lenient) => {
+    if (refusal && !lenient) throw refusal;
+    return node;
+  });
+  return value;
 }
 
 /** `read` decodes the value's nearest form, and `matches` says whether a value is still what that form gives. */
