@@ -16,6 +16,9 @@ if __name__ == "__mp_main__":
     join_run()
 elif __name__ == "__main__":
     from flowscope._process import run
-    from flowscope._worker.main import serve
 
+    if sys.argv.pop() == "campaign":
+        from flowscope._campaign.main import serve
+    else:
+        from flowscope._worker.main import serve
     run(serve)

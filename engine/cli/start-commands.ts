@@ -4,7 +4,8 @@ import { resolvePython } from "../backends/python/interpreter.ts";
 import { describeCampaign } from "../running/describe.ts";
 import { inputSettings } from "../loading/graph-input.ts";
 import { forkRun, launchRuns, resumeRun, type LaunchOptions } from "../running/launch.ts";
-import type { GivenOptions, GivenSettings } from "../running/prepared-run.ts";
+import type { GivenOptions } from "../running/given-options.ts";
+import type { GivenSettings } from "../running/prepared-run.ts";
 import type { CampaignInfo } from "../loading/setting-fields.ts";
 import { ON_CHANGE } from "../identity/changes.ts";
 import type { ReplayOptions } from "../identity/replay.ts";
@@ -55,7 +56,10 @@ export async function run(
   if (flags.help && words.length === 0) return;
   const [target, rest] = splitTarget(words, "the campaign's file");
   const file = path.resolve(target);
-  if (flags.help) return print(settingsHelp(await describeCampaign(workspace, file, { name: flags.graph })));
+  if (flags.help)
+    return print(
+      settingsHelp(await describeCampaign(workspace, file, { name: flags.graph, given: startOptions(rest) })),
+    );
   const input = flags.input === undefined ? undefined : parseJson(flags.input, "--input");
   const settings = combinations(flags.each ?? []).map((pairs) =>
     given(rest, [...(flags.set ?? []), ...pairs], input),
@@ -137,8 +141,12 @@ function options({ paused, detach }: StartFlags, words: string[], reporter: RunR
     detach,
     leaveAtQuestion: !detach,
     printed: (_stream, data) => reporter.echo(data),
-    given: (info) => ({ python: pythonOf(takeLaterFlags(words, START_FLAGS, info)[0]) }),
+    given: startOptions(words),
   };
+}
+
+function startOptions(words: string[]): GivenOptions {
+  return (info) => ({ python: pythonOf(takeLaterFlags(words, START_FLAGS, info)[0]) });
 }
 
 function pythonOf({ python }: Partial<Record<LaterFlag, string[]>>): string | undefined {

@@ -8,6 +8,7 @@ import { receiveCommands } from "../store/runs/mailbox.ts";
 import { claimRun } from "../store/runs/owner.ts";
 import { createRunDir } from "../store/runs/workspace.ts";
 import { codeDir } from "../loading/code-source.ts";
+import { RunPython } from "../running/python/run-python.ts";
 import { LiveRun } from "../running/thread/live-run.ts";
 import { gitCommit, provenance } from "../loading/provenance.ts";
 import { checkBackends } from "../loading/settings.ts";
@@ -64,8 +65,7 @@ export class Flow {
       origin: { campaign: options.name ?? path.parse(process.argv[1] ?? "script").name, file: null },
       begin: { settings: {}, args: {}, ignore: [], provenance: made },
       backends,
-      workspace,
-      codeDir: codeDir(dir, claim.number),
+      python: new RunPython(workspace, codeDir(dir, claim.number), {}),
       send: sendRun,
     });
     const stopListening = receiveCommands(dir, async (command) => {

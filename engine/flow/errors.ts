@@ -30,11 +30,11 @@ export class AbortError extends Error {
 }
 registerClass(AbortError);
 
-const origins = new WeakMap<object, string>();
+const origins = new WeakMap<object, string[]>();
 
 /** Remembers which work an error came out of, so that a resume knows what ended the run. */
-export function noteOrigin(error: unknown, uid: string): void {
-  if (typeof error === "object" && error !== null) origins.set(error, uid);
+export function noteOrigin(error: unknown, ...uids: string[]): void {
+  if (typeof error === "object" && error !== null) origins.set(error, uids);
 }
 
 /** The uids whose failures are this error or among its causes. */
@@ -42,7 +42,7 @@ export function originsOf(error: unknown, seen = new Set<unknown>()): string[] {
   if (typeof error !== "object" || error === null || seen.has(error)) return [];
   seen.add(error);
   const origin = origins.get(error);
-  if (origin !== undefined) return [origin];
+  if (origin !== undefined) return origin;
   const { cause, errors } = error as { cause?: unknown; errors?: unknown };
   return [cause, ...(Array.isArray(errors) ? errors : [])].flatMap((inner) => originsOf(inner, seen));
 }

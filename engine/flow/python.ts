@@ -17,6 +17,8 @@ export interface PythonSetup extends PythonChoice {
   workspace: string;
   /** Where this start keeps its copies of the user's files. */
   codeDir: string;
+  /** For a campaign in Python: the folders that its project adds to `sys.path`. */
+  campaign?: { paths: string[] } | undefined;
 }
 
 /** The folder that goes first on `sys.path`, and the name to import from there. */

@@ -6,7 +6,7 @@ import { isProjectFile, listedAs } from "./listed-graphs.ts";
 /** A workspace may be a home folder or hold a million results, so the search is shallow first, and bounded. */
 const MAX_FOLDERS = 2000;
 const MAX_BYTES = 1 << 20;
-const SKIPPED = /^(\.|node_modules$|dist$|__pycache__$|venv$)/;
+const SKIPPED = /^(\.|node_modules$|dist$|__pycache__$|venv$|site-packages$)/;
 const SOURCE = /(?<!\.(test|spec|d))\.m?[jt]s$/;
 
 /** The files that look like campaigns, from the workspace. They are read and never run; links are not followed. */
@@ -35,9 +35,15 @@ export async function findFiles(
 }
 
 async function looksLikeCampaign(file: string): Promise<boolean> {
+  if (file.endsWith(".py"))
+    return hasSigns(file, [/^\s*(from|import) flowscope\b/m, /^@(\w+\.)?campaign\b/m]);
   if (!SOURCE.test(file)) return isProjectFile(file);
   if (path.parse(file).name === "campaign") return true;
+  return hasSigns(file, [/["']flowscope["']/, /\bcampaign\s*\(/, /\bexport\s+default\b/]);
+}
+
+async function hasSigns(file: string, signs: RegExp[]): Promise<boolean> {
   if ((await fs.stat(file)).size > MAX_BYTES) return false;
   const text = await fs.readFile(file, "utf8");
-  return [/["']flowscope["']/, /\bcampaign\s*\(/, /\bexport\s+default\b/].every((sign) => sign.test(text));
+  return signs.every((sign) => sign.test(text));
 }

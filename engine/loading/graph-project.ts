@@ -9,10 +9,14 @@ export interface GraphProject {
   graphs: Map<string, string>;
   /** A file, or the variables themselves. */
   env: string | Record<string, string>;
+  /** For a project in Python: those of its `dependencies` that are folders. */
+  folders: string[] | undefined;
 }
 
 export interface GraphEntry {
   name: string;
+  /** As it is written, which in Python may be a module's name. */
+  source: string;
   file: string;
   exported: string;
 }
@@ -29,7 +33,7 @@ export function isGraphProject(file: string): boolean {
 /** Reading it runs none of the project's code. */
 export function readGraphProject(file: string): GraphProject {
   const json = userJson(fs.readFileSync(file), file);
-  const { graphs, env } = isObject(json) ? json : {};
+  const { graphs, env, dependencies, node_version: nodeVersion } = isObject(json) ? json : {};
   if (!isObject(graphs) || Object.keys(graphs).length === 0)
     throw new InputError(`${file} lists no graphs. A langgraph.json has the form ${EXAMPLE}.`);
   const entries = Object.entries(graphs).map(([name, entry]) => {
@@ -44,6 +48,8 @@ export function readGraphProject(file: string): GraphProject {
   );
   return {
     graphs: new Map(entries),
+    folders:
+      Array.isArray(dependencies) && nodeVersion === undefined ? localFolders(file, dependencies) : undefined,
     env: typeof env === "string" ? inProject(file, env) : Object.fromEntries(variables),
   };
 }
@@ -58,12 +64,13 @@ export function chooseGraph(file: string, { graphs }: GraphProject, wanted: stri
     throw new InputError(`${file} ${problem}. Choose one with --graph: ${names.join(", ")}.`);
   }
   const [, source = "", exported = "default"] = /^(.*?)(?::([^:/\\]+))?$/s.exec(target) ?? [];
-  if (source.endsWith(".py")) {
-    throw new InputError(
-      `${file}: the graph "${name}" is in Python, and Flowscope runs LangGraph JS. To see a Python graph, send its trace to: flowscope open --otlp-port 4318`,
-    );
-  }
-  return { name, file: inProject(file, source), exported: exported.trim() };
+  return { name, source, file: inProject(file, source), exported: exported.trim() };
+}
+
+function localFolders(file: string, dependencies: unknown[]): string[] {
+  return dependencies.flatMap((one) =>
+    typeof one === "string" && /^[./]/.test(one) ? inProject(file, one) : [],
+  );
 }
 
 /** A project that was written on Windows may have its backslashes. */

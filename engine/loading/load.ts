@@ -15,6 +15,7 @@ import { campaigns, type Campaign } from "./campaign.ts";
 import type { Compiler } from "./compiler.ts";
 import { addToEnvironment, loadEnvFile } from "./env-file.ts";
 import { chooseGraph, isGraphProject, readGraphProject, type GraphEntry } from "./graph-project.ts";
+import { pythonTarget, type PythonTarget } from "./python-target.ts";
 
 export interface CampaignSource {
   workspace: string;
@@ -30,8 +31,6 @@ type Exports = Record<string, unknown>;
 
 /** By a file's ending: what to do with one that `run` is not for. */
 const OTHER_KINDS: Record<string, string | undefined> = {
-  ".py":
-    "is Python, and a campaign is TypeScript or JavaScript. Call its functions from one with pythonTask(), or send its trace to: flowscope open --otlp-port 4318",
   ".ipynb": "is a notebook. Run it with: flowscope notebook FILE",
 };
 
@@ -39,11 +38,14 @@ const OTHER_KINDS: Record<string, string | undefined> = {
 export async function loadCampaign(
   compiler: Compiler,
   { workspace, file, name }: CampaignSource,
+  loadPython: (target: PythonTarget) => Promise<Campaign>,
 ): Promise<Campaign> {
   const stats = fs.statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) {
     const what = stats ? "is a folder" : "does not exist";
-    throw new InputError(`${file} ${what}. Name the campaign's file, such as campaign.ts or langgraph.json.`);
+    throw new InputError(
+      `${file} ${what}. Name the campaign's file, such as campaign.ts, campaign.py or langgraph.json.`,
+    );
   }
   const otherKind = OTHER_KINDS[path.extname(file)];
   if (otherKind) throw new InputError(`${file} ${otherKind}`);
@@ -51,6 +53,8 @@ export async function loadCampaign(
   if (typeof project?.env === "string") loadEnvFile(project.env);
   else if (project) addToEnvironment(project.env);
   for (const folder of new Set([path.dirname(file), workspace])) loadEnvFile(path.join(folder, ".env"));
+  const python = pythonTarget(file, name);
+  if (python) return loadPython(python);
   if (project) return loadProjectGraph(compiler, file, chooseGraph(file, project, name));
 
   const { url, exported } = await importFile(compiler, file);

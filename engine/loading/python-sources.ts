@@ -22,14 +22,15 @@ export class PythonSources {
   ) {}
 
   /** Keeps a module, and whatever of the user's own it names in an import statement, even inside a function. */
-  keepImports({ root, name }: PythonImport): void {
-    const pending = this.filesOf([root, this.workspace], name);
+  keepImports({ root, name }: PythonImport, paths: string[] = []): void {
+    const roots = [root, ...paths, this.workspace];
+    const pending = this.filesOf(roots, name);
     for (const file of pending) {
       if (this.searched.has(`${root} ${file}`)) continue;
       this.searched.add(`${root} ${file}`);
       for (const imported of importsIn(this.keep(file)?.toString() ?? "")) {
         const dots = imported.search(/[^.]|$/);
-        const folders = dots > 0 ? [path.join(file, "../".repeat(dots))] : [root, this.workspace];
+        const folders = dots > 0 ? [path.join(file, "../".repeat(dots))] : roots;
         pending.push(...this.filesOf(folders, imported.slice(dots)));
       }
     }

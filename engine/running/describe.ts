@@ -3,6 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import { encode } from "../values/encode.ts";
 import { CampaignThread } from "./campaign-thread.ts";
+import { loadWith, type GivenOptions } from "./given-options.ts";
 import type { CampaignInfo } from "../loading/setting-fields.ts";
 import { unlessAborted } from "../system/unless-aborted.ts";
 
@@ -11,6 +12,7 @@ export interface DescribeOptions {
   name?: string | undefined;
   /** Each is refused as a run would refuse it. */
   settings?: ((info: CampaignInfo) => Record<string, unknown>)[];
+  given?: GivenOptions;
   signal?: AbortSignal | undefined;
 }
 
@@ -18,13 +20,13 @@ export interface DescribeOptions {
 export async function describeCampaign(
   workspace: string,
   file: string,
-  { name, settings = [], signal }: DescribeOptions = {},
+  { name, settings = [], given: options, signal }: DescribeOptions = {},
 ): Promise<CampaignInfo> {
   const absolute = path.resolve(workspace, file);
   const codeDir = fs.mkdtempSync(path.join(os.tmpdir(), "flowscope-code-"));
   const thread = new CampaignThread(absolute);
   const describe = async (): Promise<CampaignInfo> => {
-    const info = await thread.calls.load({ workspace, file: absolute, name, codeDir });
+    const [info] = await loadWith(thread, { workspace, file: absolute, name, codeDir }, options);
     for (const given of settings) await thread.calls.check(encode(given(info), { label: "settings" }));
     return info;
   };

@@ -1,9 +1,10 @@
 import type { Encoded } from "../values/encoded.ts";
+import type { PythonPlan } from "./python/run-python.ts";
 import type { ForkRequest } from "./thread/fork-point.ts";
 import type { StartRequest } from "./thread/thread-protocol.ts";
 
 /** A run to be started, as plain data that another process can take. */
-export interface Plan extends Omit<StartRequest, "dir"> {
+export interface Plan extends Omit<StartRequest, "dir">, PythonPlan {
   workspace: string;
   /** Absolute. */
   file: string;

@@ -7,6 +7,7 @@ import type { Encoded, EncodedObject } from "../values/encoded.ts";
 import { CampaignThread } from "./campaign-thread.ts";
 import { codeDir } from "../loading/code-source.ts";
 import { blameUser } from "../loading/load.ts";
+import { loadWith, type GivenOptions } from "./given-options.ts";
 import type { Plan } from "./plan.ts";
 import type { CampaignInfo } from "../loading/setting-fields.ts";
 import { supervise, type LaunchedRun } from "./supervisor.ts";
@@ -17,9 +18,6 @@ type Values = Record<string, unknown>;
 
 /** As a function, for settings that can be read only once the campaign's schema is known. */
 export type GivenSettings = Values | ((info: CampaignInfo) => Values);
-
-/** A function too, since a flag may turn out to be a setting's. */
-export type GivenOptions = (info: CampaignInfo) => Pick<Plan, "replay" | "python">;
 
 /** A run whose code is loading. Until it starts it has changed nothing, and can be discarded without a trace. */
 export class PreparedRun {
@@ -38,15 +36,17 @@ export class PreparedRun {
   }
 
   async check(given: GivenSettings, options?: GivenOptions): Promise<void> {
-    const { workspace, file, name, earlierArgs = {}, fork } = this.plan;
+    const { workspace, file, name, earlierArgs = {}, earlierProvenance, fork } = this.plan;
     if (fork) await this.thread.calls.findFork(fork);
-    const info = await this.thread.calls.load({
+    const source = {
       workspace,
       file,
       name,
+      earlierProvenance,
       codeDir: codeDir(this.dir, this.claim.number),
-    });
-    this.plan = { ...this.plan, ...options?.(info) };
+    };
+    const [info, chosen] = await loadWith(this.thread, source, options, this.plan);
+    this.plan = { ...this.plan, ...chosen };
     // A setting that the campaign has since dropped must not stand in the way of a resume.
     const earlier = Object.entries(decode(earlierArgs) as Values).filter(([key]) =>
       info.settings.some((field) => field.key === key),
@@ -65,7 +65,7 @@ export class PreparedRun {
 
   async start(): Promise<LaunchedRun> {
     const { dir, plan } = this;
-    const { key, paused, answers, leaveAtQuestion, fork, python, earlierProvenance } = plan;
+    const { key, paused, answers, leaveAtQuestion, fork, python } = plan;
     try {
       // Encoded here, where the classes of the caller's values are known.
       if (fork)
@@ -79,7 +79,6 @@ export class PreparedRun {
         answers,
         leaveAtQuestion,
         python,
-        earlierProvenance,
       });
     } catch (error) {
       await this.discard();

@@ -10,7 +10,7 @@ import {
   type ErrorNode,
 } from "./encoded.ts";
 import { exactForm } from "./hash.ts";
-import { describeArray, revive } from "./python-origins.ts";
+import { describeArray, noteOrder, noteScalar, revive } from "./python-origins.ts";
 import { valueTypes, type ValueContext } from "./value-types.ts";
 
 export interface DecodeOptions extends ValueContext {
@@ -41,7 +41,8 @@ class Decoder {
     const tag = tagged(node);
     if (!tag) {
       const object = this.share(id, {} as Record<string, unknown>);
-      for (const [key, child] of Object.entries(node as EncodedObject)) object[key] = this.visit(child);
+      for (const [key, child] of Object.entries(node as EncodedObject))
+        object[key] = this.child(object, key, child);
       return object;
     }
     switch (tag.$) {
@@ -75,13 +76,23 @@ class Decoder {
         );
       case "array":
         return this.assign(this.array(tag.items, id), tag.entries);
-      case "object":
-        return this.assign(this.share(id, instance(tag.class)), tag.entries);
+      case "object": {
+        const object = this.assign(this.share(id, instance(tag.class)), tag.entries);
+        if (tag.class === "")
+          noteOrder(
+            object,
+            tag.entries.map(([key]) => key),
+          );
+        return object;
+      }
       case "error":
         return this.assign(this.assign(this.share(id, bareError(tag)), tag.entries), tag.hidden, false);
       case "map": {
         const map = this.share(id, new Map<unknown, unknown>());
-        for (const [key, value] of tag.entries) map.set(this.visit(key), this.visit(value));
+        for (const [name, value] of tag.entries) {
+          const key = this.visit(name);
+          map.set(key, this.child(map, key, value));
+        }
         return map;
       }
       case "set": {
@@ -97,17 +108,21 @@ class Decoder {
     }
   }
 
+  private child(container: object, key: unknown, node: Encoded): unknown {
+    return typeof node === "object" ? noteScalar(container, key, node, this.visit(node)) : node;
+  }
+
   private array(items: Encoded[], id: number | undefined): unknown[] {
     const array = this.share(id, [] as unknown[]);
     for (const item of items) {
       if (tagged(item)?.$ === "hole") array.length++;
-      else array.push(this.visit(item));
+      else array.push(this.child(array, array.length, item));
     }
     return array;
   }
 
   private assign<T extends object>(target: T, entries: Entries, enumerable = true): T {
-    for (const [key, child] of entries) define(target, key, this.visit(child), enumerable);
+    for (const [key, child] of entries) define(target, key, this.child(target, key, child), enumerable);
     return target;
   }
 

@@ -10,7 +10,7 @@ import {
 } from "./encoded.ts";
 import { EXCESS, VALUE_LIMITS, type Measure } from "./limits.ts";
 import { formatPath, type PathPart } from "./path.ts";
-import { arrayDescription, originOf } from "./python-origins.ts";
+import { arrayDescription, detailsOf, originOf, scalarAt, type Details } from "./python-origins.ts";
 import { valueTypes, type ValueContext } from "./value-types.ts";
 
 export class UnsupportedValue extends TypeError {
@@ -105,7 +105,7 @@ class Encoder {
     if (types.isMap(value)) {
       const entries = [...value].map(([key, item], i) => [
         this.child(i, key),
-        this.child(typeof key === "string" ? key : i, item),
+        this.child(typeof key === "string" ? key : i, item, detailsOf(value), key),
       ]);
       return { $: "map", entries };
     }
@@ -126,20 +126,26 @@ class Encoder {
     const keys = Object.keys(value);
     const excess = this.excess("elements", keys.length);
     if (excess) return excess;
+    const details = detailsOf(value);
+    if (details?.order) {
+      const ordered = new Set([...details.order.filter((key) => Object.hasOwn(value, key)), ...keys]);
+      return { $: "object", class: "", entries: this.entries(value, [...ordered]) };
+    }
     if (Object.hasOwn(value, "$") || Object.hasOwn(value, "__proto__")) {
       return { $: "object", class: "", entries: this.entries(value, keys) };
     }
     const encoded: EncodedObject = {};
-    for (const key of keys) encoded[key] = this.child(key, value[key]);
+    for (const key of keys) encoded[key] = this.child(key, value[key], details);
     return encoded;
   }
 
   private array(value: unknown[]): Encoded {
     const items: Encoded[] = [];
+    const details = detailsOf(value);
     let present = 0;
     for (let i = 0; i < value.length; i++) {
       if (i in value) present++;
-      items.push(i in value ? this.child(i, value[i]) : { $: "hole" });
+      items.push(i in value ? this.child(i, value[i], details) : { $: "hole" });
     }
     const named = Object.keys(value).slice(present);
     return named.length === 0 ? items : { $: "array", items, entries: this.entries(value, named) };
@@ -173,10 +179,13 @@ class Encoder {
   }
 
   private entries(value: object, keys: string[]): Entries {
-    return keys.map((key) => [key, this.child(key, Reflect.get(value, key))]);
+    const details = detailsOf(value);
+    return keys.map((key) => [key, this.child(key, Reflect.get(value, key), details)]);
   }
 
-  private child(key: PathPart, value: unknown): Encoded {
+  private child(key: PathPart, value: unknown, details?: Details, place: unknown = key): Encoded {
+    const scalar = details && scalarAt(details, place, value);
+    if (scalar) return scalar;
     this.path.push(key);
     const encoded = this.visit(value);
     this.path.pop();

@@ -2,7 +2,7 @@
  * Python's values in JavaScript. Each is read as the nearest type, and remembers what it was, so that it is that again
  * when it is passed on. Nothing here runs Python or reads a pickle.
  */
-import type { BinaryNode, Encoded, PythonNode } from "./encoded.ts";
+import { tagged, type BinaryNode, type Encoded, type PythonNode } from "./encoded.ts";
 import { frameOf, rowOf } from "./python-frames.ts";
 
 /** What only Python can open. It can be passed on. */
@@ -24,6 +24,46 @@ class PythonObject {
 type Origin = (contents: () => Encoded, lenient: boolean) => Encoded;
 
 const origins = new WeakMap<object, Origin>();
+
+/** What JavaScript cannot hold of a container: which numbers are floats or numpy's, and the order of numeric keys. */
+export interface Details {
+  scalars: Map<unknown, { node: Encoded; value: unknown }>;
+  order?: string[];
+}
+
+const details = new WeakMap<object, Details>();
+
+export function detailsOf(container: object): Details | undefined {
+  return details.get(container);
+}
+
+function detailsFor(container: object): Details {
+  const known = details.get(container) ?? { scalars: new Map() };
+  details.set(container, known);
+  return known;
+}
+
+/** Gives `value`, which `node` was read as. */
+export function noteScalar(container: object, key: unknown, node: Encoded, value: unknown): unknown {
+  const tag = typeof value === "object" ? undefined : tagged(node);
+  if (tag?.$ === "python" || (tag?.$ === "number" && /[.e]/.test(tag.text)))
+    detailsFor(container).scalars.set(key, { node, value });
+  return value;
+}
+
+export function noteOrder(container: object, keys: string[]): void {
+  if (Object.keys(container).some((key, index) => key !== keys[index])) detailsFor(container).order = keys;
+}
+
+/** A place that held a float still does, whatever number is in it now. */
+export function scalarAt({ scalars }: Details, key: unknown, value: unknown): Encoded | undefined {
+  const known = scalars.get(key);
+  if (!known || Object.is(known.value, value)) return known?.node;
+  const whole = Number.isSafeInteger(value) && !Object.is(value, -0);
+  return whole && tagged(known.node)?.$ === "number"
+    ? { $: "number", text: `${value as number}.0` }
+    : undefined;
+}
 
 export function originOf(value: object): Origin | undefined {
   return origins.get(value);

@@ -25,7 +25,7 @@ test.each(fromPython.filter(({ shown }) => shown))("$python is shown as $shown",
   expect(pythonPreview(unshare(node))).toBe(shown);
 });
 
-test.each(fromPython.filter(({ node }) => node.$ === "python" || node.shape))(
+test.each(fromPython.filter(({ node }) => node.type !== "bytes"))(
   "$python is itself again when it is passed on",
   ({ node }) => expect(encode(decode(node))).toStrictEqual(node),
 );
@@ -39,11 +39,16 @@ test("a change in TypeScript is never lost to what the value was in Python", () 
     (name) => decode(nodeOf(name)) as any,
   );
   point.x = 7;
-  rows[1].e = 7;
+  rows[1].e = 7.5;
   date.setTime(7);
   expect(encode(point)).toMatchObject({ class: "samples:Point", value: { x: 7 } });
-  expect(encode(rows)).toMatchObject([{ e: 0.5 }, { e: 7 }]);
+  expect(encode(rows)).toMatchObject([{ e: 0.5 }, { e: 7.5 }]);
   expect(encode(date)).toEqual({ $: "date", ms: 7 });
+});
+
+test("a float that TypeScript changes is a float still", () => {
+  const cell = decode([{ $: "number", text: "4.0" }, 4]) as number[];
+  expect(encode(cell.fill(5))).toEqual([{ $: "number", text: "5.0" }, 5]);
 });
 
 test("an array has its shape, and as JSON its rows", () => {

@@ -1,10 +1,14 @@
-"""Flowscope's tasks and agents, in Python: see docs/python.md.
+"""Flowscope's campaigns, tasks and agents, in Python: see docs/python.md.
 
 This package runs code, encodes values and speaks the engine's protocol. The engine decides about order,
 retries, replay and the journal. Importing it needs only the standard library.
 """
 
 from flowscope._agent import Agent, Handle, launch
+from flowscope._backends import Backend, inline, processes, slurm, threads
+from flowscope._block import block
+from flowscope._campaign.definition import Campaign, campaign
+from flowscope._command import CommandResult, command
 from flowscope._context import TaskContext, metric, task_context
 from flowscope._errors import TaskFailed
 from flowscope._file import File, file
@@ -14,6 +18,9 @@ from flowscope._task import Task, task
 
 __all__ = [
     "Agent",
+    "Backend",
+    "Campaign",
+    "CommandResult",
     "File",
     "Future",
     "Handle",
@@ -22,9 +29,16 @@ __all__ = [
     "Task",
     "TaskContext",
     "TaskFailed",
+    "block",
+    "campaign",
+    "command",
     "file",
+    "inline",
     "launch",
     "metric",
+    "processes",
+    "slurm",
     "task",
     "task_context",
+    "threads",
 ]

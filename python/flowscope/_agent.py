@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any
 
-from flowscope._code import code_fields
+from flowscope._code import address_of
 from flowscope._context import scope_for
 from flowscope._future import Future
 from flowscope._link import Message, without_none
@@ -92,7 +92,11 @@ def launch(
         started = call_without_run(getattr(instance, "on_startup", lambda: None), (), {})
         return Launch(started, lambda _: Handle({"uid": "", **data}, instance))
     request = without_none(kind="service", name=data["name"], backend=backend, version=version)
-    uid = scope.submit(request | code_fields(cls, scope.calls.root), tuple(args), dict(kwargs or {}))
+    uid = scope.submit(
+        request | scope.code_fields(cls, cls, address_of(cls, lambda found: found is cls), backend),
+        tuple(args),
+        dict(kwargs or {}),
+    )
     return Launch(uid, lambda given: Handle({"uid": given, **data}))
 
 

@@ -7,8 +7,11 @@ import itertools
 import math
 import threading
 import weakref
+from collections.abc import Callable
 from typing import Any
 
+from flowscope._code import Address, code_fields
+from flowscope._errors import with_origin
 from flowscope._future import Future
 from flowscope._link import Message, Sender, without_none
 from flowscope._options import Retry
@@ -21,12 +24,17 @@ class RemoteTicket:
     def __init__(self, scope: Scope, number: int, retry: Retry | None) -> None:
         self.scope = scope
         self.number = number
+        self.ordinal = next(scope.ordinals)
         self.retry = retry
+        #: Gives the value of an outcome, or raises it.
+        self.read: Callable[[RemoteTicket, Message], Any] = RemoteTicket.decoded
         self.state = "pending"
         self.named = threading.Event()
         self.name = ""
         self.watcher: Future[Any] | None = None
         self.dropped = False
+        #: What must last as long as the work does.
+        self.held: object = None
         #: A launch is answered unasked, with the agent's uid.
         self.is_launch = False
 
@@ -37,10 +45,19 @@ class RemoteTicket:
     def watch(self, future: Future[Any]) -> None:
         if not self.is_launch:
             self.watcher = future
-            self.scope.calls.link.send({"t": "watch", "job": self.scope.job, "ticket": self.number})
+            self.scope.send("watch", ticket=self.number)
 
-    def cancel(self) -> None:
+    def cancel(self) -> bool:
+        """False if the work is to go on all the same."""
+        if self.scope.spares_work():
+            return False
         self.scope.calls.link.send({"t": "cancel", "ticket": self.number})
+        return True
+
+    def decoded(self, outcome: Message) -> Any:
+        if outcome["state"] != "done":
+            raise with_origin(decode_error(outcome["value"], self.scope.run_dir), self.name)
+        return decode(outcome["value"], self.scope.run_dir)
 
 
 class Calls:
@@ -51,6 +68,7 @@ class Calls:
         self.run = run
         #: The folder from which this process imports users' modules.
         self.root = root
+        self._lock = threading.RLock()
         self._numbers = itertools.count(1)
         self._tickets: dict[int, RemoteTicket] = {}
         # A finalizer can run in the middle of a message, so it only leaves a number here.
@@ -64,6 +82,10 @@ class Calls:
         return ticket, future
 
     def receive(self, reply: Message) -> None:
+        with self._lock:
+            self._receive(reply)
+
+    def _receive(self, reply: Message) -> None:
         ticket = self._tickets.get(reply["ticket"])
         if reply["t"] == "ask":
             # The user's test may take long, or wait for a reply itself.
@@ -81,15 +103,10 @@ class Calls:
             self._forget_if_idle(dropped)
 
     def _deliver(self, ticket: RemoteTicket, outcome: Message) -> None:
-        def read() -> Any:
-            if outcome["state"] != "done":
-                raise decode_error(outcome["value"], self.run["dir"])
-            return decode(outcome["value"], self.run["dir"])
-
         ticket.state = outcome["state"]
         future, ticket.watcher = ticket.watcher, None
         if future:
-            future._settle(read)
+            future._settle(lambda: ticket.read(ticket, outcome))
 
     def _answer(self, ticket: RemoteTicket | None, question: Message) -> None:
         retry: object
@@ -114,6 +131,17 @@ class Scope:
         self.job = job
         self.uid = uid
         self.run_dir: str = calls.run["dir"]
+        self.ordinals = itertools.count()
+        self.task_ordinals = itertools.count()
+
+    def code_fields(
+        self, definition: Any, body: Any, address: Address | None, backend: str | None
+    ) -> Message:
+        return code_fields(definition, self.calls.root, address)
+
+    def spares_work(self) -> bool:
+        """Whether a cancellation now is a library's tidying up, which must not cost a simulation."""
+        return False
 
     def submit(
         self, request: Message, args: tuple[Any, ...], kwargs: dict[str, Any], retry: Retry | None = None
@@ -133,7 +161,7 @@ class Scope:
         ticket, future = self.calls.open(self, retry)
         if request["kind"] == "service":
             ticket.is_launch, ticket.watcher = True, future
-        self._send(
+        self.send(
             "submit",
             ticket=ticket.number,
             request={**request, **packed, **without_none(span=open_span(self))},
@@ -143,10 +171,10 @@ class Scope:
         return future
 
     def metric(self, name: str, value: float, step: float | None) -> None:
-        self._send("metric", name=name, value=value if math.isfinite(value) else encode(value), step=step)
+        self.send("metric", name=name, value=value if math.isfinite(value) else encode(value), step=step)
 
     def note(self, note: Message) -> None:
-        self._send("note", note=note)
+        self.send("note", note=note)
 
-    def _send(self, kind: str, **fields: object) -> None:
+    def send(self, kind: str, **fields: object) -> None:
         self.calls.link.send(without_none(t=kind, job=self.job, **fields))

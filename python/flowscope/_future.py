@@ -14,11 +14,27 @@ class Ticket(Protocol):
     """Submitted work, as the link to the engine sees it."""
 
     number: int
+    #: Its place among the calls of its scope, which is the same in a replay.
+    ordinal: int
     state: str
 
     def uid(self) -> str: ...
     def watch(self, future: Future[Any]) -> None: ...
-    def cancel(self) -> None: ...
+    def cancel(self) -> bool: ...
+
+
+class Activity(Protocol):
+    """What a campaign's loop wants to know of one of its threads."""
+
+    def rest(self) -> None: ...
+    def wake(self) -> None: ...
+
+
+class _ThisThread(threading.local):
+    activity: Activity | None = None
+
+
+this_thread = _ThisThread()
 
 
 class Future(Generic[T]):
@@ -34,6 +50,7 @@ class Future(Generic[T]):
         self._ended = threading.Event()
         self._lock = threading.RLock()
         self._callbacks: list[tuple[Callable[[Any], object], Callable[[], object]]] = []
+        self._sleepers: list[Activity] = []
         self._read: Callable[[], T] | None = None
         self._outcome: tuple[Any, BaseException | None] | None = None
         self._watched = False
@@ -69,6 +86,10 @@ class Future(Generic[T]):
     def exception(self, timeout: float | None = None) -> BaseException | None:
         if not self.done() and _running_loop():
             raise RuntimeError("result() would block the event loop. In async code, await the future.")
+        with self._lock:
+            if this_thread.activity and not self._ended.is_set():
+                self._sleepers.append(this_thread.activity)
+                this_thread.activity.rest()
         if not self._ended.wait(timeout):
             raise TimeoutError(f"{self.uid} has not ended within {timeout} s. It goes on.")
         if self.cancelled():
@@ -86,7 +107,8 @@ class Future(Generic[T]):
                 return False
             self._cancel_asked = True
             self._cancel_message = msg
-        self._ticket.cancel()
+        if not self._ticket.cancel():
+            self._settle(self._raise_cancelled)
         return True
 
     def cancelled(self) -> bool:
@@ -101,6 +123,9 @@ class Future(Generic[T]):
         within = context or contextvars.copy_context()
 
         def call() -> None:
+            if loop and loop is _running_loop():
+                loop.call_soon(fn, self, context=within)
+                return None
             if loop is None:
                 return threading.Thread(target=within.run, args=(fn, self), daemon=True).start()
             # The loop may have been closed since.
@@ -131,13 +156,22 @@ class Future(Generic[T]):
 
     def __hash__(self) -> int:
         # So that a set of futures, as `asyncio.wait` gives, has the same order in every process.
-        return self._ticket.number if self._ticket else 0
+        return self._ticket.ordinal if self._ticket else 0
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("it holds a future, which must be awaited first")
 
     def __repr__(self) -> str:
         return f"<Future {self.state}>"
+
+    @property
+    def _condition(self) -> NoReturn:
+        raise TypeError(
+            "concurrent.futures cannot wait for a task. Use asyncio.wait or as_completed, or .result()."
+        )
+
+    def _raise_cancelled(self) -> NoReturn:
+        raise self._make_cancelled_error()
 
     def _make_cancelled_error(self) -> asyncio.CancelledError:
         message = self._cancel_message
@@ -154,7 +188,11 @@ class Future(Generic[T]):
     def _settle(self, read: Callable[[], T]) -> None:
         """`read` gives the value or raises. It may import and unpickle, so the thread that wants it calls it."""
         with self._lock:
+            if self._ended.is_set():
+                return
             self._read = read
+            for sleeper in self._sleepers:
+                sleeper.wake()
             self._ended.set()
             callbacks, self._callbacks = self._callbacks, []
         for _, call in callbacks:
@@ -166,7 +204,11 @@ class Future(Generic[T]):
                 assert self._read
                 try:
                     self._outcome = (self._read(), None)
-                except Exception as error:
+                except StopIteration as error:
+                    # Raised in a coroutine, it would pass for a return.
+                    self._outcome = (None, RuntimeError("The work raised StopIteration."))
+                    self._outcome[1].__cause__ = error
+                except (Exception, asyncio.CancelledError) as error:
                     self._outcome = (None, error)
                 self._read = None
             return self._outcome

@@ -4,11 +4,12 @@ import asyncio
 import contextvars
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, overload
 
-from flowscope._code import code_fields
+from flowscope._code import Address, address_of
 from flowscope._context import scope_for
 from flowscope._future import Future
 from flowscope._options import TaskOptions, request_fields
@@ -24,14 +25,19 @@ class Task(Generic[T]):
 
     __qualname__: str
 
-    def __init__(self, fn: Callable[..., Any], options: TaskOptions) -> None:
+    def __init__(self, fn: Callable[..., Any], options: TaskOptions, module: str) -> None:
         if not callable(fn):
             raise TypeError(f"task() needs a function, and got {fn!r}. Give options by name: @task(name=…).")
         functools.update_wrapper(self, fn)
         #: The plain function, for tests.
         self.fn = fn
-        self._options: TaskOptions = {"name": fn.__name__, **options}
+        self._options: TaskOptions = {
+            "name": getattr(getattr(fn, "func", fn), "__name__", type(fn).__name__),
+            **options,
+        }
         self._fields = request_fields(self._options)
+        self._module = module
+        self._address: Address | None = None
 
     @property
     def name(self) -> str:
@@ -39,17 +45,38 @@ class Task(Generic[T]):
 
     def options(self, **changes: Unpack[TaskOptions]) -> Task[T]:
         """The same task with other options."""
-        return Task(self.fn, {**self._options, **changes})
+        return type(self)(self.fn, {**self._options, **changes}, self._module)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Future[T]:
         scope = scope_for(f'Task "{self.name}"')
         if scope is None:
             return call_without_run(self.fn, args, kwargs)
-        request = {"kind": "task", **self._fields, **code_fields(self.fn, scope.calls.root)}
-        return scope.submit(request, args, kwargs, self._options.get("retry"))
+        self._address = self._address or self._find()
+        code = scope.code_fields(self.fn, self._body, self._address, self._options.get("backend"))
+        return scope.submit({**self._request_fields(), **code}, args, kwargs, self._options.get("retry"))
 
     def __reduce__(self) -> str:
         return self.__qualname__
+
+    def _request_fields(self) -> dict[str, Any]:
+        return {"kind": "task", **self._fields}
+
+    def _body(self, *args: Any, **kwargs: Any) -> Any:
+        """What a worker runs."""
+        return self.fn(*args, **kwargs)
+
+    def _find(self) -> Address | None:
+        def is_this(found: object) -> bool:
+            if isinstance(found, Task):
+                return type(found) is type(self) and found.fn is self.fn
+            return found is self.fn and type(self) is Task
+
+        return address_of(self.fn, is_this, self._module)
+
+
+def calling_module() -> str:
+    """That of the caller's caller."""
+    return str(sys._getframe(2).f_globals.get("__name__"))
 
 
 class _Decorator(Protocol):
@@ -67,7 +94,8 @@ def task(fn: Callable[..., T], /, **options: Unpack[TaskOptions]) -> Task[T]: ..
 def task(**options: Unpack[TaskOptions]) -> _Decorator: ...
 def task(fn: Callable[..., Any] | None = None, /, **options: Unpack[TaskOptions]) -> Any:
     """Makes a function at a module's top level a task, as `@task` or `@task(timeout=600)`."""
-    return Task(fn, options) if fn is not None else lambda given: Task(given, options)
+    module = calling_module()
+    return Task(fn, options, module) if fn is not None else lambda given: Task(given, options, module)
 
 
 def call_without_run(fn: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Future[Any]:

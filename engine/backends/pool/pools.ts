@@ -28,7 +28,7 @@ export class Pools implements Workers {
     private readonly workDir: string,
   ) {
     this.node = spawners.node && new Pool(size, spawners.node, info, workDir);
-    this.node?.warm(Math.min(size, MAX_EAGER));
+    if (!info.python?.campaign) this.node?.warm(Math.min(size, MAX_EAGER));
   }
 
   /** Hears of the end of each task in Node, whose workers alone take batches. */

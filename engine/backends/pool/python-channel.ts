@@ -7,6 +7,7 @@ import { packageRoot } from "../../system/installation.ts";
 import { tagged, type Encoded } from "../../values/encoded.ts";
 import { blameFullDisk } from "../os/full-disk.ts";
 import type { Channel, ChannelEvents } from "./channel.ts";
+import { withPrograms } from "./program-channel.ts";
 import { spawnProgram } from "./process-channel.ts";
 import { interpreterHere, unusablePython } from "../python/interpreter.ts";
 
@@ -27,6 +28,8 @@ export interface PythonWorker {
   root: string;
   cpus: number | undefined;
   inBatchJob?: boolean;
+  /** The process of a campaign, and not a worker. */
+  isCampaign?: boolean;
 }
 
 export function pythonWorkerFor(run: RunInfo, { module }: CodeRef, resources?: Resources): PythonWorker {
@@ -34,6 +37,10 @@ export function pythonWorkerFor(run: RunInfo, { module }: CodeRef, resources?: R
 }
 
 export function spawnPython(events: ChannelEvents, worker: PythonWorker): Channel {
+  return withPrograms((inner) => startPython(inner, worker))(events);
+}
+
+export function startPython(events: ChannelEvents, worker: PythonWorker): Channel {
   const setup = interpreterHere(worker.setup);
   const folders = [setup.codeDir];
   let greeted = false;
@@ -58,31 +65,47 @@ export function spawnPython(events: ChannelEvents, worker: PythonWorker): Channe
         });
       },
     },
-    { argv: [setup.command, "-u", LAUNCHER], env: environmentOf(worker), sweep: true },
+    {
+      argv: [setup.command, "-u", LAUNCHER, worker.isCampaign ? "campaign" : "worker"],
+      env: environmentOf(worker),
+      sweep: true,
+    },
   );
   return {
     ...channel,
     name: channel.name.replace("process", "Python process"),
     send(message) {
-      if (message.t === "hello") folders.unshift(message.workDir, message.run.dir);
+      if (message.t === "hello" && !worker.isCampaign) folders.unshift(message.workDir, message.run.dir);
       channel.send(message);
     },
   };
 }
 
-function environmentOf({ setup, root, cpus, inBatchJob = false }: PythonWorker): NodeJS.ProcessEnv {
+function environmentOf({
+  setup,
+  root,
+  cpus,
+  inBatchJob = false,
+  isCampaign,
+}: PythonWorker): NodeJS.ProcessEnv {
   const { env } = process;
   const { workspace, codeDir } = setup;
   const threads = String(cpus ?? ((inBatchJob && env.SLURM_CPUS_PER_TASK) || 1));
   // A task's own cpus go before the user's variables, and those before the default.
-  const preset = cpus === undefined && THREAD_VARIABLES.some((name) => env[name]);
+  const preset = isCampaign || (cpus === undefined && THREAD_VARIABLES.some((name) => env[name]));
   return {
     // So that a set of text has the same order in every worker.
     PYTHONHASHSEED: "0",
     PYTHONIOENCODING: "utf-8:backslashreplace",
     ...env,
     ...(!preset && Object.fromEntries(THREAD_VARIABLES.map((name) => [name, threads]))),
-    FLOWSCOPE_PYTHON_WORKER: JSON.stringify({ root, workspace, codeDir, inBatchJob }),
+    FLOWSCOPE_PYTHON_WORKER: JSON.stringify({
+      root,
+      workspace,
+      codeDir,
+      inBatchJob,
+      paths: setup.campaign?.paths ?? [],
+    }),
   };
 }
 

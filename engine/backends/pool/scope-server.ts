@@ -17,7 +17,11 @@ export class ScopeServer {
   private lastEnded: JobListener | undefined;
   private gone = false;
 
-  constructor(private readonly send: (reply: ScopeReply) => void) {}
+  /** `scopes` are those of a campaign's own code, which has many open at once. */
+  constructor(
+    private readonly send: (reply: ScopeReply) => void,
+    private readonly scopes?: Map<number, Scope>,
+  ) {}
 
   open(job: number, listener: JobListener, resident: boolean): void {
     if (resident) {
@@ -69,7 +73,7 @@ export class ScopeServer {
 
   private scopeOf(job: number): Scope | undefined {
     if (job === this.resident?.job) return this.resident.scope;
-    return job === this.job ? this.running?.scope : undefined;
+    return this.scopes?.get(job) ?? (job === this.job ? this.running?.scope : undefined);
   }
 
   private submit({ job, ticket: id, request, asks, ...call }: Extract<ScopeCall, { t: "submit" }>): void {
@@ -94,7 +98,11 @@ export class ScopeServer {
           this.send({ t: "ask", ticket: id, error });
         });
     }
-    const ticket = scope.submit(request, dependencies);
+    this.adopt(id, scope.submit(request, dependencies));
+  }
+
+  /** Takes a ticket under the worker's number for it, and keeps the worker told of its state. */
+  adopt(id: number, ticket: Ticket): void {
     const report = (): void => this.send({ t: "ticket", ticket: id, uid: ticket.uid, state: ticket.state });
     this.tickets.set(id, ticket);
     ticket.onChange?.(report);

@@ -116,6 +116,7 @@ export class Scheduler {
 
   cancel(): void {
     this.cancelled = true;
+    this.settlement.stopWaiting();
     for (const root of this.roots.keys()) root.cancel();
     this.agents.hurry();
   }
@@ -123,6 +124,7 @@ export class Scheduler {
   /** Shuts the agents down, and leaves all else where it is: to cancel would cost the jobs in a cluster's queue. */
   async halt(): Promise<void> {
     this.halted = true;
+    this.settlement.stopWaiting();
     this.agents.hurry();
     await this.agents.shutDown();
   }
@@ -144,6 +146,7 @@ export class Scheduler {
 
   /** Shuts down the agents and the backends. Gives the failure of an agent that nobody saw. */
   async close(): Promise<Held | undefined> {
+    this.settlement.stopWaiting();
     const failed = await this.agents.shutDown();
     this.closed = true;
     await this.backends.close();

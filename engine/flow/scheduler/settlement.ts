@@ -16,6 +16,7 @@ export class Settlement {
   private readonly waiting: number[] = [];
   private sorted = true;
   private scheduled = false;
+  private waitsFor: "nothing" | "campaign" | "never" = "nothing";
   private turns = 0;
   private releases = 0;
 
@@ -39,6 +40,24 @@ export class Settlement {
     this.schedule();
   }
 
+  /** Whether recorded groups have yet to be released. */
+  get replaying(): boolean {
+    return this.waiting.length > 0;
+  }
+
+  /** For a campaign in another process, which needs more than a turn to react to a group. */
+  awaitCampaign(busy: boolean): void {
+    if (this.waitsFor === "never") return;
+    this.waitsFor = busy ? "campaign" : "nothing";
+    if (!busy && (this.waiting.length > 0 || this.live.length > 0)) this.schedule();
+  }
+
+  /** A run must be able to end even if its campaign is stuck. */
+  stopWaiting(): void {
+    this.awaitCampaign(false);
+    this.waitsFor = "never";
+  }
+
   /** The place of a release that is happening now, by which `replay` can repeat it. */
   mark(): Turn {
     this.releases++;
@@ -53,6 +72,7 @@ export class Settlement {
 
   private turn(): void {
     this.scheduled = false;
+    if (this.waitsFor === "campaign") return;
     this.turns++;
     if (!this.sorted) this.waiting.sort((a, b) => b - a);
     this.sorted = true;

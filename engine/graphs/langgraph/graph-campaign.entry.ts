@@ -2,19 +2,10 @@
 import { InMemoryStore } from "@langchain/langgraph";
 import type { SettingsSchema } from "../../loading/campaign.ts";
 import type { GraphCampaign } from "../../loading/load.ts";
+import { VOLATILE_PATHS } from "../volatile-paths.ts";
 import { inputSchema } from "./input-schema.ts";
 import type { Pregel } from "./pregel.ts";
 import { runGraph } from "./run-graph.ts";
-
-/** LangChain and the providers make these up anew for each message. */
-const VOLATILE_FIELDS = [
-  "id",
-  "tool_call_id",
-  "**.tool_calls[*].id",
-  "tool_call_chunks",
-  "response_metadata",
-  "additional_kwargs.__openai_function_call_ids__",
-];
 
 /** Nothing if the export is not a graph in any of the forms that LangGraph's own server takes. */
 export const graphCampaign: GraphCampaign = async (name, exported) => {
@@ -29,7 +20,7 @@ export const graphCampaign: GraphCampaign = async (name, exported) => {
   const schema = inputSchema(graph);
   return {
     name,
-    compare: { ignore: VOLATILE_FIELDS.map((key) => `**.messages[*].${key}`) },
+    compare: { ignore: VOLATILE_PATHS },
     settings: schema as unknown as SettingsSchema,
     async run({ settings }) {
       const context = await schema.contextOf(settings);

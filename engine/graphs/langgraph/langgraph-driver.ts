@@ -25,7 +25,8 @@ import {
 } from "../driver.ts";
 import type { SavedCheckpoint, Write } from "./saved-checkpoint.ts";
 import { drawingOf, edgesTaken } from "./drawing.ts";
-import { planEdit, type EditPlan, type EditSite } from "./edit-plan.ts";
+import { planEdit, type EditPlan } from "../edits/edit-plan.ts";
+import { editFacts, type EditSite } from "./edit-facts.ts";
 import { GraphThread } from "./graph-thread.ts";
 import { watchNodes } from "./node-reports.ts";
 import type { NodeWatcher } from "./node-watcher.ts";
@@ -109,7 +110,7 @@ export class LangGraphDriver implements GraphDriver {
     if (!saved) throw new EditRefused("The graph has saved no state yet, so there is none to edit.");
     const sources = sourcesOf(graph, thread.saver, saved, stepBefore);
     const ask: EditSite["ask"] = (source, state) => this.askAgain(source, state);
-    const plan = await planEdit({ thread, step, saved, sources, ask }, values);
+    const plan = await planEdit(editFacts({ thread, step, saved, sources, ask }, values));
     this.plans.push({ ...plan, saved, values });
     return this.plans.length - 1;
   }

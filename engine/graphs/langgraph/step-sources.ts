@@ -1,4 +1,4 @@
-import type { Route } from "../../store/journal/routes.ts";
+import { mergeRoutes, type Route } from "../../store/journal/routes.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import type { Checkpointer } from "./checkpointer.ts";
 import type { SavedCheckpoint } from "./saved-checkpoint.ts";
@@ -39,18 +39,8 @@ export function sourcesOf(
   });
 }
 
-/** One for each node, however many times it ran. */
 export function routesOf(sources: Source[]): Route[] {
-  const routes = new Map<string, Route>();
-  for (const { route } of sources) {
-    if (!route) continue;
-    const key = `${route.by} ${route.sends} ${route.node}`;
-    const { read = [], unset = [] } = routes.get(key) ?? {};
-    const union = (earlier: string[], own?: string[]): string[] | undefined =>
-      own && [...new Set([...earlier, ...own])];
-    routes.set(key, { ...route, read: union(read, route.read), unset: union(unset, route.unset) });
-  }
-  return [...routes.values()];
+  return mergeRoutes(sources.flatMap(({ route }) => route ?? []));
 }
 
 /** A plain edge writes null to its target's channel, and a router or a `Command` writes its node's name. */

@@ -18,7 +18,6 @@ import {
   type NodeStart,
 } from "../../graphs/driver.ts";
 import type { OpenDriver } from "../../graphs/start-cycle.ts";
-import { decode } from "../../values/decode.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { CycleNodes } from "./cycle-nodes.ts";
 import type { CycleRun } from "./cycle-run.ts";
@@ -180,8 +179,7 @@ export class Cycle {
     // The nodes of one superstep arrive one by one, and a breakpoint on any of them holds them all.
     await nextTurn();
     const nodes = [...gate.nodes];
-    const state = (): object => decode(this.steps.state, { dir: this.dir }) as object;
-    const stop = stepper.stopBefore(this.number, nodes, state);
+    const stop = await stepper.stopBefore(this.number, nodes, this.steps.state, this.dir);
     if (!stop || invocation.aborted) return;
     const edit = top ? (changes: object) => this.edit(gate, changes) : undefined;
     await this.hold({ ...stop, nodes, edit }).catch(() => {});

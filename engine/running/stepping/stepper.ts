@@ -2,12 +2,13 @@ import { now } from "../../system/clock.ts";
 import Denque from "denque";
 import type { TaskWork } from "../../flow/scheduler/task-work.ts";
 import type { Work } from "../../flow/scheduler/work.ts";
+import type { GraphState } from "../../graphs/driver.ts";
 import { InputError } from "../../system/input-error.ts";
 import type { Controls, PausePoint, PauseReason } from "../../store/journal/control-records.ts";
 import type { JournalRecord } from "../../store/journal/records.ts";
 import type { RunCommand } from "../../store/runs/mailbox.ts";
 import type { Encoded } from "../../values/encoded.ts";
-import { breakpointHit, checkBreakpoints } from "./breakpoints.ts";
+import { breakpointHit, checkBreakpoints, JAVASCRIPT, type Conditions } from "./breakpoints.ts";
 
 export interface Stop extends Pick<PausePoint, "reason" | "cycle" | "step"> {
   nodes?: string[];
@@ -44,6 +45,7 @@ interface Intent {
 export class Stepper {
   /** Hears that the run now waits for an answer. */
   onQuestion: (() => void) | undefined;
+  conditions: Conditions = JAVASCRIPT;
   private intent: Intent | undefined;
   private holds: Hold[] = [];
   private detained = new Denque<TaskWork>();
@@ -68,8 +70,14 @@ export class Stepper {
     return this.holds.some(({ reason }) => reason === "question");
   }
 
-  stopBefore(cycle: number, nodes: string[], state: () => object): Intent | undefined {
-    const hit = breakpointHit(this.controls.breakpoints, nodes, state);
+  async stopBefore(
+    cycle: number,
+    nodes: string[],
+    state: GraphState,
+    dir: string,
+  ): Promise<Intent | undefined> {
+    const holds = (condition: string): unknown => this.conditions.holds(condition, state, dir);
+    const hit = await breakpointHit(this.controls.breakpoints, nodes, holds);
     if (hit !== undefined) return { reason: "breakpoint", detail: hit };
     const { reason, detail, afterCycle = -1 } = this.intent ?? {};
     return reason && cycle > afterCycle ? { reason, detail } : undefined;
@@ -113,7 +121,7 @@ export class Stepper {
   async obey(command: Exclude<RunCommand, { type: "cancel" }>): Promise<void> {
     switch (command.type) {
       case "controls":
-        checkBreakpoints(command.controls.breakpoints ?? []);
+        await checkBreakpoints(command.controls.breakpoints ?? [], this.conditions);
         return this.setControls(command.controls);
       case "pause":
         if (this.intent?.afterCycle !== undefined || !this.intent) this.intent = { reason: "request" };

@@ -42,12 +42,12 @@ import { UNDEFINED, type Encoded } from "../../values/encoded.ts";
 import { Cycle } from "../stepping/cycle.ts";
 import type { CycleRun } from "../stepping/cycle-run.ts";
 import { Stepper } from "../stepping/stepper.ts";
-import { RunPython, type ProvenanceNote, type PythonPlan } from "./run-python.ts";
+import type { ProvenanceNote, RunPython } from "../python/run-python.ts";
 
 /** Starts to send a run's spans to a collector. Gives the function to await once the journal is closed. */
 export type RunSender = (dir: string) => () => Promise<void>;
 
-export interface LiveRunOptions extends PythonPlan {
+export interface LiveRunOptions {
   dir: string;
   /** What a new run's journal starts with, or how to go on from the one that is there. */
   origin:
@@ -55,9 +55,7 @@ export interface LiveRunOptions extends PythonPlan {
     | { replay: ReplayOptions & Pick<Policy, "preset"> };
   begin: Pick<BeginRecord<Encoded>, "settings" | "args" | "ignore"> & { provenance: Provenance };
   backends: Record<string, Backend>;
-  workspace: string;
-  /** Where this start keeps users' code. */
-  codeDir: string;
+  python: RunPython;
   send: RunSender;
   paused?: boolean | undefined;
   answers?: unknown[] | undefined;
@@ -89,10 +87,10 @@ export class LiveRun implements CycleHost, CycleRun {
   private forkEdits: Encoded | undefined;
 
   constructor(options: LiveRunOptions) {
-    const { dir, origin, begin, backends, workspace, codeDir, send, paused = false, answers = [] } = options;
+    const { dir, origin, begin, backends, python, send, paused = false, answers = [] } = options;
     installTelemetry();
-    this.python = new RunPython(workspace, codeDir, options, (record) => this.append(record));
-    const code = this.python.codeSource(codeSource(workspace, codeDir));
+    this.python = python;
+    const code = this.python.codeSource(codeSource(python.setup.workspace, python.setup.codeDir));
     const provenance = this.python.beginning(begin.provenance);
     const asked = "replay" in origin ? origin.replay : undefined;
     const beginning = { ...begin, provenance, retryFailed: asked?.retryFailed || undefined };
@@ -117,6 +115,7 @@ export class LiveRun implements CycleHost, CycleRun {
     if (history?.format !== JOURNAL_FORMAT) this.append({ ...header, format: JOURNAL_FORMAT });
     const declared = Object.entries(backends).map(([name, { kind, slots }]) => ({ name, kind, slots }));
     this.append({ t: "begin", at: now(), format: JOURNAL_FORMAT, backends: declared, ...beginning });
+    python.recordTo((record) => this.append(record));
     replay?.begin();
     this.flush();
     this.sent = send(dir);

@@ -18,6 +18,8 @@ import type { Encoded } from "../../values/encoded.ts";
 import type { Campaign } from "../../loading/campaign.ts";
 import { compilerFor } from "../../loading/compiler.ts";
 import { KEEP_ERROR_NAMES } from "../../system/error-names.ts";
+import type { PythonCampaign } from "../python/python-campaign.ts";
+import { RunPython } from "../python/run-python.ts";
 import { findForkPoint, type ForkPoint } from "./fork-point.ts";
 import { LiveRun, type RunSender } from "./live-run.ts";
 import { blameUser, loadCampaign } from "../../loading/load.ts";
@@ -38,6 +40,8 @@ let campaign: Campaign;
 let commit: Promise<string | null>;
 let chosen: { args: Encoded; settings: unknown; backends: Record<string, Backend> };
 let run: LiveRun | undefined;
+/** For a campaign in Python. */
+let remote: PythonCampaign | undefined;
 let parent: BirpcReturn<ThreadEvents, ThreadCalls>;
 let send: RunSender;
 const nested: NonNullable<typeof threadState.nested> = new Set();
@@ -53,7 +57,12 @@ const calls: ThreadCalls = {
     commit = gitCommit(path.dirname(request.file));
     threadState.loading = true;
     try {
-      campaign = await loadCampaign(compilerFor(request.codeDir), request);
+      await remote?.close();
+      campaign = await loadCampaign(compilerFor(request.codeDir), request, async (target) => {
+        const { PythonCampaign } = await import("../python/python-campaign.ts");
+        remote = new PythonCampaign(new RunPython(request.workspace, request.codeDir, request), target);
+        return remote.load();
+      });
       return {
         name: campaign.name,
         file: path.relative(request.workspace, request.file),
@@ -74,7 +83,9 @@ const calls: ThreadCalls = {
       chosen = {
         args,
         settings,
-        backends: checkBackends(typeof backends === "function" ? backends(settings) : backends),
+        backends: remote
+          ? await remote.backends(settings)
+          : checkBackends(typeof backends === "function" ? backends(settings) : backends),
       };
     } catch (error) {
       throw blameUser(error, source.file);
@@ -83,7 +94,7 @@ const calls: ThreadCalls = {
   writeFork: (dir, edits, key) => writeFork(forkPoint, dir, edits, key),
   async start(request) {
     const { workspace, file, codeDir } = source;
-    const { dir, key, paused, answers, python, earlierProvenance } = request;
+    const { dir, key, paused, answers, python } = request;
     const made = provenance(workspace, compilerFor(codeDir).sources, await commit);
     const started = new LiveRun({
       dir,
@@ -97,24 +108,24 @@ const calls: ThreadCalls = {
         provenance: made,
       },
       backends: chosen.backends,
-      workspace,
-      codeDir,
-      python,
-      earlierProvenance,
+      python: remote?.python ?? new RunPython(workspace, codeDir, { ...source, python }),
       paused,
       answers,
       send,
     });
     run = started;
     if (started.scheduler.breakage) throw started.scheduler.breakage.held?.value;
+    remote?.attach(started.scheduler, started.stepper);
     watchDefinitions((definition) => started.scheduler.prepare(definition));
     // After this call's answer has gone out: the campaign may never yield.
     setImmediate(() => {
-      execute(started, request).then(
-        () =>
-          parent.finished(started.scheduler.breakage && messageOf(started.scheduler.breakage.held?.value)),
-        (error: unknown) => parent.finished(messageOf(error)),
-      );
+      execute(started, request)
+        .finally(() => remote?.close())
+        .then(
+          () =>
+            parent.finished(started.scheduler.breakage && messageOf(started.scheduler.breakage.held?.value)),
+          (error: unknown) => parent.finished(messageOf(error)),
+        );
     });
   },
   async obey(command) {

@@ -5,13 +5,13 @@ import type { Encoded, EncodedObject } from "../../values/encoded.ts";
 import type { CampaignSource } from "../../loading/load.ts";
 import type { CampaignInfo } from "../../loading/setting-fields.ts";
 import type { ForkRequest } from "./fork-point.ts";
-import type { PythonPlan } from "./run-python.ts";
+import type { PythonPlan } from "../python/run-python.ts";
 
-export interface LoadRequest extends CampaignSource {
+export interface LoadRequest extends CampaignSource, PythonPlan {
   codeDir: string;
 }
 
-export interface StartRequest extends PythonPlan {
+export interface StartRequest extends Pick<PythonPlan, "python"> {
   dir: string;
   /** Set when the folder already has a journal to go on from. */
   replay?: ReplayOptions | undefined;

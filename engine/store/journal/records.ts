@@ -2,7 +2,7 @@
 //
 // A journal has one writer and is only appended to. No other folder knows its bytes. A change that an earlier
 // version would misread needs a new format.
-import type { FlowEvent, Place } from "../../flow/events.ts";
+import type { FlowEvent, Place, Runtime } from "../../flow/events.ts";
 import type { PythonChoice } from "../../flow/python.ts";
 import type { Attributes, LogRecord as Log, SpanRecord } from "../../telemetry/records.ts";
 import type {
@@ -89,6 +89,8 @@ export interface Provenance {
   gitCommit: string | null;
   /** Each of the user's files, from the workspace, with the SHA-256 of its text. */
   sources: Record<string, string>;
+  /** The campaign's own, if that is not `node`. */
+  runtime?: Runtime | undefined;
   /** The run's own interpreter, if it has Python code or was given one. */
   python?: PythonChoice | undefined;
   /** Those that have run its code, the latest last. A backend may have its own. */

@@ -23,6 +23,19 @@ export interface StepContext {
   notes?: string[] | undefined;
 }
 
+/** One for each node, however many times it ran. */
+export function mergeRoutes<R extends Omit<Route, "step">>(all: R[]): R[] {
+  const routes = new Map<string, R>();
+  for (const route of all) {
+    const key = `${route.by} ${route.sends} ${route.node}`;
+    const { read = [], unset = [] } = routes.get(key) ?? {};
+    const union = (earlier: string[], own?: string[]): string[] | undefined =>
+      own && [...new Set([...earlier, ...own])];
+    routes.set(key, { ...route, read: union(read, route.read), unset: union(unset, route.unset) });
+  }
+  return [...routes.values()];
+}
+
 /** Those of these keys on which the choice may have depended. */
 export function keysBehind({ read, unset = [] }: Route, keys: string[]): string[] {
   return read ? keys.filter((key) => read.includes(key) || unset.includes(key)) : keys;

@@ -23,8 +23,9 @@ export function valueAt(data: RunData, ref: ValueRef): Encoded {
 }
 
 /** Python's values are shown as Python prints them. */
-export function previewFor({ tables }: RunData, ref: ValueRef): typeof preview {
-  return ref.of === "work" && tables.get("work", ref.uid)?.python ? pythonPreview : preview;
+export function previewFor({ run, tables }: RunData, ref: ValueRef): typeof preview {
+  const python = ref.of === "work" && tables.get("work", ref.uid)?.python;
+  return python || run.provenance?.runtime === "python" ? pythonPreview : preview;
 }
 
 /** `path` is made of positions. */

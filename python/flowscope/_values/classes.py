@@ -7,6 +7,8 @@ from typing import Any
 
 from flowscope._errors import UnsupportedValue
 
+GLOBAL_GENERATOR = "numpy.random.mtrand:_rand"
+
 
 def class_name(cls: type) -> str:
     return f"{cls.__module__}:{cls.__qualname__}"
@@ -34,3 +36,9 @@ def is_a(value: object, module: str, name: str) -> bool:
 
 def is_exactly(value: object, module: str, name: str) -> bool:
     return type(value) is getattr(sys.modules.get(module), name, None)
+
+
+def is_global_generator(value: object) -> bool:
+    """A scikit-learn model with `random_state=None` may hold it."""
+    module, _, name = GLOBAL_GENERATOR.partition(":")
+    return value is not None and value is getattr(sys.modules.get(module), name, None)

@@ -8,7 +8,7 @@ from typing import Any
 
 from flowscope._agent import Handle
 from flowscope._file import File
-from flowscope._values.classes import is_exactly
+from flowscope._values.classes import is_exactly, is_global_generator
 
 NAMED = (type, types.FunctionType)
 
@@ -56,6 +56,8 @@ class _Hasher:
             return _joined(kind.__name__, sorted(self.visit(item) for item in value))
         if isinstance(value, NAMED):
             return _joined(f"named {value.__module__}:{value.__qualname__}", ())
+        if is_global_generator(value):
+            return _joined("global generator", ())
         if kind is File:
             return self._all("file", [value._kept or str(value)])
         if kind is Handle:

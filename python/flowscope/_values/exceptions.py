@@ -33,7 +33,7 @@ def write(error: BaseException, encoder: Encoder) -> Node:
     spelling = {python: script for script, python in OWN_FIELDS.items()} if cls is TaskFailed else {}
     fields = {spelling.get(key, key): item for key, item in vars(error).items() if not key.startswith("_")}
     hidden: dict[str, Any] = {key: item for key, item in vars(error).items() if key.startswith("_")}
-    hidden.pop(ORIGIN, None)
+    hidden = {key: item for key, item in hidden.items() if not key.startswith("_flowscope")}
     cause = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
     if cause is not None:
         hidden["cause"] = cause

@@ -60,7 +60,8 @@ def read(node: Node, decoder: Decoder, number: int | None) -> Any:
     if kind == "enum":
         return cls(decoder.visit(node["value"])["value"])
     if kind == "namedtuple":
-        return cls(**decoder.visit(node["value"]))
+        fields = decoder.visit(node["value"])
+        return tuple.__new__(cls, fields.values()) if tuple(fields) == cls._fields else cls(**fields)
     instance = decoder.share(number, cls.__new__(cls))
     if kind == "dict":
         if node["factory"]:

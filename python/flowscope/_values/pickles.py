@@ -11,7 +11,13 @@ from typing import TYPE_CHECKING, Any
 from flowscope._agent import Handle
 from flowscope._errors import UnsupportedValue
 from flowscope._file import File, keep, kept_file
-from flowscope._values.classes import class_name, is_exactly
+from flowscope._values.classes import (
+    GLOBAL_GENERATOR,
+    class_name,
+    find_class,
+    is_exactly,
+    is_global_generator,
+)
 from flowscope._values.digest import digest
 from flowscope._values.nodes import Node, Refusal, python_node
 
@@ -29,7 +35,9 @@ class Pickler(pickle.Pickler):
         self._run_dir = run_dir
 
     def persistent_id(self, value: Any) -> Any:
-        """A file's path changes with its run's, as in a fork."""
+        """A file's path changes with its run's, as in a fork. Each process has its own global generator."""
+        if is_global_generator(value):
+            return GLOBAL_GENERATOR
         return keep(value, self._run_dir) if type(value) is File and self._run_dir else None
 
     def reducer_override(self, value: Any) -> Any:
@@ -43,7 +51,9 @@ class Pickler(pickle.Pickler):
 class Unpickler(pickle.Unpickler):
     run_dir = ""
 
-    def persistent_load(self, data: Any) -> File:
+    def persistent_load(self, data: Any) -> Any:
+        if data == GLOBAL_GENERATOR:
+            return find_class(GLOBAL_GENERATOR)
         return kept_file(self.run_dir, data)
 
 

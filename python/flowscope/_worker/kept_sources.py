@@ -27,13 +27,14 @@ PACKAGE = str(Path(__file__).parents[1])
 class KeptSources(MetaPathFinder):
     def __init__(self, setup: Message) -> None:
         self._root: str = setup["root"]
+        self._paths: list[str] = setup["paths"]
         self._workspace: str = setup["workspace"]
         self._folder = Path(setup["codeDir"])
         #: The SHA-256 of each file that has been imported, by its path from the workspace.
         self.imported: dict[str, str] = {}
 
     def install(self) -> None:
-        sys.path.insert(0, self._root)
+        sys.path[:0] = dict.fromkeys([self._root, *self._paths])
         # Last, so that a folder of the workspace hides no installed package.
         sys.path.append(self._workspace)
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
@@ -44,8 +45,15 @@ class KeptSources(MetaPathFinder):
         spec = PathFinder.find_spec(name, path, target)
         if spec is None or spec.origin is None:
             return self._find_removed(name, path or sys.path) or spec
-        if type(spec.loader) is SourceFileLoader and self._is_users(os.path.abspath(spec.origin)):
+        file = Path(os.path.abspath(spec.origin))
+        # `target` is for a reload, which asks for the file as it is now.
+        if type(spec.loader) is not SourceFileLoader or _is_installed(file) or target is not None:
+            return spec
+        if any(map(file.is_relative_to, (self._root, *self._paths, self._workspace))):
             spec.loader = KeptLoader(name, spec.origin, self)
+        else:
+            # A library under development may be large, so it keeps its bytecode. A resume still names its edits.
+            self._note(str(file), file.read_bytes())
         return spec
 
     def read(self, file: str) -> bytes:
@@ -61,24 +69,15 @@ class KeptSources(MetaPathFinder):
             finally:
                 draft.unlink(missing_ok=True)
         data = copy.read_bytes()
-        self.imported[os.path.relpath(file, self._workspace)] = hashlib.sha256(data).hexdigest()
+        self._note(file, data)
         return data
+
+    def _note(self, file: str, data: bytes) -> None:
+        self.imported[os.path.relpath(file, self._workspace)] = hashlib.sha256(data).hexdigest()
 
     def _copy_of(self, file: str) -> Path:
         mark = hashlib.sha256(os.fsencode(os.path.abspath(file))).hexdigest()[:8]
         return self._folder / f"{Path(file).stem}-{mark}.source.py"
-
-    def _is_users(self, file: str) -> bool:
-        def under(*folders: str) -> bool:
-            return any(Path(file).is_relative_to(folder) for folder in folders)
-
-        # An environment may be inside the workspace.
-        installed = {"site-packages", "dist-packages"} & set(Path(file).parts)
-        return (
-            under(self._root, self._workspace)
-            and not installed
-            and not under(PACKAGE, os.path.dirname(os.__file__))
-        )
 
     def _find_removed(self, name: str, folders: Sequence[str]) -> ModuleSpec | None:
         for folder in folders:
@@ -89,6 +88,12 @@ class KeptSources(MetaPathFinder):
                         name, file, loader=KeptLoader(name, file, self)
                     )
         return None
+
+
+def _is_installed(file: Path) -> bool:
+    """An environment may be inside the workspace. A task's own folder is, and what is written there is no source."""
+    inside = {"site-packages", "dist-packages", ".flowscope"} & set(file.parts)
+    return bool(inside) or any(map(file.is_relative_to, (PACKAGE, os.path.dirname(os.__file__))))
 
 
 class KeptLoader(SourceFileLoader):

@@ -9,7 +9,7 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from flowscope._code import split_module
+from flowscope._code import CLOSURES, closures, split_module
 from flowscope._errors import TaskFailed
 from flowscope._link import Message
 from flowscope._spans import record_spans
@@ -30,7 +30,7 @@ DISTRIBUTIONS = {
 
 def load(module: str) -> Message:
     """The fields of the `loaded` message."""
-    if module == BUILT_IN:
+    if module in (BUILT_IN, CLOSURES):
         return {}
     root, name = split_module(module)
     try:
@@ -45,6 +45,8 @@ def load(module: str) -> Message:
 
 
 def find_definition(code: Message, kind: str) -> Any:
+    if code["module"] == CLOSURES:
+        return closures[code["ordinal"]]
     module = sys.modules[split_module(code["module"])[1]]
     name, wanted = code["name"], "function" if kind == "task" else "class"
     try:
@@ -62,7 +64,7 @@ def find_definition(code: Message, kind: str) -> Any:
     if not (callable(found) if kind == "task" else isinstance(found, type)):
         what = f'"{name}" in {module.__file__} is a {type(found).__name__} in {_interpreter()}'
         raise TaskFailed("submission", f"{what}. Name a {wanted}.")
-    return found.fn if isinstance(found, Task) else found
+    return found._body if isinstance(found, Task) else found
 
 
 def _refuse_if_shadowed(root: str, name: str, module: ModuleType) -> None:
@@ -81,6 +83,8 @@ def _explain(root: str, name: str, cause: BaseException) -> str:
         )
     if isinstance(cause, ModuleNotFoundError) and cause.name:
         top = cause.name.split(".")[0]
+        if os.path.exists(_file_of(root, f"{name.rpartition('.')[0]}.{top}")) and "." in name:
+            return f"{failed}: {cause}. Its folder has an __init__.py, so write: from . import {top}"
         install = f"{shlex.quote(sys.executable)} -m pip install {DISTRIBUTIONS.get(top, top)}"
         return f"{failed}: {cause}. Choose an interpreter that has it with --python, or install it: {install}"
     if isinstance(cause, SyntaxError):

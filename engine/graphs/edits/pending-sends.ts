@@ -5,21 +5,8 @@ import { chooser, earlierEdit, keysBehind, type Route } from "../../store/journa
 import { isEncodedObject, unshare, type Encoded } from "../../values/encoded.ts";
 import { canonical } from "../../values/hash.ts";
 import { EditRefused } from "../driver.ts";
-import type { Write } from "./saved-checkpoint.ts";
-import { SENDS, type SendLike } from "./pregel.ts";
-import { chosenNodes, type Source } from "./step-sources.ts";
-import { changed, isFields, without, type Fields } from "../../values/state-updates.ts";
-
-export interface SendEdit {
-  /** The edited keys, with their values before any edit and now. */
-  before: Fields;
-  after: Fields;
-  untracked: string[];
-  dir: string;
-  /** Whether another task of the source's step wrote this key, so that its routers never saw the state's value. */
-  isShared(source: Source, key: string): boolean;
-  ask(source: Source, edits: Fields): Promise<Write[]>;
-}
+import { isFields, without } from "../../values/state-updates.ts";
+import type { EditFacts, EditSource, SendLike } from "./edit-facts.ts";
 
 export interface Reissued {
   /** The very array that was given, if nothing changes. */
@@ -28,37 +15,31 @@ export interface Reissued {
 }
 
 /** The `Send`s that one task would have made from the edited state. It refuses when they cannot be had. */
-export async function reissue(
-  source: Source,
-  route: Route,
-  sends: SendLike[],
-  edit: SendEdit,
-): Promise<Reissued> {
+export async function reissue(source: EditSource, route: Route, edit: EditFacts): Promise<Reissued> {
+  const { sends } = source;
   const keys = keysBehind(route, Object.keys(edit.after));
   if (keys.length === 0) return { sends, notes: [] };
   const text = (value: unknown): string =>
     canonical(unshare(describe(without(value, edit.untracked), edit.dir)));
-  const askable = route.by === "router" && !keys.some((key) => edit.isShared(source, key));
+  const askable = route.by === "router" && !keys.some((key) => source.isShared(key));
   // Format 1 does not say whose the `Send`s are. They are the router's if it makes them again.
   const repeats = (): Promise<boolean> =>
-    edit.ask(source, edit.before).then(
-      (writes) => text(sendsIn(writes)) === text(sends),
+    source.ask(edit.before).then(
+      (choice) => text(choice.sends) === text(sends),
       () => false,
     );
-  if (!askable || !(source.routing || (await repeats())))
+  if (!askable || !(source.routersKnown || (await repeats())))
     return patch({ ...route, by: "command" }, sends, keys, edit);
 
-  const writes = await edit.ask(source, edit.after).catch((error: unknown) => {
+  const { chosen, sends: anew } = await source.ask(edit.after).catch((error: unknown) => {
     throw new EditRefused(`${chooser(route)} fails on the edited state: ${messageOf(error)}`);
   });
-  const chosen = chosenNodes(writes);
-  if (chosen.join() !== chosenNodes(source.writes.map(([, ...write]) => write)).join()) {
+  if (chosen.join() !== source.chosen.join()) {
     const choice = `would choose other nodes on the edited state (${chosen.join(", ") || "none"})`;
     throw new EditRefused(
       `${chooser(route)} ${choice}, and its choice is already made. ${earlierEdit(route)}`,
     );
   }
-  const anew = sendsIn(writes);
   if (text(anew) === text(sends)) return { sends, notes: [] };
   const asked = `${chooser(route)} was asked again with the edited ${keys.join(", ")}`;
   const count = anew.length === sends.length ? "" : `: ${anew.length} in place of ${sends.length}`;
@@ -66,7 +47,8 @@ export async function reissue(
 }
 
 /** With no router to ask, only a plain copy of a key can be brought up to date. */
-function patch(route: Route, given: SendLike[], keys: string[], { before, after, dir }: SendEdit): Reissued {
+function patch(route: Route, given: SendLike[], keys: string[], edit: EditFacts): Reissued {
+  const { before, after, dir } = edit;
   const plain = (value: unknown): Encoded => unshare(describe(value, dir));
   const notes: string[] = [];
   let sends = given;
@@ -77,7 +59,7 @@ function patch(route: Route, given: SendLike[], keys: string[], { before, after,
       ({ args }) => isFields(args) && key in args && canonical(plain(args[key])) === canonical(old),
     );
     if (copies) {
-      sends = sends.map((send) => changed(send, { args: { ...(send.args as Fields), [key]: after[key] } }));
+      sends = sends.map((send) => edit.withField(send, key, after[key]));
       notes.push(
         `The Sends of ${route.node} carry a copy of ${key}, which was edited too. Their other fields stay as they were.`,
       );
@@ -115,8 +97,4 @@ function partsOf(value: Encoded, depth: number): string[] {
       ? Object.values(value)
       : [];
   return [canonical(value), ...(depth === 0 ? [] : children.flatMap((child) => partsOf(child, depth - 1)))];
-}
-
-function sendsIn(writes: Write[]): SendLike[] {
-  return writes.filter(([channel]) => channel === SENDS).map(([, send]) => send as SendLike);
 }

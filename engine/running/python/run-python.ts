@@ -1,7 +1,13 @@
 import path from "node:path";
 import { detectPython, resolvePython } from "../../backends/python/interpreter.ts";
 import type { CodeRef } from "../../flow/events.ts";
-import { pythonModule, splitPythonModule, type PythonChoice, type PythonSetup } from "../../flow/python.ts";
+import {
+  pythonModule,
+  splitPythonModule,
+  type PythonChoice,
+  type PythonImport,
+  type PythonSetup,
+} from "../../flow/python.ts";
 import type { CodeSource } from "../../flow/scheduler/scheduler.ts";
 import { PythonSources } from "../../loading/python-sources.ts";
 import type { Interpreter, Provenance, ProvenanceRecord } from "../../store/journal/records.ts";
@@ -23,6 +29,9 @@ export type ProvenanceNote = Pick<ProvenanceRecord, "sources" | "interpreter">;
 export class RunPython {
   readonly setup: PythonSetup;
   private readonly sources: PythonSources;
+  private record: ((record: ProvenanceRecord) => void) | undefined;
+  /** What a campaign's own process reported as it loaded, before there was a journal. */
+  private readonly early: ProvenanceNote[] = [];
   private readonly earlier: Interpreter[];
   private readonly recorded = new Set<string>();
   private readonly interpreters = new Set<string>();
@@ -31,7 +40,6 @@ export class RunPython {
     workspace: string,
     codeDir: string,
     private readonly plan: PythonPlan,
-    private readonly record: (record: ProvenanceRecord) => void,
   ) {
     const detected = detectPython(workspace);
     this.setup = { ...choose(plan, detected, workspace), detected: detected.command, workspace, codeDir };
@@ -42,11 +50,28 @@ export class RunPython {
   /** Adds the files that earlier starts imported, as they are now, so that this one can name those that changed. */
   beginning(provenance: Provenance): Provenance {
     const { python, earlierProvenance } = this.plan;
-    if (python === undefined && !earlierProvenance?.python) return provenance;
+    const { campaign } = this.setup;
+    if (python === undefined && !earlierProvenance?.python && !campaign) return provenance;
     for (const file of Object.keys(earlierProvenance?.sources ?? {}))
       if (file.endsWith(".py")) this.sources.keep(path.resolve(this.setup.workspace, file));
     const sources = { ...provenance.sources, ...this.unrecorded(this.sources.sums) };
-    return { ...provenance, sources, python: this.choice, interpreters: this.earlier };
+    return {
+      ...provenance,
+      sources,
+      python: this.choice,
+      interpreters: this.earlier,
+      runtime: campaign && "python",
+    };
+  }
+
+  /** Called once the journal has this start's `begin`. */
+  recordTo(record: (record: ProvenanceRecord) => void): void {
+    this.record = record;
+    for (const note of this.early.splice(0)) this.heard(note);
+  }
+
+  keepImports(module: PythonImport): void {
+    this.sources.keepImports(module, this.setup.campaign?.paths);
   }
 
   /** Answers for Python code, and leaves the rest to `node`. Folders are named from the workspace, as files are. */
@@ -67,6 +92,7 @@ export class RunPython {
 
   /** Every worker reports, and only what is new is recorded. */
   heard(note: ProvenanceNote): void {
+    if (!this.record) return void this.early.push(note);
     const sources = this.unrecorded(note.sources);
     const interpreter = this.interpreters.has(note.interpreter?.path ?? "") ? undefined : note.interpreter;
     if (!interpreter && Object.keys(sources).length === 0) return;
@@ -80,7 +106,7 @@ export class RunPython {
   }
 
   private locate({ module }: CodeRef): string {
-    this.sources.keepImports(splitPythonModule(module));
+    this.keepImports(splitPythonModule(module));
     this.heard({ sources: this.sources.sums });
     return module;
   }

@@ -1,0 +1,84 @@
+"""The places where tasks run, as a campaign declares them. The engine checks their options, and opens them."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+PathText = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Backend:
+    kind: str
+    #: As the engine spells them.
+    options: dict[str, Any]
+
+
+def _backend(kind: str, **options: Any) -> Backend:
+    def plain(value: Any) -> Any:
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        return list(value) if isinstance(value, tuple) else value
+
+    return Backend(kind, {key: plain(value) for key, value in options.items() if value is not None})
+
+
+def inline(*, work_dir: PathText | None = None) -> Backend:
+    """In the campaign's own process, with no limit. Async tasks run on its event loop. It runs closures."""
+    return _backend("inline", workDir=work_dir)
+
+
+def threads(workers: int | None = None, *, work_dir: PathText | None = None) -> Backend:
+    """On threads of the campaign's own process, for work that waits or releases the GIL. It runs closures."""
+    return _backend("threads", workers=workers, workDir=work_dir)
+
+
+def processes(
+    workers: int | None = None, *, python: PathText | None = None, work_dir: PathText | None = None
+) -> Backend:
+    """In processes of their own, so that a crash or a leak costs one attempt and no more."""
+    return _backend("processes", workers=workers, python=python, workDir=work_dir)
+
+
+def slurm(
+    mode: Literal["jobs", "pilot"],
+    *,
+    partition: str | None = None,
+    account: str | None = None,
+    qos: str | None = None,
+    time_minutes: float | None = None,
+    nodes: int | None = None,
+    cpus: int | None = None,
+    memory_mb: float | None = None,
+    gpus: int | None = None,
+    directives: Sequence[str] | None = None,
+    setup: Sequence[str] | None = None,
+    node_path: PathText | None = None,
+    python: PathText | None = None,
+    work_dir: PathText | None = None,
+    max_jobs: int | None = None,
+    file_lag_seconds: float | None = None,
+    allocation: Literal["current", "new"] | None = None,
+) -> Backend:
+    """On a Slurm cluster whose nodes share the workspace's file system: see docs/clusters.md."""
+    return _backend(
+        "slurm",
+        mode=mode,
+        partition=partition,
+        account=account,
+        qos=qos,
+        timeMinutes=time_minutes,
+        nodes=nodes,
+        cpus=cpus,
+        memoryMb=memory_mb,
+        gpus=gpus,
+        directives=directives,
+        setup=setup,
+        nodePath=node_path,
+        python=python,
+        workDir=work_dir,
+        maxJobs=max_jobs,
+        fileLagSeconds=file_lag_seconds,
+        allocation=allocation,
+    )

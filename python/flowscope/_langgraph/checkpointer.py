@@ -1,0 +1,184 @@
+from __future__ import annotations
+
+import builtins
+from collections.abc import AsyncIterator, Iterator, Sequence
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import (
+    WRITES_IDX_MAP,
+    BaseCheckpointSaver,
+    ChannelVersions,
+    Checkpoint,
+    CheckpointMetadata,
+    CheckpointTuple,
+    get_checkpoint_metadata,
+)
+
+from flowscope._langgraph.checkpoints import INPUT, Checkpoints, Saved
+from flowscope._values.decode import decode
+from flowscope._values.encode import describe, encode
+from flowscope._values.nodes import Encoded
+
+Write = tuple[str, Any]
+
+
+class Recorder:
+    """Stands between a checkpointer and its store. This one only passes things on."""
+
+    def __init__(self, store: Checkpoints) -> None:
+        self.store = store
+
+    def recordable(self, channel: str, value: Any) -> Any:
+        return value
+
+    def checkpoint(self, saved: Saved) -> None:
+        self.store.add_checkpoint(saved)
+
+    def writes(self, saved: Saved, writes: Sequence[Write]) -> None:
+        self.store.add_writes(saved)
+
+
+class Checkpointer(BaseCheckpointSaver[int]):
+    """Keeps checkpoints exactly, in our codec, so that the journal can give them back and the window can read them."""
+
+    def __init__(self, recorder: Recorder | None = None) -> None:
+        super().__init__()
+        self._recorder = recorder or Recorder(Checkpoints(None))
+        self._store = self._recorder.store
+
+    def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        thread, ns, wanted = _address(config)
+        saved = self._store.find(thread, ns, wanted)
+        return self._tuple(saved) if saved else None
+
+    def list(
+        self,
+        config: RunnableConfig | None,
+        *,
+        filter: dict[str, Any] | None = None,
+        before: RunnableConfig | None = None,
+        limit: int | None = None,
+    ) -> Iterator[CheckpointTuple]:
+        asked = (config or {}).get("configurable", {})
+        fields = {"thread": "thread_id", "ns": "checkpoint_ns", "id": "checkpoint_id"}
+        bound = before and before["configurable"].get("checkpoint_id")
+
+        def matches(saved: Saved) -> bool:
+            here = all(asked.get(key) is None or str(asked[key]) == saved[own] for own, key in fields.items())
+            earlier = not bound or saved["id"] < bound
+            return here and earlier and (filter or {}).items() <= decode(saved["metadata"]).items()
+
+        found = sorted(
+            (saved for saved in self._store.all() if matches(saved)), key=lambda saved: saved["id"]
+        )
+        return map(self._tuple, found[::-1][:limit])
+
+    def put(
+        self,
+        config: RunnableConfig,
+        checkpoint: Checkpoint,
+        metadata: CheckpointMetadata,
+        new_versions: ChannelVersions,
+    ) -> RunnableConfig:
+        thread, ns, parent = _address(config)
+        values = checkpoint["channel_values"]
+        saved = {
+            "thread": thread,
+            "ns": ns,
+            "id": checkpoint["id"],
+            "parent": parent,
+            "frame": encode({key: item for key, item in checkpoint.items() if key != "channel_values"}),
+            # The config's own values are left out of a run's record, since they may be secrets.
+            "metadata": describe(
+                metadata if self._store.run_dir else get_checkpoint_metadata(config, metadata)
+            ),
+            "changed": [
+                [key, version, self._encode(key, values[key])]
+                for key, version in new_versions.items()
+                if key in values
+            ],
+        }
+        self._recorder.checkpoint(saved)
+        return _config(saved, saved["id"])
+
+    def put_writes(
+        self, config: RunnableConfig, writes: Sequence[Write], task_id: str, task_path: str = ""
+    ) -> None:
+        thread, ns, checkpoint = _address(config)
+        encoded = [
+            [WRITES_IDX_MAP.get(key, i), key, self._encode(key, value)]
+            for i, (key, value) in enumerate(writes)
+        ]
+        saved = {
+            "thread": thread,
+            "ns": ns,
+            "id": checkpoint,
+            "task": task_id,
+            "path": task_path,
+            "writes": encoded,
+        }
+        self._recorder.writes(saved, writes)
+
+    def delete_thread(self, thread_id: str) -> None:
+        self._store.delete(str(thread_id))
+
+    async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        return self.get_tuple(config)
+
+    async def alist(self, config: RunnableConfig | None, **options: Any) -> AsyncIterator[CheckpointTuple]:
+        for found in self.list(config, **options):
+            yield found
+
+    async def aput(
+        self,
+        config: RunnableConfig,
+        checkpoint: Checkpoint,
+        metadata: CheckpointMetadata,
+        new_versions: ChannelVersions,
+    ) -> RunnableConfig:
+        return self.put(config, checkpoint, metadata, new_versions)
+
+    async def aput_writes(
+        self, config: RunnableConfig, writes: Sequence[Write], task_id: str, task_path: str = ""
+    ) -> None:
+        self.put_writes(config, writes, task_id, task_path)
+
+    async def adelete_thread(self, thread_id: str) -> None:
+        self.delete_thread(thread_id)
+
+    def _encode(self, channel: str, value: Any) -> Encoded:
+        label = "input" if channel == INPUT else f"state.{channel}"
+        return encode(self._recorder.recordable(channel, value), self._store.run_dir, label)
+
+    def _tuple(self, saved: Saved) -> CheckpointTuple:
+        store = self._store
+        checkpoint = decode(saved["frame"])
+        present = ((key, store.value_at(saved, key)) for key in checkpoint["channel_versions"])
+        checkpoint["channel_values"] = {
+            key: decode(found[0], store.run_dir) for key, found in present if found
+        }
+        pending: builtins.list[tuple[str, str, Any]] = [
+            (task["task"], key, decode(value, store.run_dir))
+            for task in store.writes_at(saved)
+            for _, key, value in task["writes"]
+        ]
+        parent = _config(saved, saved["parent"]) if saved["parent"] else None
+        return CheckpointTuple(
+            _config(saved, saved["id"]), checkpoint, decode(saved["metadata"]), parent, pending
+        )
+
+
+def _address(config: RunnableConfig) -> tuple[str, str, str | None]:
+    given = config["configurable"]
+    return str(given["thread_id"]), given.get("checkpoint_ns", ""), given.get("checkpoint_id")
+
+
+def _config(saved: Saved, checkpoint: Any) -> RunnableConfig:
+    return {
+        "configurable": {
+            "thread_id": saved["thread"],
+            "checkpoint_ns": saved["ns"],
+            "checkpoint_id": checkpoint,
+        }
+    }
