@@ -83,7 +83,7 @@ export function answerAttributes({ generations, llmOutput }: ModelResult): Attri
     [GEN_AI.finishReasons]: said.flatMap(({ finish_reason: reason }) => reason ?? []),
     [GEN_AI.responseModel]: about.model_name ?? about.model,
     // LangChain makes up an id where the provider gave none.
-    [GEN_AI.responseId]: id?.startsWith("run-") ? undefined : id,
+    [GEN_AI.responseId]: /^(lc_)?run-/.test(id ?? "") ? undefined : id,
     [GEN_AI.inputTokens]: input,
     [GEN_AI.outputTokens]: output,
     [GEN_AI.cachedTokens]: usage?.input_token_details?.cache_read,

@@ -1,5 +1,5 @@
 // OpenTelemetry's SDK, writing to the journal of whichever run the calling code is in.
-import { hash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import type { HrTime } from "@opentelemetry/api";
 import { LoggerProvider, type ReadableLogRecord } from "@opentelemetry/sdk-logs";
 import { AlwaysOnSampler, TracerProvider, type ReadableSpan } from "@opentelemetry/sdk-trace";
@@ -8,6 +8,7 @@ import { asyncContext } from "../flow/async-context.ts";
 import { describe } from "../flow/future.ts";
 import type { Scope } from "../flow/scope.ts";
 import { spanIdOf } from "../flow/uid.ts";
+import { freshId, stableId } from "./ids.ts";
 import type { Attributes, LogRecord, SpanRecord } from "./records.ts";
 import { unshare, type Encoded } from "../values/encoded.ts";
 import { toJson } from "../values/inspect.ts";
@@ -15,10 +16,8 @@ import { toJson } from "../values/inspect.ts";
 const open = new WeakMap<ReadableSpan, { scope: Scope; at: number }>();
 const nothingToDo = { forceFlush: async (): Promise<void> => {}, shutdown: async (): Promise<void> => {} };
 
-/** Replay gives the same ids again, so what it records a second time replaces the first. */
 function nextId(label: string): string {
-  const stable = asyncContext.getStore()?.scope.stableId(label);
-  return stable === undefined ? randomBytes(8).toString("hex") : hash("sha256", stable).slice(0, 16);
+  return stableId(asyncContext.getStore()?.scope, label) ?? freshId();
 }
 
 /** The SDK's clock is coarser than ours, which would let a span stick out of its task. A given time is kept. */
