@@ -1,6 +1,7 @@
 import type { JobListener } from "../../flow/backend.ts";
 import { describe } from "../../flow/future.ts";
 import type { Scope, Ticket } from "../../flow/scope.ts";
+import { WorkerNotes } from "../../telemetry/worker-notes.ts";
 import { decode } from "../../values/decode.ts";
 import type { Answer, ScopeCall, ScopeReply } from "../protocol/messages.ts";
 
@@ -16,6 +17,7 @@ export class ScopeServer {
   /** The latest job to end. Its scope is closed, and so refuses what stray code submits. */
   private lastEnded: JobListener | undefined;
   private gone = false;
+  private readonly notes = new WorkerNotes();
 
   constructor(private readonly send: (reply: ScopeReply) => void) {}
 
@@ -63,8 +65,13 @@ export class ScopeServer {
       case "metric":
         return this.scopeOf(call.job)?.metric(call.name, call.value, call.step);
       case "note":
-        return this.scopeOf(call.job)?.note(call.note);
+        return this.notes.record(this.scopeOf(call.job), call.note);
     }
+  }
+
+  /** The recorded id of a span that the worker knows by this one. */
+  spanOf(id: string | undefined): string | undefined {
+    return this.notes.spanOf(id);
   }
 
   private scopeOf(job: number): Scope | undefined {
@@ -75,6 +82,7 @@ export class ScopeServer {
   private submit({ job, ticket: id, request, asks, ...call }: Extract<ScopeCall, { t: "submit" }>): void {
     const scope = this.scopeOf(job) ?? this.lastEnded?.scope;
     if (!scope) return;
+    request.span = this.spanOf(request.span);
     const dependencies = call.dependencies.flatMap((number) => this.tickets.get(number) ?? []);
     if (request.kind === "service") {
       scope.launch(request, dependencies).then(

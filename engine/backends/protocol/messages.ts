@@ -6,6 +6,7 @@
 import type { Job, JobResult } from "../../flow/backend.ts";
 import type { WorkState } from "../../flow/events.ts";
 import type { Note, Outcome, Request, RunInfo } from "../../flow/scope.ts";
+import type { LangChainNote } from "../../telemetry/worker-notes.ts";
 import type { Encoded } from "../../values/encoded.ts";
 
 export const PROTOCOL_VERSION = 1;
@@ -94,4 +95,4 @@ export type ScopeCall =
   | { t: "cancel" | "forget"; ticket: number }
   | { t: "answer"; ticket: number; retry: Answer }
   | { t: "metric"; job: number; name: string; value: Encoded; step: number | undefined }
-  | { t: "note"; job: number; note: Note };
+  | { t: "note"; job: number; note: Note | LangChainNote };
