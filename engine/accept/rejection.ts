@@ -55,9 +55,14 @@ interface Issue {
 export function rejectionIn(error: unknown, check: string | undefined): Rejection | undefined {
   if (error instanceof Rejected)
     return { rejectedBy: error.check ?? check ?? "produce", reason: error.reason };
-  // By shape, since it may come from any copy of zod, on any thread.
-  const { name, issues } = (error ?? {}) as { name?: unknown; issues?: Issue[] };
-  if (!/^\$?ZodError$/.test(String(name)) || !Array.isArray(issues)) return undefined;
+  // By shape, since it may come from any copy of zod, on any thread. pydantic's arrives in the same shape.
+  const { name, issues, pythonClass } = (error ?? {}) as {
+    name?: unknown;
+    issues?: Issue[];
+    pythonClass?: unknown;
+  };
+  const ofSchema = /^\$?ZodError$/.test(String(name)) || String(pythonClass).startsWith("pydantic_core");
+  if (!ofSchema || !Array.isArray(issues)) return undefined;
   const lines = issues.map(({ path = [], message }) =>
     path.length > 0 ? `${formatPath("", path)}: ${message}` : message,
   );

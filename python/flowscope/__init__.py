@@ -4,24 +4,31 @@ This package runs code, encodes values and speaks the engine's protocol. The eng
 retries, replay and the journal. Importing it needs only the standard library.
 """
 
+from flowscope._accept import Decision, accept
 from flowscope._agent import Agent, Handle, launch
 from flowscope._context import TaskContext, metric, task_context
 from flowscope._errors import TaskFailed
 from flowscope._file import File, file
 from flowscope._future import Future
 from flowscope._options import Resources, Retry
+from flowscope._rejection import Attempt, NotAccepted, Rejected
 from flowscope._task import Task, task
 
 __all__ = [
     "Agent",
+    "Attempt",
+    "Decision",
     "File",
     "Future",
     "Handle",
+    "NotAccepted",
+    "Rejected",
     "Resources",
     "Retry",
     "Task",
     "TaskContext",
     "TaskFailed",
+    "accept",
     "file",
     "launch",
     "metric",

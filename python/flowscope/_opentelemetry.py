@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import weakref
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from opentelemetry import context, trace
@@ -11,7 +13,6 @@ from opentelemetry.util.types import Attributes
 
 from flowscope._context import current_scope
 from flowscope._link import Message, without_none
-from flowscope._spans import own_span
 
 if TYPE_CHECKING:
     from flowscope._calls import Scope
@@ -25,39 +26,67 @@ def install() -> None:
         provider.add_span_processor(Recorder())
 
 
-def enter(trace_id: str, span_id: str) -> None:
+class Entered(trace.NonRecordingSpan):
+    """Stands for one of Flowscope's spans in OpenTelemetry's context."""
+
+    def __init__(self, span_context: trace.SpanContext, noted_as: str | None) -> None:
+        super().__init__(span_context)
+        #: None for a scope's own span.
+        self.noted_as = noted_as
+
+
+_recorded: weakref.WeakSet[trace.Span] = weakref.WeakSet()
+
+
+def enter(trace_id: str, span_id: str, noted_as: str | None) -> Callable[[], None]:
+    """Gives the function that leaves it again."""
     sampled = trace.TraceFlags(trace.TraceFlags.SAMPLED)
     parent = trace.SpanContext(int(trace_id, 16), int(span_id, 16), is_remote=True, trace_flags=sampled)
-    context.attach(trace.set_span_in_context(trace.NonRecordingSpan(parent)))
+    token = context.attach(trace.set_span_in_context(Entered(parent, noted_as)))
+    return lambda: context.detach(token)
 
 
-def current() -> str | None:
-    span = trace.get_current_span()
-    return trace.format_span_id(span.get_span_context().span_id) if span.is_recording() else None
+def current(within: context.Context | None = None) -> str | None:
+    """None for a span that the run does not have, such as another service's or one that was not sampled."""
+    span = trace.get_current_span(within)
+    if isinstance(span, Entered):
+        return span.noted_as
+    return trace.format_span_id(span.get_span_context().span_id) if span in _recorded else None
 
 
 class Recorder(SpanProcessor):
     def __init__(self) -> None:
-        self._scopes: dict[int, Scope] = {}
+        #: The scope and the parent of each open span.
+        self._open: dict[int, tuple[Scope, str | None]] = {}
 
     def on_start(self, span: Span, parent_context: context.Context | None = None) -> None:
         scope = current_scope.get()
         if scope:
-            self._scopes[span.context.span_id] = scope
-            scope.note(_record(span, scope))
+            parent = current(parent_context) or _propagated(span, parent_context, scope)
+            _recorded.add(span)
+            self._open[span.context.span_id] = scope, parent
+            scope.note(_record(span, parent))
 
     def on_end(self, span: ReadableSpan) -> None:
-        scope = self._scopes.pop(span.context.span_id, None)
+        scope, parent = self._open.pop(span.context.span_id, (None, None))
         if scope:
-            scope.note(_record(span, scope) | _ending(span))
+            scope.note(_record(span, parent) | _ending(span))
 
 
-def _record(span: ReadableSpan, scope: Scope) -> Message:
+def _propagated(span: Span, within: context.Context | None, scope: Scope) -> str | None:
+    """A parent in the run's trace that is known only by its ids, as from a `traceparent` header."""
+    if span.parent is None or isinstance(trace.get_current_span(within), Entered):
+        return None
+    ours = trace.format_trace_id(span.parent.trace_id) == scope.calls.run["traceId"]
+    return trace.format_span_id(span.parent.span_id) if ours and span.parent.trace_flags.sampled else None
+
+
+def _record(span: ReadableSpan, parent: str | None) -> Message:
     return {
         "t": "span",
         "at": _ms(span.start_time),
         "id": trace.format_span_id(span.context.span_id),
-        "parent": trace.format_span_id(span.parent.span_id) if span.parent else own_span(scope),
+        **without_none(parent=parent),
         "name": span.name,
         "kind": span.kind.value,
         "scope": span.instrumentation_scope.name if span.instrumentation_scope else "",

@@ -138,6 +138,9 @@ class Encoder:
             return value
         if value is None or kind is bool:
             return value
+        if kind.__name__ == "TextAccessor" and isinstance(value, str):
+            # A LangChain message's `text`, which is a subclass only so that it can be called.
+            return self.visit(str(value))
         if kind is Future:
             return self._future(value)
         if id(value) in self._seen and self._sharing:

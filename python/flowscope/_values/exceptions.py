@@ -9,6 +9,8 @@ import traceback
 from typing import TYPE_CHECKING, Any
 
 from flowscope._errors import TaskFailed, UnsupportedValue
+from flowscope._rejection import NotAccepted, Rejected
+from flowscope._values import validation
 from flowscope._values.classes import class_name, find_class
 from flowscope._values.nodes import Node
 
@@ -21,7 +23,9 @@ PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 #: The attribute in which an exception keeps the node that it was read from.
 ORIGIN = "_flowscope_origin"
 #: Flowscope's own errors have one name in both languages, and their fields each language's spelling.
-OWN_CLASSES: dict[str, type[Exception]] = {"TaskFailed": TaskFailed, "UnsupportedValue": UnsupportedValue}
+OWN_CLASSES: dict[str, type[Exception]] = {
+    cls.__name__: cls for cls in (TaskFailed, UnsupportedValue, Rejected, NotAccepted)
+}
 OWN_FIELDS = {"exitCode": "exit_code"}
 
 
@@ -32,6 +36,7 @@ def write(error: BaseException, encoder: Encoder) -> Node:
     message = _message(error)
     spelling = {python: script for script, python in OWN_FIELDS.items()} if cls is TaskFailed else {}
     fields = {spelling.get(key, key): item for key, item in vars(error).items() if not key.startswith("_")}
+    fields |= validation.fields_of(error)
     hidden: dict[str, Any] = {key: item for key, item in vars(error).items() if key.startswith("_")}
     hidden.pop(ORIGIN, None)
     cause = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
@@ -88,6 +93,10 @@ def _stack(error: BaseException, title: str, origin: Node | None) -> str:
 def read(node: Node, decoder: Decoder, number: int | None) -> BaseException:
     named = dict(node["hidden"]).get("pythonClass")
     cls = _class_of(named, node)
+    if validation.is_pydantic(cls):
+        rebuilt = validation.rebuild({key: _leniently(decoder, item) for key, item in node["entries"]})
+        vars(rebuilt)[ORIGIN] = {key: node[key] for key in ("name", "lineage", "stack")}
+        return decoder.share(number, rebuilt)
     error = decoder.share(number, cls.__new__(cls) if not _is_group(cls) else _stand_in(node["name"])())
     fields = {key: _leniently(decoder, item) for key, item in (*node["entries"], *node["hidden"])}
     fields.pop("pythonClass", None)

@@ -37,7 +37,7 @@ class Attempt:
     def enter(self) -> None:
         current_scope.set(self.scope)
         current_task.set(self.context)
-        enter_span(self.scope)
+        enter_span(self.scope, self.context.uid)
 
     def claim_result(self) -> bool:
         """True for the first to ask: a job has one result."""
