@@ -4,6 +4,7 @@ This package runs code, encodes values and speaks the engine's protocol. The eng
 retries, replay and the journal. Importing it needs only the standard library.
 """
 
+from flowscope._accept import Decision, accept
 from flowscope._agent import Agent, Handle, launch
 from flowscope._backends import Backend, inline, processes, slurm, threads
 from flowscope._block import block
@@ -14,21 +15,27 @@ from flowscope._errors import TaskFailed
 from flowscope._file import File, file
 from flowscope._future import Future
 from flowscope._options import Resources, Retry
+from flowscope._rejection import Attempt, NotAccepted, Rejected
 from flowscope._task import Task, task
 
 __all__ = [
     "Agent",
+    "Attempt",
     "Backend",
     "Campaign",
     "CommandResult",
+    "Decision",
     "File",
     "Future",
     "Handle",
+    "NotAccepted",
+    "Rejected",
     "Resources",
     "Retry",
     "Task",
     "TaskContext",
     "TaskFailed",
+    "accept",
     "block",
     "campaign",
     "command",
