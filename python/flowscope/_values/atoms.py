@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+import json
+import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from ase import Atoms
 from ase.calculators.singlepoint import SinglePointCalculator
+from ase.constraints import FixAtoms
 
 from flowscope._values.digest import digest
 from flowscope._values.nodes import Node, python_node
+from flowscope._values.stand_ins import Opaque
 
 if TYPE_CHECKING:
     from flowscope._values.decode import Decoder
     from flowscope._values.encode import Encoder
+
+#: The key of `info` for constraints that were not unpickled. They hold again once they are.
+UNREAD_CONSTRAINTS = "unread_constraints"
+FIX_ATOMS = re.compile(r"FixAtoms\(indices=(\[[\d, ]*\])\)")
 
 
 def write(atoms: Any, encoder: Encoder) -> Node:
@@ -40,12 +48,27 @@ def build(fields: dict[str, Any], geometry: str) -> Any:
         info=fields.get("info"),
     )
     atoms.arrays.update(fields.get("arrays", {}))
-    atoms.set_constraint(fields.get("constraints"))
+    _constrain(atoms, [*atoms.info.pop(UNREAD_CONSTRAINTS, ()), *fields.get("constraints", ())])
     # TypeScript may have moved the atoms since, and the results are then no longer theirs.
     if "results" in fields and _geometry(atoms) == geometry:
         atoms.calc = SinglePointCalculator(atoms)
         atoms.calc.results = fields["results"]
     return atoms
+
+
+def _constrain(atoms: Any, recorded: list[Any]) -> None:
+    constraints = [_from_repr(one) if isinstance(one, Opaque) else one for one in recorded]
+    if any(isinstance(one, Opaque) for one in constraints):
+        atoms.info[UNREAD_CONSTRAINTS] = recorded
+    else:
+        atoms.set_constraint(constraints)
+
+
+def _from_repr(constraint: Opaque) -> Any:
+    """The commonest constraint says all of itself in its repr."""
+    fixed = FIX_ATOMS.fullmatch(repr(constraint))
+    is_ases = constraint.class_name.startswith("ase.")
+    return FixAtoms(indices=json.loads(fixed[1])) if fixed and is_ases else constraint
 
 
 def _fields(atoms: Any) -> dict[str, Any]:

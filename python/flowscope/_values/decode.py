@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from flowscope._agent import Handle
 from flowscope._errors import UnsupportedValue
 from flowscope._file import File, kept_file
-from flowscope._values import dates, exceptions, instances, langchain, pickles
+from flowscope._values import dates, exceptions, instances, langchain, pickles, stand_ins
 from flowscope._values.nodes import MAX_SAFE_INTEGER, Encoded, Node
 
 T = TypeVar("T")
@@ -43,31 +43,33 @@ LIBRARIES = {
 REGEXP_FLAGS = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL}
 
 
-def decode(node: Encoded, run_dir: str | None = None) -> Any:
+def decode(node: Encoded, run_dir: str | None = None, trusted: bool = True) -> Any:
     """A fresh copy each time, except that an array keeps the memory in which its message arrived."""
-    return Decoder(run_dir).visit(node)
+    return Decoder(run_dir, trusted=trusted).visit(node)
 
 
-def decode_error(node: Encoded, run_dir: str | None = None) -> BaseException:
+def decode_error(node: Encoded, run_dir: str | None = None, trusted: bool = True) -> BaseException:
     """JavaScript can throw any value."""
-    thrown = decode(node, run_dir)
+    thrown = decode(node, run_dir, trusted)
     return thrown if isinstance(thrown, BaseException) else Exception(thrown)
 
 
 def decode_arguments(
-    node: list[Encoded], arrivals: Sequence[Encoded], run_dir: str
+    node: list[Encoded], arrivals: Sequence[Encoded], run_dir: str, trusted: bool = True
 ) -> tuple[list[Any], dict[str, Any]]:
     given = list(node)
     # As in JavaScript, an argument that is undefined leaves the default in place.
     while given and given[-1] == {"$": "undefined"}:
         given.pop()
-    args = Decoder(run_dir, arrivals).visit(given)
+    args = Decoder(run_dir, arrivals, trusted).visit(given)
     return (args[:-1], dict(args[-1])) if args and type(args[-1]) is instances.Keywords else (args, {})
 
 
 class Decoder:
-    def __init__(self, run_dir: str | None, arrivals: Sequence[Encoded] = ()) -> None:
+    def __init__(self, run_dir: str | None, arrivals: Sequence[Encoded] = (), trusted: bool = True) -> None:
         self.run_dir = run_dir
+        #: Whether it may unpickle, and import what a value names. If not, nothing in a value is run.
+        self.trusted = trusted
         self._arrivals = arrivals
         self._arrived: dict[int, Any] = {}
         self._shared: dict[int, Any] = {}
@@ -142,30 +144,40 @@ class Decoder:
             case "datetime":
                 return dates.read(node)
             case "pickle":
-                return pickles.read(node, self)
+                return pickles.read(node, self) if self.trusted else stand_ins.Opaque(node, node["repr"])
             case kind if kind in LIBRARIES:
-                return _library(kind).read(node, self)
+                return self._of_library(kind, node)
             case _:
                 return instances.read(node, self, number)
 
     def _binary(self, node: Node) -> Any:
         kind, data = node["type"], node["bytes"]
         if "shape" in node:
-            return _library("ndarray").read(node, self)
+            return self._of_library("ndarray", node)
         if kind not in TYPE_CODES or kind == "Uint8Array":
             return bytearray(data) if kind == "bytearray" else bytes(data)
         if importlib.util.find_spec("numpy"):
-            return _library("ndarray").read(node, self)
+            return self._of_library("ndarray", node)
         return array.array(TYPE_CODES[kind], data)
+
+    def _of_library(self, kind: str, node: Node) -> Any:
+        module, package = LIBRARIES[kind]
+        if importlib.util.find_spec(package):
+            return importlib.import_module(f"flowscope._values.{module}").read(node, self)
+        if not self.trusted:
+            return stand_ins.without_library(node, self, f"<{kind}: install {package} to read it>")
+        raise UnsupportedValue(
+            f"A value of the type {kind} needs {package}, which {sys.executable} does not have. Install it: {sys.executable} -m pip install {package}"
+        )
 
     def _custom(self, kind: str, data: Any) -> Any:
         if kind == "file":
             return File(Path(data["path"])) if "path" in data else kept_file(self.run_dir or "", data)
-        return Handle(data) if kind == "agent" else langchain.read(kind, data)
+        return Handle(data) if kind == "agent" else langchain.read(kind, data, self.trusted)
 
     def _arrival(self, index: int) -> Any:
         if index not in self._arrived:
-            self._arrived[index] = decode(self._arrivals[index], self.run_dir)
+            self._arrived[index] = decode(self._arrivals[index], self.run_dir, self.trusted)
         return self._arrived[index]
 
 
@@ -180,12 +192,3 @@ def _hashable(key: Any) -> Any:
             f"A Map's key or a Set's item is {key!r}, which Python cannot hash. Use text, a number or an array."
         ) from None
     return key
-
-
-def _library(kind: str) -> Any:
-    module, package = LIBRARIES[kind]
-    if importlib.util.find_spec(package) is None:
-        raise UnsupportedValue(
-            f"A value of the type {kind} needs {package}, which {sys.executable} does not have. Install it: {sys.executable} -m pip install {package}"
-        )
-    return importlib.import_module(f"flowscope._values.{module}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import contextlib
 import functools
 import os
@@ -87,7 +88,7 @@ def _stack(error: BaseException, title: str, origin: Node | None) -> str:
 
 def read(node: Node, decoder: Decoder, number: int | None) -> BaseException:
     named = dict(node["hidden"]).get("pythonClass")
-    cls = _class_of(named, node)
+    cls = _class_of(named, node, decoder.trusted)
     error = decoder.share(number, cls.__new__(cls) if not _is_group(cls) else _stand_in(node["name"])())
     fields = {key: _leniently(decoder, item) for key, item in (*node["entries"], *node["hidden"])}
     fields.pop("pythonClass", None)
@@ -110,15 +111,15 @@ def read(node: Node, decoder: Decoder, number: int | None) -> BaseException:
     return error
 
 
-def _class_of(named: str | None, node: Node) -> type[BaseException]:
+def _class_of(named: str | None, node: Node, trusted: bool) -> type[BaseException]:
     if named is None:
         return OWN_CLASSES.get(node["name"]) or _stand_in(node["name"])
     try:
-        found: type[BaseException] = find_class(named)
+        found = find_class(named) if trusted else vars(builtins).get(named.removeprefix("builtins:"))
     except UnsupportedValue:
         return _stand_in(node["name"])
     # It would otherwise end the process that only waited for the task.
-    return found if issubclass(found, Exception) else _stand_in(node["name"])
+    return found if isinstance(found, type) and issubclass(found, Exception) else _stand_in(node["name"])
 
 
 def _is_group(cls: type) -> bool:

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from flowscope._values.frame_dtypes import dtype_like
 from flowscope._values.nodes import Node, python_node
+from flowscope._values.stand_ins import Opaque
 
 if TYPE_CHECKING:
     from flowscope._values.decode import Decoder
@@ -57,6 +59,8 @@ def _column(name: Any, items: Any, encoder: Encoder) -> Node:
 def _read_column(column: Node, decoder: Decoder) -> Any:
     values = decoder.visit(column["values"])
     dtype = decoder.visit(column["dtype"]) if "dtype" in column else values.dtype
+    if isinstance(dtype, Opaque):
+        dtype = dtype_like(dtype, values)
     if isinstance(dtype, pd.DatetimeTZDtype):
         return pd.Series(values).dt.tz_localize("UTC").dt.tz_convert(dtype.tz)
     return pd.Series(values, dtype=dtype)
@@ -81,6 +85,7 @@ def _read_index(node: Node, decoder: Decoder) -> Any:
     if node["multi"]:
         return pd.MultiIndex.from_arrays(levels, names=names)
     index = pd.Index(levels[0], dtype=levels[0].dtype, name=names[0], tupleize_cols=False)
-    if node["freq"]:
+    # A frequency is a pickle.
+    if node["freq"] and decoder.trusted:
         index.freq = decoder.visit(node["freq"])
     return index

@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from flowscope._errors import UnsupportedValue
+from flowscope._values import stand_ins
 from flowscope._values.classes import class_name, find_class, is_a
 from flowscope._values.nodes import Node, python_node
 
@@ -29,6 +30,8 @@ def write(value: Any, encoder: Encoder) -> Node | None:
     def node(kind: str, fields: dict[Any, Any], **more: object) -> Node:
         return python_node(kind, **{"class": class_name(cls)}, **more, value=encoder.mapping(fields))
 
+    if cls in stand_ins.CLASSES:
+        return stand_ins.write(value, encoder)
     if cls is Keywords:
         return python_node("keywords", value=encoder.mapping(value))
     if isinstance(value, enum.Enum):
@@ -56,6 +59,8 @@ def read(node: Node, decoder: Decoder, number: int | None) -> Any:
     kind = node["type"]
     if kind == "keywords":
         return decoder.fill(Keywords(), node["value"])
+    if not decoder.trusted:
+        return stand_ins.read(node, decoder, number)
     cls = find_class(node["class"])
     if kind == "enum":
         return cls(decoder.visit(node["value"])["value"])

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import importlib.util
+import re
 from typing import TYPE_CHECKING, Any
 
 from flowscope._values.classes import find_class, is_a, is_exactly
 from flowscope._values.nodes import Node, custom_node
+from flowscope._values.stand_ins import Fields
 
 if TYPE_CHECKING:
     from flowscope._values.encode import Encoder
 
 MESSAGES = "langchain_core.messages"
 TYPES = "langgraph.types"
+#: A record chooses what is called, so one that is not trusted chooses among these.
+COMMANDS = ("Command", "Send", "Overwrite")
+MESSAGE_CLASS = re.compile(r"(AI|Chat|Function|Human|System|Tool)Message(Chunk)?|RemoveMessage")
 
 
 def write(value: Any, encoder: Encoder) -> Node | None:
@@ -32,7 +38,9 @@ def write(value: Any, encoder: Encoder) -> Node | None:
     return custom_node(kind, encoder.mapping({key: item for key, item in fields.items() if item is not None}))
 
 
-def read(kind: str, fields: dict[str, Any]) -> Any:
+def read(kind: str, fields: dict[str, Any], trusted: bool) -> Any:
+    if not (trusted or _can_build(kind, fields)):
+        return Fields({"$": "custom", "type": kind}, fields)
     if kind == "message":
         cls = find_class(f"{MESSAGES}:{fields.pop('class')}")
         if cls.__name__ == "RemoveMessage":
@@ -44,3 +52,9 @@ def read(kind: str, fields: dict[str, Any]) -> Any:
     if kind == "Command" and fields.get("goto") == []:
         del fields["goto"]
     return cls(**fields)
+
+
+def _can_build(kind: str, fields: dict[str, Any]) -> bool:
+    if kind == "message":
+        return bool(MESSAGE_CLASS.fullmatch(fields["class"]) and importlib.util.find_spec("langchain_core"))
+    return kind in COMMANDS and importlib.util.find_spec("langgraph") is not None
