@@ -86,6 +86,9 @@ export interface RunSpan {
   events: { name: string | null; attributes: Record<string, unknown> }[];
 }
 
+/** Makes what a row holds of a recorded value. `arrivals` are the values of the futures in it. */
+export type ValueReader = typeof readValue;
+
 export function readValue(
   { values, dir }: RunRecord,
   stored: Stored | undefined,
@@ -120,7 +123,7 @@ export function summarize({ tables }: RunRecord, row: WorkRow): ComponentSummary
   };
 }
 
-export function componentRows(record: RunRecord): ComponentRow[] {
+export function componentRows(record: RunRecord, read = readValue): ComponentRow[] {
   const failure = (error: Failure | null): Failure | null =>
     error && { name: error.name, message: error.message };
   return componentWork(record).map((row) => ({
@@ -139,11 +142,11 @@ export function componentRows(record: RunRecord): ComponentRow[] {
     // Read on demand, since they may be huge.
     get args() {
       const arrivals = row.dependencies.map((uid) => record.tables.get("work", uid)?.result ?? null);
-      return readValue(record, row.args, arrivals) as unknown[];
+      return read(record, row.args, arrivals) as unknown[];
     },
     get result() {
-      if (row.kind === "service") return readValue(record, row.agentState);
-      return row.state === "done" ? readValue(record, row.result) : undefined;
+      if (row.kind === "service") return read(record, row.agentState);
+      return row.state === "done" ? read(record, row.result) : undefined;
     },
   }));
 }
@@ -152,17 +155,17 @@ export function metricPoints({ tables }: RunRecord): MetricPoint[] {
   return currentMetrics(tables).map(({ name, step, value }) => ({ name, step, value: Number(value) }));
 }
 
-export function decisionRecords(record: RunRecord): DecisionRecord[] {
+export function decisionRecords(record: RunRecord, read = readValue): DecisionRecord[] {
   return record.tables.all("decisions").map(({ name, cycle, step, disposition, attempts, fallback }) => ({
     name,
     cycle,
     step,
     disposition,
-    value: readValue(record, disposition === "accepted" ? attempts.at(-1)?.value : fallback),
+    value: read(record, disposition === "accepted" ? attempts.at(-1)?.value : fallback),
     attempts: attempts.map(({ value, checks }) => {
       const failed = checks.find(({ passed }) => !passed);
       return {
-        value: readValue(record, value),
+        value: read(record, value),
         rejectedBy: failed?.name ?? null,
         reason: failed?.reason ?? null,
         checks: checks.map((check) => ({ name: check.name, passed: check.passed })),
@@ -171,7 +174,7 @@ export function decisionRecords(record: RunRecord): DecisionRecord[] {
   }));
 }
 
-export function stepStates(record: RunRecord): StepState[] {
+export function stepStates(record: RunRecord, read = readValue): StepState[] {
   return record.tables
     .all("steps")
     .filter(({ after, discarded }) => after !== undefined && !discarded)
@@ -180,7 +183,7 @@ export function stepStates(record: RunRecord): StepState[] {
       step,
       cycle,
       nodes,
-      state: readValue(record, after) as StepState["state"],
+      state: read(record, after) as StepState["state"],
     }));
 }
 

@@ -11,6 +11,7 @@ import { readJournal } from "../store/journal/journal-file.ts";
 import type { RunStatus } from "../store/journal/records.ts";
 import { listRuns, runEnded } from "../store/runs/catalogue.ts";
 import { cancelRun } from "../running/cancel.ts";
+import type { LaunchOptions } from "../running/launch.ts";
 import { POLL_MS, sendCommand, type RunCommand } from "../store/runs/mailbox.ts";
 import { RunRecord } from "../store/runs/run-record.ts";
 import { runDir, workspaceOfRun } from "../store/runs/workspace.ts";
@@ -26,6 +27,7 @@ import {
   type MetricPoint,
   type RunSpan,
   type StepState,
+  type ValueReader,
 } from "./run-rows.ts";
 
 export interface ForkOptions<Settings> {
@@ -39,13 +41,26 @@ export interface ForkOptions<Settings> {
   key?: string;
 }
 
+/**
+ * What differs for a client in another process: the form of values, and how runs are launched.
+ * @internal
+ */
+export interface ClientOptions {
+  read?: ValueReader;
+  launch?: LaunchOptions;
+  /** Called once a new run has begun, before the wait for it to pause. */
+  begun?: () => void;
+}
+
 /** A run, live or ended, whichever process owns it. All that it tells is read from the journal. */
 export class Run<Result = unknown, Settings = Record<string, unknown>> {
   readonly id: string;
   readonly #record: RunRecord;
+  readonly #client: Required<ClientOptions>;
 
   /** @internal */
-  constructor(dir: string) {
+  constructor(dir: string, { read = readValue, launch = {}, begun = () => {} }: ClientOptions = {}) {
+    this.#client = { read, launch, begun };
     this.id = path.basename(dir);
     this.#record = new RunRecord(dir);
   }
@@ -61,11 +76,11 @@ export class Run<Result = unknown, Settings = Record<string, unknown>> {
       throw new Error("A run cannot wait for its own result.");
     await runEnded(dir);
     const { run } = this.#read();
-    if (run.status === "done") return readValue(this.#record, run.result) as Result;
+    if (run.status === "done") return this.#client.read(this.#record, run.result) as Result;
     if (run.status !== "failed")
       throw new AbortError(`Run ${this.id} is ${run.status}. flowscope resume ${this.id} goes on with it.`);
     const ending = [...readJournal(dir, ["finish"])].findLast((record) => record.t === "finish");
-    throw readValue(this.#record, ending?.value);
+    throw this.#client.read(this.#record, ending?.value);
   }
 
   /** Resolves when it has paused, or ended first. Running tasks finish. */
@@ -103,15 +118,18 @@ export class Run<Result = unknown, Settings = Record<string, unknown>> {
     const workspace = workspaceOfRun(this.#record.dir);
     const earlier =
       key !== undefined && listRuns(workspace).find((run) => run.key === key && run.fork?.parent === this.id);
-    if (earlier) return new Same(runDir(workspace, earlier.id));
+    if (earlier) return new Same(runDir(workspace, earlier.id), this.#client);
     const { forkRun } = await import("../running/launch.ts");
-    const fork = new Same((await forkRun(this.#read().dir, at, state, settings, { paused, key })).dir);
+    const options = { ...this.#client.launch, paused, key };
+    const { dir } = await forkRun(this.#read().dir, at, state, settings, options);
+    this.#client.begun();
+    const fork = new Same(dir, this.#client);
     if (paused) await fork.pause();
     return fork;
   }
 
   components(): ComponentRow[] {
-    return componentRows(this.#read());
+    return componentRows(this.#read(), this.#client.read);
   }
 
   metrics(): MetricPoint[] {
@@ -119,11 +137,11 @@ export class Run<Result = unknown, Settings = Record<string, unknown>> {
   }
 
   decisions(): DecisionRecord[] {
-    return decisionRecords(this.#read());
+    return decisionRecords(this.#read(), this.#client.read);
   }
 
   states(): StepState[] {
-    return stepStates(this.#read());
+    return stepStates(this.#read(), this.#client.read);
   }
 
   spans(): RunSpan[] {

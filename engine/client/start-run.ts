@@ -11,7 +11,7 @@ import { encode } from "../values/encode.ts";
 import { canonical } from "../values/hash.ts";
 import { campaigns, type Campaign } from "../loading/campaign.ts";
 import { originOf } from "../loading/code-source.ts";
-import { Run } from "./run.ts";
+import { Run, type ClientOptions } from "./run.ts";
 import { refuseAtTopLevel, threadState } from "../running/thread/thread-state.ts";
 
 export interface WorkspaceOption {
@@ -50,9 +50,21 @@ export async function startRun<Input = Record<string, unknown>, Settings = unkno
 ): Promise<Run<Result, Input>> {
   refuseAtTopLevel("startRun()");
   checkOptions("startRun()", options, RULES);
+  return new Run(await startOrFind(campaign as Campaign | string | URL, options));
+}
+
+/**
+ * Gives the folder of the new run, or of the one that the key finds.
+ * @internal
+ */
+export async function startOrFind(
+  campaign: Campaign | string | URL,
+  options: StartOptions<unknown>,
+  { launch, begun }: ClientOptions = {},
+): Promise<string> {
   const { settings = {}, paused, key } = options;
   const workspace = workspaceOf(options);
-  const { file, name } = locate(campaign as Campaign | string | URL);
+  const { file, name } = locate(campaign);
   const start = async (): Promise<string> => {
     const keyed = key === undefined ? [] : listRuns(workspace).filter((run) => run.key === key && !run.fork);
     const earlier = keyed.find(
@@ -69,15 +81,18 @@ export async function startRun<Input = Record<string, unknown>, Settings = unkno
       key,
       paused,
       printed,
+      ...launch,
     });
+    begun?.();
     if (paused && launched) await new Run(launched.dir).pause();
     return launched?.dir ?? "";
   };
-  if (key === undefined) return new Run(await start());
+  if (key === undefined) return start();
   const id = JSON.stringify([workspace, file, name, key]);
+  if (starting.has(id)) begun?.();
   const started = starting.get(id) ?? start().finally(() => starting.delete(id));
   starting.set(id, started);
-  return new Run(await started);
+  return started;
 }
 
 /** `id` may also be a unique prefix, or `last`. */

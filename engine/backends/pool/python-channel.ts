@@ -82,6 +82,8 @@ function environmentOf({ setup, root, cpus, inBatchJob = false }: PythonWorker):
     PYTHONIOENCODING: "utf-8:backslashreplace",
     ...env,
     ...(!preset && Object.fromEntries(THREAD_VARIABLES.map((name) => [name, threads]))),
+    // For `open_run`, since there may be no `node` on the path.
+    FLOWSCOPE_NODE: process.execPath,
     FLOWSCOPE_PYTHON_WORKER: JSON.stringify({ root, workspace, codeDir, inBatchJob }),
   };
 }

@@ -1,0 +1,121 @@
+import { LRUCache } from "lru-cache";
+import { findRun } from "../store/runs/catalogue.ts";
+import { resolveWorkspace, runDir, workspaceOfRun } from "../store/runs/workspace.ts";
+import type { Entries } from "../values/encoded.ts";
+import * as rows from "./remote-rows.ts";
+import { fromEntries, readEncoded } from "./remote-values.ts";
+import { Run, type ClientOptions } from "./run.ts";
+import { startOrFind } from "./start-run.ts";
+
+/** An open run is all in memory. One that has been dropped is read again when it is next asked for. */
+const MAX_OPEN_RUNS = 16;
+
+interface Launch {
+  settings: Entries;
+  paused: boolean;
+  key?: string;
+  cwd: string;
+  env: [name: string, value: string][];
+}
+
+type Plain = "status" | "decisions" | "states" | "pause" | "step" | "continue" | "cancel";
+type Start = { t: "start"; workspace: string; file: string } & Launch;
+type Fork = { t: "fork"; dir: string; at: number | string; state: Entries } & Launch;
+
+export type Request =
+  | { t: "list"; workspace: string }
+  | { t: "open"; workspace: string; run: string }
+  | { t: "components"; dir: string; values: boolean }
+  | { t: Plain | "result" | "metrics" | "spans"; dir: string }
+  | Start
+  | Fork;
+
+/** Answers a client in another process. Each request names its run's folder, so none depends on an earlier one. */
+export class RemoteClient {
+  private readonly runs = new LRUCache<string, Run>({ max: MAX_OPEN_RUNS });
+  private readonly closed = new AbortController();
+  private readonly options: ClientOptions = {
+    read: readEncoded,
+    launch: { detach: true, signal: this.closed.signal },
+    begun: () => this.endTurn?.(),
+  };
+  private endTurn: (() => void) | undefined;
+  private launches: Promise<unknown> = Promise.resolve();
+
+  async answer(request: Request): Promise<unknown> {
+    switch (request.t) {
+      case "list":
+        return rows.listedRuns(resolveWorkspace(request.workspace));
+      case "open":
+        return findRun(resolveWorkspace(request.workspace), request.run);
+      case "start":
+      case "fork":
+        return this.inTurn(request);
+      case "result":
+        return rows.outcome(this.run(request.dir));
+      case "components":
+        return rows.components(this.run(request.dir), request.values);
+      case "metrics":
+        return rows.metrics(this.run(request.dir));
+      case "spans":
+        return rows.spans(this.run(request.dir));
+      case "status":
+      case "decisions":
+      case "states":
+      case "pause":
+      case "step":
+      case "continue":
+      case "cancel":
+        return this.run(request.dir)[request.t]();
+      default:
+        throw new Error(`The engine knows no request "${(request as Request).t}". Update Flowscope.`);
+    }
+  }
+
+  /** Drops the launches that have not begun, and resolves when they have left nothing behind. */
+  async close(): Promise<void> {
+    this.closed.abort();
+    await this.launches;
+  }
+
+  private run(dir: string): Run {
+    const run = this.runs.get(dir) ?? new Run(dir, this.options);
+    this.runs.set(dir, run);
+    return run;
+  }
+
+  /**
+   * One at a time, since each sets this process's folder and environment, and may take a key. A turn ends when its
+   * run has begun, since a run may take any time to pause.
+   */
+  private inTurn(request: Start | Fork): Promise<string> {
+    const earlier = this.launches;
+    let end: () => void;
+    this.launches = new Promise<void>((resolve) => {
+      end = resolve;
+    });
+    return earlier.then(() => {
+      this.endTurn = end;
+      return this.launch(request).finally(end);
+    });
+  }
+
+  private async launch(request: Start | Fork): Promise<string> {
+    const { paused, key } = request;
+    const settings = fromEntries(request.settings);
+    adopt(request);
+    if (request.t === "start")
+      return startOrFind(request.file, { workspace: request.workspace, settings, paused, key }, this.options);
+    const { dir, at } = request;
+    const { id } = await this.run(dir).fork({ at, state: fromEntries(request.state), settings, paused, key });
+    return runDir(workspaceOfRun(dir), id);
+  }
+}
+
+/** A run inherits these from this process, and the client may have changed its own since it started this one. */
+function adopt({ cwd, env }: Launch): void {
+  process.chdir(cwd);
+  const given = Object.fromEntries(env);
+  for (const name of Object.keys(process.env)) if (!Object.hasOwn(given, name)) delete process.env[name];
+  Object.assign(process.env, given);
+}
