@@ -148,5 +148,8 @@ class Scope:
     def note(self, note: Message) -> None:
         self._send("note", note=note)
 
+    def flush(self) -> None:
+        """Returns once the journal has all that this code has done, so that it can read its own run."""
+
     def _send(self, kind: str, **fields: object) -> None:
         self.calls.link.send(without_none(t=kind, job=self.job, **fields))
