@@ -106,6 +106,9 @@ function environmentOf({
       inBatchJob,
       paths: setup.campaign?.paths ?? [],
     }),
+    // For `open_run`, since there may be no `node` on the path.
+    FLOWSCOPE_NODE: process.execPath,
+    
   };
 }
 
