@@ -21,6 +21,7 @@ export { TaskFailed } from "./flow/errors.ts";
 export { file } from "./flow/api/file.ts";
 export type { Future } from "./flow/future.ts";
 export type { Handle } from "./flow/api/handle.ts";
+export { loop } from "./flow/api/loop.ts";
 export { metric } from "./flow/api/metric.ts";
 export { pythonAgent, pythonTask } from "./flow/api/python.ts";
 export type { TaskOptions } from "./flow/task-options.ts";

@@ -11,7 +11,7 @@ const words = (text: string) => text.split(/\s+/).filter(Boolean).sort();
 const EXPORTS = {
   flowscope: {
     module: flowscope,
-    values: `accept Agent block campaign command file Flow inline launch metric NotAccepted openRun processes
+    values: `accept Agent block campaign command file Flow inline launch loop metric NotAccepted openRun processes
       pythonAgent pythonTask Rejected slurm startRun task taskContext TaskFailed threads`,
     types: `AcceptOptions Attempt Backend Campaign CommandResult CommandSpec ComponentRow Decision FileValue
       Future Handle Run RunSpan SlurmOptions Task TaskOptions`,

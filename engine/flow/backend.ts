@@ -27,7 +27,7 @@ export interface Backend {
 
 /** One attempt of a task, or one call into an agent. */
 export interface Job {
-  type: "task" | "startup" | "action" | "shutdown";
+  type: "task" | "startup" | "action" | "tick" | "shutdown";
   uid: string;
   name: string;
   attempt: number;
@@ -46,12 +46,21 @@ export interface Job {
   agentState?: Encoded | undefined;
 }
 
+/** A method that an agent runs again and again. */
+export interface Loop {
+  name: string;
+  /** From the end of one tick to the start of the next. */
+  intervalMs: number;
+}
+
 export interface JobResult {
   at: number;
   thrown: boolean;
   value: Encoded;
   /** The agent's state, when the job changed it. */
   agentState?: Encoded | undefined;
+  /** After a start-up, the loops that the agent has. */
+  loops?: Loop[] | undefined;
   /** The worker is gone. */
   lost?: boolean | undefined;
   /** The action's code runs on, so its agent's state is no longer to be trusted. */

@@ -65,6 +65,8 @@ export interface SubmitEvent<V = Encoded> {
   owner: string | null;
   /** For a service, which the run owns: the uid of the work that launched it, or null for the run's own code. */
   caller?: string | null | undefined;
+  /** For work that a tick of its owner started: the loop's name, the agent's execution and a count, as in `watch 1.17`. */
+  tick?: string | undefined;
   /** The span around it, when that is not its owner's. */
   span?: string | undefined;
   backend?: string | undefined;
@@ -142,12 +144,16 @@ export interface EndEvent<V = Encoded> {
   inputs?: string | undefined;
 }
 
-/** An agent's start-up has ended. */
+/** An agent's state after its start-up, or after a tick or a shutdown that changed it. */
 export interface ReadyEvent<V = Encoded> {
   t: "ready";
   at: number;
   uid: string;
   agentState: V;
+  /** After a start-up, the names of its loops, if it has any. */
+  loops?: string[] | undefined;
+  /** After a tick, which one. */
+  tick?: string | undefined;
 }
 
 /** An owner has not survived these failures, or never looked at them. It may yet be cut short, with no `end`. */

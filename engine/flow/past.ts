@@ -77,6 +77,10 @@ export interface Past {
   readonly nextSteps: ReadonlyMap<string, number>;
   /** That of the run's own code. */
   readonly root: Claim;
+  /** Whether the replay has come to the end of its record. */
+  readonly caughtUp: boolean;
+  /** The agents with loops that kept work has launched, and nothing launches again. Nothing if there can be none. */
+  dormantAgents(): string[] | undefined;
   service(uid: string): PastService | undefined;
   metric(key: string): { step: number; value: Encoded } | undefined;
 }

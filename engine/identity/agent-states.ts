@@ -79,14 +79,18 @@ export class AgentStates {
       if (discarded) continue;
       const usage = this.usageOf(service);
       if (!claim.byAgent) usage.used = Math.max(usage.used, order);
-      if (changedAgent) claim.see(service, order);
+      if (changedAgent) this.seeChange(claim, service, order);
     }
   }
 
   /** An action is about to run on the agent's present state. */
   acting(claim: ReplayClaim): void {
     const { service = "", name } = claim.call;
-    const log = this.replay.history.agents.get(service);
+    const { agents } = this.replay.history;
+    // A loop that calls another agent has put its own agent's state to use.
+    for (let owner = claim.caller; owner; owner = owner.caller)
+      if (agents.get(owner.uid)?.loops) this.usageOf(owner.uid).used = Infinity;
+    const log = agents.get(service);
     if (!log) return;
     const missing = claim.byAgent ? undefined : earlier(this.firstMissing(service), this.firstSkipped(claim));
     if (missing) {
@@ -99,7 +103,7 @@ export class AgentStates {
 
   changed(claim: ReplayClaim): void {
     const { service = "" } = claim.call;
-    claim.see(service, Infinity);
+    this.seeChange(claim, service, Infinity);
     if (!claim.byAgent) this.usageOf(service).changedAnew = true;
   }
 
@@ -133,7 +137,9 @@ export class AgentStates {
     const { replay } = this;
     const { record } = discard;
     const late = [...discard.entries].find(
-      ({ service = "", order, changedAgent }) => changedAgent && this.usageOf(service).used >= order,
+      ({ service = "", order, changedAgent, tick }) =>
+        (changedAgent && this.usageOf(service).used >= order) ||
+        (tick !== undefined && this.usageOf(tick.agent).used >= order),
     );
     const change = late && { uid: late.service ?? "", cause: "agent" as const, text: this.textOf(late) };
     replay.amend(record);
@@ -141,6 +147,15 @@ export class AgentStates {
     for (const uid of Object.keys(record.agents)) {
       this.usageOf(uid).checked = 0;
       replay.host.rollBack(uid);
+    }
+  }
+
+  /** A change may reach every agent that this one's loops feed, so an earlier read of those is as stale. */
+  private seeChange(claim: ReplayClaim, service: string, order: number): void {
+    const reached = new Set([service]);
+    for (const uid of reached) {
+      claim.see(uid, order);
+      for (const fed of this.replay.history.agents.get(uid)?.feeds ?? []) reached.add(fed);
     }
   }
 

@@ -43,6 +43,8 @@ export interface Entry extends Pick<
   owner: string | null | undefined;
   /** The submission of its owner that it was made for. */
   parent: Entry | undefined;
+  /** The tick that it lies in, at any depth. Such work is never asked for again. */
+  tick: { agent: string; name: string } | undefined;
   start: Start;
   /** This and `order` are places in the journal's order. */
   submitted: number;

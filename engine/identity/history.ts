@@ -104,8 +104,11 @@ export class History {
         return this.attemptFailed(record.uid);
       case "end":
         return this.ended(record);
-      case "ready":
-        return this.agents.get(record.uid)?.ready(record.agentState);
+      case "ready": {
+        const agent = this.agents.get(record.uid);
+        if (agent && record.loops) agent.loops = true;
+        return agent?.ready(record.agentState);
+      }
       case "discard":
       case "moved":
       case "unclaimed":
@@ -152,18 +155,21 @@ export class History {
     const owner = kind === "service" ? submit.caller : submit.owner;
     // An agent and a cycle go on from their state, and so date from when they were first asked for.
     const continued = kind === "service" || this.cycles.has(uid) ? earlier : undefined;
+    const parent = owner ? this.byUid.get(owner) : undefined;
+    const around = kind === "service" ? undefined : parent?.tick;
+    const tick = owner && submit.tick ? { agent: owner, name: submit.tick } : around;
     // oxfmt-ignore
     const entry: Entry = {
       uid, kind, name, key, place, service, dependencies, fingerprint, owner,
-      anew: submit.anew, ordinal: earlier?.ordinal ?? ordinal, parent: owner ? this.byUid.get(owner) : undefined,
+      anew: submit.anew, ordinal: earlier?.ordinal ?? ordinal, parent, tick,
       start: continued?.start ?? this.starts.latest, submitted: continued?.submitted ?? this.order,
       args: (kind === "task" || kind === "action") && isSimple(args) ? undefined : args, sample: undefined,
       executions: earlier?.executions ?? 0, failures: earlier?.failures ?? 0, spent: earlier?.spent ?? 0,
       state: undefined, value: null, group: 0, inputs: undefined, causes: undefined, changedAgent: false, order: 0,
       again: undefined, discarded: false, orphaned: false, use: undefined,
     };
-    if (kind === "task") entry.sample = this.sampleFor(entry, args);
-    if (kind === "task" && this.header.fork?.step === null) this.forkEdits = undefined;
+    if (kind === "task" && !tick) entry.sample = this.sampleFor(entry, args);
+    if (kind === "task" && !tick && this.header.fork?.step === null) this.forkEdits = undefined;
     if (kind === "service") this.services.set(uid, submit);
     if (kind === "service" && !earlier) this.agents.set(uid, new AgentLog());
     if (earlier?.changedAgent) this.repeatedAction(earlier);
@@ -216,6 +222,7 @@ export class History {
     }
     if (!entry.service) return;
     this.agents.get(entry.service)?.acted(entry, agentState);
+    if (entry.tick && entry.tick.agent !== entry.service) this.agents.get(entry.tick.agent)?.called(entry);
     if (state !== "cancelled") this.workedOn(entry.service);
   }
 

@@ -36,6 +36,7 @@ export class Matcher {
     const entries = this.replay.history.byStem.get(stem);
     const search: Search = { caller, call, key, ordinal, place, namesakes: undefined };
     const claim = entries ? this.among(entries, stem, search) : this.fresh(search);
+    if (!caller.byAgent) this.replay.catchUp.calls++;
     this.sharing.present(claim);
     if (call.kind === "service") this.replay.agents.launched(claim, entries ?? []);
     if (call.kind === "action") this.replay.agents.called(claim, call);

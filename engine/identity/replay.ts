@@ -11,6 +11,7 @@ import type { ReplayRecord } from "../store/journal/replay-records.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { canonical } from "../values/hash.ts";
 import { AgentStates } from "./agent-states.ts";
+import { CatchUp } from "./catch-up.ts";
 import { ChangedSettings } from "./changed-settings.ts";
 import { Changes, type OnChange, type Policy } from "./changes.ts";
 import { Checkpoints, type ReadRecords } from "./checkpoints.ts";
@@ -52,6 +53,7 @@ export class Replay implements Past {
   readonly contents: Contents;
   readonly checkpoints: Checkpoints;
   readonly changes: Changes;
+  readonly catchUp: CatchUp;
   readonly matcher = new Matcher(this);
   readonly review = new Review(this);
   readonly agents = new AgentStates(this);
@@ -75,6 +77,7 @@ export class Replay implements Past {
     this.epoch = Math.max(starts.epochOf(beginning), rerun.length > 0 ? starts.latest.epoch + 1 : 0);
     this.calls = new RecordedCalls(history);
     this.contents = new Contents(history);
+    this.catchUp = new CatchUp(this);
     this.checkpoints = new Checkpoints(history, read);
     this.changes = new Changes(this.policy, host.record.bind(host), host.halt.bind(host));
     this.root = new ReplayClaim(
@@ -91,6 +94,8 @@ export class Replay implements Past {
     failures.decide({ retryFailed: beginning.retryFailed === true, edited });
     this.discards = new Discard(history);
     for (const uid of rerun) this.discards.add(this.resultOf(uid));
+    for (const { strays } of history.agents.values())
+      for (const stray of strays) if (!stray.discarded) this.discards.add(stray);
     this.undoFailedActions();
   }
 
@@ -104,6 +109,14 @@ export class Replay implements Past {
 
   get nextSteps(): Past["nextSteps"] {
     return this.history.nextSteps;
+  }
+
+  get caughtUp(): boolean {
+    return this.catchUp.reached;
+  }
+
+  dormantAgents(): string[] | undefined {
+    return this.catchUp.dormantAgents();
   }
 
   /** By the id of the checkpoint that each starts from. Ask for `saved` first. */
@@ -202,6 +215,10 @@ export class Replay implements Past {
       const fix = entry.kind === "block" ? "a task inside it" : "one of its actions, or raise its version";
       throw new InputError(`The ${titleOf(entry)} has no result that a resume reuses. Name ${fix}.`);
     }
+    if (entry.tick)
+      throw new InputError(
+        `The ${titleOf(entry)} was started by an agent's loop, whose ticks are never replayed. Name an action that came before it, or raise the agent's version.`,
+      );
     return entry;
   }
 
@@ -213,7 +230,10 @@ export class Replay implements Past {
     for (const { changes } of history.agents.values()) {
       let last = true;
       for (const change of changes.toReversed()) {
-        const wanted = change.again !== undefined && !history.leftOut(change) && !inKeptWork(change);
+        // A tick that has only read from other agents does not stand in the way.
+        if (!change.changedAgent) continue;
+        const wanted =
+          change.again !== undefined && !change.tick && !history.leftOut(change) && !inKeptWork(change);
         last &&= wanted;
         if (last) discards.rollBack(change, false);
         else if (wanted && this.changes.verdict(change, "agent") === "rerun") discards.add(change);

@@ -33,10 +33,14 @@ export function sourceFileOf(url: string): string {
 
 /** The class that the module at `url` binds to `name` at its top level, exported or not. */
 export function classInModule(url: string, name: string): AnyClass | undefined {
+  const found = bindingIn(url, name);
+  return typeof found === "function" && found.name === name ? (found as AnyClass) : undefined;
+}
+
+export function bindingIn(url: string, name: string): unknown {
   if (!/^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(name)) return undefined;
   try {
-    const found = modules.get(url)?.(name);
-    return typeof found === "function" && found.name === name ? (found as AnyClass) : undefined;
+    return modules.get(url)?.(name);
   } catch {
     return undefined;
   }

@@ -9,6 +9,7 @@ from flowscope._context import TaskContext, metric, task_context
 from flowscope._errors import TaskFailed
 from flowscope._file import File, file
 from flowscope._future import Future
+from flowscope._loop import loop
 from flowscope._options import Resources, Retry
 from flowscope._task import Task, task
 
@@ -24,6 +25,7 @@ __all__ = [
     "TaskFailed",
     "file",
     "launch",
+    "loop",
     "metric",
     "task",
     "task_context",

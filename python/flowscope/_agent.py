@@ -7,10 +7,9 @@ from flowscope._code import code_fields
 from flowscope._context import scope_for
 from flowscope._future import Future
 from flowscope._link import Message, without_none
+from flowscope._loop import HOOKS, loops_of
 from flowscope._options import TEXT, VERSION, Version, check
 from flowscope._task import call_without_run
-
-HOOKS = ("on_startup", "on_shutdown")
 
 
 class Agent:
@@ -97,7 +96,8 @@ def launch(
 
 
 def actions_of(cls: type) -> list[str]:
-    public = (name for name in dir(cls) if not name.startswith("_") and name not in HOOKS)
+    others = {*HOOKS, *loops_of(cls)}
+    public = (name for name in dir(cls) if not name.startswith("_") and name not in others)
     return [name for name in public if callable(getattr(cls, name, None))]
 
 

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { now } from "../../system/clock.ts";
 import type { Agent } from "../../flow/api/agent.ts";
+import { hasLoop, loopsOf } from "../../flow/api/loop.ts";
 import type { Job, JobResult } from "../../flow/backend.ts";
 import { findDefinition } from "../../flow/definitions.ts";
 import { TaskFailed } from "../../flow/errors.ts";
@@ -125,6 +126,9 @@ export class Invoker {
       result = { at, thrown: true, value: failure(error, context, dir), fatal: true };
     }
     if (!this.agent || this.givenUp) return result;
+    // The first result, which is the start-up's.
+    const loops = this.recorded ? [] : loopsOf(this.agent);
+    if (loops.length > 0) result.loops = loops;
     return this.withState(this.agent, result, Attempt.aborted(context), dir);
   }
 
@@ -137,12 +141,21 @@ export class Invoker {
         return this.startUp(job, args, dir);
       case "shutdown":
         return Promise.resolve(agent?.onShutdown?.()).then(() => {});
+      case "tick":
+        return this.tick(agent as Agent, job.name);
       case "action": {
+        if (agent && hasLoop(agent, job.name))
+          throw new TypeError(`"${job.name}" is a loop of the agent, and no action.`);
         const method = agent && (Reflect.get(agent, job.name) as unknown);
         if (typeof method !== "function") throw new TypeError(`The agent has no action "${job.name}".`);
         return method.apply(agent, args);
       }
     }
+  }
+
+  /** What a tick returns goes nowhere, so it need not be a value. */
+  private async tick(agent: Agent, name: string): Promise<void> {
+    await (Reflect.get(agent, name) as () => unknown).call(agent);
   }
 
   /** Gives whether the agent has an `onShutdown`. */

@@ -1,8 +1,10 @@
+import { bindingIn } from "../../values/classes.ts";
 import { constructingModule, stackAbove } from "./call-site.ts";
 import { requireContext } from "../async-context.ts";
 import { packArguments } from "../future.ts";
 import type { CodeRef } from "../events.ts";
 import { createHandle, type Handle } from "./handle.ts";
+import { isLoop } from "./loop.ts";
 import { checkOptions, TEXT, VERSION } from "../task-options.ts";
 
 let probing = false;
@@ -59,9 +61,10 @@ export async function launch<A extends Agent, Args extends unknown[]>(
     args: ["an array", Array.isArray],
   });
   const ambient = requireContext("launch()");
-  const { name = Class.name, backend, version, args: given = [] } = options;
+  const { backend, version, args: given = [] } = options;
   const foreign = foreignAgents.get(Class);
   const code = foreign ?? codeOf(Class, given);
+  const name = options.name ?? nameOf(Class, code);
   const local = foreign ? undefined : Class;
   const { dependencies, ...packed } = packArguments([...given], ambient.scope);
   const uid = await ambient.scope.launch(
@@ -70,6 +73,13 @@ export async function launch<A extends Agent, Args extends unknown[]>(
   );
   const actions = foreign ? null : actionsOf(Class.prototype);
   return createHandle({ uid, name, actions }, ambient) as Handle<A>;
+}
+
+/** esbuild renames a decorated class that refers to itself, `C` to `_C`. Adding a loop must not make another agent of it. */
+function nameOf(Class: { name: string; prototype: object }, code: CodeRef | null): string {
+  const written = Class.name.replace(/^_/, "");
+  const loops = methodsOf(Class.prototype).some(([, method]) => isLoop(method));
+  return loops && code && bindingIn(code.module, written) === Class ? written : Class.name;
 }
 
 function codeOf(Class: new (...args: never) => Agent, args: unknown[]): CodeRef | null {
@@ -91,11 +101,20 @@ function moduleOf(Class: new (...args: never) => Agent, args: unknown[]): string
 }
 
 function actionsOf(prototype: object): string[] {
+  const methods = methodsOf(prototype);
+  const actions = new Set(methods.map(([name]) => name));
+  for (const [name, method] of methods) if (isLoop(method)) actions.delete(name);
+  return [...actions];
+}
+
+/** With those that it inherits or overrides. */
+function methodsOf(prototype: object): [string, object][] {
   if (prototype === Agent.prototype) return [];
-  const own = Object.entries(Object.getOwnPropertyDescriptors(prototype))
-    .filter(
-      ([key, { value }]) => typeof value === "function" && !/^(constructor|onStartup|onShutdown)$/.test(key),
-    )
-    .map(([key]) => key);
-  return [...new Set([...own, ...actionsOf(Object.getPrototypeOf(prototype) as object)])];
+  const own = Object.entries(Object.getOwnPropertyDescriptors(prototype)).filter(
+    ([key, { value }]) => typeof value === "function" && !/^(constructor|onStartup|onShutdown)$/.test(key),
+  );
+  return [
+    ...own.map(([key, { value }]): [string, object] => [key, value as object]),
+    ...methodsOf(Object.getPrototypeOf(prototype) as object),
+  ];
 }

@@ -9,7 +9,7 @@ import type { Owner } from "./owner.ts";
 import type { ActionRequest } from "../scope.ts";
 import type { ServiceWork } from "./service-work.ts";
 import type { SubmitFields } from "./work-record.ts";
-import { Work, type Identity } from "./work.ts";
+import { Work, type Blocker, type Identity } from "./work.ts";
 
 /** One call of an agent's method. */
 export class ActionWork extends Work implements CallWork {
@@ -36,7 +36,7 @@ export class ActionWork extends Work implements CallWork {
     return this.performing || this.applied || super.stands;
   }
 
-  override blockers(): Work[] {
+  override blockers(): Blocker[] {
     const ahead = this.performing ? undefined : this.service?.busyWith;
     return [...super.blockers(), ...this.invocation.unfinishedDependencies(), ...(ahead ? [ahead] : [])];
   }
@@ -138,11 +138,11 @@ export class ActionWork extends Work implements CallWork {
   }
 
   /** The chain by which what the agent is busy with waits for this very call, if it does. */
-  private waitingCircle(): Work[] | undefined {
-    const callers = new Set<Owner>();
+  private waitingCircle(): Blocker[] | undefined {
+    const callers = new Set<Owner | Blocker>();
     for (let owner: Owner | undefined = this.owner; owner; owner = owner.owner) callers.add(owner);
-    const seen = new Set<Work>();
-    const search = (work: Work): Work[] | undefined => {
+    const seen = new Set<Blocker>();
+    const search = (work: Blocker): Blocker[] | undefined => {
       if (callers.has(work)) return [work];
       if (seen.has(work)) return undefined;
       seen.add(work);

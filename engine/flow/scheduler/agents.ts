@@ -1,4 +1,5 @@
 import type { CodeRef } from "../events.ts";
+import { HOLD_POLL_MS } from "./loops.ts";
 import { RootOwner } from "./owner.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { ServiceRequest } from "../scope.ts";
@@ -11,9 +12,26 @@ export class Agents {
   private readonly byUid = new Map<string, ServiceWork>();
   private readonly backends = new Map<string, string>();
   private hurried = false;
+  private closing = false;
+  private replay: "behind" | "releasing" | "caught up";
 
-  constructor(private readonly scheduler: Scheduler) {
+  constructor(
+    private readonly scheduler: Scheduler,
+    private readonly paused: () => boolean = () => false,
+  ) {
     this.owner = new RootOwner(scheduler, "agents", Infinity);
+    this.replay = scheduler.past ? "behind" : "caught up";
+    this.reviveLater();
+  }
+
+  /** No tick starts any more. */
+  get loopsEnded(): boolean {
+    return this.closing || this.hurried;
+  }
+
+  /** No tick may start now. */
+  get loopsHeld(): boolean {
+    return this.loopsEnded || !this.caughtUp() || this.paused();
   }
 
   launch(identity: Identity, request: ServiceRequest, dependencies: Work[]): ServiceWork {
@@ -69,6 +87,9 @@ export class Agents {
 
   /** The latest first, so that an agent's `onShutdown` can still call those it was given. Gives one that failed unseen. */
   async shutDown(): Promise<ServiceWork | undefined> {
+    this.closing = true;
+    // First, since a tick may call any agent.
+    await Promise.all([...this.byUid.values()].map(({ loops }) => loops.finish()));
     const ended = new Set<ServiceWork>();
     const latest = (): ServiceWork | undefined => [...this.byUid.values()].findLast((one) => !ended.has(one));
     for (let next = latest(); next; next = latest()) {
@@ -76,6 +97,27 @@ export class Agents {
       await next.shutDown();
     }
     return [...ended].find((service) => service.state === "failed" && !service.result.observed);
+  }
+
+  private caughtUp(): boolean {
+    const { past, settlement } = this.scheduler;
+    if (this.replay === "behind" && past?.caughtUp) {
+      this.replay = "releasing";
+      settlement.add(() => {
+        this.replay = "caught up";
+      });
+    }
+    return this.replay === "caught up";
+  }
+
+  /** An agent with loops cannot wait for its first call to be revived. */
+  private reviveLater(): void {
+    const { past } = this.scheduler;
+    if (!past?.dormantAgents()) return;
+    setTimeout(() => {
+      if (!this.loopsHeld) for (const uid of past.dormantAgents() ?? []) this.find(uid);
+      if (!this.loopsEnded) this.reviveLater();
+    }, HOLD_POLL_MS).unref();
   }
 
   private create(identity: Identity, request: ServiceRequest, dependencies: Work[]): ServiceWork {

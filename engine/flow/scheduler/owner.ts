@@ -12,6 +12,8 @@ export interface Owner {
   readonly uid: string | null;
   readonly key: string;
   readonly owner?: Owner;
+  /** Set for a tick, whose `uid` is its agent's. */
+  readonly tick?: string;
   readonly place?: Place | undefined;
   /** How many tasks it is nested in. Infinity under an agent. */
   readonly depth: number;

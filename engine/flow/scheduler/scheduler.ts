@@ -49,6 +49,8 @@ export interface SchedulerOptions {
   past?: Past | undefined;
   /** Asked as a task is about to start. If it says true, the task waits until its `requeue` is called. */
   detain?: ((task: TaskWork) => boolean) | undefined;
+  /** Asked as an agent's loop is about to tick. */
+  paused?: (() => boolean) | undefined;
 }
 
 /** Holds what the pieces of work share; each of them drives itself. */
@@ -75,7 +77,7 @@ export class Scheduler {
   private rootCount = 0;
   private securing = false;
 
-  constructor({ run, backends, recorder, code, past, detain }: SchedulerOptions) {
+  constructor({ run, backends, recorder, code, past, detain, paused }: SchedulerOptions) {
     this.run = run;
     this.recorder = recorder;
     this.code = code;
@@ -85,7 +87,7 @@ export class Scheduler {
     this.backends = new OpenBackends(backends, run);
     this.starts = new PendingStarts(this.backends);
     this.settlement = new Settlement(past?.groups ?? 0, () => recorder.flush());
-    this.agents = new Agents(this);
+    this.agents = new Agents(this, paused);
     this.metrics = new Metrics(past, (event) => recorder.record(event));
     this.modules = new WorkerModules((own) => code.locate(own));
   }

@@ -8,22 +8,25 @@ import { Invocation, type CallWork } from "./invocation.ts";
 import { JobControl } from "./job-control.ts";
 import { AbortError, TaskFailed } from "../errors.ts";
 import { recordedRuntime, type CodeRef } from "../events.ts";
-import { describe } from "../future.ts";
+import { describe, unpack } from "../future.ts";
 import { LocalScope } from "./local-scope.ts";
+import { Loops } from "./loops.ts";
 import type { Outcome, ServiceRequest } from "../scope.ts";
 import type { SubmitFields } from "./work-record.ts";
-import { Work, type Identity } from "./work.ts";
+import type { Tick } from "./tick.ts";
+import { Work, type Blocker, type Identity } from "./work.ts";
 
 type Phase = "waiting" | "starting" | "serving" | "stopping";
 
 /** How long a cancelled run waits for an agent to start again, which it does only to shut down. */
 const MAX_RESTART_MS = 10_000;
 
-/** An agent's life: start-up, its queue of actions, a restart when its worker is lost, and shutdown. */
+/** An agent's life: start-up, its actions and ticks, a restart when its worker is lost, and shutdown. */
 export class ServiceWork extends Work implements CallWork {
   readonly kind = "service";
   readonly invocation: Invocation;
-  /** As of the last action that ended. */
+  readonly loops = new Loops(this, () => this.advance());
+  /** As of the last action or tick that ended. */
   agentState: Encoded | undefined;
   /** For one that is revived from the record, which has its arguments' futures only as values. */
   recordedArrivals: Encoded[] | undefined;
@@ -46,6 +49,8 @@ export class ServiceWork extends Work implements CallWork {
   private givenUp = false;
   /** The instance that is running has a state that a replay has discarded. */
   private outdated = false;
+  /** It is ending for that reason, which calls wait to be told. */
+  private loopFailed = false;
   private clearRestartLimit: (() => void) | undefined;
 
   constructor(
@@ -62,16 +67,16 @@ export class ServiceWork extends Work implements CallWork {
   }
 
   /** What a queued action has to wait for. */
-  get busyWith(): Work | undefined {
-    return this.phase === "serving" ? this.current : this;
+  get busyWith(): Blocker | undefined {
+    return this.phase === "serving" ? (this.current ?? this.loops.current) : this;
   }
 
-  override blockers(): Work[] {
+  override blockers(): Blocker[] {
     return [...super.blockers(), ...this.invocation.unfinishedDependencies()];
   }
 
   enqueue(action: ActionWork): void {
-    if (this.outcome || this.phase === "stopping") return action.refuse(this);
+    if (this.outcome || (this.phase === "stopping" && !this.loopFailed)) return action.refuse(this);
     this.queue.push(action);
     this.advance();
   }
@@ -80,6 +85,7 @@ export class ServiceWork extends Work implements CallWork {
   restore(state: Encoded | undefined): void {
     this.agentState = state;
     this.outdated = this.phase !== "waiting";
+    this.loops.current?.cancelAfterGrace();
     this.advance();
   }
 
@@ -101,6 +107,7 @@ export class ServiceWork extends Work implements CallWork {
     if (this.phase === "starting" && this.needsShutdown) return this.limitRestart();
     if (this.phase === "starting") this.children.cancel();
     this.control.interrupt(new AbortError("The run was cancelled."));
+    this.loops.current?.cancel();
     this.current?.abort();
     this.current?.limit(this.needsShutdown);
   }
@@ -153,6 +160,7 @@ export class ServiceWork extends Work implements CallWork {
     const arrivals = this.recordedArrivals ?? this.invocation.arrivals;
     this.phase = "starting";
     this.outdated = false;
+    this.givenUp = false;
     const job = { ...this.call("startup"), args, arrivals, code, local, agentState };
     try {
       this.worker = this.scheduler.backends.executor(backend).agentWorker(code);
@@ -172,7 +180,15 @@ export class ServiceWork extends Work implements CallWork {
         this.phase = "serving";
         if (this.outdated) return this.advance();
         this.agentState = result.agentState ?? UNDEFINED;
-        this.scheduler.record({ t: "ready", at: result.at, uid: this.uid, agentState: this.agentState });
+        const loops = result.loops?.map(({ name }) => name);
+        this.scheduler.record({
+          t: "ready",
+          at: result.at,
+          uid: this.uid,
+          agentState: this.agentState,
+          loops,
+        });
+        this.loops.start(result.loops ?? []);
         this.advance();
       },
     });
@@ -188,21 +204,26 @@ export class ServiceWork extends Work implements CallWork {
 
   private advance(): void {
     const { worker } = this;
-    if (this.phase !== "serving" || this.current || !worker) return;
+    if (this.phase !== "serving" || this.busyWith || !worker) return;
     while (this.queue.peekFront()?.cancelled) this.queue.shift();
-    if (this.givenUp) this.refuseQueued();
+    if (this.givenUp && !this.outdated) this.refuseQueued();
     if (worker.alive === false) return this.lostWhileIdle();
     if (this.outdated) return this.restart(worker);
+    // Ticks and actions take turns, so that neither starves the other.
+    if ((this.queue.isEmpty() || !this.loops.wentLast) && this.loops.ready)
+      return this.loops.tick(worker, this.call("tick"), this.tickEnded.bind(this, worker));
+    this.loops.wentLast = false;
     this.current = this.queue.shift();
     this.current?.perform(worker, (result) => this.actionEnded(result));
     if (this.hurried) this.current?.limit(this.needsShutdown);
     if (!this.current && this.closing) this.stopAgent(worker);
   }
 
-  /** No action was cut short, so none fails. It starts again only for one that is waiting, or to shut down. */
+  /** No action was cut short, so none fails. It starts again only for a call or a tick that is waiting, or to shut down. */
   private lostWhileIdle(): void {
     const error = new TaskFailed("lost_worker", `The worker of the ${this.title} ended between two actions.`);
-    const wanted = this.queue.peekFront() !== undefined || (this.closing && this.needsShutdown);
+    const wanted =
+      this.queue.peekFront() !== undefined || this.loops.ready || (this.closing && this.needsShutdown);
     if (wanted) this.actionEnded({ at: now(), thrown: true, value: describe(error), lost: true });
     else if (this.closing) this.end({ at: now(), thrown: false, value: UNDEFINED });
   }
@@ -217,6 +238,23 @@ export class ServiceWork extends Work implements CallWork {
     this.record.failures++;
     void this.worker?.close();
     this.startUp();
+  }
+
+  private tickEnded(worker: AgentWorker, result: JobResult, { tick }: Tick, failure?: Encoded): void {
+    // It ran on a state that a replay has since discarded.
+    if (this.outdated) return this.actionEnded({ ...result, agentState: undefined });
+    const { at, agentState } = result;
+    if (agentState !== undefined) this.scheduler.record({ t: "ready", at, uid: this.uid, agentState, tick });
+    if (failure === undefined) return this.actionEnded(result);
+    this.phase = "stopping";
+    const fail = (): void => this.end({ at: now(), thrown: true, value: failure });
+    if (result.lost) fail();
+    else this.runShutdown(worker, fail);
+    // No caller waits for a tick, so the error goes to the run.
+    this.scheduler.abandon(
+      unpack({ state: "failed", value: failure }, this.uid, this.scheduler.run.dir).value,
+    );
+    this.loopFailed = true;
   }
 
   private restart(worker: AgentWorker): void {
@@ -244,6 +282,7 @@ export class ServiceWork extends Work implements CallWork {
 
   private end(result: JobResult): void {
     this.phase = "stopping";
+    this.loops.clear();
     if (result.agentState !== undefined) {
       this.scheduler.record({ t: "ready", at: result.at, uid: this.uid, agentState: result.agentState });
     }

@@ -8,7 +8,7 @@ import type { TaskRequest } from "../scope.ts";
 import { Invocation, type CallWork } from "./invocation.ts";
 import { TaskAttempt } from "./task-attempt.ts";
 import type { SubmitFields } from "./work-record.ts";
-import { Work, type Identity } from "./work.ts";
+import { Work, type Blocker, type Identity } from "./work.ts";
 
 /** A task: its place in its executor's queue, its attempts, and the waits between them. */
 export class TaskWork extends Work implements CallWork, ReadyTask {
@@ -36,7 +36,7 @@ export class TaskWork extends Work implements CallWork, ReadyTask {
     return this.scheduler.backends.slotsFor(this.request);
   }
 
-  override blockers(): Work[] {
+  override blockers(): Blocker[] {
     return [...super.blockers(), ...this.invocation.unfinishedDependencies()];
   }
 

@@ -52,10 +52,10 @@ export class WorkRecord {
     const { backend, dependencies, service, agent, command, runtime, caller } = own;
     const { args, fingerprint } = claim?.kept ?? { args: own.args, fingerprint: identity.fingerprint };
     const anew = claim?.anew;
-    const owner = identity.owner.uid;
+    const { uid: owner, tick } = identity.owner;
     // oxfmt-ignore
     scheduler.record(
-      { t: "submit", at: now(), uid, kind, name, key, fingerprint, anew, owner, caller, args, span, place, backend, dependencies, service, agent, command, runtime },
+      { t: "submit", at: now(), uid, kind, name, key, fingerprint, anew, owner, caller, tick, args, span, place, backend, dependencies, service, agent, command, runtime },
     );
   }
 

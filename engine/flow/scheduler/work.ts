@@ -26,6 +26,13 @@ export interface Identity {
   readonly claim: Claim | undefined;
 }
 
+/** What other work may have to wait for. */
+export interface Blocker {
+  readonly kind: WorkKind | "tick";
+  readonly title: string;
+  blockers(): Blocker[];
+}
+
 /**
  * Submitted work, from its submission to the release of its outcome. It joins four parts: who it is (`identity`),
  * what the journal has (`record`), what its future shows (`result`) and what it has started (`children`).
@@ -108,7 +115,7 @@ export abstract class Work implements Owner, Ticket {
   }
 
   /** The work that must end before this can. */
-  blockers(): Work[] {
+  blockers(): Blocker[] {
     return this.children.unfinished();
   }
 

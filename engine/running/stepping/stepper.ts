@@ -68,6 +68,12 @@ export class Stepper {
     return this.holds.some(({ reason }) => reason === "question");
   }
 
+  /** Whether the run is held for anything but a question. */
+  get paused(): boolean {
+    const held = this.detained.length > 0 || this.holds.some(({ reason }) => reason !== "question");
+    return held && this.shown !== undefined;
+  }
+
   stopBefore(cycle: number, nodes: string[], state: () => object): Intent | undefined {
     const hit = breakpointHit(this.controls.breakpoints, nodes, state);
     if (hit !== undefined) return { reason: "breakpoint", detail: hit };

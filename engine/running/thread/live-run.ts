@@ -113,7 +113,17 @@ export class LiveRun implements CycleHost, CycleRun {
       areFor: ({ cycle, value = [] }) => !replay || isAnswerFor(replay, cycle, value),
     });
     const detain = (task: TaskWork): boolean => task.halted || this.stepper.detain(task);
-    this.scheduler = new Scheduler({ run: this.info, backends, recorder: this, code, past: replay, detain });
+    // Other branches go on past a question, and their work may be waiting for a loop.
+    const held = (): boolean => this.stepper.paused || (this.stepper.asking && !this.scheduler.working);
+    this.scheduler = new Scheduler({
+      run: this.info,
+      backends,
+      recorder: this,
+      code,
+      past: replay,
+      detain,
+      paused: held,
+    });
     if (history?.format !== JOURNAL_FORMAT) this.append({ ...header, format: JOURNAL_FORMAT });
     const declared = Object.entries(backends).map(([name, { kind, slots }]) => ({ name, kind, slots }));
     this.append({ t: "begin", at: now(), format: JOURNAL_FORMAT, backends: declared, ...beginning });
@@ -130,7 +140,7 @@ export class LiveRun implements CycleHost, CycleRun {
 
   record(event: FlowEvent): void {
     if (this.forkEdits !== undefined && this.header.fork?.step === null) {
-      if (event.t === "submit" && event.kind === "task") this.forkEdits = undefined;
+      if (event.t === "submit" && event.kind === "task" && !event.tick) this.forkEdits = undefined;
     }
     this.writer.append(event);
   }

@@ -5,7 +5,7 @@ import type { JournalRecord } from "./records.ts";
 // oxfmt-ignore
 type Handled =
   | "t" | "at" | "uid" | "kind" | "name" | "key" | "owner" | "args" | "backend" | "span" | "place" | "dependencies" | "command" | "runtime"
-  | "fingerprint" | "anew" | "caller" | "service" | "agent" | "attempt" | "execution" | "slot" | "slots" | "worker"
+  | "fingerprint" | "anew" | "caller" | "tick" | "service" | "agent" | "attempt" | "execution" | "slot" | "slots" | "worker"
   | "state" | "value" | "group" | "agentState" | "causes" | "inputs";
 
 // Does not compile when one of the three records gains a field, which `taskLine` would otherwise drop.
@@ -34,6 +34,7 @@ function submitLine(record: SubmitEvent): string | undefined {
     record.command ??
     record.runtime ??
     record.anew ??
+    record.tick ??
     record.fingerprint
   )
     return undefined;

@@ -186,6 +186,10 @@ export interface WorkRow extends Placed {
   causes: string[];
   /** For a service its latest state, and for an action the state after it. */
   agentState?: Stored | undefined;
+  /** For a service: a tick has changed its state. */
+  ticked?: true | undefined;
+  /** For an action of such an agent, which need not start from the state after the action before. */
+  stateBefore?: Stored | undefined;
 }
 
 export interface StepRow extends StepContext {

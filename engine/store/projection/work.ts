@@ -52,6 +52,7 @@ export function projectWork(projection: Projection, event: WorkEvent): void {
       break;
     case "ready":
       row.agentState = event.agentState;
+      if (event.tick !== undefined) row.ticked = true;
       break;
     case "end":
       ended(projection, row, event);
@@ -117,6 +118,7 @@ function submitted(projection: Projection, event: SubmitEvent<Stored>): WorkRow 
     error: null,
     causes: [],
     agentState: earlier?.agentState,
+    ticked: earlier?.ticked,
   };
 }
 
@@ -140,6 +142,7 @@ function ended(projection: Projection, row: WorkRow, event: EndEvent<Stored>): v
   move(projection, row, event.state);
   const service = row.service === null ? undefined : projection.tables.get("work", row.service);
   if (!service) return;
+  if (service.ticked) row.stateBefore = service.agentState;
   if (event.agentState !== undefined) {
     service.agentState = event.agentState;
     projection.tables.put("work", service.uid, service);

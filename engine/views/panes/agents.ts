@@ -17,7 +17,7 @@ export function agentsOf({ tables }: IndexedRun): AgentEntry[] {
     .map(({ uid, name, backend, state, stateVersion }) => ({ uid, name, backend, state, stateVersion }));
 }
 
-/** An agent takes its actions in the order in which they came, so each starts from the state after the one before. */
+/** An agent takes its actions in the order in which they came, so each starts from the state after the one before, but for ticks. */
 export function actionPage(
   data: IndexedRun,
   service: string,
@@ -31,7 +31,7 @@ export function actionPage(
   let state = earlier === undefined ? undefined : readable(data, earlier);
   const rows = found.rows.map((row): ActionEntry => {
     if (row.agentState === undefined) return { ...workEntry(row), after: null, changes: null };
-    const before = state;
+    const before = row.stateBefore === undefined ? state : readable(data, row.stateBefore);
     state = readable(data, row.agentState);
     const changes = before === undefined ? null : changesBetween(before, state, MAX_CHANGES);
     return { ...workEntry(row), after: preview(state), changes };

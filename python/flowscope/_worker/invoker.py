@@ -19,6 +19,7 @@ from flowscope._agent import actions_of, no_such_action
 from flowscope._errors import TaskFailed, UnsupportedValue
 from flowscope._future import Future
 from flowscope._link import Message
+from flowscope._loop import loops_of
 from flowscope._values.decode import decode_arguments
 from flowscope._values.encode import describe, encode, encode_result
 from flowscope._values.nodes import Encoded
@@ -47,6 +48,7 @@ class Invoker:
         self._shared_loop = shared_loop
         self._folder = os.getcwd()
         self._state: AgentState | None = None
+        self._intervals: dict[str, float] = {}
         #: An agent's, which lasts so that what its start-up sets going goes on between actions.
         self._loop: asyncio.AbstractEventLoop | None = None
         self._given_up = False
@@ -69,6 +71,8 @@ class Invoker:
                 os.chdir(self._folder)
             # An interrupt can leave any library half-way, and programs of the task running.
             return result | {"last": True} if attempt.aborted else result
+        if attempt.work["type"] == "startup" and self._intervals:
+            result["loops"] = [{"name": name, "intervalMs": s * 1000} for name, s in self._intervals.items()]
         return result if self._state is None or self._given_up else self._state.after(result, attempt.aborted)
 
     def give_up(self, reason: Encoded) -> Message:
@@ -123,13 +127,17 @@ class Invoker:
                 state.restore(work["agentState"])
             self._complete(attempt, getattr(state.agent, "on_startup", lambda: None))
             self._state = state
+            self._intervals = loops_of(type(state.agent))
             return hasattr(state.agent, "on_shutdown")
         agent = self._state and self._state.agent
         if work["type"] == "shutdown":
             self._complete(attempt, getattr(agent, "on_shutdown", lambda: None))
             return None
         name = work["name"]
-        if name.startswith("_") or not callable(getattr(type(agent), name, None)):
+        if work["type"] == "tick":
+            self._complete(attempt, getattr(agent, name))
+            return None
+        if name.startswith("_") or name in self._intervals or not callable(getattr(type(agent), name, None)):
             raise AttributeError(no_such_action(type(agent).__name__, name, actions_of(type(agent))))
         return self._complete(attempt, lambda: getattr(agent, name)(*args, **kwargs))
 
