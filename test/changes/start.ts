@@ -68,11 +68,8 @@ export const startInProcess: Start = async (home, options) => {
       provenance: provenance(home.dir, new Map([[home.path("campaign.ts"), sourceDigest(home)]]), null),
     },
     backends: campaign.backends,
-    code: {
-      locate: async (module) => module,
-      sourceOf: (module) => path.basename(module),
-      moduleOf: (file) => new URL(file, import.meta.url).href,
-    },
+    workspace: home.dir,
+    codeDir: path.join(dir, "code"),
     send: sendRun,
     answers: answer === undefined ? [] : [answer],
   });
