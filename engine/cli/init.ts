@@ -18,15 +18,16 @@ const TSCONFIG = {
 };
 
 /** Overwrites nothing. */
-export function init(folder: string): void {
+export function init(folder: string, name: "campaign.ts" | "campaign.py"): void {
   if (fs.statSync(folder, { throwIfNoEntry: false })?.isFile())
     throw new InputError(`${folder} is a file. Name a folder for the workspace.`);
-  const campaign = path.join(folder, "campaign.ts");
+  const campaign = path.join(folder, name);
   if (fs.existsSync(campaign))
     throw new InputError(`${campaign} is already there, and was left as it is. Name another folder.`);
   fs.mkdirSync(folder, { recursive: true });
-  fs.copyFileSync(path.join(packageRoot, "examples", "starter", "campaign.ts"), campaign);
+  fs.copyFileSync(path.join(packageRoot, "examples", "starter", name), campaign);
   const tsconfig = path.join(folder, "tsconfig.json");
-  if (!fs.existsSync(tsconfig)) fs.writeFileSync(tsconfig, `${JSON.stringify(TSCONFIG, null, 2)}\n`);
-  say(`Wrote ${campaign}. In that folder:\n  npx flowscope run campaign.ts\n  npx flowscope open`);
+  if (name === "campaign.ts" && !fs.existsSync(tsconfig))
+    fs.writeFileSync(tsconfig, `${JSON.stringify(TSCONFIG, null, 2)}\n`);
+  say(`Wrote ${campaign}. In that folder:\n  npx flowscope run ${name}\n  npx flowscope open`);
 }

@@ -143,8 +143,13 @@ export function createProgram(): Command {
     .action(async (file: string, { output }: { output?: string }) =>
       (await import("./notebook-command.ts")).runNotebook(workspace, file, output),
     );
-  command("init [dir]", "make a starter workspace with a campaign.ts").action(async (dir?: string) =>
-    (await import("./init.ts")).init(path.resolve(workspace, dir ?? ".")),
-  );
+  command("init [dir]", "make a starter workspace with a campaign.ts")
+    .option("--python", "write a campaign.py instead")
+    .action(async (dir: string | undefined, { python }: { python?: boolean }) =>
+      (await import("./init.ts")).init(
+        path.resolve(workspace, dir ?? "."),
+        python ? "campaign.py" : "campaign.ts",
+      ),
+    );
   return program;
 }

@@ -79,6 +79,14 @@ export class Flow {
     return flow;
   }
 
+  /**
+   * Whether a Python file that its workers keep a copy of has been edited since.
+   * @internal
+   */
+  get outdated(): boolean {
+    return this.#run.python.outdated;
+  }
+
   /** Runs `fn` as the run's own code. It settles when `fn` and all that it started have ended. */
   async run<T>(fn: () => T): Promise<Awaited<T>> {
     if (this.#closing) throw new Error("This flow has been shut down. Create another.");

@@ -63,7 +63,7 @@ export function hostFunctions(
     ...notebooks.functions,
     ...importCommands(workspace, () => index.refresh()),
     campaignFiles: () => findCampaignFiles(workspace),
-    loadCampaign: (file) => launcher.load(file),
+    loadCampaign: (file, run) => launcher.load(file, [], run),
     async start(request) {
       const ids = await launcher.start(request);
       await index.refresh();

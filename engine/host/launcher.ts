@@ -29,11 +29,12 @@ export class Launcher {
     return [...this.attached].flatMap(({ dir }) => jobsLeft(dir)).length;
   }
 
-  /** The settings of `runs` are checked too, all in one thread, since a sweep may have hundreds. */
-  load(listed: string, runs: TypedSettings[] = []): Promise<CampaignInfo> {
+  /** The settings of `runs` are checked too, all in one thread, since a sweep may have hundreds. `like` is a run whose interpreter to use. */
+  load(listed: string, runs: TypedSettings[] = [], like?: string): Promise<CampaignInfo> {
     return this.whileOpen(async (signal) => {
       const { file, name } = splitListed(this.workspace, listed);
-      const options = { name, settings: runs.map(parsed), signal };
+      const earlier = like ? await loadRunRow(await this.folderOf(like)) : undefined;
+      const options = { name, settings: runs.map(parsed), signal, earlierProvenance: earlier?.provenance };
       const info = await describeCampaign(this.workspace, confine(this.workspace, file), options);
       return name === undefined ? info : { ...info, file: `${info.file}#${name}` };
     });

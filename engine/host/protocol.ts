@@ -60,7 +60,7 @@ export interface Queries extends RunQueries {
 
 export interface Commands extends ImportCommands {
   /** Runs the file's top level, so it waits for the user's word. */
-  loadCampaign(file: string): Promise<CampaignInfo>;
+  loadCampaign(file: string, run?: string): Promise<CampaignInfo>;
   /** Gives the ids of the new runs. */
   start(request: StartRequest): Promise<string[]>;
   /** Resolves once the command has been obeyed, and for a cancel once the work has stopped. */

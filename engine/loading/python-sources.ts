@@ -60,6 +60,10 @@ export class PythonSources {
   }
 }
 
+export function sumOf(file: string): string | undefined {
+  return fs.existsSync(file) ? hash("sha256", fs.readFileSync(file)) : undefined;
+}
+
 /** After `from a import b`, both `a` and `a.b` may be modules. */
 function importsIn(source: string): string[] {
   return [...source.matchAll(IMPORT)].flatMap(({ groups: { from, names = "" } = {} }) => {

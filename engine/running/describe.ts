@@ -3,11 +3,12 @@ import os from "node:os";
 import path from "node:path";
 import { encode } from "../values/encode.ts";
 import { CampaignThread } from "./campaign-thread.ts";
+import type { PythonPlan } from "./python/run-python.ts";
 import { loadWith, type GivenOptions } from "./given-options.ts";
 import type { CampaignInfo } from "../loading/setting-fields.ts";
 import { unlessAborted } from "../system/unless-aborted.ts";
 
-export interface DescribeOptions {
+export interface DescribeOptions extends Pick<PythonPlan, "earlierProvenance"> {
   /** Which of the file's campaigns or graphs. */
   name?: string | undefined;
   /** Each is refused as a run would refuse it. */
@@ -20,13 +21,17 @@ export interface DescribeOptions {
 export async function describeCampaign(
   workspace: string,
   file: string,
-  { name, settings = [], given: options, signal }: DescribeOptions = {},
+  { name, settings = [], given: options, earlierProvenance, signal }: DescribeOptions = {},
 ): Promise<CampaignInfo> {
   const absolute = path.resolve(workspace, file);
   const codeDir = fs.mkdtempSync(path.join(os.tmpdir(), "flowscope-code-"));
   const thread = new CampaignThread(absolute);
   const describe = async (): Promise<CampaignInfo> => {
-    const [info] = await loadWith(thread, { workspace, file: absolute, name, codeDir }, options);
+    const [info] = await loadWith(
+      thread,
+      { workspace, file: absolute, name, codeDir, earlierProvenance },
+      options,
+    );
     for (const given of settings) await thread.calls.check(encode(given(info), { label: "settings" }));
     return info;
   };

@@ -17,6 +17,7 @@ from flowscope._context import TaskContext, metric, task_context
 from flowscope._errors import TaskFailed
 from flowscope._file import File, file
 from flowscope._future import Future
+from flowscope._loop import loop
 from flowscope._options import Resources, Retry
 from flowscope._rejection import Attempt, NotAccepted, Rejected
 from flowscope._task import Task, task
@@ -52,6 +53,7 @@ __all__ = [
     "inline",
     "launch",
     "list_runs",
+    "loop",
     "metric",
     "open_run",
     "processes",

@@ -13,6 +13,7 @@ import pytest
 import samples
 from ase.build import bulk
 from ase.calculators.emt import EMT
+from ase.cluster import Octahedron
 from ase.constraints import FixAtoms
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -179,6 +180,26 @@ def test_atoms_keep_the_results_of_a_calculator_that_has_run(wrap):
     )
 
 
+def test_a_cluster_is_a_cluster_again_with_its_energy():
+    particle = Octahedron("Cu", 2)
+    particle.calc = EMT()
+    energy = particle.get_potential_energy()
+    back = copy(particle)
+    assert (type(back), back.get_potential_energy()) == (type(particle), energy)
+    assert_same(back.get_layers(), particle.get_layers())
+
+
+class Scaled(samples.Pair):
+    __slots__ = ()
+
+    def __new__(cls, left, right):
+        return super().__new__(cls, 10 * left, 10 * right)
+
+
+def test_a_named_tuples_constructor_runs_once():
+    assert copy(Scaled(1, 2)) == (10, 20)
+
+
 def test_atoms_never_get_the_results_of_another_geometry():
     atoms = relaxed()
     node = encode(atoms)
@@ -193,6 +214,7 @@ def test_a_model_keeps_its_identity_through_the_record(model):
     x = np.linspace(0, 1, 8)[:, None]
     node = encode(model.fit(x, x[:, 0]))
     np.random.random()
+    assert encode(model)["digest"] == node["digest"]
     back = decode(node)
     assert encode(back)["digest"] == node["digest"]
     assert_same(back.predict(x), model.predict(x))

@@ -2,6 +2,7 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sendRun } from "../../engine/exchange/otlp/send-run.ts";
+import { RunPython } from "../../engine/running/python/run-python.ts";
 import { LiveRun } from "../../engine/running/thread/live-run.ts";
 import { provenance } from "../../engine/loading/provenance.ts";
 import { createRunDir } from "../../engine/store/runs/workspace.ts";
@@ -68,11 +69,7 @@ export const startInProcess: Start = async (home, options) => {
       provenance: provenance(home.dir, new Map([[home.path("campaign.ts"), sourceDigest(home)]]), null),
     },
     backends: campaign.backends,
-    code: {
-      locate: async (module) => module,
-      sourceOf: (module) => path.basename(module),
-      moduleOf: (file) => new URL(file, import.meta.url).href,
-    },
+    python: new RunPython(home.dir, path.join(dir, "code"), {}),
     send: sendRun,
     answers: answer === undefined ? [] : [answer],
   });

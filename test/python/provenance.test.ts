@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { until, type Workspace } from "../workspace.ts";
+import { until, workspace, type Workspace } from "../workspace.ts";
 import { describeWithPython, testPython } from "./interpreter.ts";
 import { lab, python } from "./lab.ts";
 
@@ -139,6 +139,38 @@ describeWithPython("Python's provenance", () => {
       /Changed since it last ran: Python \(.*first.* → .*other.*\), my-solver \(2.0 → removed\)/,
     );
     expect((await again("resume", id)).stderr).not.toContain("Changed since");
+  });
+
+  test("a notebook's cell gets a file as it is now", async () => {
+    const call = 'console.log(await pythonTask({ name: "unit" }, "./sim.py:unit")());';
+    const cells = [
+      'import fs from "node:fs"; import { pythonTask } from "flowscope";',
+      call,
+      `fs.writeFileSync("sim.py", "def unit(): return 'meV'");`,
+      call,
+    ];
+    const space = workspace({
+      "sim.py": "def unit(): return 'eV'",
+      "notes.ts": cells.map((cell) => `// %%\n${cell}\n`).join(""),
+    });
+    const { stdout, stderr } = await space.start(["notebook", "notes.ts"], { FLOWSCOPE_PYTHON: testPython })
+      .ended;
+    expect(stdout + stderr).toMatch(/^eV$[^]*^meV$/m);
+  });
+
+  test("a resume names an edit to a library outside the workspace", async () => {
+    const library = workspace({ "units.py": "SCALE = 1" });
+    const { space, outcome } = lab({
+      run: `return py("scale")();`,
+      files: {
+        "sim.py": `import sys\nsys.path.append("${library.dir}")\nimport units\ndef scale(): return units.SCALE`,
+      },
+    });
+    const { id } = await outcome();
+    library.write("units.py", "SCALE = 1000");
+    expect((await space.flowscope("resume", id)).stderr).toMatch(
+      /Changed since it last ran: \.\.\/.*units\.py\n/,
+    );
   });
 
   test("a campaign with no Python needs none, and records none", async () => {

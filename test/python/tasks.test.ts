@@ -154,6 +154,27 @@ describeWithPython("a Python task", () => {
     ]);
   });
 
+  test("that is nested is the very function that was given, though it bears another's name", async () => {
+    const { result } = lab({
+      run: `return py("outer")();`,
+      files: {
+        "sim.py": python`
+          import asyncio, functools
+          from flowscope import task
+          def energy(x, scale=1): return x * scale
+          @functools.wraps(energy)
+          def wrapper(x): return 1000 * energy(x)
+          in_mev, doubled = task(wrapper), task(functools.partial(energy, scale=2))
+          @task
+          def exhausted(): return next(iter([]))
+          async def outer():
+              [stopped] = await asyncio.gather(exhausted(), return_exceptions=True)
+              return await in_mev(2), await doubled(2), type(stopped).__name__`,
+      },
+    });
+    expect(await result()).toEqual([2000, 4, "RuntimeError"]);
+  });
+
   test("has all that it prints kept with it, live, from Python, C and its programs", async () => {
     const { space, start } = lab({
       backends: "{ compute: processes({ workers: 1 }) }",
@@ -180,7 +201,7 @@ describeWithPython("a Python task", () => {
     for (let n = 0; n < 40; n++) expect(printed(n)).toBe(`python é ${n}\nshell ${n}\nnative ${n}`);
   });
 
-  test("harms no other by chdir, sys.exit or a segfault", async () => {
+  test("harms no other by chdir, a redirection, sys.exit or a segfault", async () => {
     const { space, outcome } = lab({
       backends: "{ compute: processes({ workers: 1 }) }",
       run: `return [await failure(py("leave")()), await py("where")(), await failure(py("crash")()), await py("where")()];`,
@@ -188,10 +209,10 @@ describeWithPython("a Python task", () => {
         "sim.py": python`
           import ctypes, os, sys
           def leave():
-              os.chdir("/")
+              os.chdir("/"); sys.stdout = None
               sys.exit(0)
           def crash(): ctypes.string_at(0)
-          def where(): return os.getcwd()`,
+          def where(): return sys.stdout and os.getcwd()`,
       },
     });
     const { id, result } = await outcome();

@@ -108,7 +108,6 @@ function environmentOf({
     }),
     // For `open_run`, since there may be no `node` on the path.
     FLOWSCOPE_NODE: process.execPath,
-    
   };
 }
 

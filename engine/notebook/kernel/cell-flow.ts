@@ -13,7 +13,7 @@ export interface CellScope {
   close(): Promise<unknown>;
 }
 
-/** The run that records the tasks called straight from cells. It starts with the first of them. */
+/** The run that records the tasks called straight from cells. It starts with the first of them, and anew after an edit to its Python files. */
 export class CellFlow {
   private current: { flow: Flow; backends: unknown } | undefined;
   private readonly ending: Promise<void>[] = [];
@@ -26,7 +26,7 @@ export class CellFlow {
 
   openScope(): CellScope {
     const backends = this.bindings.has("backends") ? this.bindings.get("backends")?.get() : undefined;
-    if (this.current?.backends !== backends) void this.shutdown();
+    if (this.current?.backends !== backends || this.current?.flow.outdated) void this.shutdown();
     const options = { name: path.basename(this.notebook), backends } as FlowOptions;
     this.current ??= { flow: Flow.open(options, this.commit), backends };
     const { flow } = this.current;

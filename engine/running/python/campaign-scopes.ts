@@ -82,7 +82,7 @@ export class CampaignScopes {
     start: (ambient: AsyncContext) => Ticket,
   ): void {
     const scope = this.scopes.get(call.job) as Scope;
-    const ambient = { scope, trace: { context: undefined, span: call.span } };
+    const ambient = { scope, trace: { context: undefined, span: this.server.spanOf(call.span) } };
     this.server.adopt(call.ticket, start(ambient));
   }
 

@@ -9,7 +9,7 @@ import {
   type PythonSetup,
 } from "../../flow/python.ts";
 import type { CodeSource } from "../../flow/scheduler/scheduler.ts";
-import { PythonSources } from "../../loading/python-sources.ts";
+import { PythonSources, sumOf } from "../../loading/python-sources.ts";
 import type { Interpreter, Provenance, ProvenanceRecord } from "../../store/journal/records.ts";
 import { now } from "../../system/clock.ts";
 
@@ -33,7 +33,7 @@ export class RunPython {
   /** What a campaign's own process reported as it loaded, before there was a journal. */
   private readonly early: ProvenanceNote[] = [];
   private readonly earlier: Interpreter[];
-  private readonly recorded = new Set<string>();
+  private readonly recorded = new Map<string, string>();
   private readonly interpreters = new Set<string>();
 
   constructor(
@@ -68,6 +68,11 @@ export class RunPython {
   recordTo(record: (record: ProvenanceRecord) => void): void {
     this.record = record;
     for (const note of this.early.splice(0)) this.heard(note);
+  }
+
+  /** Whether any file that this start has imported is now another on the disk. */
+  get outdated(): boolean {
+    return [...this.recorded].some(([file, sum]) => sumOf(path.resolve(this.setup.workspace, file)) !== sum);
   }
 
   keepImports(module: PythonImport): void {
@@ -113,7 +118,7 @@ export class RunPython {
 
   private unrecorded(sums: Record<string, string>): Record<string, string> {
     const added = Object.entries(sums).filter(([file]) => !this.recorded.has(file));
-    for (const [file] of added) this.recorded.add(file);
+    for (const [file, sum] of added) this.recorded.set(file, sum);
     return Object.fromEntries(added);
   }
 

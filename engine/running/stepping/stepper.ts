@@ -70,6 +70,12 @@ export class Stepper {
     return this.holds.some(({ reason }) => reason === "question");
   }
 
+  /** Whether the run is held for anything but a question. */
+  get paused(): boolean {
+    const held = this.detained.length > 0 || this.holds.some(({ reason }) => reason !== "question");
+    return held && this.shown !== undefined;
+  }
+
   async stopBefore(
     cycle: number,
     nodes: string[],

@@ -74,12 +74,12 @@ export class LiveRun implements CycleHost, CycleRun {
   readonly info: RunInfo;
   readonly scheduler: Scheduler;
   readonly stepper: Stepper;
+  readonly python: RunPython;
   readonly history: Replay | undefined;
   /** Resolves if the replay stops at a change, once the journal says so and the agents have shut down. */
   readonly stopped: Promise<"stopped">;
   private onStopped = (): void => {};
   private readonly header: HeaderRecord;
-  private readonly python: RunPython;
   private readonly writer: JournalWriter;
   private readonly drawings = new Set<string>();
   private readonly sent: () => Promise<void>;
@@ -111,7 +111,17 @@ export class LiveRun implements CycleHost, CycleRun {
       areFor: ({ cycle, value = [] }) => !replay || isAnswerFor(replay, cycle, value),
     });
     const detain = (task: TaskWork): boolean => task.halted || this.stepper.detain(task);
-    this.scheduler = new Scheduler({ run: this.info, backends, recorder: this, code, past: replay, detain });
+    // Other branches go on past a question, and their work may be waiting for a loop.
+    const held = (): boolean => this.stepper.paused || (this.stepper.asking && !this.scheduler.working);
+    this.scheduler = new Scheduler({
+      run: this.info,
+      backends,
+      recorder: this,
+      code,
+      past: replay,
+      detain,
+      paused: held,
+    });
     if (history?.format !== JOURNAL_FORMAT) this.append({ ...header, format: JOURNAL_FORMAT });
     const declared = Object.entries(backends).map(([name, { kind, slots }]) => ({ name, kind, slots }));
     this.append({ t: "begin", at: now(), format: JOURNAL_FORMAT, backends: declared, ...beginning });
@@ -129,7 +139,7 @@ export class LiveRun implements CycleHost, CycleRun {
 
   record(event: FlowEvent): void {
     if (this.forkEdits !== undefined && this.header.fork?.step === null) {
-      if (event.t === "submit" && event.kind === "task") this.forkEdits = undefined;
+      if (event.t === "submit" && event.kind === "task" && !event.tick) this.forkEdits = undefined;
     }
     this.writer.append(event);
   }

@@ -32,7 +32,7 @@ class CampaignScope(Scope):
     """The run, a block, or one invocation of a cycle's graph."""
 
     def __init__(self, server: Server, job: int, graph: InGraph | None = None) -> None:
-        super().__init__(server.calls, job, "task.0")
+        super().__init__(server.calls, job, "")
         self.server = server
         self.graph = graph
         weakref.finalize(self, server.left_scopes.append, job)

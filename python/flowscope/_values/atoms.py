@@ -11,6 +11,7 @@ from ase import Atoms
 from ase.calculators.singlepoint import SinglePointCalculator
 from ase.constraints import FixAtoms
 
+from flowscope._values.classes import class_name, find_class
 from flowscope._values.digest import digest
 from flowscope._values.nodes import Node, python_node
 from flowscope._values.stand_ins import Opaque
@@ -26,19 +27,23 @@ FIX_ATOMS = re.compile(r"FixAtoms\(indices=(\[[\d, ]*\])\)")
 
 def write(atoms: Any, encoder: Encoder) -> Node:
     fields = encoder.mapping(_fields(atoms))
-    return python_node("Atoms", formula=atoms.get_chemical_formula(), geometry=_geometry(atoms), value=fields)
+    kind = {} if type(atoms) is Atoms else {"subclass": encoder.apart("subclass", _subclass(atoms))}
+    return python_node(
+        "Atoms", formula=atoms.get_chemical_formula(), geometry=_geometry(atoms), value=fields, **kind
+    )
 
 
 def read(node: Node, decoder: Decoder) -> Any:
-    return build(decoder.visit(node["value"]), node["geometry"])
+    subclass = decoder.visit(node["subclass"]) if "subclass" in node and decoder.trusted else None
+    return build(decoder.visit(node["value"]), node["geometry"], subclass)
 
 
 def reduce(atoms: Any) -> tuple[Any, ...]:
     """For one that is inside a pickle."""
-    return build, (_fields(atoms), _geometry(atoms))
+    return build, (_fields(atoms), _geometry(atoms), None if type(atoms) is Atoms else _subclass(atoms))
 
 
-def build(fields: dict[str, Any], geometry: str) -> Any:
+def build(fields: dict[str, Any], geometry: str, subclass: tuple[str, dict[str, Any]] | None) -> Any:
     atoms = Atoms(
         numbers=fields["numbers"],
         positions=np.reshape(fields["positions"], (-1, 3)),
@@ -53,7 +58,16 @@ def build(fields: dict[str, Any], geometry: str) -> Any:
     if "results" in fields and _geometry(atoms) == geometry:
         atoms.calc = SinglePointCalculator(atoms)
         atoms.calc.results = fields["results"]
+    if subclass:
+        atoms.__class__ = find_class(subclass[0])
+        vars(atoms).update(subclass[1])
     return atoms
+
+
+def _subclass(atoms: Any) -> tuple[str, dict[str, Any]]:
+    """Such as a `Cluster`, with the attributes that it adds."""
+    usual = vars(Atoms())
+    return class_name(type(atoms)), {key: value for key, value in vars(atoms).items() if key not in usual}
 
 
 def _constrain(atoms: Any, recorded: list[Any]) -> None:

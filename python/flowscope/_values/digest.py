@@ -8,7 +8,7 @@ from typing import Any
 
 from flowscope._agent import Handle
 from flowscope._file import File
-from flowscope._values.classes import is_exactly, is_global_generator
+from flowscope._values.classes import is_a, is_exactly, is_global_generator
 
 NAMED = (type, types.FunctionType)
 
@@ -75,7 +75,7 @@ class _Hasher:
 
     def _reduced(self, value: Any) -> bytes:
         reducer: Any = copyreg.dispatch_table.get(type(value))
-        if is_exactly(value, "ase.atoms", "Atoms"):
+        if is_a(value, "ase.atoms", "Atoms"):
             from flowscope._values import atoms
 
             reducer = atoms.reduce

@@ -204,7 +204,7 @@ class Encoder:
             from flowscope._values import frames
 
             return frames.write(value, self)
-        if is_exactly(value, "ase.atoms", "Atoms"):
+        if is_a(value, "ase.atoms", "Atoms"):
             from flowscope._values import atoms
 
             return atoms.write(value, self)

@@ -15,7 +15,7 @@ from flowscope._values.classes import (
     GLOBAL_GENERATOR,
     class_name,
     find_class,
-    is_exactly,
+    is_a,
     is_global_generator,
 )
 from flowscope._values.digest import digest
@@ -41,7 +41,7 @@ class Pickler(pickle.Pickler):
         return keep(value, self._run_dir) if type(value) is File and self._run_dir else None
 
     def reducer_override(self, value: Any) -> Any:
-        if is_exactly(value, "ase.atoms", "Atoms"):
+        if is_a(value, "ase.atoms", "Atoms"):
             from flowscope._values import atoms
 
             return atoms.reduce(value)

@@ -1,3 +1,4 @@
+import sys
 from typing import Any
 
 from flowscope._agent import Agent
@@ -31,6 +32,8 @@ class AgentState:
 
     def after(self, result: Message, aborted: bool) -> Message:
         """What cannot be recorded is undone, and so is an action that was cut short: it will be made again."""
+        if not self._recorded and not self._whole:
+            _warn_if_stateless(self.agent)
         if not (aborted and result["thrown"]):
             try:
                 state, label = (vars(self.agent), "self") if self._whole else (self.agent.state, "state")
@@ -44,6 +47,13 @@ class AgentState:
                 return result | {"agentState": node}
         self.put_back()
         return result
+
+
+def _warn_if_stateless(agent: Any) -> None:
+    data = [key for key, value in vars(agent).items() if isinstance(value, list | dict | set)]
+    if data and agent.state is None and "state" not in vars(agent):
+        name = type(agent).__name__
+        print(f"{name} has no self.state, so a resume will not restore {', '.join(data)}.", file=sys.stderr)
 
 
 def _same(a: Encoded, b: Encoded) -> bool:

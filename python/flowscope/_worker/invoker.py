@@ -12,19 +12,20 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from flowscope._agent import actions_of, no_such_action
 from flowscope._errors import TaskFailed, UnsupportedValue
 from flowscope._future import Future
 from flowscope._link import Message
+from flowscope._loop import loops_of
 from flowscope._values.decode import decode_arguments
 from flowscope._values.encode import describe, encode, encode_result
 from flowscope._values.nodes import Encoded
 from flowscope._worker.agent_state import AgentState
 from flowscope._worker.attempt import Attempt
-from flowscope._worker.loading import find_definition
+from flowscope._worker.loading import advice_on_missing, find_definition
 
 T = TypeVar("T")
 
@@ -45,8 +46,8 @@ class Invoker:
         self._run_dir = run_dir
         self._on_interrupt = on_interrupt
         self._shared_loop = shared_loop
-        self._folder = os.getcwd()
         self._state: AgentState | None = None
+        self._intervals: dict[str, float] = {}
         #: An agent's, which lasts so that what its start-up sets going goes on between actions.
         self._loop: asyncio.AbstractEventLoop | None = None
         self._given_up = False
@@ -62,13 +63,15 @@ class Invoker:
         if self._on_interrupt and not self._given_up:
             # Each time, since a task may have set a handler of its own.
             signal.signal(signal.SIGINT, self._on_interrupt)
-        result = contextvars.Context().run(self._outcome, attempt)
-        _flush_output()
-        if attempt.work["type"] == "task" and self._on_interrupt:
-            with contextlib.suppress(OSError):
-                os.chdir(self._folder)
+        is_own_task = attempt.work["type"] == "task" and self._on_interrupt is not None
+        with _process_state_kept() if is_own_task else contextlib.nullcontext():
+            result = contextvars.Context().run(self._outcome, attempt)
+            _flush_output()
+        if is_own_task:
             # An interrupt can leave any library half-way, and programs of the task running.
             return result | {"last": True} if attempt.aborted else result
+        if attempt.work["type"] == "startup" and self._intervals:
+            result["loops"] = [{"name": name, "intervalMs": s * 1000} for name, s in self._intervals.items()]
         return result if self._state is None or self._given_up else self._state.after(result, attempt.aborted)
 
     def give_up(self, reason: Encoded) -> Message:
@@ -111,6 +114,9 @@ class Invoker:
             return self._thrown(error) | {"fatal": isinstance(error, UnsupportedValue)}
 
     def _thrown(self, error: BaseException) -> Message:
+        if type(error) is ModuleNotFoundError and error.name and "pip install" not in str(error):
+            error.msg = f"{error}. {advice_on_missing(error.name)}"
+            error.args = (error.msg,)
         return {"at": _now(), "thrown": True, "value": describe(error, self._run_dir)}
 
     def _call(self, attempt: Attempt, target: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
@@ -123,13 +129,17 @@ class Invoker:
                 state.restore(work["agentState"])
             self._complete(attempt, getattr(state.agent, "on_startup", lambda: None))
             self._state = state
+            self._intervals = loops_of(type(state.agent))
             return hasattr(state.agent, "on_shutdown")
         agent = self._state and self._state.agent
         if work["type"] == "shutdown":
             self._complete(attempt, getattr(agent, "on_shutdown", lambda: None))
             return None
         name = work["name"]
-        if name.startswith("_") or not callable(getattr(type(agent), name, None)):
+        if work["type"] == "tick":
+            self._complete(attempt, getattr(agent, name))
+            return None
+        if name.startswith("_") or name in self._intervals or not callable(getattr(type(agent), name, None)):
             raise AttributeError(no_such_action(type(agent).__name__, name, actions_of(type(agent))))
         return self._complete(attempt, lambda: getattr(agent, name)(*args, **kwargs))
 
@@ -149,6 +159,16 @@ class Invoker:
 
 def _now() -> float:
     return time.time() * 1000
+
+
+@contextlib.contextmanager
+def _process_state_kept() -> Iterator[None]:
+    """What one task changes of these must not reach the next."""
+    folder, streams = os.getcwd(), (sys.stdout, sys.stderr)
+    yield
+    sys.stdout, sys.stderr = streams
+    with contextlib.suppress(OSError):
+        os.chdir(folder)
 
 
 def _flush_output() -> None:

@@ -85,14 +85,19 @@ def _explain(root: str, name: str, cause: BaseException) -> str:
         top = cause.name.split(".")[0]
         if os.path.exists(_file_of(root, f"{name.rpartition('.')[0]}.{top}")) and "." in name:
             return f"{failed}: {cause}. Its folder has an __init__.py, so write: from . import {top}"
-        install = f"{shlex.quote(sys.executable)} -m pip install {DISTRIBUTIONS.get(top, top)}"
-        return f"{failed}: {cause}. Choose an interpreter that has it with --python, or install it: {install}"
+        return f"{failed}: {cause}. {advice_on_missing(top)}"
     if isinstance(cause, SyntaxError):
         place = f"{cause.filename}, line {cause.lineno}"
         return f"{failed}: {type(cause).__name__} in {place}: {cause.msg}. Mend it, then resume."
     if isinstance(cause, SystemExit):
         return f'{failed}: its top level called sys.exit. Put a script\'s code under `if __name__ == "__main__":`.'
     return f"{failed}: its top level raised {type(cause).__name__}: {cause}. Mend it, then resume."
+
+
+def advice_on_missing(module: str) -> str:
+    top = module.split(".")[0]
+    install = f"{shlex.quote(sys.executable)} -m pip install {DISTRIBUTIONS.get(top, top)}"
+    return f"Choose an interpreter that has it with --python, or install it: {install}"
 
 
 def _file_of(root: str, name: str) -> str:
