@@ -60,7 +60,11 @@ def converted(graph: Any, key: str, value: Any) -> tuple[Any, list[Issue]]:
 
 def _message(given: Any) -> Any:
     """The window shows a message with its class."""
-    return langchain.read("message", dict(given)) if isinstance(given, dict) and "class" in given else given
+    return (
+        langchain.read("message", dict(given), True)
+        if isinstance(given, dict) and "class" in given
+        else given
+    )
 
 
 def context_of(graph: Any, given: Any) -> Any:

@@ -107,7 +107,7 @@ export function RelaunchForm({ run, verb, about, offered, onLaunch, onClose, chi
 /** The campaign's settings as they are now, with the run's own values in place of the defaults. */
 async function settingsOf(run: string, file: string): Promise<SettingField[]> {
   const [{ settings }, text] = await Promise.all([
-    loadCampaign(file),
+    loadCampaign(file, run),
     host.valueText(run, { of: "run", part: "settings" }, []),
   ]);
   const had = JSON.parse(text) as Record<string, Json>;
