@@ -76,6 +76,7 @@ def test_an_engine_that_cannot_serve_is_a_clear_error(source, said, tmp_path, mo
 def test_wrong_arguments_are_refused_by_name():
     for call, said in [
         (lambda: open_run(7), "id as text"),
+        (open_run, "id as text"),
         (lambda: open_run("last", unpickle="no"), "unpickle"),
         (lambda: start_run(print), "path of a campaign"),
         (lambda: start_run("a.ts", settings=[1]), "settings"),

@@ -20,6 +20,8 @@ class Run:
 
     def __init__(self, engine: Path, folder: str, unpickle: bool) -> None:
         self.id = os.path.basename(folder)
+        #: The run's folder, where a campaign may leave files of its own.
+        self.dir = Path(folder)
         self._engine = engine
         self._dir = folder
         self._unpickle = unpickle

@@ -22,12 +22,15 @@ def list_runs(*, workspace: StrPath | None = None) -> list[RunSummary]:
     return [RowReader(row.pop("dir"), trusted=False).row(row) for row in listed]
 
 
-def open_run(id: str, *, workspace: StrPath | None = None, unpickle: bool = False) -> Run:
-    """`id` may also be a unique prefix, or `"last"`.
+def open_run(id: str | None = None, *, workspace: StrPath | None = None, unpickle: bool = False) -> Run:
+    """`id` may also be a unique prefix, or `"last"`. With none, a run's own code gets that run.
 
     With `unpickle`, values come as their own classes. That runs code which the record names, so it is for runs that
     you trust.
     """
+    scope = current_scope.get()
+    if id is None and workspace is None and scope is not None:
+        id = os.path.basename(scope.run_dir)
     if not isinstance(id, str):
         raise TypeError(f'open_run() needs a run\'s id as text, or "last", and got {id!r}.')
     _check_unpickle("open_run()", unpickle)
