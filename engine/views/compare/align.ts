@@ -1,5 +1,8 @@
 import { isLive, type WorkRow } from "../../store/projection/rows.ts";
 import type { RunData } from "../../store/projection/rows.ts";
+import { readable } from "../../store/projection/work-values.ts";
+import { contentKey } from "./compared-shapes.ts";
+import { betweenLanguages, likenessOf } from "./likeness.ts";
 
 export type Pair = [WorkRow, WorkRow] | [WorkRow, undefined] | [undefined, WorkRow];
 
@@ -10,6 +13,8 @@ export type Pair = [WorkRow, WorkRow] | [WorkRow, undefined] | [undefined, WorkR
 export function alignWork(left: RunData, right: RunData): Pair[] {
   const sides = [childrenByOwner(left), childrenByOwner(right)] as const;
   const pairs: Pair[] = [];
+  // A row's key is a hash of its arguments as its own language has them.
+  const translated = likenessOf(left.run, right.run) === betweenLanguages;
   const descend = (owners: [WorkRow, WorkRow] | undefined): void => {
     const closed = [left, right].map(
       ({ run }, side) => !isLive(run.status) || owners?.[side]?.finished != null,
@@ -23,13 +28,18 @@ export function alignWork(left: RunData, right: RunData): Pair[] {
     const exact = pairBy(alike.left, alike.right, (row) => row.key);
     // While both are open, a partner with the same arguments may yet be submitted.
     const settled = closed.includes(true);
-    const loose = pairBy(exact.left, exact.right, (row) =>
+    const equal = pairBy(exact.left, exact.right, (row, side) =>
+      translated && settled && row.kind !== "cycle"
+        ? `${row.kind} ${row.node} ${row.name} ${contentKey(readable(side === 0 ? left : right, row.args))}`
+        : null,
+    );
+    const loose = pairBy(equal.left, equal.right, (row) =>
       settled ? `${row.kind} ${row.node} ${row.name}` : null,
     );
     const cycles = pairBy(loose.left, loose.right, (row) =>
       row.kind === "cycle" ? String(row.cycle) : null,
     );
-    for (const pair of [...alike.pairs, ...exact.pairs, ...loose.pairs, ...cycles.pairs]) {
+    for (const pair of [...alike.pairs, ...exact.pairs, ...equal.pairs, ...loose.pairs, ...cycles.pairs]) {
       pairs.push(pair);
       descend(pair);
     }
@@ -55,13 +65,13 @@ function childrenByOwner({ tables }: RunData): Map<string | null, WorkRow[]> {
 function pairBy(
   left: WorkRow[],
   right: WorkRow[],
-  keyOf: (row: WorkRow) => string | null,
+  keyOf: (row: WorkRow, side: 0 | 1) => string | null,
 ): { pairs: [WorkRow, WorkRow][]; left: WorkRow[]; right: WorkRow[] } {
-  const waiting = group(right.toReversed(), keyOf);
+  const waiting = group(right.toReversed(), (row) => keyOf(row, 1));
   waiting.delete(null);
   const pairs: [WorkRow, WorkRow][] = [];
   const alone = left.filter((row) => {
-    const partner = waiting.get(keyOf(row))?.pop();
+    const partner = waiting.get(keyOf(row, 0))?.pop();
     if (partner) pairs.push([row, partner]);
     return !partner;
   });

@@ -9,6 +9,7 @@ import { diff, type ValueDifference } from "../../values/diff.ts";
 import { formatPath } from "../../values/path.ts";
 import type { Area, Comparison, Difference } from "./comparison.ts";
 import { ignoring } from "./ignore.ts";
+import { likenessOf } from "./likeness.ts";
 import { within, type Tolerance } from "./tolerance.ts";
 import { compareWork } from "./work-differences.ts";
 
@@ -31,8 +32,11 @@ export function compareRuns(
   const work = imported.includes("summary")
     ? { differences: [], paired: 0, agreeing: 0 }
     : compareWork(left, right, (found) => close(found) || ignored(found.path));
+  const likeness = likenessOf(left.run, right.run);
+  const valueDiff = (a: Stored, b: Stored): Generator<ValueDifference> =>
+    diff(readable(left, a), readable(right, b), likeness);
   function* between(a: Stored, b: Stored): Generator<ValueDifference> {
-    for (const found of diff(readable(left, a), readable(right, b))) if (!close(found)) yield found;
+    for (const found of valueDiff(a, b)) if (!close(found)) yield found;
   }
 
   const areas = new Map<Area, Difference[]>();
@@ -48,8 +52,7 @@ export function compareRuns(
 
   work.differences.forEach(add);
   // Settings are chosen and not measured, so no tolerance applies to them.
-  for (const found of diff(readable(left, left.run.settings), readable(right, right.run.settings)))
-    addValue("settings", "", found);
+  for (const found of valueDiff(left.run.settings, right.run.settings)) addValue("settings", "", found);
   if (!live) {
     const [a, b] = [ending(left), ending(right)];
     if (a !== b) add({ area: "result", where: "status", left: a, right: b });

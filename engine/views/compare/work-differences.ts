@@ -6,6 +6,7 @@ import { diff, type ValueDifference } from "../../values/diff.ts";
 import { formatPath, type PathPart } from "../../values/path.ts";
 import { alignWork, type Pair } from "./align.ts";
 import type { Difference } from "./comparison.ts";
+import { likenessOf } from "./likeness.ts";
 
 /** Whether a difference between two values does not count. */
 export type Excused = (difference: ValueDifference) => boolean;
@@ -120,7 +121,7 @@ function valueFinding(
   excused: Excused,
 ): Finding | undefined {
   if (JSON.stringify(a[1]) === JSON.stringify(b[1])) return undefined;
-  for (const found of diff(readable(...a), readable(...b))) {
+  for (const found of diff(readable(...a), readable(...b), likenessOf(a[0].run, b[0].run))) {
     if (!excused(found)) return [formatPath(root, found.path), found.left, found.right];
   }
   return undefined;
