@@ -4,6 +4,7 @@ import MarkdownIt from "markdown-it";
 import ts from "typescript";
 import { expect, test } from "vitest";
 import { createProgram } from "../engine/cli/program.ts";
+import { testPython } from "./python/interpreter.ts";
 import { ROOT, workspace } from "./workspace.ts";
 
 const inDocs = fs
@@ -55,9 +56,29 @@ test("every command in a shell sample exists, and so do the project's files that
   ).toEqual([]);
 });
 
-test("the README's campaign runs", async () => {
-  const home = workspace({ "campaign.ts": pages[0].samples("ts")[0].content });
-  expect((await home.json("run", "campaign.ts", "--points", "4")).result).toEqual({ best: 1 });
+test.each([["ts", "campaign.ts"], ...(testPython ? [["python", "campaign.py"]] : [])])(
+  "the README's campaign in %s runs",
+  async (language, file) => {
+    const home = workspace({ [file]: pages[0].samples(language)[0].content });
+    const { stdout } = await home.start(["run", file], { FLOWSCOPE_PYTHON: testPython }).ended;
+    expect(Number(stdout)).toBeCloseTo(0.09);
+  },
+);
+
+test.skipIf(!testPython)("the samples of the Python page run", async () => {
+  const { samples } = pages.find(({ page }) => page === "docs/python.md")!;
+  const [squares, graph, sim] = samples("python").map(({ content }) => content);
+  const home = workspace({
+    "squares.py": squares,
+    "graph.py": graph,
+    "sim.py": sim,
+    "lattice.ts": samples("ts")[0].content,
+  });
+  const result = async (...words: string[]) =>
+    (await home.json("run", ...words, "--python", testPython)).result;
+  expect(await result("squares.py", "--points", "3")).toEqual({ count: 3 });
+  expect(await result("graph.py")).toEqual({ x: 1, energy: 0.25 });
+  expect(await result("lattice.ts")).toMatchObject({ a: 3.6 });
 });
 
 test("every link leads somewhere, and the README lists every page", () => {

@@ -1,4 +1,4 @@
-"""LangGraph in a campaign: see docs/python-graphs.md. Importing this needs `langgraph`."""
+"""LangGraph in a campaign: see docs/python.md. Importing this needs `langgraph`."""
 
 from flowscope._langgraph.adapter import as_node, as_tool, handoff_tool
 from flowscope._langgraph.run_graph import run_graph
