@@ -1,4 +1,4 @@
-import type { Locator, Page } from "@playwright/test";
+import { expect, type Locator, type Page } from "@playwright/test";
 
 export const DEMO = "ai-hpc-coupling/campaign.ts";
 
@@ -50,4 +50,24 @@ export async function fillIn(page: Page, settings: Record<string, string>) {
     if (await control.evaluate(({ tagName }) => tagName === "SELECT")) await control.selectOption(value);
     else await control.fill(value);
   }
+}
+
+export async function startPaused(
+  page: Page,
+  file: string,
+  label: string,
+  settings: Record<string, string> = {},
+) {
+  await choose(page, file, settings);
+  await page.getByLabel("Start paused").check();
+  await button(page, "Run").click();
+  const panes = column(page, label);
+  await expect(panes.status).toHaveText("paused");
+  return panes;
+}
+
+/** A key does nothing until the window has seen that its command is possible. */
+export async function press(page: Page, key: string, command: string) {
+  await expect(button(page.getByRole("group", { name: "Stepping" }), command)).toBeEnabled();
+  await page.keyboard.press(key);
 }

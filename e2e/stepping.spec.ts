@@ -1,24 +1,21 @@
 import fs from "node:fs";
 import path from "node:path";
 import { text } from "node:stream/consumers";
-import { expect, type Page } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { expectAccessible, flowscope, test } from "./app.ts";
-import { button, choose, column, DEMO, fillIn, listedRuns, start, tab, verdict } from "./panes.ts";
-
-async function startPaused(page: Page, file: string, label: string, settings: Record<string, string> = {}) {
-  await choose(page, file, settings);
-  await page.getByLabel("Start paused").check();
-  await button(page, "Run").click();
-  const panes = column(page, label);
-  await expect(panes.status).toHaveText("paused");
-  return panes;
-}
-
-/** A key does nothing until the window has seen that its command is possible. */
-async function press(page: Page, key: string, command: string) {
-  await expect(button(page.getByRole("group", { name: "Stepping" }), command)).toBeEnabled();
-  await page.keyboard.press(key);
-}
+import {
+  button,
+  choose,
+  column,
+  DEMO,
+  fillIn,
+  listedRuns,
+  press,
+  start,
+  startPaused,
+  tab,
+  verdict,
+} from "./panes.ts";
 
 test("break, inspect, edit, step, look back, fork and compare", async ({ launch, workspace }) => {
   const { page } = await launch();

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 from flowscope._backends import Backend, processes
 from flowscope._campaign.definition import Campaign
-from flowscope._campaign.settings import Issue, Settings, settings_of
+from flowscope._campaign.settings import Issue, Settings, settings_of, unset_by_default
 from flowscope._errors import TaskFailed
 from flowscope._link import Message, without_none
 
@@ -36,7 +36,7 @@ class CampaignProgram:
         return without_none(
             name=campaign.name,
             isGraph=False,
-            schema=self._settings.schema(),
+            schema=unset_by_default(self._settings.schema()),
             ignore=list(campaign.ignore),
             onChange=campaign.on_change,
         )
@@ -44,7 +44,8 @@ class CampaignProgram:
     def check(self, given: dict[str, Any]) -> tuple[dict[str, Any], list[Issue]]:
         self._given = given
         self._made, issues = self._settings.make(given)
-        return ({} if issues else self._settings.dump(self._made)), issues
+        values = {} if issues else self._settings.dump(self._made)
+        return {key: value for key, value in values.items() if value is not None or key in given}, issues
 
     def prepare(self, settings: dict[str, Any]) -> tuple[Mapping[str, Backend], Callable[[], Any]]:
         # Only these, since a validator may not give the same when it is run on its own result.

@@ -119,7 +119,10 @@ class DataclassSettings:
 def issues_in(error: Exception, *within: str) -> list[Issue]:
     if not hasattr(error, "errors"):
         return [{"path": [*within], "message": str(error)}]
-    return [{"path": [*within, *issue["loc"]], "message": issue["msg"]} for issue in error.errors()]
+    return [
+        {"path": [*within, *issue["loc"]], "message": issue["msg"].removeprefix("Value error, ")}
+        for issue in error.errors()
+    ]
 
 
 def with_definitions(schema: Message) -> Message:
@@ -136,6 +139,20 @@ def with_definitions(schema: Message) -> Message:
         )
 
     return schema | {"properties": {key: field(item) for key, item in schema.get("properties", {}).items()}}
+
+
+def unset_by_default(schema: Message) -> Message:
+    """A setting whose default is None is left empty in a form, and its other type says how to type it."""
+
+    def field(given: Message) -> Message:
+        if given.get("default", True) is not None:
+            return given
+        options = [one for one in given.get("anyOf", ()) if one.get("type") != "null"]
+        return {key: item for key, item in given.items() if key != "default"} | (
+            {"anyOf": options} if options else {}
+        )
+
+    return schema | {"properties": {key: field(item) for key, item in schema["properties"].items()}}
 
 
 def plain(value: Any) -> Any:
