@@ -73,4 +73,5 @@ def test_all_that_is_wrong_is_named(program):
 
 def test_a_resume_has_the_default_that_its_run_had(program):
     recorded = program.check({"metal": "Cu"})[0]
+    assert repr(recorded["cutoff"]) == "4"
     assert program.prepare(recorded | {"cutoff": 3})[1]().cutoff == 3.0

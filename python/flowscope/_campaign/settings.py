@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypedDict
 
 from flowscope._link import Message
+from flowscope._values.nodes import MAX_SAFE_INTEGER
 
 JSON_TYPES = {
     bool: "boolean",
@@ -159,6 +160,9 @@ def plain(value: Any) -> Any:
     """As it would be typed. A secret of pydantic's stays hidden."""
     if isinstance(value, enum.Enum):
         return plain(value.value)
+    if isinstance(value, float) and value.is_integer() and abs(value) <= MAX_SAFE_INTEGER:
+        # The engine compares a run's settings with today's as plain numbers.
+        return int(value)
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if isinstance(value, list | tuple | set | frozenset):

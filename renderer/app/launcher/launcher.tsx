@@ -12,7 +12,7 @@ import { CampaignForm } from "./campaign-form.tsx";
 /** No file has an empty name. */
 const OTHER = "";
 /** Where a first launch opens: on the workspace's own campaign, or among the examples on the demo. */
-const FIRST_CHOICES = ["campaign.ts", "ai-hpc-coupling/campaign.ts"];
+const FIRST_CHOICES = ["campaign.ts", "campaign.py", "ai-hpc-coupling/campaign.ts"];
 
 export function Launcher(): ReactNode {
   const { trusted } = useWorkspace();
