@@ -1,0 +1,65 @@
+"""One round of the search: plan, simulate, learn."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import TypedDict
+
+from langgraph.graph import START, StateGraph
+from langgraph.runtime import Runtime
+from planner import ChatModel, decide
+from relaxation import Relaxed, formation_mev, relax
+from surrogate import Policy
+
+from flowscope import Handle, metric
+
+
+@dataclass(frozen=True)
+class Context:
+    surrogate: Handle
+    pure: list[Relaxed]
+    policy: Policy
+    seed: int
+    batch_size: int
+    model: ChatModel | None
+
+
+class State(TypedDict, total=False):
+    #: Formation energies in meV/atom by formula, in the order of proposal.
+    energies: dict[str, float]
+    batch: list[str]
+    planner: str
+    relaxed: list[Relaxed]
+
+
+async def plan(state: State, runtime: Runtime[Context]) -> State:
+    context = runtime.context
+    suggested = await context.surrogate.suggest(context.policy, context.batch_size, context.seed)
+    decision = await decide(suggested, state["energies"], context.model)
+    if context.model is None:
+        planner = "rule-based: no model is configured"
+    elif decision.disposition == "fallback":
+        planner = f"rule-based: no proposal of {context.model.name} was accepted"
+    else:
+        planner = context.model.name
+    return {"batch": decision.value, "planner": planner}
+
+
+async def simulate(state: State) -> State:
+    # gather keeps the batch's order, whichever relaxation ends first.
+    return {"relaxed": await asyncio.gather(*(relax(formula) for formula in state["batch"]))}
+
+
+async def learn(state: State, runtime: Runtime[Context]) -> State:
+    found = {alloy.formula: formation_mev(alloy, runtime.context.pure) for alloy in state["relaxed"]}
+    await runtime.context.surrogate.learn(found)
+    energies = state["energies"] | found
+    metric("best_mev_per_atom", min(energies.values()), step=len(energies))
+    return {"energies": energies}
+
+
+search_round = (
+    StateGraph(State, context_schema=Context)
+    .add_sequence([plan, simulate, learn])
+    .add_edge(START, "plan")
+    .compile(name="round")
+)
