@@ -59,7 +59,11 @@ async def learn(state: State, runtime: Runtime[Context]) -> State:
 
 search_round = (
     StateGraph(State, context_schema=Context)
-    .add_sequence([plan, simulate, learn])
+    .add_node(plan)
+    .add_node(simulate)
+    .add_node(learn)
     .add_edge(START, "plan")
+    .add_edge("plan", "simulate")
+    .add_edge("simulate", "learn")
     .compile(name="round")
 )
