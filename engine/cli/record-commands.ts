@@ -12,6 +12,7 @@ import { cancelLeftJobs, cancelRun, deleteRun } from "../running/cancel.ts";
 import { readRunRow, RunRecord } from "../store/runs/run-record.ts";
 import { readable } from "../store/projection/work-values.ts";
 import { runDir } from "../store/runs/workspace.ts";
+import { filesFolder } from "../values/file.ts";
 import { preview } from "../values/inspect.ts";
 import { changeLines, earlierResultLines } from "./replay-text.ts";
 import { jsonOf, outcomeJson, outcomeText } from "./run-text.ts";
@@ -98,6 +99,8 @@ export function show(workspace: string, name: string, json = false): void {
   if (components.length > MAX_ROWS) print(`… and ${components.length - MAX_ROWS} more, which --json lists.`);
   const printed = outputFolder(record.dir);
   if (fs.existsSync(printed)) print(`\nWhat it printed is in ${printed}, in files named by uid.`);
+  const files = filesFolder(record.dir);
+  if (fs.existsSync(files)) print(`\nEach of its files is at ${path.join(files, "HASH", "NAME")}.`);
   if (usage.run.calls > 0) print(`\n${usageText(usage)}`);
   for (const line of earlierResultLines(record)) print(`\n${line}`);
   if (result !== undefined) print(`\nResult: ${result}`);

@@ -62,8 +62,12 @@ export class FileValue {
   }
 }
 
+export function filesFolder(runDir: string): string {
+  return path.join(runDir, "files");
+}
+
 function keptPath(runDir: string, { hash, name }: FileData): string {
-  return path.join(runDir, "files", path.basename(hash), path.basename(name));
+  return path.join(filesFolder(runDir), path.basename(hash), path.basename(name));
 }
 
 /** In pieces, so that a file of any size takes a megabyte of memory. */

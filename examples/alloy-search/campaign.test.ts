@@ -38,6 +38,7 @@ describeWithPython("on this machine", () => {
     const table = read(space, id, result.table).trim().split("\n");
     expect([table.slice(0, 3), table.length, result.structures.length]).toEqual([TABLE, 7, 6]);
     expect(read(space, id, result.structures[0])).toMatch(/^32\nLattice=.* energy=/);
+    expect((await space.flowscope("show", id)).stdout).toContain(`${space.runDir(id)}/files/HASH/NAME`);
     expect(read(space, id, result.plot).slice(1, 4)).toBe("PNG");
     const curve = (await openRun(id, { workspace: space.dir })).metrics();
     expect(curve.map(({ step }) => step)).toEqual([2, 4, 6]);
