@@ -1,5 +1,5 @@
 import type { WorkState } from "../flow/events.ts";
-import { uidOf } from "../flow/uid.ts";
+import { currentSteps, isCurrent } from "../store/projection/current-steps.ts";
 import { currentMetrics, isComponent, type WorkRow } from "../store/projection/rows.ts";
 import type { Stored } from "../store/journal/value-reader.ts";
 import type { RunRecord } from "../store/runs/run-record.ts";
@@ -156,7 +156,10 @@ export function metricPoints({ tables }: RunRecord): MetricPoint[] {
 }
 
 export function decisionRecords(record: RunRecord, read = readValue): DecisionRecord[] {
-  return record.tables.all("decisions").map(({ name, cycle, step, disposition, attempts, fallback }) => ({
+  const current = record.tables
+    .all("decisions")
+    .filter(({ owner, step }) => isCurrent(record.tables, owner, step));
+  return current.map(({ name, cycle, step, disposition, attempts, fallback }) => ({
     name,
     cycle,
     step,
@@ -175,10 +178,8 @@ export function decisionRecords(record: RunRecord, read = readValue): DecisionRe
 }
 
 export function stepStates(record: RunRecord, read = readValue): StepState[] {
-  return record.tables
-    .all("steps")
-    .filter(({ after, discarded }) => after !== undefined && !discarded)
-    .filter(({ cycle }) => !record.tables.get("work", uidOf("cycle", cycle + 1))?.superseded)
+  return currentSteps(record.tables)
+    .filter(({ after }) => after !== undefined)
     .map(({ step, cycle, nodes, after }) => ({
       step,
       cycle,

@@ -1,6 +1,7 @@
 // What differs between two runs: settings, work, decisions, states, metrics and results.
 //
 // Work is paired by what it is, never by uid or time, and what a live run has yet to reach is no difference.
+import { currentSteps, isCurrent } from "../../store/projection/current-steps.ts";
 import { currentMetrics, isLive } from "../../store/projection/rows.ts";
 import type { Stored } from "../../store/journal/value-reader.ts";
 import type { RunData } from "../../store/projection/rows.ts";
@@ -63,8 +64,10 @@ export function compareRuns(
     durationNotes(left, right).forEach(add);
   }
   for (const note of metricNotes(left, right)) if (!close(note)) add(note);
-  for (const { step, after } of left.tables.all("steps")) {
-    const other = right.tables.get("steps", String(step))?.after;
+  // By position, since steps that a resume ran anew have later numbers.
+  const theirSteps = currentSteps(right.tables);
+  for (const [position, { step, after }] of currentSteps(left.tables).entries()) {
+    const other = theirSteps[position]?.after;
     if (after === undefined || other === undefined) continue;
     const [found] = between(after, other);
     if (found) addValue("state", `after step ${step}: state`, found);
@@ -138,7 +141,9 @@ function metricNotes(left: RunData, right: RunData): Difference[] {
 function spanNotes(left: RunData, right: RunData): Difference[] {
   const counts = new Map<string, [number, number]>();
   for (const side of [0, 1] as const) {
-    for (const { name } of (side === 0 ? left : right).tables.all("spans")) {
+    const { tables } = side === 0 ? left : right;
+    for (const { name, owner, place } of tables.all("spans")) {
+      if (!isCurrent(tables, owner, place?.step)) continue;
       const count = counts.get(name) ?? [0, 0];
       count[side]++;
       counts.set(name, count);
