@@ -14,14 +14,15 @@ const python = findPython();
 // The path stays out of the command's text, where a shell would read it.
 if (python) process.env.FLOWSCOPE_TEST_PYTHON = python;
 const inPython = (...commands) =>
-  python ? commands.map((words) => `"$FLOWSCOPE_TEST_PYTHON" -m ${words}`) : [];
+  python ? [commands.map((words) => `"$FLOWSCOPE_TEST_PYTHON" -m ${words}`).join(" && ")] : [];
+// One at a time, since each has a module named campaign.
+const typed = ["starter", "alloy-search", "ai-hpc-coupling-python"].map(
+  (example) =>
+    `mypy --config-file python/pyproject.toml python/flowscope python/launch.py examples/active-learning examples/${example}`,
+);
 
 await together(
-  ...inPython(
-    "ruff format --check --quiet",
-    "ruff check --quiet",
-    "mypy --config-file python/pyproject.toml",
-  ),
+  ...inPython("ruff format --check --quiet", "ruff check --quiet", ...typed),
   "oxfmt --check",
   "npm run --silent lint",
   "npm run --silent typecheck",
