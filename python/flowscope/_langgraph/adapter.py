@@ -16,7 +16,7 @@ from pydantic import Field, create_model
 from flowscope._block import start_block
 from flowscope._built_in import pass_through
 from flowscope._future import Future
-from flowscope._langgraph.untracked import UNTRACKED_METADATA, without
+from flowscope._langgraph.untracked import UNTRACKED_METADATA, with_fields, without
 from flowscope._task import Task, task
 
 Node = TypeVar("Node", bound=Callable[..., Any])
@@ -107,8 +107,9 @@ def handoff_tool(agent_name: str, description: str) -> BaseTool:
                 f'{name} has no parent graph to hand over to. Use it in a subgraph of the graph that has the node "{agent_name}".'
             )
         messages = [HumanMessage(str(hand_over(task_description).result()))]
-        fields = state if isinstance(state, dict) else vars(state)
-        return Command(graph=Command.PARENT, goto=[Send(agent_name, {**fields, "messages": messages})])
+        return Command(
+            graph=Command.PARENT, goto=[Send(agent_name, with_fields(state, {"messages": messages}))]
+        )
 
     asked = Field(description=f"What {agent_name} is to do, with all that it needs to know.")
     schema = create_model(name, task_description=(str, asked), state=(Annotated[Any, InjectedState], ...))

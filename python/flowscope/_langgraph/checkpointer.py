@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
+from langgraph._internal._typing import MISSING
 from langgraph.checkpoint.base import (
     WRITES_IDX_MAP,
     BaseCheckpointSaver,
@@ -29,7 +30,11 @@ class Recorder:
     def __init__(self, store: Checkpoints) -> None:
         self.store = store
 
-    def recordable(self, channel: str, value: Any) -> Any:
+    def recordable(self, ns: str, channel: str, value: Any) -> Any:
+        return value
+
+    def restored(self, ns: str, channel: str, value: Any) -> Any:
+        """The inverse of `recordable`. MISSING for a value that is gone."""
         return value
 
     def checkpoint(self, saved: Saved) -> None:
@@ -94,7 +99,7 @@ class Checkpointer(BaseCheckpointSaver[int]):
                 metadata if self._store.run_dir else get_checkpoint_metadata(config, metadata)
             ),
             "changed": [
-                [key, version, self._encode(key, values[key])]
+                [key, version, self._encode(ns, key, values[key])]
                 for key, version in new_versions.items()
                 if key in values
             ],
@@ -107,7 +112,7 @@ class Checkpointer(BaseCheckpointSaver[int]):
     ) -> None:
         thread, ns, checkpoint = _address(config)
         encoded = [
-            [WRITES_IDX_MAP.get(key, i), key, self._encode(key, value)]
+            [WRITES_IDX_MAP.get(key, i), key, self._encode(ns, key, value)]
             for i, (key, value) in enumerate(writes)
         ]
         saved = {
@@ -147,21 +152,25 @@ class Checkpointer(BaseCheckpointSaver[int]):
     async def adelete_thread(self, thread_id: str) -> None:
         self.delete_thread(thread_id)
 
-    def _encode(self, channel: str, value: Any) -> Encoded:
+    def _encode(self, ns: str, channel: str, value: Any) -> Encoded:
         label = "input" if channel == INPUT else f"state.{channel}"
-        return encode(self._recorder.recordable(channel, value), self._store.run_dir, label)
+        return encode(self._recorder.recordable(ns, channel, value), self._store.run_dir, label)
+
+    def _decode(self, ns: str, channel: str, value: Encoded) -> Any:
+        return self._recorder.restored(ns, channel, decode(value, self._store.run_dir))
 
     def _tuple(self, saved: Saved) -> CheckpointTuple:
         store = self._store
         checkpoint = decode(saved["frame"])
         present = ((key, store.value_at(saved, key)) for key in checkpoint["channel_versions"])
         checkpoint["channel_values"] = {
-            key: decode(found[0], store.run_dir) for key, found in present if found
+            key: self._decode(saved["ns"], key, found[0]) for key, found in present if found
         }
         pending: builtins.list[tuple[str, str, Any]] = [
-            (task["task"], key, decode(value, store.run_dir))
+            (task["task"], key, restored)
             for task in store.writes_at(saved)
             for _, key, value in task["writes"]
+            if (restored := self._decode(saved["ns"], key, value)) is not MISSING
         ]
         parent = _config(saved, saved["parent"]) if saved["parent"] else None
         return CheckpointTuple(

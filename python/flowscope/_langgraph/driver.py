@@ -19,7 +19,14 @@ from flowscope._langgraph.drawing import drawing_of
 from flowscope._langgraph.invocation import Invocation
 from flowscope._langgraph.routers import watched_nodes
 from flowscope._langgraph.sources import sources_of
-from flowscope._langgraph.untracked import UNTRACKED_METADATA, HeldValue, untracked_keys, without
+from flowscope._langgraph.untracked import (
+    UNTRACKED_METADATA,
+    HeldValue,
+    Withheld,
+    fields_of,
+    untracked_keys,
+    without,
+)
 from flowscope._link import Message
 from flowscope._values.decode import decode
 from flowscope._values.encode import describe, encode
@@ -45,11 +52,10 @@ class Driver:
         self.channels = Channels(graph, self.store)
         self.untracked = untracked_keys(graph)
         inner = (key for _, subgraph in graph.get_subgraphs(recurse=True) for key in untracked_keys(subgraph))
-        self.hidden_keys = {*self.untracked, *inner}
-        self._given_untracked = {
-            key: given[key] for key in self.untracked if isinstance(given, dict) and key in given
-        }
+        self.hidden_keys = sorted({*self.untracked, *inner})
+        self._given_untracked = {key: item for key, item in fields_of(given).items() if key in self.untracked}
         self.held = dict(self._given_untracked)
+        self.withheld = Withheld(self.held)
         self.context = contextvars.copy_context()
         # With a config around it, as inside a node, LangGraph would take this cycle for a subgraph.
         self.context.run(var_child_runnable_config.set, None)
@@ -72,12 +78,21 @@ class Driver:
             add = self.store.add_checkpoint if record["t"] == "checkpoint" else self.store.add_writes
             add(_rethreaded(_read_only(record["value"]), self._uid, self.thread))
         latest = self.store.find(self.thread)
-        if latest and latest.get("untracked"):
-            loss = f"Untracked values end with their process, so the graph goes on without {', '.join(latest['untracked'])}."
+        if latest is None:
+            return None
+        # The writes of the first checkpoint are the input itself.
+        tasks = self.store.writes_at(latest) if latest["parent"] else []
+        from_nodes = {*latest.get("untracked", ()), *(write[1] for task in tasks for write in task["writes"])}
+        lost = [key for key in self.untracked if key in from_nodes]
+        for key in lost:
+            # A node had replaced what the input gave.
+            self.held.pop(key, None)
+        if lost:
+            loss = f"Untracked values end with their process, so the graph goes on without {', '.join(lost)}."
             self.tell(
                 "note", f"{loss} If a later node needs that, fork at a step before the node that sets it."
             )
-        return latest["id"] if latest else None
+        return latest["id"]
 
     async def invoke(self, number: int, scope: int, answer: Encoded = NOT_GIVEN) -> Message:
         invocation = Invocation(self, number)
@@ -155,8 +170,8 @@ class Driver:
             {"checkpointer": Checkpointer(invocation), "nodes": nodes, "channels": graph.channels | held}
         )
         ours: RunnableConfig = {"callbacks": [invocation.watcher], "configurable": {"thread_id": self.thread}}
-        if self.untracked:
-            ours["metadata"] = {UNTRACKED_METADATA: self.untracked}
+        if self.hidden_keys:
+            ours["metadata"] = {UNTRACKED_METADATA: self.hidden_keys}
         config = merge_configs(self.config, ours)
         stream = invoked.astream(
             given, config, context=self.runtime_context, stream_mode=["updates", "values"], durability="sync"

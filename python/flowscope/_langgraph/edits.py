@@ -86,7 +86,7 @@ async def ask_again(
         {"configurable": {"thread_id": driver.thread, "__pregel_runtime": runtime}},
     )
     chosen = await ask_routers(routers_of(graph, task["node"]), seen, config)
-    sends = [one for one in chosen if isinstance(one, Send)]
+    sends = driver.withheld.mark([one for one in chosen if isinstance(one, Send)], driver.untracked)
     return {
         "sends": encode(sends, driver.run_dir),
         "chosen": sorted({one for one in chosen if isinstance(one, str)}),

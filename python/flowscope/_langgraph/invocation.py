@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from langgraph._internal._typing import MISSING
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
 from flowscope._langgraph.checkpointer import Recorder, Write
 from flowscope._langgraph.checkpoints import INPUT, SENDS, Saved
-from flowscope._langgraph.untracked import without
 from flowscope._langgraph.watcher import NodeRun, NodeWatcher
 from flowscope._link import Message, without_none
 from flowscope._values.encode import describe
@@ -41,8 +41,11 @@ class Invocation(Recorder):
     def routing_of(self, task: str) -> Message:
         return self._routings.setdefault(task, {"read": [], "sends": 0, "chosen": []})
 
-    def recordable(self, channel: str, value: Any) -> Any:
-        return without(value, self._driver.hidden_keys) if channel == INPUT else value
+    def recordable(self, ns: str, channel: str, value: Any) -> Any:
+        return self._swap_untracked(self._driver.withheld.mark, ns, channel, value)
+
+    def restored(self, ns: str, channel: str, value: Any) -> Any:
+        return self._swap_untracked(self._driver.withheld.fill, ns, channel, value)
 
     def checkpoint(self, saved: Saved) -> None:
         if self.over:
@@ -51,6 +54,8 @@ class Invocation(Recorder):
         on_top = saved["thread"] == driver.thread and saved["ns"] == ""
         if on_top and (held := driver.untracked_from_nodes()):
             saved["untracked"] = held
+        if on_top:
+            driver.withheld.keep_only([one for one in saved["changed"] if one[0] in (INPUT, SENDS)])
         super().checkpoint(saved)
         after = (
             [{"checkpoint": saved["parent"], "state": driver.channels.state_at(saved)}]
@@ -96,6 +101,16 @@ class Invocation(Recorder):
         else:
             self.unwinding = True
             tell("nodeEnded", run.id, "failed", describe(error))
+
+    def _swap_untracked(
+        self, swap: Callable[[Any, list[str]], Any], ns: str, channel: str, value: Any
+    ) -> Any:
+        driver = self._driver
+        if channel in (INPUT, SENDS):
+            return swap(value, driver.hidden_keys if ns else driver.untracked)
+        if channel in driver.untracked and not ns:
+            return swap({channel: value}, [channel]).get(channel, MISSING)
+        return value
 
     def _announce_arrivals(self) -> None:
         runs, self._arriving = self._arriving, []
