@@ -5,6 +5,7 @@ before a step, the routers that lead there have read the state. This module note
 from __future__ import annotations
 
 import contextlib
+import contextvars
 import copy
 import dataclasses
 import functools
@@ -16,9 +17,12 @@ from langgraph.constants import END
 from langgraph.types import Send
 from pydantic import BaseModel
 
+from flowscope._langgraph.untracked import fields_of
 from flowscope._link import Message
 
 EVERYTHING = "*"
+#: How far into a `Send` to look for the state itself.
+MAX_SEND_DEPTH = 3
 
 
 def routers_of(graph: Any, node: str) -> list[Any]:
@@ -89,14 +93,29 @@ class _Spy:
         chosen = _destinations(self._branch, result)
         sends = [one for one in chosen if isinstance(one, Send)]
         for send in sends:
-            if send.arg is observed:
-                send.arg = state
+            if _carries(send.arg, observed, MAX_SEND_DEPTH):
+                send.arg = _with_state(send.arg, observed, state)
                 read.add(EVERYTHING)
         routing = self._routing_of(config["configurable"]["__pregel_task_id"])
         routing["read"] = [key for key in self._keys if {key, EVERYTHING} & {*read, *routing["read"]}]
         routing["sends"] += len(sends)
         routing["chosen"] += [one for one in chosen if isinstance(one, str)]
         return result
+
+
+def _carries(value: Any, observed: Any, depth: int) -> bool:
+    if value is observed or depth == 0:
+        return value is observed
+    parts = value if isinstance(value, list | tuple) else fields_of(value).values()
+    return any(_carries(part, observed, depth - 1) for part in parts)
+
+
+def _with_state(value: Any, observed: Any, state: Any) -> Any:
+    if value is observed:
+        return state
+    if type(value) is dict:
+        return {key: _with_state(item, observed, state) for key, item in value.items()}
+    return value
 
 
 class _ObservedDict(dict[str, Any]):
@@ -133,15 +152,23 @@ class _ObservedDict(dict[str, Any]):
 
 #: By the id of each state that a router is reading.
 _reads: dict[int, set[str]] = {}
+#: The router's state and the copies that it has made of it, all of which get their own class back.
+_disguised: contextvars.ContextVar[list[Any]] = contextvars.ContextVar("disguised")
 
 
 @functools.cache
 def _observing(cls: type) -> type:
     def get(self: object, name: str) -> Any:
-        _reads.get(id(self), set()).add(EVERYTHING if name == "__dict__" else name)
+        _reads.get(id(self), set()).add(EVERYTHING if name in ("__dict__", "__reduce_ex__") else name)
         return cls if name == "__class__" else object.__getattribute__(self, name)
 
+    def new(observing: type, *_: Any, **__: Any) -> Any:
+        made: Any = object.__new__(observing)
+        _disguised.get([]).append(made)
+        return made
+
     fields = {
+        "__new__": new,
         "__getattribute__": get,
         "__slots__": (),
         "__module__": cls.__module__,
@@ -159,11 +186,15 @@ def _observed(state: Any, read: set[str]) -> Iterator[Any]:
         # LangGraph has made this object for this one call.
         object.__setattr__(state, "__class__", _observing(cls))
         _reads[id(state)] = read
+        disguised = [state]
+        token = _disguised.set(disguised)
         try:
             yield state
         finally:
             del _reads[id(state)]
-            object.__setattr__(state, "__class__", cls)
+            _disguised.reset(token)
+            for one in disguised:
+                object.__setattr__(one, "__class__", cls)
     else:
         read.add(EVERYTHING)
         yield state
