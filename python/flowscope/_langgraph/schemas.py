@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import dataclasses
+import enum
 import typing
 from typing import Annotated, Any
 
-from langchain_core.messages import convert_to_messages
+from langchain_core.messages import BaseMessage, convert_to_messages
 from pydantic import BaseModel, PydanticUserError, TypeAdapter, ValidationError
 
-from flowscope._campaign.settings import Issue, issues_in, with_definitions
-from flowscope._link import Message
+from flowscope._campaign.settings import Issue, issues_in, plain, with_definitions
+from flowscope._link import Message, without_none
 from flowscope._values import langchain
 
 
@@ -33,6 +35,44 @@ def is_messages(graph: Any, key: str) -> bool:
     )
 
 
+def is_reduced(graph: Any, key: str) -> bool:
+    return _reducer_of(graph, key) is not None
+
+
+def _reducer_of(graph: Any, key: str) -> Any:
+    channel = graph.channels[key]
+    reducer = getattr(channel, "operator", None) or getattr(channel, "reducer", None)
+    return getattr(reducer, "func", reducer)
+
+
+def _holds_message_objects(graph: Any, key: str) -> bool:
+    """Many a graph keeps its messages as plain dicts."""
+
+    def mentions(hint: Any) -> bool:
+        is_message = isinstance(hint, type) and not typing.get_args(hint) and issubclass(hint, BaseMessage)
+        return is_message or any(map(mentions, typing.get_args(hint)))
+
+    reducer = _reducer_of(graph, key)
+    return getattr(reducer, "__name__", None) in ("add_messages", "_add_messages") or mentions(
+        type_of(graph, key)
+    )
+
+
+def declared(cls: Any, key: str) -> Message:
+    """A field's `description` and `default`, where a dataclass or a pydantic model has them."""
+    if isinstance(cls, type) and issubclass(cls, BaseModel) and key in cls.model_fields:
+        field = cls.model_fields[key]
+        description, default = field.description, field.default
+        has_default = not field.is_required() and field.default_factory is None
+    elif own := getattr(cls, "__dataclass_fields__", {}).get(key):
+        description, default = own.metadata.get("description"), own.default
+        has_default = default is not dataclasses.MISSING
+    else:
+        return {}
+    is_simple = has_default and isinstance(default, str | int | float | enum.Enum)
+    return without_none(description=description, default=plain(default) if is_simple else None)
+
+
 def json_schema(graph: Any, key: str) -> Message:
     try:
         schema = TypeAdapter(type_of(graph, key)).json_schema()
@@ -47,15 +87,26 @@ def json_schema(graph: Any, key: str) -> Message:
 
 def converted(graph: Any, key: str, value: Any) -> tuple[Any, list[Issue]]:
     try:
-        if is_messages(graph, key) and isinstance(value, list):
+        if isinstance(value, list) and _holds_message_objects(graph, key):
             return convert_to_messages([_message(one) for one in value]), []
-        return TypeAdapter(type_of(graph, key)).validate_python(value), []
+        if isinstance(value, list) and is_messages(graph, key):
+            value = [_message(one) for one in value]
+        return _with_extras(TypeAdapter(type_of(graph, key)).validate_python(value), value), []
     except ValidationError as error:
         return value, issues_in(error, key)
     except (PydanticUserError, TypeError):
         return (float(value) if type_of(graph, key) is float else value), []
     except (ValueError, NotImplementedError) as error:
         return value, [{"path": [key], "message": str(error).splitlines()[0]}]
+
+
+def _with_extras(made: Any, given: Any) -> Any:
+    """Pydantic drops the keys that a TypedDict does not declare, and LangGraph does not."""
+    if type(made) is dict and type(given) is dict and made.keys() <= given.keys():
+        return given | {key: _with_extras(item, given[key]) for key, item in made.items()}
+    if type(made) is list and type(given) is list and len(made) == len(given):
+        return list(map(_with_extras, made, given))
+    return made
 
 
 def _message(given: Any) -> Any:
