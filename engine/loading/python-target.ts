@@ -49,10 +49,17 @@ function inProject(project: string, { name, file }: GraphEntry, roots: string[])
   const own = importable(file);
   // A package needs no __init__.py, so the project's own roots say more than the folders do.
   const root = roots.filter((one) => file.startsWith(one + path.sep)).sort((a, b) => b.length - a.length)[0];
-  if (root === undefined || own.name.includes(".") || path.basename(file) === "__init__.py") return own;
+  if (own.name.includes(".") || path.basename(file) === "__init__.py") return own;
+  const inSource = root !== undefined && path.basename(root) === "src" ? moduleIn(root, file) : undefined;
+  if (inSource?.name.includes(".")) return inSource;
+  const needsPackage = /^\s*from\s+\./m.test(fs.readFileSync(file, "utf8"));
+  return (needsPackage ? moduleIn(path.resolve(path.dirname(project)), file) : undefined) ?? own;
+}
+
+/** Nothing if the file is elsewhere, or a folder's name cannot be a part of a module's. */
+function moduleIn(root: string, file: string): PythonImport | undefined {
   const parts = path.relative(root, file).slice(0, -".py".length).split(path.sep);
-  const siblings = path.basename(root) !== "src" || parts.some((part) => part.includes("."));
-  return siblings ? own : { root, name: parts.join(".") };
+  return parts.some((part) => /[.#]/.test(part)) ? undefined : { root, name: parts.join(".") };
 }
 
 function importable(file: string): PythonImport {
