@@ -152,6 +152,20 @@ inBothLanguages("a graph", (trial, language) => {
     expect((await space.json("resume", failed.id)).result).toEqual(RESULT);
   });
 
+  test("runs a tool that a model selects, and a handoff, as one task each", async () => {
+    const { run, open } = trial("tools");
+    const { id, result } = await run();
+    expect(result).toEqual({
+      chat: ["human Go.", "ai ", "tool 2.5", "ai It is 2.5."],
+      handed: ["copper: Find {é}.", "copper: Find {é}."],
+    });
+    expect((await open(id)).components()).toMatchObject([
+      { name: "run_simulation", backend: "compute", node: "tools", state: "done" },
+      { name: "transfer_to_researcher", node: "supervisor:tools", state: "done" },
+      { name: "transfer_to_researcher", node: "supervisor:tools", state: "done" },
+    ]);
+  });
+
   test("is cancelled with its simulations", async () => {
     const { space, start, open } = trial("search", "hold-2", "hold-3");
     const running = start();
