@@ -146,7 +146,12 @@ test("langgraph.json is read as Windows saves it, and its faults are named", () 
     return chooseGraph(file, readGraphProject(file), name);
   };
   const two = '\ufeff{\r\n "graphs": { "a": "./a.ts:graph", "b": "./b.py:graph" }\r\n}\r\n';
-  expect(choose(two, "a")).toEqual({ name: "a", source: "./a.ts", file: folder.path("a.ts"), exported: "graph" });
+  expect(choose(two, "a")).toEqual({
+    name: "a",
+    source: "./a.ts",
+    file: folder.path("a.ts"),
+    exported: "graph",
+  });
   expect(() => choose(two)).toThrow("has several graphs. Choose one with --graph: a, b.");
   expect(() => choose(two, "c")).toThrow('has no graph "c"');
   expect(choose(two, "b")).toMatchObject({ file: folder.path("b.py"), exported: "graph" });

@@ -92,7 +92,7 @@ class Driver:
             self.tell(
                 "note", f"{loss} If a later node needs that, fork at a step before the node that sets it."
             )
-        return latest["id"]
+        return str(latest["id"])
 
     async def invoke(self, number: int, scope: int, answer: Encoded = NOT_GIVEN) -> Message:
         invocation = Invocation(self, number)

@@ -103,7 +103,8 @@ class GraphProgram:
         given = copy.deepcopy(settings)
         if not self._keys:
             return given.get(WHOLE_INPUT, {}), []
-        values, issues = {}, []
+        values: dict[str, Any] = {}
+        issues: list[Issue] = []
         for key in filter(given.__contains__, self._keys):
             value = given[key]
             if is_messages(self._graph, key) and isinstance(value, str):

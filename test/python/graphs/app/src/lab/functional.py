@@ -1,7 +1,6 @@
+from lab.notes import note
 from langgraph.func import entrypoint, task
 from langgraph.types import interrupt
-
-from lab.notes import note
 
 
 @task

@@ -6,12 +6,11 @@ import os
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
+from lab.notes import note
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import RetryPolicy, Send, interrupt
 from pydantic import BaseModel, Field
-
-from lab.notes import note
 
 
 class Input(BaseModel):
