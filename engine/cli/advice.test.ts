@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { testPython } from "../../test/python/interpreter.ts";
 import { source } from "../../test/sources.ts";
 import { until, workspace } from "../../test/workspace.ts";
 
@@ -28,7 +29,12 @@ test("a command whose run is paused says how to go on, and show says where its t
   expect(fs.readFileSync(`${folder}/task.000001.1.stdout`, "utf8")).toBe("3\n");
 });
 
-test("a Python file is not taken for TypeScript", async () => {
-  const { code, stderr } = await workspace({ "c.py": "print(1)" }).flowscope("run", "c.py");
-  expect([code, stderr]).toEqual([2, expect.stringContaining("c.py is Python")]);
+test.skipIf(!testPython)("a Python script is told what would make it a campaign", async () => {
+  const { code, stderr } = await workspace({ "c.py": "print(1)" }).flowscope(
+    "run",
+    "c.py",
+    "--python",
+    testPython,
+  );
+  expect([code, stderr]).toEqual([2, expect.stringContaining("Put @campaign above a function")]);
 });

@@ -142,7 +142,10 @@ class Decoder {
 
 /** It outlives the decoder, and so holds nothing of it. */
 function matcher({ dir }: ValueContext): (value: unknown, node: Encoded) => boolean {
-  const textOf = (value: unknown): string => exactForm(encode(value, { dir, lenient: true })).text;
+  // A copy, which does not remember what it was in Python.
+  const bare = (value: unknown): unknown =>
+    value instanceof Date ? new Date(value) : [...(value as unknown[])];
+  const textOf = (value: unknown): string => exactForm(encode(bare(value), { dir, lenient: true })).text;
   return (value, node) => textOf(value) === textOf(decode(node, { dir }));
 }
 

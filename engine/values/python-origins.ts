@@ -95,9 +95,8 @@ export function revive(
   const { value: wrapped, ...about } = node;
   if (node.type === "ndarray") describeArray(value, node as Pick<BinaryNode, "shape" | "dtype">);
   // Where the nearest form is all of it, a change to that carries over. Elsewhere a change makes it plain data.
-  const bare = (): unknown => (value instanceof Date ? new Date(value) : [...(value as unknown[])]);
   if (wrapped !== undefined) origins.set(value, (contents) => ({ ...about, value: contents() }));
-  else origins.set(value, (contents) => (matches(bare(), nearest(node)) ? node : contents()));
+  else origins.set(value, (contents) => (matches(value, nearest(node)) ? node : contents()));
   return value;
 }
 

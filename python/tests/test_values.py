@@ -144,6 +144,11 @@ def test_a_value_of_a_library_comes_back_exactly(value):
     assert_same(copy(value), value)
 
 
+def test_a_send_keeps_its_timeout():
+    send = samples.Send("relax", {"x": 1.0}, timeout=30)
+    assert copy(send).timeout == send.timeout
+
+
 def test_kinds_of_dict_are_readable_and_keep_their_ways():
     result = minimize(lambda x: x @ x, [1.0])
     assert encode(result)["value"]["success"] is True

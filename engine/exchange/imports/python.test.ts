@@ -18,7 +18,7 @@ test.skipIf(!python)("what Python's SDK sends and what it writes give the same r
   const script = path.join(import.meta.dirname, "fixtures/campaign.py");
   const { stderr } = await promisify(execFile)(
     python!,
-    [script, address, fromLines.path("trace"), fromPretty.path("trace")],
+    ["-W", "ignore::DeprecationWarning", script, address, fromLines.path("trace"), fromPretty.path("trace")],
     {
       env: { ...process.env, no_proxy: "127.0.0.1" },
     },

@@ -30,7 +30,8 @@ def write(value: Any, encoder: Encoder) -> Node | None:
         goto = list(value.goto) if isinstance(value.goto, tuple | list) else value.goto
         fields = {"graph": value.graph, "update": value.update, "resume": value.resume, "goto": goto}
     elif is_exactly(value, TYPES, "Send"):
-        return custom_node("Send", encoder.mapping({"node": value.node, "args": value.arg}))
+        timeout = {"timeout": value.timeout} if getattr(value, "timeout", None) else {}
+        return custom_node("Send", encoder.mapping({"node": value.node, "args": value.arg, **timeout}))
     elif is_exactly(value, TYPES, "Overwrite"):
         return custom_node("Overwrite", encoder.mapping({"value": value.value}))
     else:
@@ -48,7 +49,8 @@ def read(kind: str, fields: dict[str, Any], trusted: bool) -> Any:
         return cls(**{key: item for key, item in fields.items() if item is not None})
     cls = find_class(f"{TYPES}:{kind}")
     if kind == "Send":
-        return cls(fields["node"], fields.get("args"))
+        timeout = {"timeout": fields["timeout"]} if trusted and "timeout" in fields else {}
+        return cls(fields["node"], fields.get("args"), **timeout)
     if kind == "Command" and fields.get("goto") == []:
         del fields["goto"]
     return cls(**fields)
