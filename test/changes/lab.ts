@@ -27,7 +27,8 @@ export interface Execution {
   identity: string;
   /** The identity of the task whose future it was given. */
   after?: string | undefined;
-  role: "leaf" | "parent" | "proposal";
+  /** An `order` is given the order in which branches ended. Only programs in Python have one. */
+  role: "leaf" | "parent" | "proposal" | "order";
   /** A change elsewhere in the program may rightly run it again. */
   volatile: boolean;
   inCycle: boolean;

@@ -52,8 +52,8 @@ function checkEnding(
   { program, cancelled, unheardFailure }: Circumstances,
 ): void {
   if (["done", "paused", "stopped"].includes(status) || (status === "cancelled" && cancelled)) return;
-  // LangGraph puts the errors of nodes that fail side by side into one.
-  const several = error.startsWith("Multiple errors occurred");
+  // LangGraph puts the errors of nodes that fail side by side into one, and so does a task group.
+  const several = /^(Multiple errors occurred|unhandled errors in a TaskGroup)/.test(error);
   const name = /^bug in (\w+)$/.exec(error)?.[1];
   if (!name && !several)
     throw new Violation("the run ended for no fault of its program", `${status} ${error}`);

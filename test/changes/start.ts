@@ -3,8 +3,9 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sendRun } from "../../engine/exchange/otlp/send-run.ts";
 import { RunPython } from "../../engine/running/python/run-python.ts";
-import { LiveRun } from "../../engine/running/thread/live-run.ts";
+import { LiveRun, type LiveRunOptions } from "../../engine/running/thread/live-run.ts";
 import { provenance } from "../../engine/loading/provenance.ts";
+import type { Provenance } from "../../engine/store/journal/records.ts";
 import { createRunDir } from "../../engine/store/runs/workspace.ts";
 import { registerClass } from "../../engine/values/classes.ts";
 import { encode } from "../../engine/values/encode.ts";
@@ -28,7 +29,7 @@ export interface StartOptions {
 export type Start = (home: Workspace, options: StartOptions) => Promise<string>;
 
 /** The program stands for the campaign's source, and its items for a data file. */
-function sourceDigest(home: Workspace): string {
+export function sourceDigest(home: Workspace): string {
   return digest(new Lab(home.dir, () => {}).input.program.body);
 }
 
@@ -53,27 +54,39 @@ export const startByCommandLine: Start = async (home, options) => {
 for (const type of [Kelvin, Celsius]) registerClass(type);
 
 /** What the campaign's thread does, without the cost of a thread that has to import LangGraph. */
-export const startInProcess: Start = async (home, options) => {
-  const { resume, settings, retryFailed, onChange, rerun, answer } = options;
-  const dir = resume ?? createRunDir(home.dir);
+export const startInProcess: Start = (home, options) => {
   const campaign = campaignOf(new Lab(home.dir, () => void live.obey({ type: "cancel" })));
-  const live = new LiveRun({
-    dir,
+  const live = liveRunOf(home, options, {
+    file: "campaign.ts",
+    provenance: provenance(home.dir, new Map([[home.path("campaign.ts"), sourceDigest(home)]]), null),
+    backends: campaign.backends,
+    python: new RunPython(home.dir, home.path("code"), {}),
+  });
+  const { dir } = live.info;
+  return runToEnd(live, () => campaign.run({ settings: options.settings, id: path.basename(dir), dir }));
+};
+
+type Loaded = Pick<LiveRunOptions, "backends" | "python"> & { file: string; provenance: Provenance };
+
+export function liveRunOf(home: Workspace, options: StartOptions, loaded: Loaded): LiveRun {
+  const { resume, settings, retryFailed, onChange, rerun, answer } = options;
+  return new LiveRun({
+    dir: resume ?? createRunDir(home.dir),
     origin: resume
       ? { replay: { retryFailed, onChange, rerun: rerun ? [rerun] : [] } }
-      : { campaign: campaign.name, file: "campaign.ts" },
-    begin: {
-      settings: { ...settings },
-      args: { ...settings },
-      ignore: [],
-      provenance: provenance(home.dir, new Map([[home.path("campaign.ts"), sourceDigest(home)]]), null),
-    },
-    backends: campaign.backends,
-    python: new RunPython(home.dir, path.join(dir, "code"), {}),
+      : { campaign: "changes", file: loaded.file },
+    begin: { settings: { ...settings }, args: { ...settings }, ignore: [], provenance: loaded.provenance },
+    backends: loaded.backends,
+    python: loaded.python,
     send: sendRun,
     answers: answer === undefined ? [] : [answer],
   });
-  const body = live.scheduler.enter(() => campaign.run({ settings, id: path.basename(dir), dir }));
+}
+
+/** Gives the run's folder. */
+export async function runToEnd(live: LiveRun, run: () => unknown): Promise<string> {
+  const { dir } = live.info;
+  const body = live.scheduler.enter(run);
   const ending = await Promise.race([body, live.stopped, onlyAsking(live)]);
   if (ending === "stopped" || live.scheduler.halted) await live.stopped;
   else

@@ -100,7 +100,7 @@ export class Trial {
     const { all } = this.finished;
     // Work that was set aside by an earlier change may hold the same call, with the bad result.
     const isOnly = ({ call }: Execution) => this.uidsByCall.get(call)?.size === 1;
-    const candidates = all.filter((one) => one.role !== "proposal" && isOnly(one));
+    const candidates = all.filter((one) => ["leaf", "parent"].includes(one.role) && isOnly(one));
     const bad = candidates[Math.floor(choice * candidates.length)];
     if (!bad) return undefined;
     this.program.corrected.push(bad.call);
@@ -127,7 +127,7 @@ export class Trial {
     if (outcome.status === "done" && changedWork(outcome).length === 0) this.unchanged = true;
     // Work that the program no longer asks for need not be kept.
     if (oracle)
-      this.finished.forget(({ identity }) => !oracle.executions.some((asked) => asked.identity === identity));
+      this.finished.forget(({ identity, role }) => role !== "order" && !oracle.executions.some((asked) => asked.identity === identity));
     return outcome;
   }
 
