@@ -10,7 +10,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from flowscope._code import Address, code_fields
+from flowscope._code import Address, closure_code, code_fields
 from flowscope._errors import with_origin
 from flowscope._future import Future
 from flowscope._link import Message, Sender, without_none
@@ -68,6 +68,8 @@ class Calls:
         self.run = run
         #: The folder from which this process imports users' modules.
         self.root = root
+        #: Whether a backend's workers are threads of this process, which can run closures.
+        self.is_hosted: Callable[[str | None], bool] = lambda backend: False
         self._lock = threading.RLock()
         self._numbers = itertools.count(1)
         self._tickets: dict[int, RemoteTicket] = {}
@@ -137,7 +139,9 @@ class Scope:
     def code_fields(
         self, definition: Any, body: Any, address: Address | None, backend: str | None
     ) -> Message:
-        return code_fields(definition, self.calls.root, address)
+        fields = code_fields(definition, self.calls.root, address)
+        hosted = address is None and self.calls.is_hosted(backend)
+        return fields | {"code": closure_code(body)} if hosted else fields
 
     def spares_work(self) -> bool:
         """Whether a cancellation now is a library's tidying up, which must not cost a simulation."""

@@ -7,6 +7,7 @@ import sys
 import threading
 from typing import Any, TextIO
 
+from flowscope._calls import Calls
 from flowscope._context import current_scope
 from flowscope._link import PROTOCOL_VERSION, Link, Message
 from flowscope._worker.invoker import Invoker
@@ -47,11 +48,11 @@ class RoutedStream:
 
 class HostedWorkers:
     def __init__(
-        self, link: Link, loop: asyncio.AbstractEventLoop, root: str, provenance: Provenance
+        self, link: Link, loop: asyncio.AbstractEventLoop, calls: Calls, provenance: Provenance
     ) -> None:
         self._link = link
         self._loop = loop
-        self._root = root
+        self._calls = calls
         self._provenance = provenance
         self._workers: dict[int, Worker] = {}
         for name in ("stdout", "stderr"):
@@ -66,6 +67,8 @@ class HostedWorkers:
         else:
             link = HostedLink(self._link, number)
             invoker = Invoker(message["run"]["dir"], shared_loop=self._loop if envelope["inline"] else None)
-            self._workers[number] = Worker(link, message, self._root, invoker, self._provenance)
+            worker = Worker(link, message, self._calls.root, invoker, self._provenance)
+            worker.calls.is_hosted = self._calls.is_hosted
+            self._workers[number] = worker
             link.send({"t": "hello", "protocol": PROTOCOL_VERSION, "runtime": "python"})
-            threading.Thread(target=self._workers[number].serve, daemon=True).start()
+            threading.Thread(target=worker.serve, daemon=True).start()

@@ -42,6 +42,7 @@ class Server:
         self.link = link
         self.loop = CampaignLoop()
         self.calls = Calls(link, {}, setup()["root"])
+        self.calls.is_hosted = self._is_hosted
         #: By ticket. Each lasts as long as its ticket does.
         self.blocks: weakref.WeakValueDictionary[int, Block] = weakref.WeakValueDictionary()
         self.drivers: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
@@ -50,7 +51,7 @@ class Server:
         # A finalizer can run in the middle of a message, so it only leaves a number here.
         self.left_scopes: collections.deque[int] = collections.deque()
         self._provenance = provenance
-        self._hosted = HostedWorkers(link, self.loop, setup()["root"], provenance)
+        self._hosted = HostedWorkers(link, self.loop, self.calls, provenance)
         self._before_run: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self._flushed = threading.Semaphore(0)
         self._tasks: set[asyncio.Task[None]] = set()
@@ -67,12 +68,12 @@ class Server:
         if request["t"] == "turn":
             self.loop.run_forever()
 
-    def is_hosted(self, backend: str | None) -> bool:
-        return self._kinds.get(backend or next(iter(self._kinds))) in ("inline", "threads")
-
     def flush(self) -> None:
         self.link.send({"t": "flush"})
         self._flushed.acquire()
+
+    def _is_hosted(self, backend: str | None) -> bool:
+        return self._kinds.get(backend or next(iter(self._kinds))) in ("inline", "threads")
 
     def _receive(self, message: Message) -> None:
         """On the link's own thread."""

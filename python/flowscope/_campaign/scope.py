@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol
 
 from flowscope._calls import RemoteTicket, Scope
-from flowscope._code import Address, closure_code
 from flowscope._context import current_scope, scope_for
 from flowscope._errors import with_origin
 from flowscope._future import Future
@@ -40,13 +39,6 @@ class CampaignScope(Scope):
     def enter(self) -> None:
         current_scope.set(self)
         enter_span(self)
-
-    def code_fields(
-        self, definition: Any, body: Any, address: Address | None, backend: str | None
-    ) -> Message:
-        fields = super().code_fields(definition, body, address, backend)
-        hosted = address is None and self.server.is_hosted(backend)
-        return fields | {"code": closure_code(body)} if hosted else fields
 
     def spares_work(self) -> bool:
         return self.graph is not None and self.graph.unwinding

@@ -21,7 +21,7 @@ class Worker:
         self.attempt: Attempt | None = None
         self._link = link
         self._hello = hello
-        self._calls = Calls(link, hello["run"], root)
+        self.calls = Calls(link, hello["run"], root)
         self._invoker = invoker
         self._provenance = provenance
         self._orders: queue.SimpleQueue[Message | Attempt | None] = queue.SimpleQueue()
@@ -45,7 +45,7 @@ class Worker:
             case "load":
                 self._orders.put(message)
             case "job":
-                scope = Scope(self._calls, message["job"], message["work"]["uid"])
+                scope = Scope(self.calls, message["job"], message["work"]["uid"])
                 self.attempt = Attempt(message["work"], scope, self._hello["workDir"])
                 if self._given_up:
                     # Its thread may never come back from that action, and the agent is still to shut down.
@@ -61,7 +61,7 @@ class Worker:
                     self._given_up = True
                     self._answer(attempt, self._invoker.give_up(message["reason"]))
             case _:
-                self._calls.receive(message)
+                self.calls.receive(message)
 
     def _perform(self, attempt: Attempt) -> None:
         owner = self._hello.get("owner")
