@@ -8,7 +8,7 @@ import { until, workspace } from "../workspace.ts";
 export type Language = "ts" | "py";
 
 /** One of `programs` in a workspace of its own. `flags` are empty files, by which a test steers it. */
-function trial(language: Language, program: string, ...flags: string[]) {
+export function trial(language: Language, program: string, ...flags: string[]) {
   const file = `${program}.${language}`;
   const source = fs.readFileSync(new URL(`programs/${file}`, import.meta.url), "utf8");
   const space = workspace({ [file]: source, ...Object.fromEntries(flags.map((flag) => [flag, ""])) });
