@@ -42,7 +42,8 @@ export function startInPython(command: string): Start {
         if (file === CANCEL_FILE && !live.scheduler.closed) void live.obey({ type: "cancel" });
       });
       const { dir } = live.info;
-      return await runToEnd(live, () => campaign.run({ settings, id: path.basename(dir), dir }));
+      const body = live.scheduler.enter(() => campaign.run({ settings, id: path.basename(dir), dir }));
+ return await runToEnd(live, body.then((held) => remote.conclude(held)));
     } finally {
       watcher?.close();
       await remote.close();

@@ -2,6 +2,7 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sendRun } from "../../engine/exchange/otlp/send-run.ts";
+import type { Held } from "../../engine/flow/scope.ts";
 import { RunPython } from "../../engine/running/python/run-python.ts";
 import { LiveRun, type LiveRunOptions } from "../../engine/running/thread/live-run.ts";
 import { provenance } from "../../engine/loading/provenance.ts";
@@ -63,7 +64,8 @@ export const startInProcess: Start = (home, options) => {
     python: new RunPython(home.dir, home.path("code"), {}),
   });
   const { dir } = live.info;
-  return runToEnd(live, () => campaign.run({ settings: options.settings, id: path.basename(dir), dir }));
+  const context = { settings: options.settings, id: path.basename(dir), dir };
+  return runToEnd(live, live.scheduler.enter(() => campaign.run(context)));
 };
 
 type Loaded = Pick<LiveRunOptions, "backends" | "python"> & { file: string; provenance: Provenance };
@@ -84,9 +86,8 @@ export function liveRunOf(home: Workspace, options: StartOptions, loaded: Loaded
 }
 
 /** Gives the run's folder. */
-export async function runToEnd(live: LiveRun, run: () => unknown): Promise<string> {
+export async function runToEnd(live: LiveRun, body: Promise<Held>): Promise<string> {
   const { dir } = live.info;
-  const body = live.scheduler.enter(run);
   const ending = await Promise.race([body, live.stopped, onlyAsking(live)]);
   if (ending === "stopped" || live.scheduler.halted) await live.stopped;
   else

@@ -34,12 +34,12 @@ describeWithPython("a campaign in Python", () => {
     expect(space.lines("log").filter((line) => line === "first")).toHaveLength(1);
   });
 
-  test("fails of a task that failed in an asyncio task which nobody asked, and a resume runs that again", async () => {
+  test("fails of work that only a forgotten asyncio task awaited, even after it has returned", async () => {
     const { space, run } = trial("py", "mishaps");
     const { id, error } = await run("--graph", "forgets");
-    expect(error.message).toBe("It is broken.");
+    expect(error?.message).toBe("It is broken.");
     space.write("mended");
-    expect((await space.json("resume", id)).result).toBe("after");
+    expect((await space.json("resume", id)).result).toBe("too soon");
   });
 
   test("fails of such an asyncio task's own exception, even if it returns before that has begun", async () => {

@@ -7,15 +7,17 @@
 import { processes } from "../../backends/processes.ts";
 import type { SlurmOptions } from "../../backends/slurm/client/options.ts";
 import { slurm } from "../../backends/slurm/slurm.ts";
-import type { Backend } from "../../flow/backend.ts";
+import { GRACE_MS, type Backend } from "../../flow/backend.ts";
 import { messageOf, noteOrigin } from "../../flow/errors.ts";
 import { describe } from "../../flow/future.ts";
 import { pythonModule } from "../../flow/python.ts";
 import type { Scheduler } from "../../flow/scheduler/scheduler.ts";
+import type { Held } from "../../flow/scope.ts";
 import { VOLATILE_PATHS } from "../../graphs/volatile-paths.ts";
 import type { Campaign, SettingsSchema } from "../../loading/campaign.ts";
 import type { PythonTarget } from "../../loading/python-target.ts";
 import type { JsonSchema } from "../../loading/setting-fields.ts";
+import { awakeTimeout } from "../../system/awake-clock.ts";
 import { InputError, isInputError } from "../../system/input-error.ts";
 import { decode } from "../../values/decode.ts";
 import type { Encoded } from "../../values/encoded.ts";
@@ -98,6 +100,24 @@ export class PythonCampaign {
     } as const;
     for (const backend of this.wanted)
       scheduler.prepare({ code, body: undefined, backend: backend ?? undefined });
+  }
+
+  /**
+   * Once the campaign and all its work have ended. A failure that only an asyncio task has seen fails it after all,
+   * since its result may lack what that task was to give. Code that is still busy is not waited for.
+   */
+  async conclude(ending: Held): Promise<Held> {
+    if (ending.thrown) return ending;
+    return new Promise((resolve) => {
+      const clear = awakeTimeout(() => resolve(ending), GRACE_MS);
+      this.process
+        .request("unheeded", {})
+        .then(
+          () => resolve(ending),
+          (value: unknown) => resolve({ thrown: true, value }),
+        )
+        .finally(clear);
+    });
   }
 
   close(): Promise<void> {

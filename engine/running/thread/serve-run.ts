@@ -136,9 +136,9 @@ const calls: ThreadCalls = {
 };
 
 async function execute(live: LiveRun, { dir, leaveAtQuestion }: StartRequest): Promise<void> {
-  const body = live.scheduler.enter(() =>
-    campaign.run({ settings: chosen.settings, id: path.basename(dir), dir }),
-  );
+  const body = live.scheduler
+    .enter(() => campaign.run({ settings: chosen.settings, id: path.basename(dir), dir }))
+    .then((held) => remote?.conclude(held) ?? held);
   const ending = await Promise.race([body, live.stopped, ...(leaveAtQuestion ? [onlyAsking(live)] : [])]);
   if (ending === "stopped" || live.scheduler.halted) return live.stopped.then(() => {});
   for (const inner of nested) await inner.ended;

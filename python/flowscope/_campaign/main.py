@@ -168,13 +168,23 @@ class Server:
         async def result() -> Message:
             root.enter()
             value = await self.loop.complete(self._function)
-            # Nobody can look at it any more, and the result may lack what it was to give.
-            for task in filter(is_unheeded, self.loop.failed_tasks):
-                task.result()
             return {"value": encode(value, run["dir"], "result")}
 
         self.calls.run = run
         root = self._root = CampaignScope(self, ROOT)
+        return contextvars.copy_context(), result()
+
+    def _on_unheeded(self) -> Later:
+        """Raises the exception of an asyncio task that nobody has asked for."""
+
+        async def result() -> None:
+            # The outcomes of the last work may be in this very turn.
+            quiet = asyncio.Event()
+            self.loop.when_quiet(quiet.set)
+            await quiet.wait()
+            for task in filter(is_unheeded, self.loop.failed_tasks):
+                task.result()
+
         return contextvars.copy_context(), result()
 
     def _on_block(self, ticket: int) -> Later:

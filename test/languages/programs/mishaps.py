@@ -96,8 +96,9 @@ async def forgets():
     async def aside():
         await broken()
 
-    await asyncio.wait([asyncio.create_task(aside())])
-    return await step("after")
+    asyncio.create_task(aside())  # noqa: RUF006
+    await asyncio.sleep(0)
+    return "too soon"
 
 
 @campaign(backends=BACKENDS)
