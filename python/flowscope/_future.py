@@ -91,6 +91,10 @@ class Future(Generic[T]):
                 self._sleepers.append(this_thread.activity)
                 this_thread.activity.rest()
         if not self._ended.wait(timeout):
+            with self._lock:
+                if this_thread.activity and this_thread.activity in self._sleepers:
+                    self._sleepers.remove(this_thread.activity)
+                    this_thread.activity.wake()
             raise TimeoutError(f"{self.uid} has not ended within {timeout} s. It goes on.")
         if self.cancelled():
             raise self._make_cancelled_error()
