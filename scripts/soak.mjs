@@ -1,9 +1,13 @@
 // Runs the parts of the soak that are named on the command line, or both: changes, kills.
 import { dropExtraCertificates, installIfStale, node } from "./steps.mjs";
 
+/** Each test file with the variable that says how much of it runs, and its default. */
 const PARTS = {
-  changes: ["test/changes.test.ts", { CHANGES_SEEDS: process.env.CHANGES_SEEDS ?? "2000" }],
-  kills: ["test/soak.test.ts", { SOAK_KILLS: process.env.SOAK_KILLS ?? "1000" }],
+  changes: [
+    ["test/changes.test.ts", "CHANGES_SEEDS", "2000"],
+    ["test/changes-python.test.ts", "CHANGES_PYTHON_SEEDS", "300"],
+  ],
+  kills: [["test/soak.test.ts", "SOAK_KILLS", "1000"]],
 };
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
@@ -16,7 +20,8 @@ if (unknown !== undefined) {
 installIfStale();
 node(["scripts/build.mjs", "engine"]);
 dropExtraCertificates();
-for (const name of asked) {
-  const [file, env] = PARTS[name];
+for (const [file, variable, usual] of asked.flatMap((name) => PARTS[name])) {
+  const env = { [variable]: process.env[variable] ?? usual };
+  if (env[variable] === "0") continue;
   node(["node_modules/vitest/vitest.mjs", "run", file, "--disable-console-intercept"], env);
 }

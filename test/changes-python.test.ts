@@ -12,10 +12,11 @@ vi.mock("flowscope", () => import("../engine/api.ts"));
 vi.mock("flowscope/langgraph", () => import("../engine/graphs/langgraph/api.ts"));
 
 const { CHANGES_SEED, CHANGES_PYTHON_SEEDS } = process.env;
-const COUNT = Number(CHANGES_PYTHON_SEEDS ?? (CHANGES_SEED ? 1 : 8));
+const COUNT = Number(CHANGES_PYTHON_SEEDS ?? (CHANGES_SEED ? 1 : 6));
 const SEEDS = Array.from({ length: COUNT }, (_, index) => Number(CHANGES_SEED ?? 1) + index);
 const CHOSEN = Boolean(CHANGES_SEED ?? CHANGES_PYTHON_SEEDS);
 
+// Seed 3 once found a fault: a task in the campaign's process could not call a closure.
 describeWithPython("in Python", () => {
   let python: Awaited<ReturnType<typeof forkingPython>>;
   beforeAll(async () => {

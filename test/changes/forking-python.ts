@@ -1,4 +1,4 @@
-// An interpreter that starts in a twentieth of the time, since it is forked from one that has imported LangGraph.
+// An interpreter that starts at once, since it is forked from one that has imported LangGraph.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
