@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypedDict
 
 from flowscope._link import Message
+from flowscope._values.nodes import MAX_SAFE_INTEGER
 
 JSON_TYPES = {
     bool: "boolean",
@@ -119,7 +120,10 @@ class DataclassSettings:
 def issues_in(error: Exception, *within: str) -> list[Issue]:
     if not hasattr(error, "errors"):
         return [{"path": [*within], "message": str(error)}]
-    return [{"path": [*within, *issue["loc"]], "message": issue["msg"]} for issue in error.errors()]
+    return [
+        {"path": [*within, *issue["loc"]], "message": issue["msg"].removeprefix("Value error, ")}
+        for issue in error.errors()
+    ]
 
 
 def with_definitions(schema: Message) -> Message:
@@ -138,10 +142,27 @@ def with_definitions(schema: Message) -> Message:
     return schema | {"properties": {key: field(item) for key, item in schema.get("properties", {}).items()}}
 
 
+def unset_by_default(schema: Message) -> Message:
+    """A setting whose default is None is left empty in a form, and its other type says how to type it."""
+
+    def field(given: Message) -> Message:
+        if given.get("default", True) is not None:
+            return given
+        options = [one for one in given.get("anyOf", ()) if one.get("type") != "null"]
+        return {key: item for key, item in given.items() if key != "default"} | (
+            {"anyOf": options} if options else {}
+        )
+
+    return schema | {"properties": {key: field(item) for key, item in schema["properties"].items()}}
+
+
 def plain(value: Any) -> Any:
     """As it would be typed. A secret of pydantic's stays hidden."""
     if isinstance(value, enum.Enum):
         return plain(value.value)
+    if isinstance(value, float) and value.is_integer() and abs(value) <= MAX_SAFE_INTEGER:
+        # The engine compares a run's settings with today's as plain numbers.
+        return int(value)
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if isinstance(value, list | tuple | set | frozenset):
