@@ -46,8 +46,6 @@ export async function hold(seed: number, start: Start, shrinks: boolean): Promis
   const violation = await trial.run();
   for (const verdict of trial.verdicts) verdicts[verdict]++;
   if (!violation) return trial.home.remove();
-  const shrunk =
-    shrinks ? await shrunkReport(scenario, start, violation) : undefined;
+  const shrunk = shrinks ? await shrunkReport(scenario, start, violation) : undefined;
   throw new Error(report(scenario, trial, violation) + (shrunk ? `\n\nShrunk:\n${shrunk}` : ""));
 }
-

@@ -43,7 +43,10 @@ export function startInPython(command: string): Start {
       });
       const { dir } = live.info;
       const body = live.scheduler.enter(() => campaign.run({ settings, id: path.basename(dir), dir }));
- return await runToEnd(live, body.then((held) => remote.conclude(held)));
+      return await runToEnd(
+        live,
+        body.then((held) => remote.conclude(held)),
+      );
     } finally {
       watcher?.close();
       await remote.close();

@@ -65,7 +65,10 @@ export const startInProcess: Start = (home, options) => {
   });
   const { dir } = live.info;
   const context = { settings: options.settings, id: path.basename(dir), dir };
-  return runToEnd(live, live.scheduler.enter(() => campaign.run(context)));
+  return runToEnd(
+    live,
+    live.scheduler.enter(() => campaign.run(context)),
+  );
 };
 
 type Loaded = Pick<LiveRunOptions, "backends" | "python"> & { file: string; provenance: Provenance };
@@ -95,7 +98,7 @@ export async function runToEnd(live: LiveRun, body: Promise<Held>): Promise<stri
       ending === "paused" || ending.thrown ? ending : { thrown: false, value: encode(ending.value, { dir }) },
     );
   return dir;
-};
+}
 
 async function onlyAsking({ stepper, scheduler }: LiveRun): Promise<"paused"> {
   await new Promise<void>((resolve) => (stepper.onQuestion = resolve));

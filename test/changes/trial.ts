@@ -127,7 +127,10 @@ export class Trial {
     if (outcome.status === "done" && changedWork(outcome).length === 0) this.unchanged = true;
     // Work that the program no longer asks for need not be kept.
     if (oracle)
-      this.finished.forget(({ identity, role }) => role !== "order" && !oracle.executions.some((asked) => asked.identity === identity));
+      this.finished.forget(
+        ({ identity, role }) =>
+          role !== "order" && !oracle.executions.some((asked) => asked.identity === identity),
+      );
     return outcome;
   }
 

@@ -118,7 +118,9 @@ async def run_node(stage, state, given, outer, version):
     results.append(await context.run(stage["body"]))
     if stage.get("asks"):
         approved = interrupt(proposal)
-        results.append("used what was approved" if approved == proposal else f"approved {approved}, used {proposal}")
+        results.append(
+            "used what was approved" if approved == proposal else f"approved {approved}, used {proposal}"
+        )
     return {"log": [{"node": name, "at": at, "results": results}]}
 
 

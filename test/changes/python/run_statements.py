@@ -89,7 +89,9 @@ async def run_statement(statement, context):
             return raise_if_buggy(statement, at)
         case "launch":
             version = statement.get("version")
-            agent = await value_of(plain, launch(Ledger, name=name, args=[version or 0, given], version=version))
+            agent = await value_of(
+                plain, launch(Ledger, name=name, args=[version or 0, given], version=version)
+            )
             return await context.run(statement["body"], agents={**agents, name: agent})
         case "block":
             return await value_of(plain, start_block(statement, given, context))
@@ -99,7 +101,9 @@ async def run_statement(statement, context):
                 return await run_side_by_side(statement, places, context)
             return [await context.run(statement["body"], at=place) for place in places]
         case "repeat":
-            return [await context.run(statement["body"], at=f"{at}/{n}") for n in range(context.settings.rounds)]
+            return [
+                await context.run(statement["body"], at=f"{at}/{n}") for n in range(context.settings.rounds)
+            ]
     raise AssertionError(statement["kind"])
 
 

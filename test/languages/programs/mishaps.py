@@ -5,7 +5,18 @@ import resource
 import threading
 from pathlib import Path
 
-from flowscope import Agent, TaskFailed, block, campaign, inline, launch, processes, task, task_context, threads
+from flowscope import (
+    Agent,
+    TaskFailed,
+    block,
+    campaign,
+    inline,
+    launch,
+    processes,
+    task,
+    task_context,
+    threads,
+)
 
 BACKENDS = {"near": threads(workers=1), "here": inline(), "far": processes(workers=1)}
 
