@@ -64,5 +64,7 @@ function pythonTests() {
       fs.readdirSync(path.join(root, top), { recursive: true }).map((file) => path.join(top, file)),
     )
     .filter((file) => /\.(test|spec)\.ts$/.test(file))
-    .filter((file) => fs.readFileSync(path.join(root, file), "utf8").match(/findPython|testPython/));
+    .filter((file) =>
+      fs.readFileSync(path.join(root, file), "utf8").match(/findPython|testPython|describeWithPython/),
+    );
 }
