@@ -42,6 +42,7 @@ class Server:
         self.link = link
         self.loop = CampaignLoop()
         self.calls = Calls(link, {}, setup()["root"])
+        self.calls.is_hosted = self._is_hosted
         #: By ticket. Each lasts as long as its ticket does.
         self.blocks: weakref.WeakValueDictionary[int, Block] = weakref.WeakValueDictionary()
         self.drivers: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
@@ -50,7 +51,7 @@ class Server:
         # A finalizer can run in the middle of a message, so it only leaves a number here.
         self.left_scopes: collections.deque[int] = collections.deque()
         self._provenance = provenance
-        self._hosted = HostedWorkers(link, self.loop, setup()["root"], provenance)
+        self._hosted = HostedWorkers(link, self.loop, self.calls, provenance)
         self._before_run: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self._flushed = threading.Semaphore(0)
         self._tasks: set[asyncio.Task[None]] = set()
@@ -67,12 +68,12 @@ class Server:
         if request["t"] == "turn":
             self.loop.run_forever()
 
-    def is_hosted(self, backend: str | None) -> bool:
-        return self._kinds.get(backend or next(iter(self._kinds))) in ("inline", "threads")
-
     def flush(self) -> None:
         self.link.send({"t": "flush"})
         self._flushed.acquire()
+
+    def _is_hosted(self, backend: str | None) -> bool:
+        return self._kinds.get(backend or next(iter(self._kinds))) in ("inline", "threads")
 
     def _receive(self, message: Message) -> None:
         """On the link's own thread."""
@@ -167,13 +168,23 @@ class Server:
         async def result() -> Message:
             root.enter()
             value = await self.loop.complete(self._function)
-            # Nobody can look at it any more, and the result may lack what it was to give.
-            for task in filter(is_unheeded, self.loop.failed_tasks):
-                task.result()
             return {"value": encode(value, run["dir"], "result")}
 
         self.calls.run = run
         root = self._root = CampaignScope(self, ROOT)
+        return contextvars.copy_context(), result()
+
+    def _on_unheeded(self) -> Later:
+        """Raises the exception of an asyncio task that nobody has asked for."""
+
+        async def result() -> None:
+            # The outcomes of the last work may be in this very turn.
+            quiet = asyncio.Event()
+            self.loop.when_quiet(quiet.set)
+            await quiet.wait()
+            for task in filter(is_unheeded, self.loop.failed_tasks):
+                task.result()
+
         return contextvars.copy_context(), result()
 
     def _on_block(self, ticket: int) -> Later:
