@@ -8,7 +8,7 @@ const python = findPython();
 
 test.skip(!python, "There is no Python environment for the tests.");
 test.beforeAll(() => void (process.env.FLOWSCOPE_PYTHON = python));
-test.afterAll(() => void delete process.env.FLOWSCOPE_PYTHON);
+test.afterAll(() => void Reflect.deleteProperty(process.env, "FLOWSCOPE_PYTHON"));
 
 test("Python's values are shown as tables, plots and reprs, and its tracebacks link to the line", async ({
   launch,

@@ -5,7 +5,6 @@ import { expect } from "@playwright/test";
 import { expectAccessible, flowscope, test } from "./app.ts";
 import {
   button,
-  choose,
   column,
   DEMO,
   fillIn,

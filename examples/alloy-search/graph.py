@@ -8,9 +8,9 @@ from langgraph.graph import START, StateGraph
 from langgraph.runtime import Runtime
 from planner import ChatModel, decide
 from relaxation import Relaxed, formation_mev, relax
-from surrogate import Policy
 
 from flowscope import Handle, metric
+from surrogate import Policy
 
 
 @dataclass(frozen=True)

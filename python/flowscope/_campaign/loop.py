@@ -77,6 +77,10 @@ class CampaignLoop(asyncio.SelectorEventLoop):
         self._on_idle: tuple[Callable[[], None], float] | None = None
         self._spins = 0
 
+    @property
+    def has_threads(self) -> bool:
+        return bool(self._threads)
+
     def when_quiet(self, callback: Callable[[], None]) -> None:
         """Once the loop has nothing to run, whatever its threads are doing."""
         self._on_quiet.append(callback)

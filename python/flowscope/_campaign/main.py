@@ -1,9 +1,11 @@
 from __future__ import annotations
 
 import asyncio
+import atexit
 import collections
 import contextvars
 import inspect
+import os
 import queue
 import sys
 import threading
@@ -67,6 +69,10 @@ class Server:
             self._answer(request)
         if request["t"] == "turn":
             self.loop.run_forever()
+        if self.loop.has_threads:
+            # They wait for work that will never end, and Python's own exit would wait for them.
+            atexit._run_exitfuncs()
+            os._exit(0)
 
     def flush(self) -> None:
         self.link.send({"t": "flush"})
