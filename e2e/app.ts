@@ -14,8 +14,8 @@ import { CHROMIUM_FLAGS, findChromium } from "../scripts/chromium.mjs";
 
 export const electron = hasDisplay(process.platform, process.env) ? electronBinary() : undefined;
 
-/** A page whose host has gone keeps trying to reach it. */
-const UNREACHABLE = /WebSocket|ERR_CONNECTION_(REFUSED|RESET)|ERR_EMPTY_RESPONSE/;
+/** A page whose host has gone keeps trying to reach it, and may have been fetching a part of its code. */
+const UNREACHABLE = /WebSocket|ERR_CONNECTION_(REFUSED|RESET)|ERR_EMPTY_RESPONSE|code could not be fetched/;
 
 export interface App {
   page: Page;

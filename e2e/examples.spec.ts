@@ -32,7 +32,8 @@ test("each example can be seen at work", async ({ launch }) => {
       .getByRole("button", { name: /failed/ })
       .first()
       .click();
-    await expect(field("stderr")).toHaveCount(2);
+    for (const attempt of [1, 2]) await expect(field(`Attempt ${attempt}`)).toContainText("failed");
+    await expect(page.getByText("raise NotConverged").first()).toBeVisible();
     await expectAccessible(page);
   });
 

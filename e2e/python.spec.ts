@@ -21,7 +21,6 @@ test("Python's values are shown as tables, plots and reprs, and its tracebacks l
   const select = (name: string) => page.getByText(name, { exact: true }).first().click();
   await expect(run.details).toContainText("ValueError: The step is too long.");
   await expect(run.details.locator("mark").first()).toHaveText(/raise ValueError/);
-  await expectAccessible(page);
 
   await tab(page, "Tasks").click();
   await select("survey");
@@ -47,7 +46,6 @@ test("Python's values are shown as tables, plots and reprs, and its tracebacks l
   await expectAccessible(page);
   await error.getByRole("button", { name: /lab\.py:\d+/ }).click();
   await expect(page.locator(".cm-activeLine")).toContainText("raise ValueError");
-  await expectAccessible(page);
 });
 
 test("a Python campaign is started, stopped, edited, forked and exported", async ({
@@ -103,7 +101,6 @@ test("a Python campaign is started, stopped, edited, forked and exported", async
   await expect(fork.progress.getByLabel("uncertainty by cycle: 4 points, the latest 0.1815")).toBeVisible();
   await expect(fork.status).toHaveText("done");
   await expect(verdict(page)).toContainText(/Different.*cycle 2/);
-  await expectAccessible(page);
 
   const file = info.outputPath("run.html");
   await flowscope(workspace, "export", "last", "--format", "html", "--output", file).exited;

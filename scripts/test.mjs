@@ -22,7 +22,13 @@ const typed = ["starter", "alloy-search", "ai-hpc-coupling-python"].map(
 );
 
 await together(
-  ...inPython("ruff format --check --quiet", "ruff check --quiet", ...typed),
+  // The bytecode spares each of the tests' many workers a fifth of a second, where Python is told not to write it.
+  ...inPython(
+    "compileall -q python/flowscope",
+    "ruff format --check --quiet",
+    "ruff check --quiet",
+    ...typed,
+  ),
   "oxfmt --check",
   "npm run --silent lint",
   "npm run --silent typecheck",

@@ -10,7 +10,7 @@ vi.mock("flowscope", () => import("../engine/api.ts"));
 vi.mock("flowscope/langgraph", () => import("../engine/graphs/langgraph/api.ts"));
 
 const { CHANGES_SEED, CHANGES_SEEDS, CHANGES_CLI } = process.env;
-const COUNT = Number(CHANGES_SEEDS ?? (CHANGES_SEED ? 1 : 40));
+const COUNT = Number(CHANGES_SEEDS ?? (CHANGES_SEED ? 1 : 50));
 const SEEDS = Array.from({ length: COUNT }, (_, index) => Number(CHANGES_SEED ?? 1) + index);
 const CHOSEN = Boolean(CHANGES_SEED ?? CHANGES_SEEDS);
 const START = CHANGES_CLI ? startByCommandLine : startInProcess;

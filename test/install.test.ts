@@ -39,10 +39,8 @@ async function gitUrl(home: Workspace) {
   return `git+${pathToFileURL(repository).href}`;
 }
 
-test.each([
-  ["a tarball", tarball],
-  ["a git URL", gitUrl],
-])(
+// npm builds a git URL's package and then installs it as a tarball. That takes minutes, so it is part of the soak.
+test.each([process.env.INSTALL_FROM === "git" ? ["a git URL", gitUrl] : ["a tarball", tarball]] as const)(
   "installed from %s, it makes, runs, type-checks and opens the starter",
   { timeout: 600_000 },
   async (_from, pack) => {

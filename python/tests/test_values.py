@@ -191,7 +191,7 @@ def test_a_cluster_is_a_cluster_again_with_its_energy():
     energy = particle.get_potential_energy()
     back = copy(particle)
     assert (type(back), back.get_potential_energy()) == (type(particle), energy)
-    assert_same(back.get_layers(), particle.get_layers())
+    assert_same([back.surfaces, back.lattice_basis], [particle.surfaces, particle.lattice_basis])
 
 
 class Scaled(samples.Pair):

@@ -4,6 +4,7 @@ import asyncio
 import atexit
 import collections
 import contextvars
+import gc
 import inspect
 import os
 import queue
@@ -153,6 +154,8 @@ class Server:
     def _on_load(self, module: str, name: str | None = None, exported: str | None = None) -> Message:
         if failure := load(module).get("error"):
             raise decode_error(failure)
+        # What the libraries have made stays, so neither later collections nor the exit need look at it.
+        gc.freeze()
         loaded = sys.modules[split_module(module)[1]]
         self._program = program_in(loaded, name, exported, self.loop)
         notes: list[Message] = []

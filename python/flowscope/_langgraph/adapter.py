@@ -9,7 +9,6 @@ from langchain_core.messages import HumanMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tools import BaseTool, StructuredTool, create_schema_from_function
-from langgraph.prebuilt import InjectedState
 from langgraph.types import Command, Send
 from pydantic import Field, create_model
 
@@ -98,6 +97,9 @@ def _without(fn: Callable[..., Any], names: Mapping[str, Any]) -> Callable[..., 
 
 def handoff_tool(agent_name: str, description: str) -> BaseTool:
     """A tool that hands a task description to a node of the parent graph, as that node's only message."""
+    # Slow to import, and only this needs it.
+    from langgraph.prebuilt import InjectedState
+
     name = f"transfer_to_{agent_name}"
     hand_over = task(pass_through, name=name)
 

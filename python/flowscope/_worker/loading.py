@@ -1,11 +1,14 @@
 """Imports users' modules and finds their definitions. Each refusal names the cause, the interpreter and the fix."""
 
+import contextlib
 import difflib
 import functools
+import gc
 import importlib
 import os
 import shlex
 import sys
+from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
@@ -17,6 +20,7 @@ from flowscope._task import Task
 from flowscope._values.encode import describe
 
 BUILT_IN = "flowscope:built-in"
+OBJECTS_PER_COLLECTION = 1_000_000
 #: Packages that are installed under another name than they are imported by.
 DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
@@ -34,8 +38,9 @@ def load(module: str) -> Message:
         return {}
     root, name = split_module(module)
     try:
-        _refuse_if_shadowed(root, name, importlib.import_module(name))
-        record_spans()
+        with _rare_collections():
+            _refuse_if_shadowed(root, name, importlib.import_module(name))
+            record_spans()
     except TaskFailed as error:
         return {"error": describe(error)}
     except BaseException as cause:
@@ -65,6 +70,18 @@ def find_definition(code: Message, kind: str) -> Any:
         what = f'"{name}" in {module.__file__} is a {type(found).__name__} in {_interpreter()}'
         raise TaskFailed("submission", f"{what}. Name a {wanted}.")
     return found._body if isinstance(found, Task) else found
+
+
+@contextlib.contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Libraries make many objects as they load, and keep them. Collecting among those takes a quarter of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        if gc.get_threshold()[0] == OBJECTS_PER_COLLECTION:
+            gc.set_threshold(*usual)
 
 
 def _refuse_if_shadowed(root: str, name: str, module: ModuleType) -> None:
