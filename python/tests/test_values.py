@@ -186,12 +186,13 @@ def test_atoms_keep_the_results_of_a_calculator_that_has_run(wrap):
 
 
 def test_a_cluster_is_a_cluster_again_with_its_energy():
-    particle = Octahedron("Cu", 2)
+    particle = Octahedron("Cu", 3)
     particle.calc = EMT()
     energy = particle.get_potential_energy()
     back = copy(particle)
     assert (type(back), back.get_potential_energy()) == (type(particle), energy)
     assert_same([back.surfaces, back.lattice_basis], [particle.surfaces, particle.lattice_basis])
+    assert_same(back.get_layers(), particle.get_layers())
 
 
 class Scaled(samples.Pair):
