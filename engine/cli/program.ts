@@ -1,10 +1,12 @@
 import path from "node:path";
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, InvalidArgumentError } from "commander";
 import type { Tolerance } from "../views/compare/tolerance.ts";
 import { packageVersion } from "../system/installation.ts";
 import { resolveWorkspace } from "../store/runs/workspace.ts";
 import type { ExportFlags } from "./export-command.ts";
+import { FORMAT_OPTION } from "./export-formats.ts";
 import { RESUME_FLAGS, START_FLAGS, withLaterFlags } from "./later-flags.ts";
+import { defineRuns } from "./runs-flags.ts";
 import type { ForkFlags, ResumeFlags, RunFlags } from "./start-commands.ts";
 
 interface Common {
@@ -101,9 +103,7 @@ export function createProgram(): Command {
     .requiredOption("--at <step|uid>", "the first step, or the first component, to run anew")
     .option("--state <key=json>", "replace a key of the graph's state there", collect)
     .action(async (words: string[], flags: ForkFlags) => (await starting()).fork(workspace, words, flags));
-  command("runs", "list the runs, newest first")
-    .option("--json", "print JSON")
-    .action(async ({ json }: Common) => (await reading()).runs(workspace, json));
+  defineRuns(command("runs", "list the runs, newest first"), () => workspace);
   command("show <run>", "show a run's settings, outcome and components")
     .option("--json", "print JSON")
     .action(async (run: string, { json }: Common) => (await reading()).show(workspace, run, json));
@@ -123,11 +123,7 @@ export function createProgram(): Command {
     (await reading()).remove(workspace, run),
   );
   comparer("export <run> [other]", "write a run, or its comparison with another, in another format")
-    .addOption(
-      new Option("--format <format>", "html is the inspector in one file; otlp is OTLP JSON Lines")
-        .choices(["otlp", "html", "csv"])
-        .makeOptionMandatory(),
-    )
+    .addOption(FORMAT_OPTION)
     .option("--output <file>", "where to write (default: stdout)")
     .action(async (run: string, other: string | undefined, flags: ExportFlags & ToleranceFlags) => {
       const { exportRun } = await import("./export-command.ts");

@@ -1,7 +1,7 @@
 import { createBirpc } from "birpc";
 import type { WebSocket } from "ws";
 import type { Changes, HostFunctions, WindowFunctions } from "./protocol.ts";
-import type { Answers } from "../views/protocol.ts";
+import type { Answers } from "../views/panes/answering.ts";
 
 /** A window that has not answered one ping by the next is dropped, and what was queued for it goes too. */
 const PING_MS = 30_000;

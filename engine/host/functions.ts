@@ -17,7 +17,7 @@ import { exportText } from "../exchange/export/export-text.ts";
 import { changeLabels } from "../store/runs/labels-file.ts";
 import { isInside } from "../system/confine.ts";
 import { packageRoot } from "../system/installation.ts";
-import type { Answers } from "../views/protocol.ts";
+import type { Answers } from "../views/panes/answering.ts";
 import { Sweeps } from "./sweeps.ts";
 import { parseRunName } from "../store/index/moment.ts";
 

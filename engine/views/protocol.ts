@@ -3,7 +3,6 @@ import type { OutputStream } from "../flow/output-files.ts";
 import type { Lane } from "../store/index/tallies.ts";
 import type { DecisionFilter, WorkFilter } from "../store/index/queries.ts";
 import type { Page } from "../store/index/pages.ts";
-import type { TaskSearch } from "../store/index/task-search.ts";
 import type { Changes } from "../store/index/store.ts";
 import type { ValueTable } from "./panes/value-table.ts";
 import type { ValuePage } from "../values/inspect.ts";
@@ -19,7 +18,6 @@ import type {
   OutputTail,
   RunEntry,
   RunOverview,
-  TaskEntry,
   ValueRef,
   WorkDetail,
   WorkEntry,
@@ -27,7 +25,8 @@ import type {
 import type { DecisionRates, Lineage } from "./panes/decisions.ts";
 import type { Dependencies } from "./panes/dependencies.ts";
 import type { Excerpt, Failure } from "./panes/failure.ts";
-import type { RunTableRow } from "./panes/run-table.ts";
+import type { RunTableQueries } from "./run-table/protocol.ts";
+import type { TaskQueries } from "./tasks/protocol.ts";
 import type { StateField, StateView } from "./panes/state.ts";
 import type { UsageGrouping, UsagePage } from "./spans/model-calls.ts";
 import type { SpanDetail } from "./spans/span-detail.ts";
@@ -41,7 +40,7 @@ type Points = MetricSeries["points"];
  * Questions, which change nothing. The window asks again when it hears that their runs have changed.
  * A run is named by its id, or by `ID/MOMENT` for the run as it was before a step's number or a uid.
  */
-export interface RunQueries {
+export interface RunQueries extends TaskQueries, RunTableQueries {
   workspace(): WorkspaceInfo;
   /** Newest first. */
   runs(): RunEntry[];
@@ -54,8 +53,6 @@ export interface RunQueries {
   dependencies(run: string, maxSingle: number): Dependencies;
   metrics(run: string): MetricSeries[];
   work(run: string, lane: Lane, filter: WorkFilter, offset: number, limit: number): Page<WorkEntry>;
-  tasks(run: string, search: TaskSearch, offset: number, limit: number): Page<TaskEntry>;
-  tasksCsv(run: string, search: TaskSearch): string;
   workDetail(run: string, uid: string): WorkDetail | null;
   lineage(run: string, uid: string): Lineage;
   /** Null unless the run has failed. */
@@ -97,19 +94,9 @@ export interface RunQueries {
   compare(left: string, right: string, tolerance: Tolerance): Promise<Comparison>;
   /** Every point, for saving. */
   metricPoints(run: string, metric: string): Points;
-  /** Metrics and labels make no change notice, so this and `curves` are polled. */
-  runTable(): Promise<RunTableRow[]>;
-  curves(runs: string[], metric: string, whole: boolean): Promise<Record<string, Points>>;
   /** A table that the window has made, as a file that is safe to open in a spreadsheet. */
   csv(rows: Cell[][]): string;
 }
-
-/** As they are served: each may take its time. */
-export type Answers<Functions> = {
-  [Name in keyof Functions]: Functions[Name] extends (...args: infer Args) => infer Answer
-    ? (...args: Args) => Promise<Awaited<Answer>> | Answer
-    : never;
-};
 
 export interface WindowFunctions {
   changed(changes: Changes): void;

@@ -2,15 +2,13 @@
 //
 // A view gives only what fits on a screen, and changes nothing. Nothing that this imports touches a disk or starts a
 // thread, so that an exported page answers with the same code as a host.
-import { IndexFailed } from "../store/index/database.ts";
 import { counterpart, decisionPage, workPage } from "../store/index/queries.ts";
-import type { IndexedRun, Store } from "../store/index/store.ts";
-import { searchTasks } from "../store/index/task-search.ts";
+import type { Store } from "../store/index/store.ts";
 import { currentMetrics } from "../store/projection/rows.ts";
 import { inspect } from "../values/inspect.ts";
 import { pacedComparison } from "./compare/paced-comparison.ts";
 import { csvText } from "./csv/csv-text.ts";
-import { workCsv } from "./csv/work-csv.ts";
+import { MAX_ROWS, viewsOn, type Answers, type View } from "./panes/answering.ts";
 import { actionPage, agentsOf } from "./panes/agents.ts";
 import { decisionEntry, decisionRates, lineageOf } from "./panes/decisions.ts";
 import { dependenciesOf } from "./panes/dependencies.ts";
@@ -20,12 +18,14 @@ import { metricsOf } from "./panes/metrics.ts";
 import { outputTail } from "./panes/output.ts";
 import { overview } from "./panes/overview.ts";
 import { runList } from "./panes/run-list.ts";
-import { allPoints, RunTable } from "./panes/run-table.ts";
+import { allPoints } from "./panes/run-table.ts";
 import { stateFields, stateSource, stateView } from "./panes/state.ts";
 import { valueTable } from "./panes/value-table.ts";
 import { partAt, previewFor, valueAt, valueCurve, valueText } from "./panes/values.ts";
-import { taskEntry, workDetail, workEntry } from "./panes/work.ts";
-import type { Answers, RunQueries } from "./protocol.ts";
+import { workDetail, workEntry } from "./panes/work.ts";
+import type { RunQueries } from "./protocol.ts";
+import { runTableQueries } from "./run-table/queries.ts";
+import { taskQueries } from "./tasks/queries.ts";
 import { usagePage } from "./spans/model-calls.ts";
 import { spanDetail } from "./spans/span-detail.ts";
 import { spanPage, spanPosition } from "./spans/span-tree.ts";
@@ -34,27 +34,12 @@ import { pathSummary } from "./timeline/path-summary.ts";
 import { timelinePicture, timelineSelection } from "./timeline/timeline.ts";
 import { Traces, type TracedRun } from "./timeline/traces.ts";
 
-const MAX_ROWS = 500;
 /** A value's children, or a string's characters. */
 const MAX_PARTS = 20_000;
 
-type View<Data, Args extends unknown[], Answer> = (data: Data, ...args: Args) => Answer | Promise<Answer>;
-
 export function runQueries(store: Store): Answers<Omit<RunQueries, "workspace">> {
   const traces = new Traces();
-  const table = new RunTable(store);
-
-  /** Makes a view into a query, whose first argument names the run. */
-  function ofRun<Args extends unknown[], Answer>(view: View<IndexedRun & { name: string }, Args, Answer>) {
-    const answer = async (name: string, args: Args): Promise<Answer> =>
-      view({ ...(await store.open(name)), name }, ...args);
-    return (name: string, ...args: Args): Promise<Answer> =>
-      answer(name, args).catch((error: unknown) => {
-        // By the second try there is a new index.
-        if (error instanceof IndexFailed) return answer(name, args);
-        throw error;
-      });
-  }
+  const ofRun = viewsOn(store);
 
   function ofTrace<Args extends unknown[], Answer>(
     view: View<TracedRun, Args, Answer>,
@@ -63,6 +48,8 @@ export function runQueries(store: Store): Answers<Omit<RunQueries, "workspace">>
   }
 
   return {
+    ...taskQueries(store),
+    ...runTableQueries(store),
     runs: async () => runList(await store.list()),
     async presentRuns(...ids) {
       const listed = await store.list();
@@ -79,13 +66,6 @@ export function runQueries(store: Store): Answers<Omit<RunQueries, "workspace">>
       const page = workPage(tables, lane, filter, offset, Math.min(limit, MAX_ROWS));
       return { ...page, rows: page.rows.map(workEntry) };
     }),
-    tasks: ofRun(({ tables }, search, offset, limit) => {
-      const page = searchTasks(tables, search, offset, Math.min(limit, MAX_ROWS));
-      return { ...page, rows: page.rows.map(taskEntry) };
-    }),
-    tasksCsv: ofRun(({ run, tables }, search) =>
-      workCsv(run, searchTasks(tables, search, 0, Number.MAX_SAFE_INTEGER).rows),
-    ),
     workDetail: ofRun(({ tables }, uid) => {
       const row = tables.get("work", uid);
       return row ? workDetail(row) : null;
@@ -130,8 +110,6 @@ export function runQueries(store: Store): Answers<Omit<RunQueries, "workspace">>
     spanDetail: ofTrace((data, id) => spanDetail(store.files, data, id)),
     usage: ofTrace((data, question, offset, limit) => usagePage(store.files, data, question, offset, limit)),
     compare: pacedComparison(store),
-    runTable: () => table.rows(),
-    curves: (runs, metric, whole) => table.curves(runs, metric, whole),
     csv: csvText,
   };
 }

@@ -2,7 +2,8 @@
 // archive. The bundle has no file system, so an import of one fails the build.
 import path from "node:path";
 import { createBirpc } from "birpc";
-import type { Answers, RunQueries, WindowFunctions } from "../../views/protocol.ts";
+import type { Answers } from "../../views/panes/answering.ts";
+import type { RunQueries, WindowFunctions } from "../../views/protocol.ts";
 import { runQueries } from "../../views/queries.ts";
 import { unpack } from "./archive-files.ts";
 import { ArchiveStore } from "./archive-store.ts";
