@@ -1,0 +1,20 @@
+// The viewers of files. Each is handed a whole file's bytes, fills its parent, and is fetched when first needed. None
+// runs a file or fetches anything for it, and each refuses what it cannot show rightly. A viewer stays mounted while
+// files of its kind follow each other, and so keeps the user's choices.
+import "./viewers.css";
+import type { ComponentType, ReactNode } from "react";
+import { onDemand } from "../../kit/on-demand.tsx";
+import { kindOf, type ViewerKind } from "./kinds.ts";
+import type { ViewerProps } from "./viewer.ts";
+
+const VIEWERS: Record<ViewerKind, ComponentType<ViewerProps>> = {
+  image: onDemand(async () => (await import("./image-viewer.tsx")).ImageViewer),
+};
+
+export function FileContent(props: ViewerProps): ReactNode {
+  const kind = kindOf(props.name);
+  if (kind === null) return props.fallback("No viewer reads files of this name.");
+  if (props.bytes.length === 0) return props.fallback("The file is empty.");
+  const Viewer = VIEWERS[kind];
+  return <Viewer {...props} />;
+}
