@@ -179,6 +179,8 @@ export interface WorkRow extends Placed {
   /** Only for work on a cluster. */
   jobs?: JobRow[] | undefined;
   args: Stored;
+  /** The names of a task's positional parameters, as far as they are known. "" is one with no name. */
+  parameters?: string[] | undefined;
   dependencies: string[];
   /** Meaningful when the state is `done`. */
   result: Stored;
