@@ -35,7 +35,6 @@ describe.concurrent("a command", () => {
     [{ argv: ["ls"], files: { "../up": "" } }, `"../up" is not inside the command's folder`],
     [{ argv: ["ls"], outputs: ["a/../../up"] }, "is not inside the command's folder"],
     [sh("touch other", { outputs: ["energy.dat"] }), /left no file "energy\.dat".*holds other/],
-    [sh("mkdir out", { outputs: ["out"] }), 'The output "out" is a folder'],
     [sh("kill -SEGV $$"), "sh was killed by SIGSEGV"],
   ])("fails clearly: %j", async (spec, message) => {
     await expect(run(spec)).rejects.toThrow(message);
@@ -109,9 +108,8 @@ describe("a file", () => {
     expect([keys[0] === keys[1], keys[1] === keys[2]]).toEqual([true, false]);
   });
 
-  test("that is missing, or a folder, is named", () => {
+  test("that is missing is named", () => {
     expect(() => file(on.space.path("gone.dat"))).toThrow(`There is no file at ${on.space.path("gone.dat")}`);
-    expect(() => file(on.space.dir)).toThrow("There is no file at");
   });
 
   test("larger than any value may be feeds the next task, without passing through memory", async () => {

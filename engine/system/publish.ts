@@ -11,9 +11,14 @@ export function publishWith(target: string, fill: (draft: string) => void): void
     fill(draft);
     renameSync(draft, target);
   } catch (error) {
-    rmSync(draft, { force: true });
+    rmSync(draft, { recursive: true, force: true });
     throw error;
   }
+}
+
+/** By the whole name, since a user's own file may end in `.draft`. */
+export function isDraft(name: string): boolean {
+  return /^\.[\da-f-]{36}\.draft$/.test(name);
 }
 
 export function publish(target: string, data: string | Uint8Array): void {

@@ -1,17 +1,20 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
+import { isInside } from "../system/confine.ts";
 import { publishWith } from "../system/publish.ts";
+import { copyEntries, listFolder, measureEntries } from "./folder.ts";
+import { measureFile } from "./measure-file.ts";
 import { defineValueType } from "./value-types.ts";
 
 interface FileData {
   name: string;
   size: number;
   hash: string;
+  folder?: true;
 }
 
-/** A file as a value: known by its content, and kept with the run. */
+/** A file or a folder as a value: known by its content, and kept with the run. */
 export class FileValue {
   #path: string;
   #kept: FileData | undefined;
@@ -27,7 +30,10 @@ export class FileValue {
     return this.#path;
   }
 
-  text(): Promise<string> {
+  async text(): Promise<string> {
+    if (isFolder(this.#path)) {
+      throw new Error(`${this.#path} is a folder, which has no text. Read the files under its path.`);
+    }
     return readFile(this.#path, "utf8");
   }
 
@@ -36,30 +42,18 @@ export class FileValue {
    * @internal
    */
   keep(runDir: string, move = false): FileData {
-    const source = this.#path;
-    this.#kept ??= measure(source);
-    const data = this.#kept;
-    const target = keptPath(runDir, data);
-    if (!fs.existsSync(target)) {
-      publishWith(target, (draft) => {
-        if (move && fs.lstatSync(source).isFile() && fs.statSync(source).dev === fs.statSync(runDir).dev) {
-          fs.linkSync(source, draft);
-        } else {
-          fs.copyFileSync(source, draft, fs.constants.COPYFILE_FICLONE);
-        }
-        fs.chmodSync(draft, fs.statSync(draft).mode & 0o555);
-        // After a power cut, a recorded result must not name a file that is empty.
-        const descriptor = fs.openSync(draft, "r");
-        try {
-          fs.fdatasyncSync(descriptor);
-        } finally {
-          fs.closeSync(descriptor);
-        }
-      });
+    if (!this.#kept || !fs.existsSync(keptPath(runDir, this.#kept))) {
+      this.#kept = isFolder(this.#path)
+        ? keepFolder(this.#path, runDir, move)
+        : keepFile(this.#path, runDir, move, this.#kept);
     }
-    this.#path = target;
-    return data;
+    this.#path = keptPath(runDir, this.#kept);
+    return this.#kept;
   }
+}
+
+export function isFolder(location: string): boolean {
+  return fs.statSync(location, { throwIfNoEntry: false })?.isDirectory() ?? false;
 }
 
 export function filesFolder(runDir: string): string {
@@ -70,21 +64,48 @@ function keptPath(runDir: string, { hash, name }: FileData): string {
   return path.join(filesFolder(runDir), path.basename(hash), path.basename(name));
 }
 
-/** In pieces, so that a file of any size takes a megabyte of memory. */
-function measure(file: string): FileData {
-  const sum = createHash("sha256");
-  const piece = Buffer.allocUnsafe(1 << 20);
-  const descriptor = fs.openSync(file, "r");
-  let size = 0;
+function keepFile(source: string, runDir: string, move: boolean, known?: FileData): FileData {
+  const data = known ?? { name: path.basename(source), ...measureFile(source) };
+  const target = keptPath(runDir, data);
+  if (!fs.existsSync(target)) publishWith(target, (draft) => copyReadOnly(source, draft, move));
+  return data;
+}
+
+/** Its folders stay writable, or nobody could delete the run. */
+function keepFolder(source: string, runDir: string, move: boolean): FileData {
+  if (fs.existsSync(runDir) && isInside(fs.realpathSync(source), fs.realpathSync(runDir))) {
+    throw new Error(
+      `The folder ${source} cannot be kept, since it holds the run itself. Name a folder inside it.`,
+    );
+  }
+  const entries = listFolder(source);
+  const data: FileData = { name: path.basename(source), ...measureEntries(entries), folder: true };
+  const target = keptPath(runDir, data);
+  if (fs.existsSync(target)) return data;
   try {
-    for (let read = fs.readSync(descriptor, piece); read > 0; read = fs.readSync(descriptor, piece)) {
-      sum.update(piece.subarray(0, read));
-      size += read;
-    }
+    publishWith(target, (draft) => copyEntries(entries, draft, (from, to) => copyReadOnly(from, to, move)));
+  } catch (error) {
+    // A rename cannot replace a folder, and another worker may just have kept the same one.
+    if (!fs.existsSync(target)) throw error;
+  }
+  return data;
+}
+
+function copyReadOnly(source: string, target: string, move: boolean): void {
+  const stats = fs.lstatSync(source);
+  if (move && stats.isFile() && stats.dev === fs.statSync(path.dirname(target)).dev) {
+    fs.linkSync(source, target);
+  } else {
+    fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
+  }
+  fs.chmodSync(target, fs.statSync(target).mode & 0o555);
+  // After a power cut, a recorded result must not name a file that is empty.
+  const descriptor = fs.openSync(target, "r");
+  try {
+    fs.fdatasyncSync(descriptor);
   } finally {
     fs.closeSync(descriptor);
   }
-  return { name: path.basename(file), size, hash: sum.digest("hex") };
 }
 
 defineValueType<FileValue, FileData | { path: string }>({

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from flowscope._context import current_scope
+from flowscope._folder import hash_entries, list_folder
 
 PIECE_BYTES = 1 << 20
 
 
 class File:
-    """A file as a value: known by its content, and kept with the run. It works wherever a path does."""
+    """A file or a folder as a value: known by its content, and kept with the run. It works wherever a path does."""
 
     def __init__(self, path: Path, kept: dict[str, Any] | None = None) -> None:
         self._path = path
@@ -23,6 +24,10 @@ class File:
         return self._path
 
     def text(self) -> str:
+        if self._path.is_dir():
+            raise IsADirectoryError(
+                f"{self._path} is a folder, which has no text. Read the files under its path."
+            )
         return self._path.read_text(encoding="utf-8")
 
     def __fspath__(self) -> str:
@@ -35,9 +40,11 @@ class File:
 
 
 def file(path: str | os.PathLike[str]) -> File:
-    """A file as a value. Inside a run its content is fixed here; elsewhere, when a run first takes it."""
+    """A file or a folder as a value. Inside a run its content is fixed here; elsewhere, when a run first takes it."""
     absolute = Path(path).absolute()
-    if not absolute.is_file():
+    if absolute.name == "..":
+        absolute = absolute.resolve()
+    if not absolute.is_file() and not absolute.is_dir():
         raise FileNotFoundError(
             f'There is no file at {absolute}. For one beside your code, use file(Path(__file__).with_name("name")).'
         )
@@ -61,22 +68,56 @@ def keep(value: File, run_dir: str) -> dict[str, Any]:
 
 
 def _copy(source: Path, run_dir: str) -> dict[str, Any]:
-    draft = Path(run_dir, "files", f".{uuid.uuid4().hex}")
+    # Named as the engine names its drafts, so that a fork passes over it.
+    draft = Path(run_dir, "files", f".{uuid.uuid4()}.draft")
     draft.parent.mkdir(exist_ok=True)
     try:
-        shutil.copyfile(source, draft)
-        draft.chmod(source.stat().st_mode & 0o555)
-        # The copy is what is hashed, since the source may still be changing.
-        digest = hashlib.sha256()
-        with draft.open("rb") as stream:
-            while piece := stream.read(PIECE_BYTES):
-                digest.update(piece)
-            # After a power cut, a recorded result must not name a file that is empty.
-            os.fsync(stream.fileno())
-        data = {"name": source.name, "size": draft.stat().st_size, "hash": digest.hexdigest()}
+        measure = _copy_folder(source, draft) if source.is_dir() else _copy_file(source, draft)
+        data = {"name": source.name, **measure}
         target = kept_file(run_dir, data).path
         target.parent.mkdir(exist_ok=True)
-        draft.replace(target)
+        try:
+            draft.replace(target)
+        except OSError:
+            # A rename cannot replace a folder, and the run may have this one already.
+            if not target.is_dir():
+                raise
         return data
     finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
         draft.unlink(missing_ok=True)
+
+
+def _copy_file(source: Path, target: Path) -> dict[str, Any]:
+    shutil.copyfile(source, target)
+    target.chmod(source.stat().st_mode & 0o555)
+    # The copy is what is hashed, since the source may still be changing.
+    digest = hashlib.sha256()
+    with target.open("rb") as stream:
+        while piece := stream.read(PIECE_BYTES):
+            digest.update(piece)
+        # After a power cut, a recorded result must not name a file that is empty.
+        os.fsync(stream.fileno())
+    return {"size": target.stat().st_size, "hash": digest.hexdigest()}
+
+
+def _copy_folder(source: Path, target: Path) -> dict[str, Any]:
+    """Its folders stay writable, or nobody could delete the run."""
+    if target.resolve().is_relative_to(source.resolve()):
+        raise OSError(
+            f"The folder {source} cannot be kept, since it holds the run itself. Name a folder inside it."
+        )
+    entries = list_folder(source)
+    target.mkdir()
+    size = 0
+    hashes = {}
+    for name, content in entries:
+        if content is None:
+            (target / name).mkdir()
+            hashes[name] = ""
+        else:
+            measure = _copy_file(content, target / name)
+            size += measure["size"]
+            hashes[name] = measure["hash"]
+    return {"size": size, "hash": hash_entries(hashes), "folder": True}

@@ -289,6 +289,29 @@ def test_a_file_is_kept_with_the_run_also_inside_a_pickle(tmp_path):
     assert Path(direct).read_text() == "energy"
 
 
+def test_a_folder_is_kept_once_and_leaves_no_draft(tmp_path):
+    (tmp_path / "deck/empty").mkdir(parents=True)
+    direct, held = copy(
+        [file(tmp_path / "deck"), Holder(file=file(tmp_path / "deck/empty/.."))], str(tmp_path)
+    )
+    assert direct.path == held.file.path
+    assert os.listdir(direct) == ["empty"]
+    assert os.listdir(tmp_path / "files") == [direct.path.parent.name]
+    with pytest.raises(OSError, match="it holds the run itself"):
+        copy(file(tmp_path), str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("target", "reason"),
+    [("..", "leads outside it"), ("gone", "leads nowhere"), (".", "a folder that holds it")],
+)
+def test_a_folder_with_a_bad_link_is_refused(tmp_path, target, reason):
+    (tmp_path / "deck").mkdir()
+    (tmp_path / "deck/link").symlink_to(target)
+    with pytest.raises(OSError, match=f'"link" in it .*{reason}'):
+        copy(file(tmp_path / "deck"), str(tmp_path))
+
+
 class Diverged(ArithmeticError):
     def __init__(self, step, residual):
         super().__init__(f"Diverged at step {step}.")

@@ -1,3 +1,5 @@
+import { createHash } from "node:crypto";
+import fs from "node:fs";
 import { expect, test } from "vitest";
 import { inBothLanguages } from "./trial.ts";
 
@@ -21,6 +23,26 @@ inBothLanguages("a campaign", (trial) => {
     ]);
     expect(record.metrics()).toEqual([{ name: "sum", step: 0, value: 5 }]);
     expect(space.lines(`.flowscope/runs/${id}/output/task.000003.1.stdout`)).toEqual(["squaring 2"]);
+  });
+
+  test("keeps a folder under its documented hash, through a fork that outlives its parent", async () => {
+    // In the order of their bytes, which is not that of JavaScript's strings.
+    const names = ["a.draft", "a/", "a/b", "link", "ｚ", "𝛼"];
+    const { space, run, records } = trial("folders");
+    for (const name of ["a.draft", "a/b", "ｚ", "𝛼"]) space.write(`deck/${name}`, "é");
+    fs.symlinkSync("a/b", space.path("deck/link"));
+    const sha = (text: string) => createHash("sha256").update(text).digest("hex");
+    const hash = sha(
+      `folder\0${names.map((name) => `${name}\0${name === "a/" ? "" : sha("é")}\0`).join("")}`,
+    );
+    const { id, result } = await run();
+    const data = { size: 10, hash, folder: true };
+    expect(result).toMatchObject({ deck: data, again: data, keys: ["again", "9.txt", "10.txt"], text: "é" });
+    const fork = await space.json("fork", id, "--at", "task.000002");
+    expect((await space.flowscope("delete", id)).code).toBe(0);
+    expect([fork.result, (await space.json("resume", fork.id)).result]).toEqual([result, result]);
+    expect(records(fork.id, "start")).toHaveLength(2);
+    expect(space.lines(`.flowscope/runs/${fork.id}/files/${hash}/again/a.draft`)).toEqual(["é"]);
   });
 
   test("has its settings as flags, and refuses a wrong one before there is a run", async () => {

@@ -16,7 +16,7 @@ export interface CommandSpec<Output extends string = string> {
   stdin?: string | Uint8Array;
   /** Written into the attempt's folder before the program starts, by name. */
   files?: Record<string, string | Uint8Array | FileValue>;
-  /** The files that the program must leave in its folder. */
+  /** The files and folders that the program must leave in its folder: names, or globs such as `*.xyz`. */
   outputs?: readonly Output[];
 }
 
@@ -25,7 +25,11 @@ export interface CommandResult<Output extends string = string> {
   /** Cut in the middle when long, with a line that says so and names the file that has it all. */
   stdout: string;
   stderr: string;
-  outputs: Record<Output, FileValue>;
+  /** By name. Each match of a glob is here under its own path, such as `frames/2.xyz`. */
+  outputs: Record<
+    Output | (Output extends `${string}${"*" | "?" | "[" | "{"}${string}` ? string & {} : never),
+    FileValue
+  >;
 }
 
 /** A task that runs a program, in a folder of its own. A non-zero exit is a failure. */

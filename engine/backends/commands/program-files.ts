@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
-import { TaskFailed } from "../../flow/errors.ts";
 import { checkOptions, type Rule } from "../../flow/task-options.ts";
-import { FileValue } from "../../values/file.ts";
+import { FileValue, isFolder } from "../../values/file.ts";
+import { listFolder } from "../../values/folder.ts";
 import type { CommandSpec } from "./command.ts";
+import { findOutputs } from "./find-outputs.ts";
 
 const isContent = (value: unknown): boolean => typeof value === "string" || value instanceof Uint8Array;
 const isWord = (value: unknown): boolean =>
@@ -23,7 +24,7 @@ const RULES: Record<keyof CommandSpec, Rule> = {
     eachValue((value) => isContent(value) || value instanceof FileValue),
   ],
   outputs: [
-    "an array of file names",
+    "an array of file names or globs",
     (value) => Array.isArray(value) && value.every((name) => typeof name === "string"),
   ],
 };
@@ -43,34 +44,29 @@ export async function writeInputs({ files = {} }: CommandSpec, dir: string): Pro
   for (const [name, content] of Object.entries(files)) {
     const target = path.join(dir, name);
     await fs.promises.mkdir(path.dirname(target), { recursive: true });
-    if (content instanceof FileValue) {
-      // A copy and not a link, since programs rewrite their inputs.
-      await fs.promises.copyFile(content.path, target, fs.constants.COPYFILE_FICLONE);
-      await fs.promises.chmod(target, fs.statSync(target).mode | 0o200);
-    } else {
-      await fs.promises.writeFile(target, content);
-    }
+    if (!(content instanceof FileValue)) await fs.promises.writeFile(target, content);
+    else if (isFolder(content.path)) await copyFolder(content.path, target);
+    else await copyWritable(content.path, target);
   }
 }
 
-export function collectOutputs(
-  { outputs = [] }: CommandSpec,
-  dir: string,
-  runDir: string,
-): Record<string, FileValue> {
-  const entries = outputs.map((name) => {
-    const location = path.join(dir, name);
-    const found = fs.statSync(location, { throwIfNoEntry: false });
-    if (found?.isDirectory())
-      throw new TypeError(
-        `The output "${name}" is a folder. Name the files in it, or have the program pack it into one.`,
-      );
-    if (!found?.isFile()) {
-      const present = fs.readdirSync(dir).slice(0, 10).join(", ") || "nothing";
-      const message = `The program exited with code 0 but left no file "${name}", which is among its outputs. Its folder, ${dir}, holds ${present}.`;
-      throw Object.assign(new TaskFailed("exit", message), { exitCode: 0, signal: null });
-    }
-    const value = new FileValue(location);
+async function copyFolder(folder: string, target: string): Promise<void> {
+  await fs.promises.mkdir(target, { recursive: true });
+  for (const { name, source } of listFolder(folder)) {
+    if (source === undefined) await fs.promises.mkdir(path.join(target, name), { recursive: true });
+    else await copyWritable(source, path.join(target, name));
+  }
+}
+
+/** A copy and not a link, since programs rewrite their inputs. */
+async function copyWritable(source: string, target: string): Promise<void> {
+  await fs.promises.copyFile(source, target, fs.constants.COPYFILE_FICLONE);
+  await fs.promises.chmod(target, fs.statSync(target).mode | 0o200);
+}
+
+export function collectOutputs(spec: CommandSpec, dir: string, runDir: string): Record<string, FileValue> {
+  const entries = findOutputs(spec, dir).map((name) => {
+    const value = new FileValue(path.resolve(dir, name));
     value.keep(runDir, true);
     return [name, value] as const;
   });

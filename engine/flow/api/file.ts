@@ -4,10 +4,11 @@ import { fileURLToPath } from "node:url";
 import { FileValue } from "../../values/file.ts";
 import { asyncContext } from "../async-context.ts";
 
-/** A file as a value. Inside a run its content is fixed here; elsewhere, when a run first takes it. */
+/** A file or a folder as a value. Inside a run its content is fixed here; elsewhere, when a run first takes it. */
 export function file(location: string | URL): FileValue {
-  const absolute = location instanceof URL ? fileURLToPath(location) : path.resolve(location);
-  if (!fs.statSync(absolute, { throwIfNoEntry: false })?.isFile()) {
+  const absolute = path.resolve(location instanceof URL ? fileURLToPath(location) : location);
+  const found = fs.statSync(absolute, { throwIfNoEntry: false });
+  if (!found?.isFile() && !found?.isDirectory()) {
     throw new Error(
       `There is no file at ${absolute}. For one beside your code, use file(new URL("./name", import.meta.url)).`,
     );

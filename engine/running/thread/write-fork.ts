@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { now } from "../../system/clock.ts";
-import { publishWith } from "../../system/publish.ts";
+import { isDraft, publishWith } from "../../system/publish.ts";
 import { outputFolder, outputPath } from "../../flow/output-files.ts";
 import { uidOf } from "../../flow/uid.ts";
 import { journalLine, journalPath, openJournal } from "../../store/journal/journal-file.ts";
@@ -82,8 +82,9 @@ function linkAll(from: string, to: string): void {
   fs.mkdirSync(to, { recursive: true });
   const present = new Set(fs.readdirSync(to));
   for (const entry of fs.readdirSync(from, { withFileTypes: true })) {
+    if (isDraft(entry.name)) continue;
     const [source, target] = [path.join(from, entry.name), path.join(to, entry.name)];
     if (entry.isDirectory()) linkAll(source, target);
-    else if (!entry.name.endsWith(".draft") && !present.has(entry.name)) fs.linkSync(source, target);
+    else if (!present.has(entry.name)) fs.linkSync(source, target);
   }
 }
