@@ -1,5 +1,7 @@
+import fs from "node:fs";
 import { availableParallelism } from "node:os";
 import path from "node:path";
+import { WORK_DIRS_FILE } from "../flow/output-files.ts";
 import type { RunInfo } from "../flow/scope.ts";
 import { checkOptions, COUNT, TEXT } from "../flow/task-options.ts";
 import { Pools, type Spawners } from "./pool/pools.ts";
@@ -24,7 +26,11 @@ export function openPools(size: number, spawners: Spawners, run: RunInfo, option
   return new Pools(size, spawners, withPython(run, options), taskFolders(run, options));
 }
 
-/** Runs that share a scratch disk each get a folder on it. */
+/** Runs that share a scratch disk each get a folder on it. The run notes the disk, so that readers find them. */
 export function taskFolders({ dir }: RunInfo, { workDir }: WorkDirOption): string {
-  return workDir === undefined ? path.join(dir, "tasks") : path.resolve(workDir, path.basename(dir));
+  if (workDir === undefined) return path.join(dir, "tasks");
+  const line = `${JSON.stringify(path.resolve(workDir))}\n`;
+  const note = path.join(dir, WORK_DIRS_FILE);
+  if (!fs.readFileSync(note, { encoding: "utf8", flag: "a+" }).includes(line)) fs.appendFileSync(note, line);
+  return path.resolve(workDir, path.basename(dir));
 }

@@ -107,6 +107,12 @@ export function createProgram(): Command {
   command("show <run>", "show a run's settings, outcome and components")
     .option("--json", "print JSON")
     .action(async (run: string, { json }: Common) => (await reading()).show(workspace, run, json));
+  command("files <run> [uid]", "list the files of a run or of one task, or copy them out")
+    .option("--output <dir>", "copy them into this folder")
+    .option("--json", "print JSON")
+    .action(async (run: string, uid: string | undefined, flags: Common & { output?: string }) =>
+      (await import("./files-command.ts")).listFiles(workspace, run, uid, flags),
+    );
   const comparer = (usage: string, description: string): Command =>
     command(usage, description)
       .option("--tolerance <share>", "numbers agree within this share of the larger", tolerance)

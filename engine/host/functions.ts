@@ -8,6 +8,8 @@ import type { Notebooks } from "../notebook/notebooks.ts";
 import { cancelLeftJobs, deleteRun } from "../running/cancel.ts";
 import { runtimeNotice } from "../running/runtime.ts";
 import { runDir } from "../store/runs/workspace.ts";
+import { filesOfRun } from "../views/files/queries.ts";
+import type { Downloads } from "./downloads.ts";
 import type { Launcher } from "./launcher.ts";
 import { Preferences } from "./preferences.ts";
 import type { HostFunctions } from "./protocol.ts";
@@ -27,6 +29,7 @@ export function hostFunctions(
   index: WorkspaceIndex,
   launcher: Launcher,
   notebooks: Notebooks,
+  downloads: Downloads,
 ): Answers<HostFunctions> {
   const preferences = new Preferences(workspace);
   const queries = runQueries(index);
@@ -52,6 +55,10 @@ export function hostFunctions(
     label(run, change) {
       changeLabels(runDir(workspace, run), change);
       index.announce(run);
+    },
+    async downloadAddress(run, file) {
+      const files = await filesOfRun(index, await index.open(run));
+      return downloads.offer(await files.open(file));
     },
     startSweep: (request) => sweeps.start(request),
     stopSweep: (tag) => sweeps.stop(tag),

@@ -5,6 +5,7 @@ import { WorkspaceIndex } from "../store/disk/workspace-index.ts";
 import { Notebooks } from "../notebook/notebooks.ts";
 import { resolveWorkspace } from "../store/runs/workspace.ts";
 import { connectWindow } from "./connection.ts";
+import { Downloads } from "./downloads.ts";
 import { hostFunctions } from "./functions.ts";
 import { Launcher } from "./launcher.ts";
 import type { Changes } from "./protocol.ts";
@@ -28,8 +29,9 @@ export async function startHost(folder: string, port = 0): Promise<Host> {
   const index = new WorkspaceIndex(workspace, (changes) => windows.forEach((tell) => tell(changes)));
   const launcher = new Launcher(workspace);
   const notebooks = new Notebooks(workspace);
-  const functions = hostFunctions(workspace, index, launcher, notebooks);
-  const server = await serve(port, (socket) => {
+  const downloads = new Downloads();
+  const functions = hostFunctions(workspace, index, launcher, notebooks, downloads);
+  const server = await serve(port, downloads, (socket) => {
     const tell = connectWindow(socket, functions);
     windows.add(tell);
     socket.on("close", () => windows.delete(tell));

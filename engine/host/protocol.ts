@@ -28,6 +28,7 @@ export type { ErrorSummary } from "../values/error-summary.ts";
 export type { ValueNode, ValuePage } from "../values/inspect.ts";
 export type { Comparison, Difference } from "../views/compare/comparison.ts";
 export type { Cell } from "../views/csv/csv-text.ts";
+export type * from "../views/files/protocol.ts";
 export type * from "../views/panes/answers.ts";
 export type { DecisionRates, Lineage } from "../views/panes/decisions.ts";
 export type { Dependencies } from "../views/panes/dependencies.ts";
@@ -78,6 +79,8 @@ export interface Commands extends ImportCommands {
   delete(run: string): Promise<void>;
   remember(key: string, value: string): void;
   label(run: string, change: Partial<Labels>): void;
+  /** An address on the host that gives the file once, as a download. */
+  downloadAddress(run: string, path: string): Promise<string>;
   /** Gives the tag of its runs. */
   startSweep(request: SweepRequest): Promise<string>;
   stopSweep(tag: string): void;

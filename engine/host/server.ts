@@ -6,6 +6,7 @@ import sirv from "sirv";
 import { WebSocketServer, type WebSocket } from "ws";
 import { InputError } from "../system/input-error.ts";
 import { distDir } from "../system/installation.ts";
+import { DOWNLOAD_PATH, type Downloads } from "./downloads.ts";
 import { Gate } from "./gate.ts";
 
 const MAX_REQUEST_BYTES = 4 << 20;
@@ -29,7 +30,11 @@ export interface Server {
 }
 
 /** Serves the renderer's files and its sockets, on loopback and only to those whom the gate admits. */
-export async function serve(port: number, onSocket: (socket: WebSocket) => void): Promise<Server> {
+export async function serve(
+  port: number,
+  downloads: Downloads,
+  onSocket: (socket: WebSocket) => void,
+): Promise<Server> {
   const gate = new Gate();
   // In `dev` mode files are looked up at each request, so a rebuild needs no restart.
   const files = sirv(path.join(distDir, "renderer"), { dev: true });
@@ -42,7 +47,8 @@ export async function serve(port: number, onSocket: (socket: WebSocket) => void)
       return;
     }
     response.setHeader("Set-Cookie", `${gate.cookie(request)}; HttpOnly; SameSite=Lax; Path=/`);
-    files(request, response);
+    if (request.url?.startsWith(DOWNLOAD_PATH)) downloads.send(request.url, response);
+    else files(request, response);
   });
   server.on("upgrade", (request, socket, head) => {
     socket.on("error", () => socket.destroy());

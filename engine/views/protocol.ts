@@ -22,6 +22,7 @@ import type {
   WorkDetail,
   WorkEntry,
 } from "./panes/answers.ts";
+import type { FileQueries } from "./files/protocol.ts";
 import type { DecisionRates, Lineage } from "./panes/decisions.ts";
 import type { Dependencies } from "./panes/dependencies.ts";
 import type { Excerpt, Failure } from "./panes/failure.ts";
@@ -40,7 +41,7 @@ type Points = MetricSeries["points"];
  * Questions, which change nothing. The window asks again when it hears that their runs have changed.
  * A run is named by its id, or by `ID/MOMENT` for the run as it was before a step's number or a uid.
  */
-export interface RunQueries extends TaskQueries, RunTableQueries {
+export interface RunQueries extends FileQueries, TaskQueries, RunTableQueries {
   workspace(): WorkspaceInfo;
   /** Newest first. */
   runs(): RunEntry[];

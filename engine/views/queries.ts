@@ -9,6 +9,7 @@ import { inspect } from "../values/inspect.ts";
 import { pacedComparison } from "./compare/paced-comparison.ts";
 import { csvText } from "./csv/csv-text.ts";
 import { MAX_ROWS, viewsOn, type Answers, type View } from "./panes/answering.ts";
+import { fileQueries } from "./files/queries.ts";
 import { actionPage, agentsOf } from "./panes/agents.ts";
 import { decisionEntry, decisionRates, lineageOf } from "./panes/decisions.ts";
 import { dependenciesOf } from "./panes/dependencies.ts";
@@ -48,6 +49,7 @@ export function runQueries(store: Store): Answers<Omit<RunQueries, "workspace">>
   }
 
   return {
+    ...fileQueries(store),
     ...taskQueries(store),
     ...runTableQueries(store),
     runs: async () => runList(await store.list()),

@@ -8,6 +8,6 @@ export interface ArchiveHeader {
   unfinished: string[];
   tolerance: Tolerance;
   exported: number;
-  /** From the workspace, with forward slashes. Of a long log only the last `kept` bytes are there. */
+  /** From the workspace, with forward slashes. Of a long log only the last `kept` bytes are there, and of a file that is left out none. */
   files: { path: string; size: number; kept: number }[];
 }

@@ -14,9 +14,10 @@ import { liveOwner } from "../../store/runs/owner.ts";
 import { readPrices } from "../../views/spans/prices.ts";
 import { readRange } from "../../system/read-range.ts";
 import type { ArchiveHeader } from "./archive.ts";
+import { carriedFiles } from "./carried-files.ts";
 import { DiskFiles } from "../../store/journal/disk-files.ts";
 
-/** What the window reads, besides the journal. Tasks' folders and the contents of `file` values stay behind. */
+/** What the window reads, besides the journal and users' files. */
 const SHOWN = /^labels\.json$|^(values|output)\/[^.]|^code\/.*\.source\.\w+$/;
 /** More than the window shows of a log. */
 const LOG_BYTES = 256 << 10;
@@ -55,7 +56,7 @@ export async function htmlExport(workspace: string, dirs: string[], tolerance: T
   const parts = await Promise.all([
     packed("page", built("page.js")),
     packed("worker", built("worker.js")),
-    packed("runs", archive(workspace, dirs, tolerance)),
+    packed("runs", await archive(workspace, dirs, tolerance)),
   ]);
   return `<!doctype html>
 <html lang="en">
@@ -76,7 +77,7 @@ ${parts.join("\n")}
 `;
 }
 
-function archive(workspace: string, dirs: string[], tolerance: Tolerance): Buffer {
+async function archive(workspace: string, dirs: string[], tolerance: Tolerance): Promise<Buffer> {
   const unfinished = dirs.filter((dir) => liveOwner(dir)).map((dir) => path.basename(dir));
   const entry = (
     file: string,
@@ -102,11 +103,17 @@ function archive(workspace: string, dirs: string[], tolerance: Tolerance): Buffe
     );
   }
   const runs = dirs.map((dir) => path.basename(dir));
+  const contents = files.map(({ path: file, size, kept }) =>
+    readRange(path.join(workspace, file), size - kept, kept),
+  );
+  for (const dir of dirs) {
+    for (const { path: file, size, bytes } of await carriedFiles(dir)) {
+      files.push(entry(path.join(dir, file), size, bytes.length));
+      contents.push(bytes);
+    }
+  }
   const header: ArchiveHeader = { workspace, runs, unfinished, tolerance, exported: Date.now(), files };
-  return Buffer.concat([
-    Buffer.from(`${JSON.stringify(header)}\n`),
-    ...files.map(({ path: file, size, kept }) => readRange(path.join(workspace, file), size - kept, kept)),
-  ]);
+  return Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...contents]);
 }
 
 /** The file may be a link to any other, so it goes along only if prices are what it holds. */

@@ -1,30 +1,39 @@
-import type { Files } from "../../store/journal/files.ts";
+import type { Entry, Files, Folder } from "../../store/journal/files.ts";
 import type { ArchiveHeader } from "../export/archive.ts";
 
 /** By their paths from the workspace. Of a long log, `bytes` are only the last. */
 type Contents = ReadonlyMap<string, { size: number; bytes: Buffer }>;
 
+/** The names in each folder. */
+type Folders = ReadonlyMap<string, Set<string>>;
+
 export function unpack(archive: Buffer): { header: ArchiveHeader; files: ArchiveFiles } {
   let offset = archive.indexOf("\n") + 1;
   const header = JSON.parse(archive.toString("utf8", 0, offset)) as ArchiveHeader;
   const contents = new Map<string, { size: number; bytes: Buffer }>();
+  const folders = new Map<string, Set<string>>();
   for (const { path, size, kept } of header.files) {
     contents.set(path, { size, bytes: archive.subarray(offset, offset + kept) });
     offset += kept;
+    path.split("/").forEach((name, depth, parts) => {
+      const folder = parts.slice(0, depth).join("/");
+      folders.set(folder, (folders.get(folder) ?? new Set<string>()).add(name));
+    });
   }
-  return { header, files: new ArchiveFiles(contents, header.workspace, "") };
+  return { header, files: new ArchiveFiles(contents, folders, header.workspace, "") };
 }
 
 /** A folder of the workspace, as far as an export has it. */
 export class ArchiveFiles implements Files {
   constructor(
     private readonly contents: Contents,
+    private readonly folders: Folders,
     readonly dir: string,
     private readonly prefix: string,
   ) {}
 
   folder(name: string): ArchiveFiles {
-    return new ArchiveFiles(this.contents, `${this.dir}/${name}`, `${this.prefix}${name}/`);
+    return new ArchiveFiles(this.contents, this.folders, `${this.dir}/${name}`, `${this.prefix}${name}/`);
   }
 
   size(name: string): number | undefined {
@@ -39,9 +48,28 @@ export class ArchiveFiles implements Files {
   }
 
   list(folder: string): string[] {
-    const inside = `${this.prefix}${folder}/`;
-    const paths = [...this.contents.keys()].filter((path) => path.startsWith(inside));
-    return [...new Set(paths.map((path) => path.slice(inside.length).split("/")[0] as string))];
+    return [...(this.folders.get(this.prefix + folder) ?? [])];
+  }
+
+  /** An archive has each attempt's folder in the run's own, wherever it really is. */
+  enter(name: string, base?: string): Promise<Folder | undefined> {
+    const inside = (file: string): string => (file === "" ? name : `${name}/${file}`);
+    const stat = (file: string): Entry | undefined => {
+      const found = this.contents.get(this.prefix + inside(file));
+      if (found)
+        return { kind: "file", size: found.size, modified: 0, missing: found.size - found.bytes.length };
+      return this.list(inside(file)).length > 0
+        ? { kind: "folder", size: 0, modified: 0, missing: 0 }
+        : undefined;
+    };
+    const folder: Folder = {
+      dir: `${this.dir}/${name}`,
+      stat: (file) => Promise.resolve(stat(file)),
+      list: (file) => Promise.resolve(this.list(inside(file)).sort()),
+      read: (file, offset, length) =>
+        Promise.resolve(this.read(inside(file), offset, length) ?? Buffer.alloc(0)),
+    };
+    return Promise.resolve(base === undefined && stat("") ? folder : undefined);
   }
 
   /** An archive holds no links. */

@@ -2,7 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { confine } from "../../system/confine.ts";
 import { readRange } from "../../system/read-range.ts";
-import type { Files } from "./files.ts";
+import { enterFolder } from "./disk-folder.ts";
+import type { Files, Folder } from "./files.ts";
 
 export class DiskFiles implements Files {
   constructor(
@@ -24,6 +25,10 @@ export class DiskFiles implements Files {
 
   confined(): Files {
     return new DiskFiles(this.dir, true);
+  }
+
+  enter(name: string, base = this.dir): Promise<Folder | undefined> {
+    return enterFolder(base, name);
   }
 
   list(folder: string): string[] {

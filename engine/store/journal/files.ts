@@ -12,4 +12,26 @@ export interface Files {
   list(folder: string): string[];
   /** The same files, but a link that leads out of the folder is refused: a run's folder can come from anyone. */
   confined(): Files;
+  /** The folder `name`, here or under `base`. Undefined if it is absent, or if any part of `name` is a link. */
+  enter(name: string, base?: string): Promise<Folder | undefined>;
+}
+
+/** A folder of users' files, which may be large, slow or still changing. Nothing outside it can be reached. */
+export interface Folder {
+  readonly dir: string;
+  /** The name "" is the folder itself. */
+  stat(name: string): Promise<Entry | undefined>;
+  /** Sorted. */
+  list(name: string): Promise<string[]>;
+  /** Fewer bytes than `length` where the file ends. */
+  read(name: string, offset: number, length: number): Promise<Buffer>;
+}
+
+export interface Entry {
+  /** `outside` is a link that leads out of the folder or nowhere, and `special` a pipe or a device. Neither is read. */
+  kind: "file" | "folder" | "outside" | "special";
+  size: number;
+  modified: number;
+  /** How many bytes at its start an exported page lacks. */
+  missing: number;
 }
