@@ -1,35 +1,44 @@
+import fs from "node:fs";
+import path from "node:path";
 import { expect } from "@playwright/test";
 import { expectAccessible, test } from "./app.ts";
 import { button, choose, column, DEMO, fillIn, listedRuns, tab, verdict } from "./panes.ts";
+import { openGate } from "./recorded.ts";
 
-test("Run both shows the two versions live, and they are there again after a restart", async ({ launch }) => {
+/** Holds the simulations of the demo's second cycle until the gate opens, so that a slow page cannot miss them. */
+function holdSecondCycle(workspace: string, gate: string) {
+  const file = path.join(workspace, "ai-hpc-coupling", "tasks.ts");
+  const held = `const { existsSync } = await import("node:fs");
+    while (taskContext().uid > "task.000009" && !existsSync(${JSON.stringify(gate)})) await sleep(50);
+    return { x,`;
+  const source = fs.readFileSync(file, "utf8");
+  fs.writeFileSync(file, source.replace("timeoutMs: 5000,", "").replace("return { x,", held));
+}
+
+test("Run both shows the two versions live, and they are there again after a restart", async ({
+  workspace,
+  launch,
+}) => {
+  const gate = path.join(workspace, "gate");
+  holdSecondCycle(workspace, gate);
   const { page, quit } = await launch();
-  await choose(page, DEMO, { pace: "6" });
+  await choose(page, DEMO);
   await button(page, "Run both").click();
   const both = [column(page, "flowgentic"), column(page, "direct")];
   const [flowgentic, direct] = both;
 
   await test.step("in mid-run", async () => {
-    // Looked for at every frame, since a busy machine could poll between a simulation's start and its end.
-    const glimpse = (label: string) =>
-      page.waitForFunction((of) => {
-        const node = `[aria-label="Progress of ${of}"] [aria-label^="simulation_executor, running"]`;
-        const tasks = document.querySelector(`[aria-label="Tasks of ${of}"] ul[aria-label="compute"]`);
-        return document.querySelector(node) && /run_simulation\s*running/.test(tasks?.textContent ?? "");
-      }, label);
-    const seen = both.flatMap(({ status, progress }) => [
-      expect(status).toHaveText("running"),
-      expect(progress.getByLabel(/^planner_agent to simulation_executor, taken [1-4]×/)).toBeAttached(),
-      expect(progress.getByRole("img", { name: /^uncertainty by cycle: [1-4] point/ })).toBeVisible(),
-    ]);
-    await Promise.all([
-      ...seen,
-      glimpse("flowgentic"),
-      glimpse("direct"),
-      expect(verdict(page)).toContainText(/The same so far\s*[1-9]\d* components agree/),
-      expect(flowgentic.details.getByRole("tab", { name: /^Decisions [1-4]$/ })).toBeVisible(),
-      expect(direct.details).toContainText("This run has recorded no decisions so far"),
-    ]);
+    for (const { status, progress, backend } of both) {
+      await expect(status).toHaveText("running");
+      await expect(progress.getByLabel(/^planner_agent to simulation_executor, taken 2×/)).toBeAttached();
+      await expect(progress.getByRole("img", { name: /^uncertainty by cycle: 1 point/ })).toBeVisible();
+      await expect(progress.getByLabel(/^simulation_executor, running/)).toBeVisible();
+      await expect(backend("compute")).toContainText(/run_simulation.*running/);
+    }
+    await expect(verdict(page)).toContainText(/The same so far\s*[1-9]\d* components agree/);
+    await expect(flowgentic.details.getByRole("tab", { name: "Decisions 2" })).toBeVisible();
+    await expect(direct.details).toContainText("This run has recorded no decisions so far");
+    openGate(gate);
   });
 
   await test.step("at the end", async () => {

@@ -8,6 +8,12 @@ import { allOutputs, type OwnedOutput } from "../views/files/all-outputs.ts";
 import { contentsOf, type FoundFile, type RunFiles } from "../views/files/run-files.ts";
 import { print, printJson, say, table } from "./terminal.ts";
 
+const NOT_COPIED = {
+  outside: "a link to no file of its folder",
+  special: "a pipe or a device",
+  folder: "a link to a folder",
+};
+
 interface Listed {
   output: OwnedOutput;
   file: FoundFile;
@@ -69,10 +75,7 @@ async function expand(files: RunFiles, outputs: OwnedOutput[], byUid: boolean): 
     for await (const file of files.walk(start)) {
       if (file.kind === "file")
         listed.push({ output, file, name: root + file.path.slice(start.path.length) });
-      else
-        say(
-          `${file.location} is left out: it is ${file.kind === "outside" ? "a link to no file of its folder" : "a pipe or a device"}.`,
-        );
+      else say(`${file.location} is left out: it is ${NOT_COPIED[file.kind]}.`);
     }
   }
   return listed;

@@ -1,4 +1,5 @@
 import { tagged, type Encoded } from "./encoded.ts";
+import { keptFileOf, type KeptFile } from "./file-paths.ts";
 import type { PathPart } from "./path.ts";
 import { ndArrayOf } from "./python-arrays.ts";
 import { frameOf } from "./python-frames.ts";
@@ -35,6 +36,7 @@ export interface ValueNode {
   preview: string;
   /** The number of children, or the length of a string or a repr. */
   size: number;
+  file?: KeptFile | undefined;
 }
 
 export interface ValuePage {
@@ -72,6 +74,7 @@ function valueNode([key, node]: [PathPart, Encoded], show: typeof preview): Valu
     kind: shape.kind,
     preview: show(node),
     size: isText(node, shape) ? shape.text.length : shape.size,
+    file: keptFileOf(node),
   };
 }
 

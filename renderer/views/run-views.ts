@@ -2,6 +2,7 @@
 // add one, give it a folder here and a line in `RUN_VIEWS`.
 import type { ComponentType } from "react";
 import { DifferencesView } from "./differences/differences-view.tsx";
+import { FilesView } from "./files/files-view.tsx";
 import { GraphView } from "./graph/graph-view.tsx";
 import { ModelCallsView } from "./spans/model-calls-view.tsx";
 import { SpansView } from "./spans/spans-view.tsx";
@@ -28,6 +29,7 @@ export const RUN_VIEWS: [RunView, ...RunView[]] = [
   { id: "timeline", label: "Timeline", wide: true, Component: TimelineView },
   { id: "spans", label: "Spans", Component: SpansView },
   { id: "calls", label: "Model calls", Component: ModelCallsView },
+  { id: "files", label: "Files", wide: true, Component: FilesView },
   {
     id: "differences",
     label: "Differences",

@@ -53,10 +53,11 @@ export async function htmlExport(workspace: string, dirs: string[], tolerance: T
   const built = (name: string): Buffer => fs.readFileSync(path.join(distDir, "viewer", name));
   const packed = async (id: string, bytes: Buffer): Promise<string> =>
     `<script type="text/plain" id="${id}">${(await promisify(gzip)(bytes)).toString("base64")}</script>`;
+  const runs = await archive(workspace, dirs, tolerance);
   const parts = await Promise.all([
     packed("page", built("page.js")),
     packed("worker", built("worker.js")),
-    packed("runs", await archive(workspace, dirs, tolerance)),
+    packed("runs", runs),
   ]);
   return `<!doctype html>
 <html lang="en">

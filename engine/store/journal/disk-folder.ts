@@ -38,7 +38,13 @@ class DiskFolder implements Folder {
     const found = await fs.stat(target).catch(ifAbsent);
     if (!found) return undefined;
     const kind = found.isFile() ? "file" : found.isDirectory() ? "folder" : "special";
-    return { kind, size: kind === "file" ? found.size : 0, modified: found.mtimeMs, missing: 0 };
+    return {
+      kind,
+      size: kind === "file" ? found.size : 0,
+      modified: found.mtimeMs,
+      missing: 0,
+      link: target !== path.join(this.real, name),
+    };
   }
 
   async list(name: string): Promise<string[]> {

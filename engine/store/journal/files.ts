@@ -34,4 +34,6 @@ export interface Entry {
   modified: number;
   /** How many bytes at its start an exported page lacks. */
   missing: number;
+  /** It is reached through a link. */
+  link?: boolean;
 }

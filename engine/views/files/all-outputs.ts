@@ -16,14 +16,12 @@ export async function allOutputs(record: RunRecord): Promise<{ files: RunFiles; 
   const disk = new DiskFiles(dir);
   const files = new RunFiles({ run, tables, values, files: disk }, (id) => runBeside(dir, id));
   const present = await presentFiles(files);
-  const outputs = tables
-    .all("work")
-    .flatMap((work) =>
-      [...valueOutputs(record, work), ...attemptOutputs(work, present)].map((output) => ({
-        ...output,
-        work,
-      })),
-    );
+  const outputs = tables.all("work").flatMap((work) =>
+    [...valueOutputs(record, work), ...attemptOutputs(work, present)].map((output) => ({
+      ...output,
+      work,
+    })),
+  );
   return {
     files,
     outputs: [...runOutputs(record, present).map((output) => ({ ...output, work: null })), ...outputs],

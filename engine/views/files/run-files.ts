@@ -10,8 +10,6 @@ import type { RunData, RunRow } from "../../store/projection/rows.ts";
 import { InputError } from "../../system/input-error.ts";
 
 const PATH = /^(?:(files|output)|tasks\/([a-z]+\.\d+)\.(\d+))(?:\/(.+))?$/s;
-/** Links inside a folder can form a circle. */
-const MAX_DEPTH = 16;
 
 export interface RunFolder {
   run: Pick<RunRow, "started" | "fork">;
@@ -61,11 +59,10 @@ export class RunFiles {
     return { total: names.length, entries: entries.filter((entry) => entry !== undefined) };
   }
 
-  /** A file itself, or all in a folder but its folders. */
-  async *walk(start: FoundFile, depth = 0): AsyncGenerator<FoundFile> {
-    if (start.kind !== "folder") return yield start;
-    if (depth === MAX_DEPTH) return;
-    for (const entry of (await this.list(start.path)).entries) yield* this.walk(entry, depth + 1);
+  /** A file itself, or all in a folder but its folders. Links to folders, which can form a circle, are not entered. */
+  async *walk(start: FoundFile): AsyncGenerator<FoundFile> {
+    if (start.kind !== "folder" || start.link) return yield start;
+    for (const entry of (await this.list(start.path)).entries) yield* this.walk(entry);
   }
 
   /** Gives what reads a range of the file. */

@@ -23,7 +23,10 @@ export interface SeriesItem {
   path: string;
   /** Null for the run's own. */
   uid: string | null;
+  /** Null unless its task had several. */
   attempt: number | null;
+  /** Its attempt is running or did not end well, so the end of a text matters most. */
+  atEnd: boolean;
 }
 
 export interface Series {
@@ -59,7 +62,7 @@ export function seriesOf(data: IndexedRun, files: RunFiles): Promise<RunSeries> 
 async function gather(data: IndexedRun, files: RunFiles): Promise<RunSeries> {
   const present = await presentFiles(files);
   const found: (Omit<Series, "items"> & SeriesItem & { ended: boolean })[] = [];
-  const own = { group: null, failed: false, uid: null, attempt: null, ended: true };
+  const own = { group: null, failed: false, uid: null, attempt: null, atEnd: false, ended: true };
   for (const output of runOutputs(data, present)) found.push({ ...own, ...output });
   for (const [row, values] of workWithFiles(data, present)) {
     for (const output of [...values, ...attemptOutputs(row, present)]) {
@@ -76,6 +79,7 @@ async function gather(data: IndexedRun, files: RunFiles): Promise<RunSeries> {
         uid: row.uid,
         attempt,
         ended,
+        atEnd: output.execution !== null && made?.state !== "done",
       });
     }
   }
@@ -96,13 +100,13 @@ async function gather(data: IndexedRun, files: RunFiles): Promise<RunSeries> {
   const made = new Set(found.filter(({ kind }) => kind === "result").map((item) => item.path));
   const series = new Map<string, Series>();
   for (const item of [...found, ...byPattern(inside)]) {
-    const { group, failed, kind, label, uid, attempt } = item;
+    const { group, failed, kind, label, uid, attempt, atEnd } = item;
     if (empty.has(item) || (kind === "given" && made.has(item.path))) continue;
     if (kind === "given") made.add(item.path);
     const key = JSON.stringify([group, failed, kind, label]);
     const items = series.get(key)?.items ?? [];
     if (items.length === 0) series.set(key, { group, failed, kind, label, items });
-    items.push({ path: item.path, uid, attempt });
+    items.push({ path: item.path, uid, attempt, atEnd });
   }
   return { series, unscanned: folders.length - scanned.length };
 }

@@ -12,8 +12,11 @@ const MAX_SOUGHT = 1000;
 
 type Text = Pick<OpenFile, "size" | "missing" | "read">;
 
-/** `after` and `before` take the edge of another piece. `around` takes any offset, and `marks` bytes there. */
-export type TextPlace = { after: number } | { before: number } | { around: number; marks?: number };
+/** `after`, `until` and `before` take the edges of pieces. `around` takes any offset, and `marks` bytes there. */
+export type TextPlace =
+  | { after: number; until?: number }
+  | { before: number }
+  | { around: number; marks?: number };
 
 export interface TextPiece {
   from: number;
@@ -28,9 +31,11 @@ export async function textPiece(file: Text, place: TextPlace): Promise<TextPiece
   const { size, missing } = file;
   const clamp = (offset: number): number => Math.max(missing, Math.min(size, Math.floor(offset)));
   const edge = (offset: number): Promise<number> => lineStart(file, clamp(offset));
+  const end = ({ after, until = Infinity }: { after: number; until?: number }): Promise<number> | number =>
+    until >= after && until - after <= 2 * PIECE_BYTES ? clamp(until) : edge(after + PIECE_BYTES);
   const [from, to] =
     "after" in place
-      ? [clamp(place.after), await edge(place.after + PIECE_BYTES)]
+      ? [clamp(place.after), await end(place)]
       : "before" in place
         ? [await edge(clamp(place.before) - PIECE_BYTES), clamp(place.before)]
         : [await edge(clamp(place.around) - PIECE_BYTES / 2), await edge(place.around + PIECE_BYTES / 2)];

@@ -13,6 +13,7 @@ import { Verdict } from "../../panes/verdict/verdict.tsx";
 import { clearSelection, goTo, useView } from "../../model/view-store.ts";
 import { columnLabel, isUnfinished, reportOf, type Column } from "../../model/column.ts";
 import { momentId } from "../../model/position.ts";
+import { FileDialog } from "../../widgets/files/file-dialog.tsx";
 import { SideBySide } from "../../widgets/side-by-side.tsx";
 import { RunActions } from "./run-actions.tsx";
 import { RunHeader } from "./run-header.tsx";
@@ -84,6 +85,7 @@ function Inspector({ columns }: { columns: Column[] }): ReactNode {
       <FaultBoundary>
         <StepBar columns={columns} />
       </FaultBoundary>
+      <FileDialog />
     </>
   );
 }

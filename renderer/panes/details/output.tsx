@@ -1,9 +1,10 @@
 import { useLayoutEffect, useRef, type ReactNode } from "react";
 import type { OutputTail } from "../../../engine/host/protocol.ts";
 import { useQuery } from "../../connection/use-query.ts";
-import { formatCount } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
 import { terminalText } from "../../kit/terminal-text.ts";
+import { showFile } from "../../model/shown-file.ts";
+import { formatSize } from "../../widgets/files/file-names.ts";
 import { Copyable } from "../../widgets/values/copyable.tsx";
 import { Field } from "../../widgets/field.tsx";
 
@@ -26,13 +27,23 @@ export function Output({ run, uid, execution, live, children }: Props): ReactNod
   if (printed.length === 0) return children;
   return printed.map(([stream, tail]) => (
     <Field key={stream} name={stream}>
-      <Stream name={stream} tail={tail} />
+      <Stream
+        name={stream}
+        tail={tail}
+        onOpen={() =>
+          showFile({
+            run,
+            path: `output/${uid === null ? "run" : `${uid}.${execution}`}.${stream}`,
+            atEnd: true,
+          })
+        }
+      />
     </Field>
   ));
 }
 
-function Stream({ name, tail }: { name: string; tail: OutputTail }): ReactNode {
-  const { skipped, file } = tail;
+function Stream({ name, tail, onOpen }: { name: string; tail: OutputTail; onOpen: () => void }): ReactNode {
+  const { skipped } = tail;
   const text = terminalText(tail.text);
   const box = useRef<HTMLPreElement>(null);
   const atEnd = useRef(true);
@@ -41,11 +52,6 @@ function Stream({ name, tail }: { name: string; tail: OutputTail }): ReactNode {
   }, [text]);
   return (
     <>
-      {skipped > 0 && (
-        <p className="muted">
-          The first {formatCount(skipped, "byte")} are only in <code>{file}</code>
-        </p>
-      )}
       <Copyable subject={name} text={text}>
         <pre
           ref={box}
@@ -58,6 +64,9 @@ function Stream({ name, tail }: { name: string; tail: OutputTail }): ReactNode {
           {text}
         </pre>
       </Copyable>
+      <button className="link" onClick={onOpen}>
+        {skipped > 0 ? `Open all of ${name}, with the ${formatSize(skipped)} before this` : `Open ${name}`}
+      </button>
     </>
   );
 }

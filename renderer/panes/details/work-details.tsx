@@ -14,6 +14,7 @@ import { WorkStateLabel } from "../tasks/work-state-label.tsx";
 import { ErrorView } from "../../widgets/values/error-view.tsx";
 import { ValueTree } from "../../widgets/values/value-tree.tsx";
 import { Field, WorkLink } from "../../widgets/field.tsx";
+import { AttemptFolder } from "./attempt-folder.tsx";
 import { Origin } from "./origin.tsx";
 import { Output } from "./output.tsx";
 
@@ -115,6 +116,7 @@ function Attempt({ run, uid, attempt, now, shown, left }: AttemptProps): ReactNo
         </p>
         {error && error.message !== shown && <ErrorView error={error} />}
       </Field>
+      <AttemptFolder {...{ run, uid, execution }} live={finished === null || left} done={state === "done"} />
       <Output {...{ run, uid, execution }} live={finished === null || left} />
     </>
   );

@@ -1,6 +1,6 @@
 import "./values.css";
 import type { ReactNode } from "react";
-import { CopyButton } from "./copy-button.tsx";
+import { CopyButton } from "../../kit/copy-button.tsx";
 
 /** Puts a button in the corner of `children` that copies all of `text`, also what is folded or paged away. */
 export function Copyable({

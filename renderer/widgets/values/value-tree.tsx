@@ -8,7 +8,8 @@ import { host } from "../../connection/connection.ts";
 import { useQuery } from "../../connection/use-query.ts";
 import { formatCount } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { CopyButton } from "./copy-button.tsx";
+import { FileLink } from "../files/file-link.tsx";
+import { CopyButton } from "../../kit/copy-button.tsx";
 import { Sparkline } from "./sparkline.tsx";
 import { ValueTable } from "./value-table.tsx";
 
@@ -75,6 +76,7 @@ function Level({ place, path, text, offset = 0 }: LevelProps): ReactNode {
   const { run, source, version = "" } = place;
   const { data: page, error } = useQuery("value", [run, source, path, offset, limit], { version });
   if (!page) return <Problem>{error}</Problem>;
+  if (page.node.file) return <FileLink run={run} file={page.node.file} />;
   if (page.tabular) return <ValueTable {...{ run, source, path, version }} />;
   if (text === null && page.text !== null && page.node.size > 0) return <Level {...{ place, path }} text />;
   const left = page.node.size - offset - limit;
@@ -109,12 +111,12 @@ function Contents(props: { page: ValuePage; place: Place; path: number[]; offset
     const summary = (
       <>
         <span className="muted">{typeof node.key === "number" ? `[${node.key}]` : node.key}</span>{" "}
-        <Preview node={node} />
+        {node.file ? <FileLink run={place.run} file={node.file} /> : <Preview node={node} />}
       </>
     );
     const inner = [...path, offset + position];
     const copy = <CopyPart place={place} path={inner} subject={String(node.key)} />;
-    return node.size > (text ? MAX_SHORT_STRING : 0) ? (
+    return !node.file && node.size > (text ? MAX_SHORT_STRING : 0) ? (
       <Fold key={position} {...{ summary, copy }}>
         <Level {...{ place, text }} path={inner} />
       </Fold>
