@@ -33,7 +33,7 @@ test("Python's values are shown as tables, plots and reprs, and its tracebacks l
   const [table, positions] = [result.getByRole("table").first(), result.getByRole("table").last()];
   await expect(table.getByRole("row").nth(3).getByRole("cell")).toHaveText(["<b>", "0.921061", "False"]);
   await expect(positions.getByRole("row").nth(2).getByRole("cell")).toHaveText(["0.0", "1.805", "1.805"]);
-  await button(result, "Last").click();
+  await button(result, "Last page").click();
   await expect(table.getByRole("row")).toHaveCount(6);
   await expectAccessible(page);
   await result.getByRole("button", { name: /^curve float64 45/ }).click();

@@ -46,6 +46,8 @@ export interface ValuePage {
   text: string | null;
   /** Whether it is better shown as a table. */
   tabular: boolean;
+  /** For ASE's `Atoms`, whose `frames` is null, and for a list of them. */
+  atoms?: { frames: number | null };
 }
 
 /** A page of the children of the value at `path`, whose parts are positions and not keys. */
@@ -64,6 +66,7 @@ export function inspect(
     children: childrenOf(shape, offset, limit).map((child) => valueNode(child, show)),
     text: isText(entry[1], shape) ? shape.text.slice(offset, offset + limit) : null,
     tabular: isTabular(entry[1]),
+    ...atomsIn(entry[1], shape),
   };
 }
 
@@ -81,6 +84,21 @@ function valueNode([key, node]: [PathPart, Encoded], show: typeof preview): Valu
 function isTabular(node: Encoded): boolean {
   const tag = tagged(node);
   return ndArrayOf(node)?.shape.length === 2 || (tag?.$ === "python" && frameOf(tag) !== undefined);
+}
+
+function atomsIn(node: Encoded, shape: Shape): Pick<ValuePage, "atoms"> {
+  if (isAtoms(node)) return { atoms: { frames: null } };
+  const isTrajectory =
+    shape.kind === "list" &&
+    shape.size > 0 &&
+    isAtoms(shape.child(0)[1]) &&
+    childrenOf(shape).every(([, child]) => isAtoms(child));
+  return isTrajectory ? { atoms: { frames: shape.size } } : {};
+}
+
+function isAtoms(node: Encoded): boolean {
+  const tag = tagged(node);
+  return tag?.$ === "python" && tag.type === "Atoms";
 }
 
 /** A repr may have many lines, so it opens as a string does. */

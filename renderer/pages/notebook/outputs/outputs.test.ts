@@ -1,12 +1,5 @@
 import { expect, test } from "vitest";
 import { markdownHtml } from "./markdown-html.ts";
-import { sortRows } from "./sort-rows.ts";
-
-test("NaN and missing values sort last in both directions", () => {
-  const rows = [[null], [10], [["NaN"]], [["-Infinity"]], [9], [["11n"]]];
-  expect(sortRows(rows, 0, 1).flat(2)).toEqual(["-Infinity", 9, 10, "11n", "NaN", null]);
-  expect(sortRows(rows, 0, -1).flat(2)).toEqual(["11n", 10, 9, "-Infinity", "NaN", null]);
-});
 
 test("maths is kept from Markdown's own signs, and money and code are not maths", () => {
   expect(markdownHtml("$a_1 * b_2 < c$ for $5 and $6, `$x$`, \\$y\\$")).toBe(

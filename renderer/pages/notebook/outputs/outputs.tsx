@@ -13,11 +13,11 @@ import type {
 import { FaultBoundary } from "../../../kit/problem.tsx";
 import { openSource } from "../../../model/open-file.ts";
 import { terminalText } from "../../../kit/terminal-text.ts";
+import { ObjectTree } from "../../../widgets/tree/object-tree.tsx";
 import { useActions } from "../model/cell-actions.ts";
-import { DataTable } from "./data-table.tsx";
 import { Markdown } from "./markdown.tsx";
 import { Markup } from "./markup.tsx";
-import { ObjectTree } from "./object-tree.tsx";
+import { OutputTable } from "./output-table.tsx";
 import { RunOutput } from "./run-output.tsx";
 import { imageUrl } from "./sanitize.ts";
 
@@ -32,7 +32,7 @@ const FORMS: Record<string, Draw> = {
   "application/vnd.flowscope.runs+json": (runs: RunsData, text) => (
     <RunOutput key={String(runs.ids)} runs={runs} text={text} />
   ),
-  "application/vnd.flowscope.table+json": (table: TableData) => <DataTable table={table} />,
+  "application/vnd.flowscope.table+json": (table: TableData) => <OutputTable table={table} />,
   "application/vnd.flowscope.tree+json": (tree: TreeData) => <ObjectTree tree={tree} />,
   // Our charts take the theme's colours. Any other SVG is only a picture.
   "image/svg+xml": (svg: string, ...rest) =>
