@@ -16,7 +16,11 @@ test("a log is followed and searched, an output is stepped through, and two runs
   const dialog = page.getByRole("dialog", { name: "File" });
 
   await test.step("a running task's log, on a scratch disk", async () => {
-    await run.backend("compute").getByRole("button", { name: /Fe/ }).click();
+    await expect(run.header).toContainText("2 of 3 tasks done");
+    await run
+      .backend("compute")
+      .getByRole("button", { name: /running/ })
+      .click();
     await expect(run.field("Folder")).toContainText(/elsewhere\s*a link to no file of this folder/);
     await button(run.field("Folder"), "OUTCAR").click();
     await expect(dialog).toContainText("step 49999 at");

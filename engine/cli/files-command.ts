@@ -71,7 +71,7 @@ async function expand(files: RunFiles, outputs: OwnedOutput[], byUid: boolean): 
     if (!start && output.execution === null)
       say(`${output.path} is missing from the run's folder. Restore it from a copy of the run.`);
     const root = freeName(taken, output, path.join(byUid ? (output.work?.uid ?? "") : "", nameOf(output)));
-    if (!start || root === undefined) continue;
+    if (!start || root === undefined || (output.kind === "printed" && start.size === 0)) continue;
     for await (const file of files.walk(start)) {
       if (file.kind === "file")
         listed.push({ output, file, name: root + file.path.slice(start.path.length) });

@@ -51,6 +51,7 @@ const recent = new LRUCache<string, Promise<RunSeries>>({ max: 8, ttl: KEPT_MS }
 /** Neither a version of a row nor the folder of a finished attempt changes. */
 const valuesOfRows = new LRUCache<string, Output[]>({ max: 200_000 });
 const namesInFolders = new LRUCache<string, string[]>({ max: 4 * MAX_SCANNED_FOLDERS });
+const emptyStreams = new LRUCache<string, boolean>({ max: 8 * MAX_SCANNED_FOLDERS });
 
 export function seriesOf(data: IndexedRun, files: RunFiles): Promise<RunSeries> {
   const { version } = data.tables;
@@ -62,7 +63,7 @@ export function seriesOf(data: IndexedRun, files: RunFiles): Promise<RunSeries> 
 async function gather(data: IndexedRun, files: RunFiles): Promise<RunSeries> {
   const present = await presentFiles(files);
   const found: (Omit<Series, "items"> & SeriesItem & { ended: boolean })[] = [];
-  const own = { group: null, failed: false, uid: null, attempt: null, atEnd: false, ended: true };
+  const own = { group: null, failed: false, uid: null, attempt: null, atEnd: false, ended: false };
   for (const output of runOutputs(data, present)) found.push({ ...own, ...output });
   for (const [row, values] of workWithFiles(data, present)) {
     for (const output of [...values, ...attemptOutputs(row, present)]) {
@@ -95,7 +96,13 @@ async function gather(data: IndexedRun, files: RunFiles): Promise<RunSeries> {
       path: `${folder.path}/${label}`,
     })),
   );
-  const empty = new Set(scanned.filter((_, index) => names[index]?.length === 0));
+  // A program's two streams have files even if it prints nothing.
+  const streams = found.filter(({ kind }) => kind === "printed").slice(-2 * MAX_SCANNED_FOLDERS);
+  const silent = await Promise.all(streams.map((stream) => isEmpty(data, files, stream)));
+  const empty = new Set([
+    ...scanned.filter((_, index) => names[index]?.length === 0),
+    ...streams.filter((_, index) => silent[index]),
+  ]);
 
   const made = new Set(found.filter(({ kind }) => kind === "result").map((item) => item.path));
   const series = new Map<string, Series>();
@@ -142,6 +149,17 @@ async function namesIn(
   const names = namesInFolders.get(key) ?? (await files.names(folder.path)).slice(0, MAX_NAMES_IN_FOLDER);
   if (folder.ended) namesInFolders.set(key, names);
   return names;
+}
+
+async function isEmpty(
+  { tables }: IndexedRun,
+  files: RunFiles,
+  stream: { path: string; ended: boolean },
+): Promise<boolean> {
+  const key = `${tables.series} ${stream.path}`;
+  const empty = emptyStreams.get(key) ?? !(await files.stat(stream.path))?.size;
+  if (stream.ended || !empty) emptyStreams.set(key, empty);
+  return empty;
 }
 
 /** Tasks that each name their file after its input, as in `Cu.cif` and `Ni.cif`, have one output: `*.cif`. */
