@@ -5,6 +5,7 @@ import { benchFile, flowscope, median, scratch } from "./measure.mjs";
 import { stalls } from "./window/host-stalls.mjs";
 import { firstPicture, indexing, scrolling, sliding, wholeRun, zooming } from "./window/large-runs.mjs";
 import { runList, runsDir, stateToScreen, watchedDemo } from "./window/live-runs.mjs";
+import { longLogRow } from "./window/long-log.mjs";
 import { typingRow } from "./window/notebook.mjs";
 import { withHost, withPage, withSession, withWindow } from "./window/session.mjs";
 
@@ -156,6 +157,8 @@ const ROWS = {
   },
 
   typing: typingRow,
+
+  log: longLogRow,
 
   async watched(workspace, rounds) {
     const taken = median(

@@ -8,10 +8,13 @@ import { record, saved, visit } from "./recorded.ts";
 
 const HOSTILE = `</script><script>document.title="ran"</script><img src=x onerror=alert(1)><!-- é€`;
 const CAMPAIGN = `
-import { campaign, task } from "flowscope";
+import fs from "node:fs";
+import { campaign, task, taskContext } from "flowscope";
 const text = ${JSON.stringify(HOSTILE)};
 export const echo = task({ name: "=echo" + text }, async (big: Float64Array) => {
   console.log("x".repeat(400_000) + text);
+  fs.writeFileSync(taskContext().dir + "/page.html", text);
+  fs.writeFileSync(taskContext().dir + "/WAVECAR", Buffer.alloc(6e6));
   throw new Error(text); // the line that throws
 });
 export default campaign({ name: text, run: () => echo(new Float64Array(10_000).fill(0.5)) });
@@ -53,7 +56,14 @@ test("a failed run's export opens with no workspace, and its text stays text", a
   await expect(run.details).toContainText("// the line that throws");
   await expect(run.details).toContainText(`xxx${HOSTILE}`);
   await expect(run.details).toContainText("Float64Array [0.5, 0.5");
-  for (const name of ["Graph", "Tasks", "Timeline", "Model calls", "Spans"]) await tab(page, name).click();
+  await expect(run.field("Folder")).toContainText(/WAVECAR\s*6 MB, left out/);
+  await expect(page.locator("footer details")).toContainText(/Left out: 1 file.*WAVECAR/);
+  await button(run.field("Folder"), "page.html").click();
+  await expect(page.getByRole("dialog")).toContainText(HOSTILE);
+  expect(await saved(button(page, "Save the file"))).toBe(HOSTILE);
+  await page.keyboard.press("Escape");
+  for (const name of ["Files", "Graph", "Tasks", "Timeline", "Model calls", "Spans"])
+    await tab(page, name).click();
   await expect(page.getByRole("list", { name: "Spans" })).toContainText(`task =echo${HOSTILE}`);
   await expect(
     page.getByRole("button", { name: /^(Run|Load campaign|Delete|Resume|Fork|Export.*)$/ }),

@@ -20,6 +20,7 @@ class Context:
     policy: Policy
     seed: int
     batch_size: int
+    max_steps: int
     model: ChatModel | None
 
 
@@ -44,9 +45,10 @@ async def plan(state: State, runtime: Runtime[Context]) -> State:
     return {"batch": decision.value, "planner": planner}
 
 
-async def simulate(state: State) -> State:
+async def simulate(state: State, runtime: Runtime[Context]) -> State:
+    relaxations = [relax(formula, runtime.context.max_steps) for formula in state["batch"]]
     # gather keeps the batch's order, whichever relaxation ends first.
-    return {"relaxed": await asyncio.gather(*(relax(formula) for formula in state["batch"]))}
+    return {"relaxed": await asyncio.gather(*relaxations)}
 
 
 async def learn(state: State, runtime: Runtime[Context]) -> State:

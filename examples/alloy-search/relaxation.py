@@ -15,7 +15,6 @@ from flowscope import File, file, task, task_context
 LATTICE_CONSTANTS = {"Cu": 3.61, "Ni": 3.52, "Ag": 4.09, "Au": 4.08}
 #: In eV/Å.
 MAX_FORCE = 0.01
-MAX_STEPS = 200
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Relaxed:
 
 # Raise the version with any change to the physics, or a resume keeps the old energies.
 @task(backend="compute", version=1)
-def relax(formula: str) -> Relaxed:
+def relax(formula: str, max_steps: int) -> Relaxed:
     """Relaxes the positions and the volume of one random arrangement. The cell stays cubic."""
     counts = counts_of(formula)
     guess = np.dot(fractions_of(formula), [LATTICE_CONSTANTS[element] for element in ELEMENTS])
@@ -36,9 +35,12 @@ def relax(formula: str) -> Relaxed:
     # Seeded by the composition alone, so that every policy and seed searches the same landscape.
     atoms.symbols = np.random.default_rng(counts).permutation(np.repeat(ELEMENTS, counts))
     atoms.calc = EMT()
-    if not BFGS(FrechetCellFilter(atoms, hydrostatic_strain=True)).run(fmax=MAX_FORCE, steps=MAX_STEPS):
-        raise RuntimeError(f"{formula} did not relax to {MAX_FORCE} eV/Å in {MAX_STEPS} steps.")
-    path = task_context().dir / f"{formula}.extxyz"
+    folder = task_context().dir
+    optimizer = BFGS(FrechetCellFilter(atoms, hydrostatic_strain=True))
+    optimizer.attach(lambda: atoms.write(folder / "steps.extxyz", append=True))
+    if not optimizer.run(fmax=MAX_FORCE, steps=max_steps):
+        raise RuntimeError(f"{formula} did not relax to {MAX_FORCE} eV/Å in {max_steps} steps.")
+    path = folder / f"{formula}.extxyz"
     atoms.write(path)
     return Relaxed(
         formula,

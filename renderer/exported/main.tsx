@@ -8,8 +8,10 @@ import type { ArchiveHeader } from "../../engine/host/protocol.ts";
 import { App } from "../app/app.tsx";
 import { toleranceParams } from "../model/tolerance.ts";
 import { connectWorker } from "../connection/connection.ts";
+import { formatCount } from "../kit/format.ts";
 import { Problem } from "../kit/problem.tsx";
 import { goTo } from "../model/view-store.ts";
+import { formatSize } from "../widgets/files/file-names.ts";
 
 declare const flowscopeExport: { worker: Blob; runs: Blob };
 
@@ -24,7 +26,8 @@ worker.onmessage = ({ data: header }: MessageEvent<ArchiveHeader>) => {
 };
 worker.postMessage(flowscopeExport.runs);
 
-function Exported({ header: { exported, unfinished } }: { header: ArchiveHeader }): ReactNode {
+function Exported({ header: { exported, unfinished, files } }: { header: ArchiveHeader }): ReactNode {
+  const leftOut = files.filter(({ size, kept }) => size > 0 && kept === 0);
   return (
     <div className="exported">
       <App />
@@ -32,6 +35,16 @@ function Exported({ header: { exported, unfinished } }: { header: ArchiveHeader 
         A read-only copy, exported on {new Date(exported).toLocaleString()}.
         {unfinished.map(
           (id) => ` Run ${id} was still in progress, and shows as if interrupted at that moment.`,
+        )}
+        {leftOut.length > 0 && (
+          <details>
+            <summary>Left out: {formatCount(leftOut.length, "file")}</summary>
+            <pre tabIndex={0}>
+              {leftOut
+                .map(({ path, size }) => `${path.replace(".flowscope/runs/", "")}  ${formatSize(size)}\n`)
+                .join("")}
+            </pre>
+          </details>
         )}
       </footer>
     </div>
