@@ -12,13 +12,22 @@ const { indexer, ...namedEntries } = Object.fromEntries(
     .map((file) => [path.basename(file, ".entry.ts"), path.join("engine", file)]),
 );
 
-/** As packages these are hundreds of small files, which every worker would load. Copies of the API share their state. */
-const BUNDLED = /^@opentelemetry\/(api|api-logs|core|resources|sdk-logs|sdk-trace|semantic-conventions)$/;
+/**
+ * As packages these are many small files, which each thread would find and load as it starts. Copies of
+ * OpenTelemetry's API share their state, and the others keep none that users' code sees.
+ */
+const BUNDLED =
+  /^(@opentelemetry\/(api|api-logs|core|resources|sdk-logs|sdk-trace|semantic-conventions)|birpc|commander|denque|lru-cache|pidtree|zod)$/;
+/** LangGraph loads the package beside this code anyway, and takes its schemas. */
+const isSharedWithLangGraph = (name, importer) => name === "zod" && /engine.graphs.langgraph/.test(importer);
 
 const FOR_NODE = {
   cwd: root,
   platform: "node",
-  external: (name, importer) => Boolean(importer) && /^[^./]/.test(name) && !BUNDLED.test(name),
+  external: (name, importer) =>
+    Boolean(importer) &&
+    /^[^./]/.test(name) &&
+    (!BUNDLED.test(name) || isSharedWithLangGraph(name, importer)),
   // Their ES modules, where Node would take CommonJS, so that what is unused is dropped.
   resolve: { conditionNames: ["module", "import", "default"], mainFields: ["module", "main"] },
 };

@@ -1,5 +1,7 @@
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { workspace } from "../../test/workspace.ts";
+import { librariesOf } from "../system/preload.ts";
 import { Compiler } from "./compiler.ts";
 
 test.each([
@@ -14,4 +16,17 @@ test.each([
   const compiler = new Compiler(home.path("out"));
   await compiler.compile(home.path("c.ts"));
   expect(compiler.traces).toBe(traces);
+});
+
+test("a compiled module's libraries are those that it is sure to import, also through other files", async () => {
+  const home = workspace({
+    "graph.ts": 'export { START } from "@langchain/langgraph"; export * from "./tasks.ts";',
+    "tasks.ts": 'import { z } from "zod"; export const later = () => [z, import("./graph.ts")];',
+  });
+  const compiler = new Compiler(home.path("out"));
+  const libraries = async (file: string) =>
+    librariesOf(fileURLToPath(await compiler.compile(home.path(file)))).map(
+      (one) => /zod|langgraph/.exec(one)?.[0],
+    );
+  expect([await libraries("graph.ts"), await libraries("tasks.ts")]).toEqual([["langgraph", "zod"], ["zod"]]);
 });

@@ -3,15 +3,16 @@ import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { init, parse } from "es-module-lexer";
-import * as esbuild from "esbuild";
+import type { Loader, TransformFailure } from "esbuild";
 import { InputError } from "../system/input-error.ts";
 import { entryPath } from "../system/installation.ts";
 import { userJson } from "../system/user-text.ts";
 import { MODULE_BINDINGS, SOURCE_BINDING } from "../values/classes.ts";
 import { publish } from "../system/publish.ts";
+import { esbuild } from "./esbuild.ts";
 import { Resolver } from "./resolver.ts";
 
-const LOADERS: Record<string, esbuild.Loader> = {
+const LOADERS: Record<string, Loader> = {
   ".ts": "ts",
   ".mts": "ts",
   ".tsx": "tsx",
@@ -30,8 +31,6 @@ export class Compiler {
   readonly sources = new Map<string, string>();
   /** Whether any of them imports something that makes spans. */
   traces = false;
-  /** The entry files of the large packages that they import. */
-  readonly libraries = new Set<string>();
   private readonly resolver = new Resolver();
   private readonly seen = new Set<string>();
 
@@ -83,7 +82,7 @@ export class Compiler {
       `.then((loader) => loader.importFrom(String(name), ${SOURCE_BINDING}, ${quoted(this.outDir)}));`,
     ].join("");
     try {
-      const { code } = await esbuild.transform(text.replace(/^\uFEFF?#!/, "//"), {
+      const { code } = await esbuild().transform(text.replace(/^\uFEFF?#!/, "//"), {
         loader: LOADERS[path.extname(file)] ?? "ts",
         format: "esm",
         target: `node${process.versions.node}`,
@@ -102,7 +101,7 @@ export class Compiler {
       });
       return code;
     } catch (error) {
-      const [first] = (error as esbuild.TransformFailure).errors ?? [];
+      const [first] = (error as TransformFailure).errors ?? [];
       if (!first) throw error;
       const { line = 1, column = 0, lineText = "" } = first.location ?? {};
       throw new InputError(
@@ -144,7 +143,6 @@ export class Compiler {
     if (file === null) return specifier;
     if (file === undefined) return undefined;
     if (/^@langchain\/langgraph(\/|$)/.test(specifier)) checkLangGraphVersion(file, importer);
-    if (specifier === "zod" || specifier === "@langchain/langgraph") this.libraries.add(file);
     this.traces ||= specifier.startsWith("@opentelemetry/");
     const own = /^(\.|\/|#|file:)/.test(specifier);
     return needsCompiling(file, own) ? this.visit(file) : pathToFileURL(file).href;

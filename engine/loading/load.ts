@@ -3,12 +3,12 @@
 // Loading runs the file's top level, so it happens only on a thread that can be ended. Whatever is wrong with the
 // user's code is an `InputError` that names the user's file, never the compiled copy.
 import fs from "node:fs";
-import { createRequire } from "node:module";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { messageOf } from "../flow/errors.ts";
 import { InputError, isInputError } from "../system/input-error.ts";
 import { entryPath } from "../system/installation.ts";
+import { preloadLibraries } from "../system/preload.ts";
 import { loadSdk } from "../telemetry/install.ts";
 import { userFrame } from "../values/error-summary.ts";
 import { campaigns, type Campaign } from "./campaign.ts";
@@ -133,23 +133,12 @@ async function asCampaign(name: string, file: string, exported: Exports, key: st
 
 async function importFile(compiler: Compiler, file: string): Promise<{ url: string; exported: Exports }> {
   const url = await compiler.compile(fs.realpathSync(file));
-  preload(compiler.libraries);
+  preloadLibraries(url);
   const exported = (await import(url).catch((error: unknown) => {
     throw blameUser(error, file, compiler.explain(messageOf(error)));
   })) as Exports;
   if (compiler.traces) loadSdk();
   return { url, exported };
-}
-
-/** Hundreds of files load a third sooner in one go, and without their source maps, than through `import`. */
-function preload(entries: Set<string>): void {
-  process.setSourceMapsEnabled(false);
-  try {
-    for (const entry of entries) createRequire(entry)(entry);
-  } catch {
-    // The import that follows meets the same fault, and says where.
-  }
-  process.setSourceMapsEnabled(true);
 }
 
 /** An error from the user's own code before any run exists, as one line that says where. */

@@ -1,8 +1,9 @@
 import { isBuiltin } from "node:module";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import * as esbuild from "esbuild";
+import type { BuildContext, PluginBuild } from "esbuild";
 import { entryPath, packageRoot } from "../system/installation.ts";
+import { esbuild } from "./esbuild.ts";
 
 const OURS: Record<string, string> = {
   flowscope: "api",
@@ -15,9 +16,7 @@ const PROVIDED = /^(zod|@langchain\/[^/]+|@opentelemetry\/api(-logs)?)(\/|$)/;
 
 /** Finds what an import names, as Node would, and also as TypeScript would: `./x.js` may mean `x.ts`. */
 export class Resolver {
-  private opened:
-    | Promise<{ context: esbuild.BuildContext; resolve: esbuild.PluginBuild["resolve"] }>
-    | undefined;
+  private opened: Promise<{ context: BuildContext; resolve: PluginBuild["resolve"] }> | undefined;
 
   /** An absolute path; null for what Node finds by itself; undefined for what is not there. */
   async resolve(specifier: string, importer: string): Promise<string | null | undefined> {
@@ -33,7 +32,7 @@ export class Resolver {
     const { opened } = this;
     this.opened = undefined;
     await (await opened)?.context.dispose();
-    await esbuild.stop();
+    await esbuild().stop();
   }
 
   private async from(specifier: string, resolveDir: string): Promise<string | undefined> {
@@ -44,8 +43,8 @@ export class Resolver {
 }
 
 async function open(): NonNullable<Resolver["opened"]> {
-  let resolve!: esbuild.PluginBuild["resolve"];
-  const context = await esbuild.context({
+  let resolve!: PluginBuild["resolve"];
+  const context = await esbuild().context({
     platform: "node",
     bundle: true,
     write: false,

@@ -3,6 +3,7 @@
  * agent's methods, and passes their own calls back to the engine. It decides nothing about order, retries or replay.
  */
 import { Fence } from "../../system/fence.ts";
+import { preloadLibraries } from "../../system/preload.ts";
 import { BUILT_IN } from "../../flow/definitions.ts";
 import { asyncContext } from "../../flow/async-context.ts";
 import { describe } from "../../flow/future.ts";
@@ -70,7 +71,13 @@ export function serveJobs(send: Send): (message: ToWorker) => void {
   };
 }
 
+let hasImported = false;
+
 function load(module: string, send: Send): void {
+  if (module !== BUILT_IN && !hasImported) {
+    hasImported = true;
+    preloadLibraries(module);
+  }
   (module === BUILT_IN ? Promise.resolve() : import(module)).then(
     () => send({ t: "loaded", module }),
     (error: unknown) => send({ t: "loaded", module, error: describe(error) }),
