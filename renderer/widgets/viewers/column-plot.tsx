@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import { X } from "lucide-react";
+
 import { useCallback, useMemo, type ReactNode } from "react";
 import type { Cell } from "../../../engine/host/protocol.ts";
 import { Empty } from "../../kit/empty.tsx";
@@ -62,7 +62,7 @@ export function ColumnPlot({ name, table, choices, choose }: Props): ReactNode {
   };
   const leftOut = series.reduce((sum, one) => sum + one.leftOut, 0);
   const remarks = [
-    leftOut > 0 && `${formatCount(leftOut, "point")} left out: not ${log ? "positive" : "finite"} numbers.`,
+    leftOut > 0 && `${formatCount(leftOut, "point")} left out, for lack of a ${log ? "positive" : "finite"} number.`,
     series.some(({ thinned }) => thinned) && "Thinned to the lowest and highest of neighbouring rows.",
   ];
   return (
@@ -116,7 +116,7 @@ export function ColumnPlot({ name, table, choices, choose }: Props): ReactNode {
                 onClick={() => choose({ ys: ys.toSpliced(n, 1) })}
               >
                 <i className="viewer-swatch" style={{ background: COLOURS[n] }} />
-                {y} <X />
+                {y} ×
               </button>
             ))}
           <span className="muted">{remarks.filter(Boolean).join(" ")}</span>

@@ -1,12 +1,12 @@
 // Which viewer shows a file, by its name alone. Lists of files import this, so it imports no viewer.
 
 const MB = 2 ** 20;
-const STRUCTURE = { label: "Structure", maxBytes: 64 * MB };
+const STRUCTURE = { label: "Structure", maxBytes: 32 * MB };
 
 /** A viewer parses the whole file on the page's thread, which is what limits its size. */
 const VIEWERS = {
   image: { label: "Image", maxBytes: 32 * MB },
-  csv: { label: "Table", maxBytes: 32 * MB },
+  csv: { label: "Table", maxBytes: 16 * MB },
   json: { label: "JSON", maxBytes: 8 * MB },
   npy: { label: "Array", maxBytes: 64 * MB },
   xyz: STRUCTURE,

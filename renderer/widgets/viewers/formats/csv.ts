@@ -125,7 +125,7 @@ function rowsOf(
 }
 
 function valueOf(cell: string, hasDecimalComma: boolean): TableValue {
-  const dotted = hasDecimalComma ? cell.replace(",", ".") : cell;
+  const dotted = (hasDecimalComma ? cell.replace(",", ".") : cell).replace("−", "-");
   if (NUMBER.test(dotted)) return Number(dotted);
   if (/^[-+]?inf(inity)?$/i.test(cell)) return cell.startsWith("-") ? -Infinity : Infinity;
   if (/^-?nan$/i.test(cell)) return NaN;

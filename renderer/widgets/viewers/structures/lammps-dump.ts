@@ -99,6 +99,8 @@ function readAtoms(
     const position = suffix.startsWith("s") ? cartesian(given, cell, origin) : given;
     atoms.push({ id: Number(words[id] ?? atom), species: speciesOf(words), position });
   }
+  if (element >= 0 && atoms.every(({ species }) => species === "C"))
+    notes.add("LAMMPS calls every atom C unless dump_modify names the elements.");
   atoms.sort((a, b) => a.id - b.id);
   return { species: atoms.map(({ species }) => species), positions: atoms.map(({ position }) => position) };
 }

@@ -64,6 +64,7 @@ export class Stage {
   static open(parent: HTMLElement, camera = HOME): Stage {
     const stage = idle.pop() ?? new Stage(parent);
     parent.append(stage.element);
+    stage.viewer.resize();
     stage.look(camera);
     return stage;
   }
@@ -80,7 +81,7 @@ export class Stage {
   /** Gives the camera, for the next stage. */
   close(): Camera {
     const camera = this.camera();
-    this.viewer.clear();
+    this.viewer.removeAllModels().removeAllShapes();
     this.element.remove();
     idle.push(this);
     return camera;
@@ -92,12 +93,16 @@ export class Stage {
     viewer.removeAllModels().removeAllShapes();
     const largest = this.addAtoms(frame, bonds);
     const edges = edgesOf(frame);
-    for (const [n, [start, end]] of edges.entries())
-      viewer.addLine({ start: xyz(start), end: xyz(end), color: AXIS_COLOURS[n] ?? EDGE_COLOUR });
     if (refit) {
       const camera = this.camera();
       this.bounds = boundsOf([...frame.positions, ...edges.flat()], largest);
       this.look(camera);
+    }
+    // WebGL's lines are one pixel wide, which is too faint.
+    
+    for (const [n, [start, end]] of edges.entries()) {
+      const [color, radius] = [AXIS_COLOURS[n] ?? EDGE_COLOUR, this.bounds.radius * (n < 3 ? 0.007 : 0.004)];
+      if (distance(start, end) > 0) viewer.addCylinder({ start: xyz(start), end: xyz(end), color, radius });
     }
     viewer.render();
   }

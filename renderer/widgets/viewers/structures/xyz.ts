@@ -1,9 +1,11 @@
+import { formatNumber } from "../../../kit/format.ts";
 import { cellOf } from "./cell.ts";
 import { symbolOfLabel, symbolOfNumber } from "./elements.ts";
 import { typeName, type Frame, type Structures, type Vector } from "./frame.ts";
-import { Lines } from "./lines.ts";
+import { Lines, numberOf } from "./lines.ts";
 
 const PAIR = /(?<![^\s])(\w+)\s*=\s*("(?:[^"\\]|\\.)*"|'[^']*'|\{[^}]*\}|\[\s*\[.*?\]\s*\]|\[[^\]]*\]|\S+)/g;
+const ENERGY_DIGITS = 10;
 const PLAIN_PROPERTIES = "species:S:1:pos:R:3";
 /** The comment of LAMMPS's `dump xyz`, whose numbers are types and not atomic numbers. */
 const BY_LAMMPS = /^\s*Atoms\. Timestep:/;
@@ -76,5 +78,6 @@ function speciesOf(word: string, numbersAreTypes: boolean): string {
 }
 
 function energyOf(pairs: Map<string, string>): string | undefined {
-  return pairs.has("energy") ? `energy = ${pairs.get("energy")}` : undefined;
+  const energy = numberOf(pairs.get("energy"));
+  return Number.isNaN(energy) ? undefined : `energy ${formatNumber(energy, ENERGY_DIGITS)}`;
 }
