@@ -30,6 +30,7 @@ export default defineConfig({
     // It is served from loopback.
     chunkSizeWarningLimit: 2000,
     // xyflow ships a directive for the React Compiler, which means nothing in a bundle.
-    rolldownOptions: { checks: { moduleLevelDirective: false } },
+    // 3Dmol.js has an eval for callbacks that are given as text. It gets none, and the policy forbids it.
+    rolldownOptions: { checks: { moduleLevelDirective: false, eval: false } },
   },
 });

@@ -62,7 +62,8 @@ export function ColumnPlot({ name, table, choices, choose }: Props): ReactNode {
   };
   const leftOut = series.reduce((sum, one) => sum + one.leftOut, 0);
   const remarks = [
-    leftOut > 0 && `${formatCount(leftOut, "point")} left out, for lack of a ${log ? "positive" : "finite"} number.`,
+    leftOut > 0 &&
+      `${formatCount(leftOut, "point")} left out, for lack of a ${log ? "positive" : "finite"} number.`,
     series.some(({ thinned }) => thinned) && "Thinned to the lowest and highest of neighbouring rows.",
   ];
   return (

@@ -27,7 +27,9 @@ export function ImageViewer({ name, bytes, fallback }: ViewerProps): ReactNode {
   return (
     <div className="fill viewer">
       <div className="viewer-bar">
-        <span className="muted">{isSvg ? "SVG" : image && `${image.naturalWidth} × ${image.naturalHeight} px`}</span>
+        <span className="muted">
+          {isSvg ? "SVG" : image && `${image.naturalWidth} × ${image.naturalHeight} px`}
+        </span>
         <button className="chip viewer-end" aria-pressed={!fit} onClick={() => setFit(!fit)}>
           Actual size
         </button>

@@ -126,7 +126,8 @@ function rowsOf(
 
 function valueOf(cell: string, hasDecimalComma: boolean): TableValue {
   const dotted = (hasDecimalComma ? cell.replace(",", ".") : cell).replace("−", "-");
-  if (NUMBER.test(dotted)) return Number(dotted);
+  // Beside decimal commas, a point may separate thousands.
+  if (NUMBER.test(dotted) && !(hasDecimalComma && cell.includes("."))) return Number(dotted);
   if (/^[-+]?inf(inity)?$/i.test(cell)) return cell.startsWith("-") ? -Infinity : Infinity;
   if (/^-?nan$/i.test(cell)) return NaN;
   return MISSING.test(cell) ? null : cell;

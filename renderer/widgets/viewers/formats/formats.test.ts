@@ -31,6 +31,7 @@ test("missing, NaN and text stay apart, and a column of names is no column of nu
     id: ["12e3", "#ff0000", "Na", "abc", "x"],
     e: [null, NaN, -Infinity, "failed", 0],
   });
+  expect(valuesOf(csv("a;b\n1,5;x\n1.234;y\n").table).a).toEqual([1.5, "1.234"]);
   expect(valuesOf(csv("1,2\n3,4\n").table)).toEqual({ "column 1": [1, 3], "column 2": [2, 4] });
   expect(csv("seed\n18446744073709551615\n").table.columns[0]!.text!(0)).toBe("18446744073709551615");
 });

@@ -9,6 +9,8 @@ import { AXIS_COLOURS, colourOf, typicalRadius } from "./looks.ts";
 const CAMERA_Z = 150;
 const SPREAD = Math.tan((20 * Math.PI) / 180);
 const MARGIN = 1.05;
+/** In radii. The frames of one file may be unrelated structures, which a still camera would lose. */
+const MAX_DRIFT = 0.25;
 const EDGE_COLOUR = "#808894";
 /** Edges 0 to 2 are a, b and c. */
 const EDGES = [
@@ -87,19 +89,21 @@ export class Stage {
     return camera;
   }
 
-  /** With `refit`, the camera follows the frame's centre and size. Without, it holds still while atoms move. */
+  /** With `refit`, the camera follows the frame's centre and size. Without, it holds still while atoms move a little. */
   draw(frame: Frame, { bonds, refit }: { bonds: boolean; refit: boolean }): void {
     const { viewer } = this;
     viewer.removeAllModels().removeAllShapes();
     const largest = this.addAtoms(frame, bonds);
     const edges = edgesOf(frame);
-    if (refit) {
+    const bounds = boundsOf([...frame.positions, ...edges.flat()], largest);
+    const drift = distance(bounds.centre, this.bounds.centre) + Math.abs(bounds.radius - this.bounds.radius);
+    if (refit || drift > MAX_DRIFT * this.bounds.radius) {
       const camera = this.camera();
-      this.bounds = boundsOf([...frame.positions, ...edges.flat()], largest);
+      this.bounds = bounds;
       this.look(camera);
     }
     // WebGL's lines are one pixel wide, which is too faint.
-    
+
     for (const [n, [start, end]] of edges.entries()) {
       const [color, radius] = [AXIS_COLOURS[n] ?? EDGE_COLOUR, this.bounds.radius * (n < 3 ? 0.007 : 0.004)];
       if (distance(start, end) > 0) viewer.addCylinder({ start: xyz(start), end: xyz(end), color, radius });
