@@ -86,9 +86,9 @@ test("which run is best: a sweep from the form, sorted, filtered, plotted and la
     "tags and note",
   ]);
   await button(table, "loss").click();
-  await expect(cells(page, "metric.loss")).toHaveText(["1.6384e-6", "1.71799", "NaN", "–"]);
+  await expect(cells(page, "metric.loss")).toHaveText(["1.63840e-6", "1.71799e+0", "NaN", "–"]);
   await button(table, "loss").click();
-  await expect(cells(page, "setting.rate")).toHaveText(["0.1", "0.4", "1.5", "0"]);
+  await expect(cells(page, "setting.rate")).toHaveText(["0.1", "0.4", "1.5", "0.0"]);
 
   await table
     .getByRole("button", { name: /^Label/ })
@@ -126,6 +126,31 @@ test("which run is best: a sweep from the form, sorted, filtered, plotted and la
     /^"step","loss"\r\n0,10\.24/,
   );
   expect(fs.readdirSync(path.join(workspace, ".flowscope", "runs"))).toHaveLength(4);
+});
+
+test("which rate is better: a sweep over seeds opens grouped, and says what it left out", async ({
+  launch,
+  workspace,
+}) => {
+  await record(workspace, "descent.ts", "--each", "rate=0.1,0.2,1.5", "--each", "seed=1,2");
+  const { page } = await launch();
+  await expect(listedRuns(page).last()).toContainText("rate=0.1 · seed=1");
+  await button(page, "Run table").click();
+  const groups = page.getByRole("region", { name: "Groups" });
+  await expect(groups).toContainText("rate=0.2 is lower than rate=0.1");
+  await button(page, "Lower is better").click();
+  await expect(groups).toContainText(
+    "rate=0.2 is better than rate=0.1 by 1.11 (95% interval 0.76 to 1.45, paired by 2 seeds).",
+  );
+  await expect(groups).toContainText("Left out 2 runs (loss ended as NaN)");
+  await expectAccessible(page);
+  const curves = await saved(button(page, "Save mean loss by step as CSV"));
+  expect(curves).toMatch(/"step","n","mean","low","high"\r\n"rate=0.1",0,2,10.63/);
+
+  await button(page.getByRole("group", { name: "Group by" }), "rate").click();
+  await expect(groups).toBeHidden();
+  await page.getByLabel("Filter the runs").fill("duration > 60");
+  await expect(page.getByRole("region", { name: "Run table" })).toContainText("needs a unit");
 });
 
 test("a sweep starts no more than its limit, and can be stopped", async ({ launch, workspace }) => {

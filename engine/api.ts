@@ -10,6 +10,7 @@ export type { SlurmOptions } from "./backends/slurm/client/options.ts";
 export { slurm } from "./backends/slurm/slurm.ts";
 export { threads } from "./backends/threads.ts";
 export { campaign, type Campaign } from "./loading/campaign.ts";
+export { listRuns, type RunSummary } from "./client/list-runs.ts";
 export type { ComponentRow, RunSpan } from "./client/run-rows.ts";
 export type { Run } from "./client/run.ts";
 export { Flow } from "./client/script-flow.ts";

@@ -1,6 +1,6 @@
 // Settings are flags too, and a campaign may have had one of these names first. It then keeps it.
 import type { Command } from "commander";
-import type { CampaignInfo } from "../loading/setting-fields.ts";
+import type { SettingField } from "../loading/setting-fields.ts";
 import { InputError } from "../system/input-error.ts";
 
 /** Flags that came after the first release. Each takes a value, and also answers to `--flowscope-NAME`. */
@@ -8,15 +8,24 @@ const LATER_FLAGS = {
   "on-change": ["<stop|keep|rerun>", "what to do when recorded work no longer fits"],
   rerun: ["<uid>", "discard this result, and run it and what follows from it again"],
   python: ["<path>", "the interpreter for Python code, or its environment's folder"],
+  name: ["<text>", "a name for the run"],
+  tag: ["<text>", "add a tag to the run, or several with commas"],
+  parallel: [
+    "<n>",
+    "the most runs of --each that go at once (default: 16; all with --detach, --paused or Slurm)",
+  ],
 } as const;
 
 export type LaterFlag = keyof typeof LATER_FLAGS;
+export type LaterValues = Partial<Record<LaterFlag, string[]>>;
 
-export const START_FLAGS: LaterFlag[] = ["python"];
+export const START_FLAGS: LaterFlag[] = ["python", "name", "tag"];
+export const RUN_FLAGS: LaterFlag[] = [...START_FLAGS, "parallel"];
 export const RESUME_FLAGS: LaterFlag[] = ["on-change", "rerun", ...START_FLAGS];
 
 /** They are shown as options, but pass through with the settings: only the loaded campaign can tell the two apart. */
-export function withLaterFlags(command: Command, names: LaterFlag[]): Command {
+export function withLaterFlags(command: Command, shared: LaterFlag[]): Command {
+  const names = command.name() === "run" ? RUN_FLAGS : shared;
   const shown = names.map((name) =>
     command.createOption(`--${name} ${LATER_FLAGS[name][0]}`, LATER_FLAGS[name][1]),
   );
@@ -25,7 +34,7 @@ export function withLaterFlags(command: Command, names: LaterFlag[]): Command {
     .configureHelp({ visibleOptions: (one) => standard.visibleOptions(one).toSpliced(-1, 0, ...shown) })
     .addHelpText(
       "after",
-      `\nA setting named ${names.join(" or ")} keeps its flag. The option is then --flowscope-NAME.`,
+      `\nA setting named ${names.slice(0, -1).join(", ")} or ${names.at(-1)} keeps its flag. The option is then --flowscope-NAME.`,
     );
 }
 
@@ -33,9 +42,9 @@ export function withLaterFlags(command: Command, names: LaterFlag[]): Command {
 export function takeLaterFlags(
   words: string[],
   names: LaterFlag[],
-  { settings }: Pick<CampaignInfo, "settings">,
-): [values: Partial<Record<LaterFlag, string[]>>, rest: string[]] {
-  const values: Partial<Record<LaterFlag, string[]>> = {};
+  { settings }: { settings: Pick<SettingField, "key" | "flag">[] },
+): [values: LaterValues, rest: string[]] {
+  const values: LaterValues = {};
   const rest: string[] = [];
   const left = [...words];
   for (let word = left.shift(); word !== undefined; word = left.shift()) {

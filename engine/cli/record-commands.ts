@@ -5,15 +5,11 @@ import { compareRuns } from "../views/compare/compare-runs.ts";
 import type { Comparison, Difference } from "../views/compare/comparison.ts";
 import type { Tolerance } from "../views/compare/tolerance.ts";
 import { outputFolder } from "../flow/output-files.ts";
-import { isLive, type RunRow } from "../store/projection/rows.ts";
-import { ValueStore } from "../store/journal/value-store.ts";
-import { findRun, listRuns } from "../store/runs/catalogue.ts";
+import { isLive } from "../store/projection/rows.ts";
+import { findRun } from "../store/runs/catalogue.ts";
 import { cancelLeftJobs, cancelRun, deleteRun } from "../running/cancel.ts";
 import { readRunRow, RunRecord } from "../store/runs/run-record.ts";
-import { readable } from "../store/projection/work-values.ts";
-import { runDir } from "../store/runs/workspace.ts";
 import { filesFolder } from "../values/file.ts";
-import { preview } from "../values/inspect.ts";
 import { changeLines, earlierResultLines } from "./replay-text.ts";
 import { jsonOf, outcomeJson, outcomeText } from "./run-text.ts";
 import { duration, EXIT, print, printJson, say, table } from "./terminal.ts";
@@ -21,32 +17,6 @@ import { usageOf, usageText } from "./usage-text.ts";
 
 const MAX_ROWS = 200;
 const MAX_DIFFERENCES = 10;
-
-export function runs(workspace: string, json = false): void {
-  const rows = listRuns(workspace, (error) => say(error.message));
-  const store = ({ id }: RunRow): { values: ValueStore } => ({
-    values: new ValueStore(runDir(workspace, id)),
-  });
-  if (json) {
-    return printJson(
-      rows.map((run) => ({
-        id: run.id,
-        status: run.status,
-        campaign: run.campaign,
-        settings: jsonOf(store(run), run.settings),
-      })),
-    );
-  }
-  if (rows.length === 0) return say(`There are no runs in ${workspace}. Start one with: flowscope run FILE`);
-  const lines = rows.map((run) => [
-    run.id,
-    run.status,
-    run.campaign,
-    new Date(run.started).toLocaleString("sv"),
-    preview(readable(store(run), run.settings), 70),
-  ]);
-  print(table([["ID", "STATUS", "CAMPAIGN", "STARTED", "SETTINGS"], ...lines]));
-}
 
 export function show(workspace: string, name: string, json = false): void {
   const record = new RunRecord(findRun(workspace, name));

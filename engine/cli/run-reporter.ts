@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LaunchedRun } from "../running/launch.ts";
+import { RunQueue } from "../running/sweep.ts";
+import { messageOf } from "../flow/errors.ts";
 import { cancelRun } from "../running/cancel.ts";
 import { POLL_MS } from "../store/runs/mailbox.ts";
 import { liveOwner } from "../store/runs/owner.ts";
@@ -7,7 +9,7 @@ import { Fence } from "../system/fence.ts";
 import { RunGauge } from "../store/runs/run-gauge.ts";
 import { changeLines, earlierResultLines, unclaimedText } from "./replay-text.ts";
 import { outcomeJson, outcomeText, progressText } from "./run-text.ts";
-import { onStopSignal } from "./stop-signal.ts";
+import { onStopSignals } from "./stop-signal.ts";
 import { EXIT, plain, print, printJson, say } from "./terminal.ts";
 
 const TERMINAL_REDRAW_MS = 100;
@@ -18,6 +20,10 @@ export class RunReporter {
   private readonly live = process.stderr.isTTY;
   private readonly said = new Map<RunGauge, string>();
   private readonly named = new Set<string>();
+  /** Those whose progress is shown. */
+  private readonly going = new Set<RunGauge>();
+  private ended = 0;
+  private total = 1;
   private drawn = false;
   private midLine = false;
 
@@ -30,57 +36,65 @@ export class RunReporter {
     if (data.length > 0) this.midLine = !["\n", 10].includes(data.at(-1) ?? "");
   }
 
-  async follow(
-    launch: (signal: AbortSignal) => Promise<LaunchedRun | LaunchedRun[]>,
+  async follow(launch: (signal: AbortSignal) => Promise<LaunchedRun>, resumed = false): Promise<void> {
+    const only = new RunQueue([null], 1, async (_, signal) => [await launch(signal)]);
+    await this.followQueue(() => Promise.resolve(only), resumed);
+  }
+
+  /** Gives the ids of the runs that began. After a signal, no more do. */
+  async followQueue<Settings>(
+    prepare: (signal: AbortSignal) => Promise<RunQueue<Settings>>,
     resumed = false,
-  ): Promise<void> {
+  ): Promise<string[]> {
+    const { detach } = this.flags;
+    const begun: { run: LaunchedRun; gauge: RunGauge; fence: Fence | undefined }[] = [];
+    const stopped = new AbortController();
     let signalled: number | undefined;
-    const loading = new AbortController();
-    const stopListening = onStopSignal((exitCode) => {
+    const abandon = (): void => begun.forEach(({ run }) => void run.abandon());
+    const stop = (exitCode: number): void => {
+      const gentle = signalled === undefined && exitCode === EXIT.interrupt;
       signalled = exitCode;
-      process.exitCode = exitCode;
-      loading.abort();
-    });
-    let runs: LaunchedRun[];
-    try {
-      runs = [await launch(loading.signal)].flat();
-    } catch (error) {
-      if (!loading.signal.aborted) throw error;
-      return say("Stopped while the campaign was loading.");
-    } finally {
-      stopListening();
-    }
-    const gauges = runs.map(({ dir }) => new RunGauge(dir));
-    if (this.flags.detach) return this.report(gauges);
-    const owned = runs.map(({ dir }) => ({ dir, fence: Fence.of(dir) }));
-    const abandon = (): void => runs.forEach((run) => void run.abandon());
-    const interrupt = (): void => {
+      stopped.abort();
       this.erase();
-      if (signalled !== undefined) return abandon();
-      signalled = EXIT.interrupt;
+      // With no run to save, a second signal ends the process, whatever its loading is stuck in.
+      if (begun.length === 0 || detach) return stopListening();
+      if (!gentle) return abandon();
       say("Cancelling. Press Ctrl-C again to stop at once.");
       // A run that was taken over is no longer this command's to cancel.
-      for (const { dir, fence } of owned) if (!fence.replaced) cancelRun(dir).catch(() => {});
+      for (const { run, gauge, fence } of begun)
+        if (this.going.has(gauge) && !fence?.replaced) cancelRun(run.dir).catch(() => {});
     };
-    const terminate = (): void => {
-      signalled = EXIT.terminated;
-      abandon();
+    const stopListening = onStopSignals(stop);
+    const adopt = (run: LaunchedRun): void => {
+      const gauge = new RunGauge(run.dir);
+      begun.push({ run, gauge, fence: detach ? undefined : Fence.of(run.dir) });
+      if (signalled !== undefined) void run.abandon();
+      if (!detach) this.greet(run, gauge, resumed);
     };
-    if (signalled !== undefined) abandon();
-    process.on("SIGINT", interrupt).on("SIGTERM", terminate).on("SIGHUP", terminate);
-    for (const gauge of gauges) {
-      const { run } = gauge;
-      const begun = run.fork ? `been forked from ${run.fork.parent}` : "begun";
-      say(`Run ${run.id} of ${run.campaign} has ${resumed ? "resumed" : begun}.`);
-      this.nameEdits(gauge);
-    }
-    const problems = await this.showing(gauges, Promise.all(runs.map(({ ended }) => ended)));
-    process.off("SIGINT", interrupt).off("SIGTERM", terminate).off("SIGHUP", terminate);
+    let failure: unknown;
+    const startAll = async (): Promise<(Error | undefined)[]> => {
+      try {
+        const queue = await prepare(stopped.signal);
+        this.total = queue.waiting;
+        while (queue.waiting > 0) (await queue.next(stopped.signal)).forEach(adopt);
+      } catch (error) {
+        // Those that have begun go on.
+        if (!stopped.signal.aborted) failure = error;
+        if (failure && begun.length > 0) say(`No more runs will start: ${messageOf(error)}`);
+      }
+      return detach ? [] : Promise.all(begun.map(({ run }) => run.ended));
+    };
+    const problems = await this.showing(startAll()).finally(stopListening);
+    if (begun.length === 0 && failure) throw failure;
+    if (begun.length === 0) say("Stopped while the campaign was loading.");
     for (const problem of problems) if (problem) say(problem.message);
-    this.report(gauges);
+    this.report(begun.map(({ gauge }) => gauge));
+    if (begun.length > 0 && begun.length < this.total)
+      say(`${this.total - begun.length} of the ${this.total} runs were not started.`);
     // A run that was taken over shows its new owner's status, which this command did not bring about.
-    if (problems.some(Boolean)) process.exitCode = EXIT.failure;
+    if (failure || problems.some(Boolean)) process.exitCode = EXIT.failure;
     if (signalled !== undefined) process.exitCode = signalled;
+    return begun.map(({ run }) => run.id);
   }
 
   /** For a run that another process owns: until it ends or pauses again. */
@@ -90,12 +104,26 @@ export class RunReporter {
       while (gauge.refresh().run.status === "running" || (gauge.run.finished !== null && liveOwner(dir)))
         await sleep(POLL_MS);
     };
-    if (!this.flags.detach) await this.showing([gauge], halted());
+    this.going.add(gauge);
+    if (!this.flags.detach) await this.showing(halted());
     this.report([gauge]);
   }
 
-  private async showing<T>(gauges: RunGauge[], until: Promise<T>): Promise<T> {
-    const timer = setInterval(() => this.draw(gauges), this.live ? TERMINAL_REDRAW_MS : PIPE_REDRAW_MS);
+  private greet({ ended }: LaunchedRun, gauge: RunGauge, resumed: boolean): void {
+    const { id, campaign, fork } = gauge.run;
+    const how = fork ? `been forked from ${fork.parent}` : "begun";
+    this.erase();
+    say(`Run ${id} of ${campaign} has ${resumed ? "resumed" : how}.`);
+    this.nameEdits(gauge);
+    this.going.add(gauge);
+    void ended.then(() => {
+      this.going.delete(gauge);
+      this.ended++;
+    });
+  }
+
+  private async showing<T>(until: Promise<T>): Promise<T> {
+    const timer = setInterval(() => this.draw(), this.live ? TERMINAL_REDRAW_MS : PIPE_REDRAW_MS);
     try {
       return await until;
     } finally {
@@ -104,11 +132,14 @@ export class RunReporter {
     }
   }
 
-  private draw(gauges: RunGauge[]): void {
+  private draw(): void {
+    const gauges = [...this.going];
+    if (gauges.length === 0) return;
     const lines = gauges.map((gauge) => progressText(gauge.refresh().run));
     for (const gauge of gauges) this.nameChanges(gauge);
     if (this.live) {
       if (this.midLine) return;
+      if (this.total > 1) lines.unshift(`${this.ended} of ${this.total} ended`);
       process.stderr.write(
         `\r\x1b[K${plain(lines.join(" | ")).slice(0, (process.stderr.columns || 80) - 1)}`,
       );

@@ -2,11 +2,9 @@ import path from "node:path";
 import type { Command } from "commander";
 import { resolvePython } from "../backends/python/interpreter.ts";
 import { describeCampaign } from "../running/describe.ts";
-import { inputSettings } from "../loading/graph-input.ts";
 import { forkRun, launchRuns, resumeRun, type LaunchOptions } from "../running/launch.ts";
 import type { GivenOptions } from "../running/given-options.ts";
-import type { GivenSettings } from "../running/prepared-run.ts";
-import type { CampaignInfo } from "../loading/setting-fields.ts";
+import { newSweepTag, RunQueue } from "../running/sweep.ts";
 import { ON_CHANGE } from "../identity/changes.ts";
 import type { ReplayOptions } from "../identity/replay.ts";
 import { InputError } from "../system/input-error.ts";
@@ -15,12 +13,17 @@ import { findRun } from "../store/runs/catalogue.ts";
 import { sendCommand } from "../store/runs/mailbox.ts";
 import { liveOwner } from "../store/runs/owner.ts";
 import { readRunRow } from "../store/runs/run-record.ts";
+import { ValueStore } from "../store/journal/value-store.ts";
 import { runtimeNotice } from "../running/runtime.ts";
 import type { Json } from "../values/inspect.ts";
 import { RunReporter } from "./run-reporter.ts";
-import { RESUME_FLAGS, START_FLAGS, takeLaterFlags, type LaterFlag } from "./later-flags.ts";
-import { combinations, readSettings, settingsHelp, splitPair, splitTarget } from "./setting-flags.ts";
+import { RESUME_FLAGS, RUN_FLAGS, START_FLAGS, takeLaterFlags, type LaterValues } from "./later-flags.ts";
+import { jsonOf } from "./run-text.ts";
+import { combinations, settingsHelp, splitPair, splitTarget } from "./setting-flags.ts";
 import { print, say } from "./terminal.ts";
+import { label, TypedSettings } from "./typed-settings.ts";
+
+const USUAL_PARALLEL = 16;
 
 interface StartFlags {
   set?: string[];
@@ -61,13 +64,46 @@ export async function run(
       settingsHelp(await describeCampaign(workspace, file, { name: flags.graph, given: startOptions(rest) })),
     );
   const input = flags.input === undefined ? undefined : parseJson(flags.input, "--input");
+  const typed = new TypedSettings(rest, RUN_FLAGS);
   const settings = combinations(flags.each ?? []).map((pairs) =>
-    given(rest, [...(flags.set ?? []), ...pairs], input),
+    typed.with([...(flags.set ?? []), ...pairs], input),
   );
+  const tags = settings.length > 1 ? [newSweepTag()] : [];
   const reporter = new RunReporter(flags);
-  await reporter.follow((signal) =>
-    launchRuns(workspace, file, settings, { ...options(flags, rest, reporter), name: flags.graph, signal }),
+  const starting = { ...options(flags, rest, reporter), name: flags.graph };
+  const parallel = async (signal: AbortSignal): Promise<number> => {
+    // So few start together, and are checked together then. That spares the campaign one loading.
+    if (settings.length <= USUAL_PARALLEL && !rest.some((word) => /^--(flowscope-)?parallel\b/.test(word)))
+      return Infinity;
+    const kinds = new Set<string>();
+    const checked = (used: string[]): void => used.forEach((kind) => kinds.add(kind));
+    await describeCampaign(workspace, file, { ...starting, settings, checked, signal });
+    const allAtOnce = flags.detach === true || flags.paused === true || kinds.has("slurm");
+    return parallelOf(typed.later) ?? (allAtOnce ? Infinity : USUAL_PARALLEL);
+  };
+  const ids = await reporter.followQueue(
+    async (signal) =>
+      new RunQueue(settings, await parallel(signal), async (batch) => {
+        const launched = await launchRuns(workspace, file, batch, { ...starting, signal });
+        return launched.map((one) => typed.labelled(one, ...tags));
+      }),
   );
+  const [tag] = tags;
+  if (tag === undefined || ids.length === 0) return;
+  if (flags.detach) return say(`The sweep's runs have the tag ${tag}.`);
+  const [{ readRuns }, { saySweepGroups }] = await Promise.all([
+    import("../client/stored-runs.ts"),
+    import("./groups-report.ts"),
+  ]);
+  const swept = (flags.each ?? []).map((pair) => pair.slice(0, pair.indexOf("=")));
+  saySweepGroups(readRuns(workspace, { warn: say, ids }), swept, tag);
+}
+
+function parallelOf({ parallel }: LaterValues): number | undefined {
+  const typed = parallel?.at(-1);
+  if (typed === undefined) return undefined;
+  if (/^\d+$/.test(typed.trim()) && Number(typed) > 0) return Number(typed);
+  throw new InputError(`--parallel needs a whole number, 1 or more, and got "${typed}".`);
 }
 
 export async function resume(workspace: string, words: string[], flags: ResumeFlags): Promise<void> {
@@ -80,24 +116,37 @@ export async function resume(workspace: string, words: string[], flags: ResumeFl
   const [answer] = answers;
   if (answer !== undefined && pause?.reason !== "question" && status !== "interrupted")
     throw new InputError(`Run ${id} is not waiting for an answer. Leave out --answer.`);
-  const changes = rest.length > 0 || flags.set !== undefined || flags.retryFailed;
-  if (pause && liveOwner(dir) && !changes) {
+  const held = pause !== null && liveOwner(dir) !== undefined;
+  const [labels, others] = held ? takeLabels(rest, dir, row) : [{}, rest];
+  const changes = others.length > 0 || flags.set !== undefined || flags.retryFailed;
+  if (held && !changes) {
     // Its own process is still there, holding it.
+    label(dir, labels);
     await sendCommand(dir, answer === undefined ? { type: "continue" } : { type: "answer", answer });
     return reporter.watch(dir);
   }
   warnOfRuntime(row);
   const chosen: GivenOptions = (info) => {
-    const [values] = takeLaterFlags(rest, RESUME_FLAGS, info);
+    const [values] = takeLaterFlags(rest, ["on-change", "rerun", "python"], info);
     return { python: pythonOf(values), replay: { retryFailed: flags.retryFailed, ...replayOptions(values) } };
   };
-  const settings = (info: CampaignInfo): Record<string, Json> =>
-    readSettings(info, takeLaterFlags(rest, RESUME_FLAGS, info)[1], flags.set ?? []);
+  const typed = new TypedSettings(rest, RESUME_FLAGS);
   const resuming = { ...options(flags, rest, reporter), answers, given: chosen };
-  await reporter.follow((signal) => resumeRun(dir, settings, { ...resuming, signal }), true);
+  await reporter.follow(
+    async (signal) => typed.labelled(await resumeRun(dir, typed.with(flags.set), { ...resuming, signal })),
+    true,
+  );
 }
 
-function replayOptions(values: Partial<Record<LaterFlag, string[]>>): ReplayOptions {
+/** For a run whose campaign is not loaded here. Its recorded settings say which flags are theirs. */
+function takeLabels(words: string[], dir: string, run: RunRow): [LaterValues, string[]] {
+  const keys = Object.keys(jsonOf({ values: new ValueStore(dir) }, run.settings) ?? {});
+  return takeLaterFlags(words, ["name", "tag"], {
+    settings: keys.map((key) => ({ key, flag: key.toLowerCase() })),
+  });
+}
+
+function replayOptions(values: LaterValues): ReplayOptions {
   const typed = values["on-change"]?.at(-1);
   const onChange = ON_CHANGE.find((choice) => choice === typed);
   if (typed !== undefined && !onChange)
@@ -120,19 +169,13 @@ export async function fork(workspace: string, words: string[], flags: ForkFlags)
   const reporter = new RunReporter(flags);
   const parent = findRun(workspace, target);
   warnOfRuntime(readRunRow(parent));
-  await reporter.follow((signal) =>
-    forkRun(parent, at, Object.fromEntries(edits), given(rest, flags.set), {
-      ...options(flags, rest, reporter),
-      signal,
-    }),
+  const typed = new TypedSettings(rest, START_FLAGS);
+  const forking = options(flags, rest, reporter);
+  await reporter.follow(async (signal) =>
+    typed.labelled(
+      await forkRun(parent, at, Object.fromEntries(edits), typed.with(flags.set), { ...forking, signal }),
+    ),
   );
-}
-
-function given(words: string[], pairs: string[] = [], input?: Json): GivenSettings {
-  return (info) => ({
-    ...inputSettings(info, input),
-    ...readSettings(info, takeLaterFlags(words, START_FLAGS, info)[1], pairs),
-  });
 }
 
 function options({ paused, detach }: StartFlags, words: string[], reporter: RunReporter): LaunchOptions {
@@ -146,10 +189,10 @@ function options({ paused, detach }: StartFlags, words: string[], reporter: RunR
 }
 
 function startOptions(words: string[]): GivenOptions {
-  return (info) => ({ python: pythonOf(takeLaterFlags(words, START_FLAGS, info)[0]) });
+  return (info) => ({ python: pythonOf(takeLaterFlags(words, ["python"], info)[0]) });
 }
 
-function pythonOf({ python }: Partial<Record<LaterFlag, string[]>>): string | undefined {
+function pythonOf({ python }: LaterValues): string | undefined {
   const typed = python?.at(-1);
   return typed ? resolvePython(typed) : undefined;
 }

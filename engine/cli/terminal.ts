@@ -18,6 +18,11 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value).replace(/[\u007f-\u009f]/g, escape)}\n`);
 }
 
+/** A file gets every character, and a terminal only those that cannot steer it. */
+export function printCsv(text: string): void {
+  process.stdout.write(process.stdout.isTTY ? plain(text.replaceAll("\r\n", "\n")) : text);
+}
+
 /** Progress and complaints, on stderr. */
 export function say(text: string): void {
   process.stderr.write(`${plain(text)}\n`);

@@ -23,7 +23,7 @@ type Start = { t: "start"; workspace: string; file: string } & Launch;
 type Fork = { t: "fork"; dir: string; at: number | string; state: Entries } & Launch;
 
 export type Request =
-  | { t: "list"; workspace: string }
+  | { t: "list"; workspace: string; where?: string }
   | { t: "open"; workspace: string; run: string }
   | { t: "components"; dir: string; values: boolean }
   | { t: Plain | "result" | "metrics" | "spans"; dir: string }
@@ -45,7 +45,7 @@ export class RemoteClient {
   async answer(request: Request): Promise<unknown> {
     switch (request.t) {
       case "list":
-        return rows.listedRuns(resolveWorkspace(request.workspace));
+        return rows.listedRuns(resolveWorkspace(request.workspace), request.where);
       case "open":
         return findRun(resolveWorkspace(request.workspace), request.run);
       case "start":

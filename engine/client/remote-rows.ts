@@ -1,25 +1,15 @@
 // Rows for a client in another language. A field that holds a value is a `RemoteValue`, and all else is JSON.
-import { messageOf } from "../flow/errors.ts";
-import { ValueStore } from "../store/journal/value-store.ts";
-import { listRuns } from "../store/runs/catalogue.ts";
-import { runDir } from "../store/runs/workspace.ts";
+import { filterRuns } from "../views/run-table/filter.ts";
 import { remoteValue, RemoteValue } from "./remote-values.ts";
 import type { Run } from "./run.ts";
+import { readRuns } from "./stored-runs.ts";
 
-export function listedRuns(workspace: string): object[] {
-  const warn = (error: unknown): void => console.warn(`A run cannot be read: ${messageOf(error)}`);
-  return listRuns(workspace, warn).map((run) => {
-    const { id, campaign, file, key, status, started, finished, fork } = run;
-    const dir = runDir(workspace, id);
-    const error = run.error && { name: run.error.name, message: run.error.message };
-    let settings: RemoteValue | null = null;
-    try {
-      settings = new RemoteValue(new ValueStore(dir).get(run.settings));
-    } catch (problem) {
-      warn(problem);
-    }
+export function listedRuns(workspace: string, where = ""): object[] {
+  return filterRuns(readRuns(workspace, { warn: console.warn }), where).map((run) => {
+    const { id, campaign, file, key, status, started, finished, fork, error } = run.row;
     return {
       id,
+      ...run.labels,
       campaign,
       file,
       key,
@@ -27,9 +17,11 @@ export function listedRuns(workspace: string): object[] {
       started,
       finished,
       parent: fork?.parent ?? null,
-      settings,
-      error,
-      dir,
+      settings: new RemoteValue(run.recorded),
+      error: error && { name: error.name, message: error.message },
+      flatSettings: Object.entries(run.settings),
+      metrics: Object.entries(run.metrics),
+      dir: run.dir,
     };
   });
 }

@@ -1,6 +1,6 @@
-import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../system/input-error.ts";
+import { newSweepTag } from "../running/sweep.ts";
 import { liveOwner } from "../store/runs/owner.ts";
 import { runDir } from "../store/runs/workspace.ts";
 import type { Launcher } from "./launcher.ts";
@@ -43,7 +43,7 @@ export class Sweeps {
     if (!Number.isInteger(limit) || limit < 1)
       throw new InputError("The limit on runs at once must be a whole number, 1 or more.");
     await this.launcher.load(request.file, request.runs);
-    const tag = `sweep-${randomBytes(2).toString("hex")}`;
+    const tag = newSweepTag();
     const queue = [...request.runs];
     const state: SweepState = { tag, total: queue.length, running: 0, ended: 0, waiting: 0, problem: null };
     this.sweeps.set(tag, { state, queue });

@@ -13,6 +13,8 @@ export interface DescribeOptions extends Pick<PythonPlan, "earlierProvenance"> {
   name?: string | undefined;
   /** Each is refused as a run would refuse it. */
   settings?: ((info: CampaignInfo) => Record<string, unknown>)[];
+  /** Hears the kinds of backend that each of `settings` would have. */
+  checked?: (backendKinds: string[]) => void;
   given?: GivenOptions;
   signal?: AbortSignal | undefined;
 }
@@ -21,7 +23,7 @@ export interface DescribeOptions extends Pick<PythonPlan, "earlierProvenance"> {
 export async function describeCampaign(
   workspace: string,
   file: string,
-  { name, settings = [], given: options, earlierProvenance, signal }: DescribeOptions = {},
+  { name, settings = [], checked, given: options, earlierProvenance, signal }: DescribeOptions = {},
 ): Promise<CampaignInfo> {
   const absolute = path.resolve(workspace, file);
   const codeDir = fs.mkdtempSync(path.join(os.tmpdir(), "flowscope-code-"));
@@ -32,7 +34,10 @@ export async function describeCampaign(
       { workspace, file: absolute, name, codeDir, earlierProvenance },
       options,
     );
-    for (const given of settings) await thread.calls.check(encode(given(info), { label: "settings" }));
+    for (const given of settings) {
+      const { backendKinds } = await thread.calls.check(encode(given(info), { label: "settings" }));
+      checked?.(backendKinds);
+    }
     return info;
   };
   try {

@@ -19,6 +19,9 @@ import { RunList } from "./run-list/run-list.tsx";
 import { Runs } from "./runs-on-demand.ts";
 import { goTo, openPage, useView } from "../model/view-store.ts";
 
+/** The runs get the rest. */
+const SIDEBAR_SHARES = { launcher: 38, files: 12 };
+
 interface Props {
   /** Notebooks and source files. An exported page has none, and so does not carry the editor. */
   files?: { List: ComponentType; pages: Pick<WindowPage, "id" | "Component">[] } | undefined;
@@ -80,16 +83,16 @@ function Workbench({ files }: Props): ReactNode {
               <FileDrop />
             </nav>
           )}
-          <Split name="sidebar" orientation="vertical">
+          <Split name="sidebar" orientation="vertical" fitted={SIDEBAR_SHARES}>
             {!workspace.exported && (
-              <Pane id="launcher" defaultSize={384} minSize={130} groupResizeBehavior="preserve-pixel-size">
+              <Pane id="launcher" defaultSize={130} minSize={80} groupResizeBehavior="preserve-pixel-size">
                 <FaultBoundary>
                   <Launcher />
                 </FaultBoundary>
               </Pane>
             )}
             {files && (
-              <Pane id="files" defaultSize={118} minSize={28} groupResizeBehavior="preserve-pixel-size">
+              <Pane id="files" defaultSize={56} minSize={28} groupResizeBehavior="preserve-pixel-size">
                 <files.List />
               </Pane>
             )}

@@ -1,5 +1,12 @@
 import { expect, test } from "vitest";
-import { digitsToTell, formatDuration, formatFile, formatNumber, formatShortDuration } from "./format.ts";
+import {
+  columnFormat,
+  digitsToTell,
+  formatDuration,
+  formatFile,
+  formatNumber,
+  formatShortDuration,
+} from "./format.ts";
 
 test.each([
   [null, "–"],
@@ -37,4 +44,13 @@ test("only a file inside the workspace is shortened", () => {
 
 test("a long duration fits a narrow cell", () => {
   expect([12, 100_000, 7_500_000].map(formatShortDuration)).toEqual(["12 ms", "1m 40s", "2h 5m"]);
+});
+
+test.each([
+  [[1.6384e-6, 1.71799, 0, NaN], "1.63840e-6 1.71799e+0 0 NaN"],
+  [[1e-5, 0.001], "1e-5 1e-3"],
+  [[0.5, -12.25, 3, Infinity], "0.50 -12.25 3.00 Infinity"],
+  [[7, 123456789], "7 123456789"],
+])("the column %j has one notation", (values, written) => {
+  expect(values.map(columnFormat(values)).join(" ")).toBe(written);
 });

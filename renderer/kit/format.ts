@@ -47,6 +47,25 @@ export function digitsToTell(values: unknown[]): number {
   return digits;
 }
 
+/** Wider than this, fixed decimals would show more noise than figures. */
+const MAX_FIXED_WIDTH = 14;
+
+/** Writes a column's numbers in one notation, with the same decimals, so that they compare by eye. */
+export function columnFormat(values: unknown[], digits = digitsToTell(values)): (value: number) => string {
+  const numbers = values.filter((value): value is number => Number.isFinite(value));
+  if (numbers.every(Number.isSafeInteger)) return String;
+  const most = (of: (value: number) => number): number =>
+    numbers.reduce((sofar, value) => Math.max(sofar, of(value)), 0);
+  const decimalsOf = (text: string): number => /\.(\d+)/.exec(text)?.[1]?.length ?? 0;
+  const decimals = most((value) => decimalsOf(formatNumber(value, digits)));
+  const fixed = most((value) =>
+    formatNumber(value, digits).includes("e") ? Infinity : Math.abs(value).toFixed(decimals).length,
+  );
+  if (fixed <= Math.max(MAX_FIXED_WIDTH, digits + 2)) return (value) => value.toFixed(decimals);
+  const places = most((value) => decimalsOf(Number(value.toPrecision(digits)).toExponential()));
+  return (value) => (value === 0 ? "0" : value.toExponential(places));
+}
+
 const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
 const TIME_OPTIONS = {
   today: { ...CLOCK, second: "2-digit" },

@@ -90,9 +90,11 @@ describeWithPython("Python's client", () => {
         for given, declared in [
             (run.components(), rows.ComponentRow), (run.components(values=False), rows.ComponentSummary),
             (make["history"], rows.Attempt), (run.metrics(), rows.MetricPoint), (run.spans(), rows.RunSpan),
-            (list_runs(), rows.RunSummary),
         ]:
             assert given and all(set(row) == declared.__required_keys__ for row in given), declared
+        listed = pd.DataFrame(list_runs(where="status=done loss=nan"))
+        assert list(listed.id) == [run.id] and listed["metric.loss"].dtype == float
+        assert list_runs(where="tag=paper") == [] and "needs a unit" in str(raised(list_runs, where="duration>5"))
         assert not os.path.exists("imported") and not os.path.exists("loaded")
 
         point, _, model, *_ = open_run(run.id[:5], unpickle=True).result()["made"]

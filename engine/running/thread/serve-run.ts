@@ -87,6 +87,7 @@ const calls: ThreadCalls = {
           ? await remote.backends(settings)
           : checkBackends(typeof backends === "function" ? backends(settings) : backends),
       };
+      return { backendKinds: Object.values(chosen.backends).map(({ kind }) => kind) };
     } catch (error) {
       throw blameUser(error, source.file);
     }

@@ -26,7 +26,7 @@ export interface StartRequest extends Pick<PythonPlan, "python"> {
 export interface ThreadCalls {
   findFork(request: ForkRequest): void;
   load(request: LoadRequest): Promise<CampaignInfo>;
-  check(args: Encoded, earlierSettings?: Encoded): Promise<void>;
+  check(args: Encoded, earlierSettings?: Encoded): Promise<{ backendKinds: string[] }>;
   /** Fills `dir` with the past before the point that `findFork` found. */
   writeFork(dir: string, edits: EncodedObject, key: string | undefined): void;
   /** Resolves once the journal shows the run as begun. */

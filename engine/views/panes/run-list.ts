@@ -1,17 +1,41 @@
 import type { RunRow } from "../../store/projection/rows.ts";
 import type { ValueReader } from "../../store/journal/value-reader.ts";
 import { readable } from "../../store/projection/work-values.ts";
-import { preview } from "../../values/inspect.ts";
+import { preview, toJson } from "../../values/inspect.ts";
 import { childrenOf, shapeOf } from "../../values/shape.ts";
 import { nameOf } from "../../store/projection/labels.ts";
 import type { RunEntry } from "./answers.ts";
 import type { ListedRun } from "../../store/index/store.ts";
+import { flatSettings, type Settings } from "../run-table/settings.ts";
+import { shortSettings } from "../run-table/short-settings.ts";
 
 const LINE = 60;
 /** A row is replaced when its run changes, and most runs in a list have ended. */
-const knownSettings = new WeakMap<RunRow, Record<string, string>>();
+const knownSettings = new WeakMap<RunRow, Settings>();
+
+type WholeEntry = Omit<RunEntry, "name" | "settings"> & { settings: Settings };
 
 export function runList(listed: ReadonlyMap<string, ListedRun>): RunEntry[] {
+  return shortByCampaign(listedRuns(listed)).map((run) => ({
+    ...run,
+    name: nameOf((listed.get(run.id) as ListedRun).files),
+    settings: Object.fromEntries(Object.entries(run.settings).map(([key, value]) => [key, String(value)])),
+  }));
+}
+
+/** A long setting is cut to the part in which it differs from those of its campaign's other runs. */
+export function shortByCampaign<Run extends WholeEntry>(runs: Run[]): Run[] {
+  const short = new Map<Run, Settings | undefined>();
+  for (const name of new Set(runs.map(({ campaign }) => campaign))) {
+    const family = runs.filter(({ campaign }) => campaign === name);
+    const settings = shortSettings(family.map((run) => run.settings));
+    for (const [index, run] of family.entries()) short.set(run, settings[index]);
+  }
+  return runs.map((run) => ({ ...run, settings: short.get(run) ?? {} }));
+}
+
+/** Newest first. */
+export function listedRuns(listed: ReadonlyMap<string, ListedRun>): WholeEntry[] {
   return [...listed]
     .map(([id, run]) => runEntry(id, run))
     .sort((a, b) => (b.started ?? 0) - (a.started ?? 0));
@@ -27,10 +51,9 @@ export function settingLines(run: Pick<RunRow, "settings">, values: ValueReader)
   );
 }
 
-function runEntry(id: string, { files, run, values, problem, progress }: ListedRun): RunEntry {
-  const entry: RunEntry = {
+function runEntry(id: string, { run, values, problem, progress }: ListedRun): WholeEntry {
+  const entry: WholeEntry = {
     id,
-    name: nameOf(files),
     campaign: run?.campaign ?? null,
     status: "unreadable",
     started: run?.started ?? null,
@@ -41,7 +64,7 @@ function runEntry(id: string, { files, run, values, problem, progress }: ListedR
   if (problem !== null) return entry;
   if (!run || progress < 1) return { ...entry, status: "reading" };
   try {
-    const settings = knownSettings.get(run) ?? settingLines(run, values);
+    const settings = knownSettings.get(run) ?? flatSettings(toJson(readable({ values }, run.settings)));
     knownSettings.set(run, settings);
     return { ...entry, status: run.status, settings };
   } catch {

@@ -1,31 +1,30 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MemoryTables } from "../../store/projection/memory-tables.ts";
 import { currentMetrics, type MetricRow } from "../../store/projection/rows.ts";
-import type { MetricSeries, RunEntry } from "./answers.ts";
+import type { MetricSeries } from "./answers.ts";
 import { metricSeries } from "./metrics.ts";
-import { runList } from "./run-list.ts";
-import { NO_LABELS, readLabels, type Labels } from "../../store/projection/labels.ts";
+import { listedRuns } from "./run-list.ts";
 import type { ListedRun, Store } from "../../store/index/store.ts";
 import { RunFollower } from "../../store/projection/follower.ts";
+import {
+  FINALS_RECORDS,
+  finalsOf,
+  labelsOf,
+  NO_FINALS,
+  type Finals,
+  type RunFacts,
+} from "../run-table/run-facts.ts";
 
-const WANTED = ["run", "begin", "finish", "unclaimed", "metric"] as const;
 const SLICE_MS = 25;
-const NO_METRICS = { metrics: {}, points: 0 };
-
-export interface RunTableRow extends RunEntry {
-  labels: Labels;
-  /** Why its labels cannot be read. */
-  problem: string | null;
-  /** The value at each metric's last step. NaN and the infinities are text. */
-  metrics: Record<string, number | string>;
-  /** Of all its metrics. */
-  points: number;
-}
 
 interface MetricsReading {
   follower: RunFollower;
   edition: number;
-  finals: Pick<RunTableRow, "metrics" | "points">;
+  finals: Finals;
+  /** The offset that `finals` are of. */
+  summed: number;
+  /** Its journal cannot be read to the end, so its last values are not its final ones. */
+  broken: boolean;
 }
 
 /** Every run's metrics, read without indexing its work. */
@@ -34,16 +33,18 @@ export class RunTable {
 
   constructor(private readonly store: Store) {}
 
-  async rows(): Promise<RunTableRow[]> {
+  /** Newest first. */
+  async rows(): Promise<RunFacts[]> {
     const listed = new Map(await this.store.list());
     await this.catchUp([...listed.keys()]);
-    return runList(listed).map((entry) => {
-      const row = { ...entry, ...(this.readings.get(entry.id)?.finals ?? NO_METRICS) };
-      try {
-        return { ...row, labels: readLabels((listed.get(entry.id) as ListedRun).files), problem: null };
-      } catch (error) {
-        return { ...row, labels: NO_LABELS, problem: (error as Error).message };
-      }
+    return listedRuns(listed).map((entry) => {
+      const reading = this.readings.get(entry.id);
+      return {
+        ...entry,
+        ...(reading?.finals ?? NO_FINALS),
+        ...labelsOf((listed.get(entry.id) as ListedRun).files),
+        status: reading?.broken ? "unreadable" : entry.status,
+      };
     });
   }
 
@@ -73,17 +74,15 @@ export class RunTable {
     for (const id of ids) {
       const reading = this.readingOf(id, listed.get(id));
       if (!reading) continue;
-      const { offset } = reading.follower;
       for (let more = true; more;) {
-        more = advance(reading.follower);
+        more = advance(reading);
         if (performance.now() < deadline) continue;
         await sleep(0);
         deadline = performance.now() + SLICE_MS;
       }
-      if (reading.follower.offset === offset) continue;
-      const bySteps = this.metricsOf(id).sort((a, b) => a.step - b.step);
-      const metrics = Object.fromEntries(bySteps.map(({ name, value }) => [name, value]));
-      reading.finals = { metrics, points: bySteps.length };
+      if (reading.follower.offset === reading.summed) continue;
+      reading.finals = finalsOf(reading.follower.tables);
+      reading.summed = reading.follower.offset;
     }
   }
 
@@ -92,18 +91,22 @@ export class RunTable {
     const { files, edition } = listed;
     if (this.readings.get(id)?.edition !== edition) {
       // Whether its owner lives makes no difference to its metrics.
-      const follower = new RunFollower({ files, isOwned: () => true }, new MemoryTables(), { types: WANTED });
-      this.readings.set(id, { follower, edition, finals: NO_METRICS });
+      const follower = new RunFollower({ files, isOwned: () => true }, new MemoryTables(), {
+        types: FINALS_RECORDS,
+      });
+      this.readings.set(id, { follower, edition, finals: NO_FINALS, summed: 0, broken: false });
     }
     return this.readings.get(id);
   }
 }
 
 /** A journal that cannot be read on must not hide the other runs. Opening that run gives the reason. */
-function advance(follower: RunFollower): boolean {
+function advance(reading: MetricsReading): boolean {
   try {
-    return follower.advance();
+    reading.broken = false;
+    return reading.follower.advance();
   } catch {
+    reading.broken = true;
     return false;
   }
 }

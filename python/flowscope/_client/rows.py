@@ -10,20 +10,6 @@ class Failure(TypedDict):
     message: str
 
 
-class RunSummary(TypedDict):
-    id: str
-    campaign: str
-    file: str | None
-    key: str | None
-    status: RunStatus
-    started: float
-    finished: float | None
-    #: The id of the run that it is a fork of.
-    parent: str | None
-    settings: dict[str, Any] | None
-    error: Failure | None
-
-
 class Attempt(TypedDict):
     attempt: int
     started: float

@@ -8,18 +8,24 @@ from typing import Any
 from flowscope._client.installation import find_engine
 from flowscope._client.requests import launch_fields, request
 from flowscope._client.row_reader import RowReader
-from flowscope._client.rows import RunSummary
 from flowscope._client.run import Run
 from flowscope._context import current_scope
+from flowscope._link import Message
 
 StrPath = str | os.PathLike[str]
 
 
-def list_runs(*, workspace: StrPath | None = None) -> list[RunSummary]:
-    """Newest first. The default workspace is that of the calling run, or else the current folder."""
+def list_runs(*, where: str | None = None, workspace: StrPath | None = None) -> list[dict[str, Any]]:
+    """A row for each run, newest first, with the columns `setting.NAME` and `metric.NAME` for `pandas.DataFrame`.
+
+    `where` is the run table's filter, such as `"tag=paper loss<0.5"`. The default workspace is that of the calling
+    run, or else the current folder.
+    """
+    if where is not None and not isinstance(where, str):
+        raise TypeError(f'list_runs() needs text as where, such as "status=done", and got {where!r}.')
     folder = _workspace(workspace)
-    listed = request(find_engine(folder), "list", workspace=str(folder))
-    return [RowReader(row.pop("dir"), trusted=False).row(row) for row in listed]
+    listed = request(find_engine(folder), "list", workspace=str(folder), where=where)
+    return [_run_row(row) for row in listed]
 
 
 def open_run(id: str | None = None, *, workspace: StrPath | None = None, unpickle: bool = False) -> Run:
@@ -61,6 +67,14 @@ def start_run(
     engine = find_engine(folder)
     file = os.path.abspath(os.path.expanduser(campaign))
     return Run(engine, request(engine, "start", workspace=str(folder), file=file, **fields), unpickle)
+
+
+def _run_row(given: Message) -> dict[str, Any]:
+    reader = RowReader(given.pop("dir"), trusted=False)
+    settings = {f"setting.{key}": value for key, value in given.pop("flatSettings")}
+    metrics = {name: float(value) for name, value in given.pop("metrics")}
+    columns = {f"metric.{name}": value for name, value in metrics.items()}
+    return {**reader.row(given), "metrics": metrics, **settings, **columns}
 
 
 def _check_unpickle(caller: str, unpickle: object) -> None:

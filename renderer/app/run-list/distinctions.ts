@@ -2,30 +2,29 @@ import type { RunEntry } from "../../../engine/host/protocol.ts";
 
 type Described = Pick<RunEntry, "campaign" | "settings">;
 
-interface Tally {
-  counts: Map<string, number>;
-  usual: string;
+/** Where more settings vary, as they do after months of work, a row would be a page. */
+const MAX_ALWAYS_NAMED = 6;
+
+/** For each run, its version and every setting that varies among the runs of its campaign. */
+export function distinctions(runs: Described[]): string[] {
+  const named = new Map<string | null, (key: string, text: string) => boolean>();
+  for (const name of new Set(runs.map(({ campaign }) => campaign)))
+    named.set(name, namedAmong(runs.filter(({ campaign }) => campaign === name)));
+  return runs.map(({ campaign, settings: { integration, ...settings } }) => {
+    const apart = Object.entries(settings).filter(([key, text]) => named.get(campaign)?.(key, text));
+    return [integration, ...apart.map(([key, text]) => `${key}=${text}`)].filter(Boolean).join(" · ");
+  });
 }
 
-/** For each run, what sets it apart from the others of its campaign: its version, and its unusual settings. */
-export function distinctions(runs: Described[]): string[] {
-  const tallies = new Map<string | null, Map<string, Tally>>();
-  // Oldest first, so that on a tie the earlier value is the usual one.
-  for (const { campaign, settings } of runs.toReversed()) {
-    const byKey = tallies.get(campaign) ?? new Map<string, Tally>();
-    tallies.set(campaign, byKey);
-    for (const [key, text] of Object.entries(settings)) {
-      const tally = byKey.get(key) ?? { counts: new Map<string, number>(), usual: text };
-      const count = (tally.counts.get(text) ?? 0) + 1;
-      if (count > (tally.counts.get(tally.usual) ?? 0)) tally.usual = text;
-      tally.counts.set(text, count);
-      byKey.set(key, tally);
-    }
+function namedAmong(family: Described[]): (key: string, text: string) => boolean {
+  // A run that cannot be read has no settings, and must not make every one of them vary.
+  const all = family.map(({ settings }) => Object.entries(settings)).filter(({ length }) => length > 0);
+  const counts = new Map<string, Map<string, number>>();
+  for (const [key, text] of all.flat()) {
+    const byText = counts.get(key) ?? new Map<string, number>();
+    counts.set(key, byText.set(text, (byText.get(text) ?? 0) + 1));
   }
-  return runs.map(({ campaign, settings: { integration, ...settings } }) => {
-    const unusual = Object.entries(settings).filter(
-      ([key, text]) => tallies.get(campaign)?.get(key)?.usual !== text,
-    );
-    return [integration, ...unusual.map(([key, text]) => `${key}=${text}`)].filter(Boolean).join(" · ");
-  });
+  const varying = [...counts.values()].filter((byText) => ![...byText.values()].includes(all.length));
+  const usual = varying.length > MAX_ALWAYS_NAMED ? all.length / 2 : all.length - 1;
+  return (key, text) => (counts.get(key)?.get(text) ?? 0) <= usual;
 }

@@ -90,9 +90,7 @@ function RunItem({ run, depth, open }: ItemProps): ReactNode {
         <StateIcon state={run.status} />
         <strong className="clip">{run.name || name}</strong>
         <span className="muted">{run.started !== null && formatTime(run.started)}</span>
-        <span className="run-note muted clip" title={note}>
-          {note || run.id}
-        </span>
+        <span className="run-note muted">{note || run.id}</span>
         <span className="muted">{run.status}</span>
       </button>
       {first !== undefined && side < 0 && (

@@ -25,7 +25,7 @@ export const FACTS = [
   fact("duration", ({ started, finished }) => (started && finished ? finished - started : undefined)),
 ];
 
-export const CAMPAIGN = fact("campaign", ({ campaign }) => campaign ?? undefined);
+const CAMPAIGN = fact("campaign", ({ campaign }) => campaign ?? undefined);
 
 /** The settings that vary among these runs of one campaign, and all of their metrics. */
 export function columnsOf(runs: RunTableRow[]): TableColumn[] {
@@ -57,8 +57,8 @@ export function chosenColumn(
 
 export function settingColumn(name: string): TableColumn {
   const value = ({ settings }: RunTableRow): Value => {
-    const text = Object.hasOwn(settings, name) ? settings[name] : undefined;
-    return String(Number(text)) === text ? Number(text) : text;
+    const given = Object.hasOwn(settings, name) ? settings[name] : undefined;
+    return given === undefined || typeof given === "number" ? given : String(given);
   };
   return { id: `setting.${name}`, kind: "setting", name, value };
 }

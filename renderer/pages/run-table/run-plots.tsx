@@ -49,7 +49,10 @@ export function RunPlots({ runs, marked, columns }: Props): ReactNode {
   );
 }
 
-function useChoice(columns: TableColumn[], kind: "metric" | "setting"): [TableColumn | undefined, ReactNode] {
+export function useChoice(
+  columns: TableColumn[],
+  kind: "metric" | "setting",
+): [TableColumn | undefined, ReactNode] {
   const [name, choose] = useParam(kind);
   const options = columns.filter((column) => column.kind === kind);
   const chosen = chosenColumn(columns, kind, name);

@@ -2,13 +2,14 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp, Pencil } from "lucide-react";
 import { useMemo, useRef, type ReactNode } from "react";
 import type { RunTableRow } from "../../../engine/host/protocol.ts";
-import { digitsToTell, formatDuration, formatTime, formatNumber, MISSING } from "../../kit/format.ts";
+import { columnFormat, formatDuration, formatTime, MISSING } from "../../kit/format.ts";
 import { StateLabel } from "../../kit/state-label.tsx";
 import { openRuns } from "../../model/view-store.ts";
 import type { TableColumn } from "./columns.ts";
-import { markColour } from "./marks.ts";
 
 const ROW_HEIGHT = 25;
+/** A setting is shown as it was given. */
+const SETTING_DIGITS = 15;
 const WIDTHS: Record<string, number> = { run: 170, status: 100, campaign: 150, started: 100, duration: 84 };
 
 interface Props {
@@ -17,12 +18,21 @@ interface Props {
   sort: { id: string; descending: boolean };
   onSort: (id: string) => void;
   ticked: string[];
-  marked: string[];
+  colourOf: (id: string) => string | undefined;
   onTick: (id: string) => void;
   onLabel: (run: RunTableRow) => void;
 }
 
-export function RunRows({ runs, columns, sort, onSort, ticked, marked, onTick, onLabel }: Props): ReactNode {
+export function RunRows({
+  runs,
+  columns,
+  sort,
+  onSort,
+  ticked,
+  colourOf,
+  onTick,
+  onLabel,
+}: Props): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   // oxlint-disable-next-line react/incompatible-library -- the build does not use the React Compiler
   const list = useVirtualizer({
@@ -32,22 +42,14 @@ export function RunRows({ runs, columns, sort, onSort, ticked, marked, onTick, o
     overscan: 10,
   });
   const items = list.getVirtualItems();
-  const digits = useMemo(
-    () => columns.map(({ kind, value }) => (kind === "metric" ? digitsToTell(runs.map(value)) : 0)),
-    [runs, columns],
-  );
-  // Fixed, or the columns would shift as other rows scroll into sight.
-  const widths = columns.map(
-    ({ id, name }, position) =>
-      WIDTHS[id] ?? Math.max(96, 52 + 7.5 * (digits[position] ?? 0), Math.min(220, 44 + 7 * name.length)),
-  );
+  const layouts = useMemo(() => columns.map((column) => layoutOf(column, runs)), [runs, columns]);
   return (
     <div ref={scroller} className="fill scroll">
       <table
         className="table run-rows"
         aria-label="Runs"
         aria-rowcount={runs.length + 1}
-        style={{ minWidth: widths.reduce((sum, width) => sum + width, 260) }}
+        style={{ minWidth: layouts.reduce((sum, { width }) => sum + width, 260) }}
       >
         <thead>
           <tr>
@@ -57,7 +59,7 @@ export function RunRows({ runs, columns, sort, onSort, ticked, marked, onTick, o
                 key={id}
                 data-kind={kind}
                 data-column={id}
-                style={{ width: widths[position] }}
+                style={{ width: layouts[position]?.width }}
                 aria-sort={id !== sort.id ? undefined : sort.descending ? "descending" : "ascending"}
               >
                 <button
@@ -79,7 +81,7 @@ export function RunRows({ runs, columns, sort, onSort, ticked, marked, onTick, o
             const { id, labels, problem } = run;
             return (
               <tr key={id} aria-rowindex={index + 2} style={{ height: ROW_HEIGHT }}>
-                <td style={{ borderLeftColor: markColour(marked, id) }}>
+                <td style={{ borderLeftColor: colourOf(id) }}>
                   <input
                     type="checkbox"
                     aria-label={`Pick ${id}`}
@@ -89,7 +91,7 @@ export function RunRows({ runs, columns, sort, onSort, ticked, marked, onTick, o
                 </td>
                 {columns.map((column, position) => (
                   <td key={column.id} className="clip" data-kind={column.kind} data-column={column.id}>
-                    <CellValue {...{ run, column }} digits={digits[position]} />
+                    <CellValue {...{ run, column }} format={layouts[position]?.format ?? String} />
                   </td>
                 ))}
                 <td>
@@ -120,14 +122,29 @@ export function RunRows({ runs, columns, sort, onSort, ticked, marked, onTick, o
   );
 }
 
+/** The width is fixed, or the columns would shift as other rows scroll into sight. */
+function layoutOf(
+  { id, kind, name, value }: TableColumn,
+  runs: RunTableRow[],
+): { width: number; format: (value: number) => string } {
+  if (kind === "fact") return { width: WIDTHS[id] ?? 96, format: String };
+  const values = runs.map(value);
+  const format = columnFormat(values, kind === "setting" ? SETTING_DIGITS : undefined);
+  const longest = values.reduce<number>(
+    (most, one) => Math.max(most, (typeof one === "number" ? format(one) : (one ?? "")).length),
+    name.length + 3,
+  );
+  return { width: Math.max(96, Math.min(240, 24 + 7 * longest)), format };
+}
+
 function CellValue({
   run,
   column,
-  digits,
+  format,
 }: {
   run: RunTableRow;
   column: TableColumn;
-  digits: number | undefined;
+  format: (value: number) => string;
 }): ReactNode {
   const value = column.value(run);
   if (value === undefined) return <span className="muted">{MISSING}</span>;
@@ -141,7 +158,7 @@ function CellValue({
       </button>
     );
   }
-  const text = column.kind === "metric" ? formatNumber(Number(value), digits) : value;
+  const text = typeof value === "number" ? format(value) : value;
   return (
     <span className={Number.isNaN(value) ? "bad" : undefined} title={String(value)}>
       {text}

@@ -1,56 +1,68 @@
-// All runs in one table, with their settings and metrics as columns, and plots across runs. The filter, the order
-// and the picked runs are kept in the address.
+// All runs in one table, with their settings and metrics as columns, and plots across runs. The filter, the order,
+// the grouping and the picked runs are kept in the address.
 import "./run-table.css";
 import { Columns2 } from "lucide-react";
 import { useMemo, useState, type ReactNode } from "react";
 import type { RunTableRow } from "../../../engine/host/protocol.ts";
+import { host } from "../../connection/connection.ts";
 import { useHostCommand } from "../../connection/use-host-command.ts";
 import { useQuery } from "../../connection/use-query.ts";
 import { Empty } from "../../kit/empty.tsx";
 import { formatCount } from "../../kit/format.ts";
 import { FaultBoundary, Problem } from "../../kit/problem.tsx";
 import { Pane, Split } from "../../kit/split.tsx";
-import { saveCsv } from "../../widgets/saving/save-file.ts";
+import { saveFile } from "../../widgets/saving/save-file.ts";
 import { openRuns, useParam } from "../../model/view-store.ts";
-import { chosenColumn, columnsOf, FACTS, sorted, type TableColumn } from "./columns.ts";
-import { filterRuns } from "./filter.ts";
+import { chosenColumn, columnsOf, FACTS, sorted } from "./columns.ts";
+import { GroupChoice } from "./group-choice.tsx";
+import { GroupPlots } from "./group-plots.tsx";
+import { GroupSummary } from "./group-summary.tsx";
 import { LabelDialog } from "./label-dialog.tsx";
-import { MARK_COLOURS } from "./marks.ts";
+import { colourAt, markColour, MARK_COLOURS } from "./marks.ts";
 import { RunPlots } from "./run-plots.tsx";
 import { RunRows } from "./run-rows.tsx";
 import { SweepProgress } from "./sweep-progress.tsx";
+import { useGroups } from "./use-groups.ts";
 
 const POLL_MS = 1000;
 
 export function RunTablePage(): ReactNode {
   const [labelling, setLabelling] = useState<RunTableRow | null>(null);
-  const { data: all, error } = useQuery("runTable", [], { everyMs: POLL_MS, version: labelling?.id ?? "" });
   const saving = useHostCommand();
   const [campaign, setCampaign] = useParam("campaign");
   const [filter, setFilter] = useParam("filter");
+  const choice = { campaign, filter: filter ?? "" };
+  const { data: table, error } = useQuery("runTable", [choice], {
+    everyMs: POLL_MS,
+    version: labelling?.id ?? "",
+  });
   const [order, setOrder] = useParam("sort");
   const [picks, setPicks] = useParam("picked");
   const sortId = order?.replace(/^-/, "") ?? "started";
   const descending = order?.startsWith("-") ?? true;
 
-  const { runs, columns, problem } = useMemo(() => {
-    const kept = filterRuns(all?.filter((run) => !campaign || run.campaign === campaign) ?? [], filter ?? "");
-    const shown = [...FACTS.slice(0, 2), ...columnsOf(kept.runs), ...FACTS.slice(2)];
+  const rows = table?.rows;
+  const { runs, columns } = useMemo(() => {
+    const shown = [...FACTS.slice(0, 2), ...columnsOf(rows ?? []), ...FACTS.slice(2)];
     const column = shown.find(({ id }) => id === sortId);
-    return { ...kept, columns: shown, runs: column ? sorted(kept.runs, column, descending) : kept.runs };
-  }, [all, campaign, filter, sortId, descending]);
-  const ticked = useMemo(
-    () => picks?.split("/").filter((id) => all?.some((run) => run.id === id)) ?? [],
-    [picks, all],
-  );
+    return { columns: shown, runs: column ? sorted(rows ?? [], column, descending) : (rows ?? []) };
+  }, [rows, sortId, descending]);
+  const all = table?.ids;
+  const ticked = useMemo(() => picks?.split("/").filter((id) => all?.includes(id)) ?? [], [picks, all]);
   const plotted = chosenColumn(columns, "metric", useParam("metric")[0]);
   const marked = useMemo(() => {
     const drawn = runs.filter((run) => plotted?.value(run) !== undefined);
     return ticked.length > 0 ? ticked : drawn.slice(0, MARK_COLOURS).map(({ id }) => id);
   }, [ticked, runs, plotted]);
+  const grouping = useGroups(choice, table, plotted);
+  const { groups } = grouping;
+  const groupColours = useMemo(
+    () => new Map(groups?.groups.flatMap(({ finals }, at) => finals.map(([id]) => [id, colourAt(at)]))),
+    [groups],
+  );
 
   if (!all) return error ? <Problem>{error}</Problem> : <Empty title="Reading the runs…" />;
-  const campaigns = [...new Set(all.flatMap((run) => run.campaign ?? []))].sort();
+  const { campaigns, problem } = table;
   const onTick = (id: string): void =>
     setPicks((ticked.includes(id) ? ticked.filter((other) => other !== id) : [...ticked, id]).join("/"));
   const onSort = (id: string): void => setOrder(id === sortId && !descending ? `-${id}` : id);
@@ -77,7 +89,7 @@ export function RunTablePage(): ReactNode {
         <input
           type="search"
           aria-label="Filter the runs"
-          placeholder="Words, tags, or tests such as loss < 0.5"
+          placeholder="Words, or tests such as loss<0.5 tag=paper started=today"
           value={filter ?? ""}
           onChange={(event) => setFilter(event.target.value)}
         />
@@ -92,29 +104,42 @@ export function RunTablePage(): ReactNode {
         <button
           className="button"
           disabled={runs.length === 0}
-          onClick={() => saving.perform(() => saveTable(runs, columns))}
+          onClick={() => saving.perform(() => saveTable(runs))}
         >
           Save as CSV
         </button>
       </header>
       <Problem>{saving.error}</Problem>
       <SweepProgress />
+      {plotted && <GroupChoice {...{ columns, grouping }} metric={plotted.name} />}
       {all.length === 0 ? (
         <Empty title="No runs yet">Start a campaign or a sweep on the left. Each run gets a line here.</Empty>
       ) : runs.length === 0 ? (
-        <Empty title="No run matches">{problem ?? "Change the filter, or choose another campaign."}</Empty>
+        <Empty title={problem ? "The filter cannot be used" : "No run matches"}>
+          {problem ?? "Change the filter, or choose another campaign."}
+        </Empty>
       ) : (
-        <Split name="run table" orientation="vertical">
-          <Pane id="plots" defaultSize="36%" minSize={120} collapsible>
+        <Split key={String(grouping.active)} name="run table" orientation="vertical">
+          <Pane id="plots" defaultSize={grouping.active ? "32%" : "36%"} minSize={120} collapsible>
             <div className="fill">
               <FaultBoundary>
-                <RunPlots {...{ runs, marked, columns }} />
+                {grouping.active ? (
+                  <GroupPlots {...{ grouping, columns }} />
+                ) : (
+                  <RunPlots {...{ runs, marked, columns }} />
+                )}
               </FaultBoundary>
             </div>
           </Pane>
+          {grouping.active && (
+            <Pane id="groups" defaultSize="30%" minSize={80}>
+              <GroupSummary grouping={grouping} />
+            </Pane>
+          )}
           <Pane id="table" minSize={100}>
             <RunRows
-              {...{ runs, columns, onSort, ticked, marked, onTick }}
+              {...{ runs, columns, onSort, ticked, onTick }}
+              colourOf={(id) => (grouping.active ? groupColours.get(id) : markColour(marked, id))}
               sort={{ id: sortId, descending }}
               onLabel={setLabelling}
             />
@@ -128,21 +153,6 @@ export function RunTablePage(): ReactNode {
   );
 }
 
-function saveTable(runs: RunTableRow[], columns: TableColumn[]): Promise<void> {
-  const own = columns.filter((column) => !FACTS.includes(column));
-  const lines = runs.map((run) => {
-    const { id, labels, status, started, finished } = run;
-    const times = [started, finished].map((at) => (at === null ? null : new Date(at).toISOString()));
-    return [
-      id,
-      labels.name,
-      status,
-      ...own.map(({ value }) => value(run) ?? null),
-      ...times,
-      labels.tags.join(", "),
-      labels.note,
-    ];
-  });
-  const header = ["run", "name", "status", ...own.map(({ id }) => id), "started", "finished", "tags", "note"];
-  return saveCsv("runs.csv", [header, ...lines]);
+async function saveTable(runs: RunTableRow[]): Promise<void> {
+  saveFile("runs.csv", "text/csv", await host.runsCsv(runs.map(({ id }) => id)));
 }

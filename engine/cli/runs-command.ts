@@ -1,0 +1,54 @@
+import { readRuns, type StoredRun } from "../client/stored-runs.ts";
+import { InputError } from "../system/input-error.ts";
+import { unshare } from "../values/encoded.ts";
+import { preview, toJson } from "../values/inspect.ts";
+import { filterRuns } from "../views/run-table/filter.ts";
+import { runsCsv } from "../views/run-table/runs-csv.ts";
+import { print, printCsv, printJson, say, table } from "./terminal.ts";
+
+export interface RunsFlags {
+  where?: string[];
+  groupBy?: string[];
+  metric?: string;
+  json?: boolean;
+  csv?: boolean;
+}
+
+export async function runs(workspace: string, flags: RunsFlags): Promise<void> {
+  const { where, groupBy, metric, json, csv } = flags;
+  if (metric !== undefined && !groupBy)
+    throw new InputError("--metric compares groups. Say which with --group-by SETTING.");
+  const all = readRuns(workspace, { warn: say, metrics: Boolean(where ?? groupBy ?? csv) });
+  const kept = (where ?? []).reduce(
+    (sofar, filter) => filterRuns(all, filter).filter((run) => sofar.includes(run)),
+    all,
+  );
+  if (kept.length === 0 && !json && !csv) {
+    const none = `There are no runs in ${workspace}. Start one with: flowscope run FILE`;
+    return say(all.length === 0 ? none : "No run passes the filter.");
+  }
+  if (groupBy) return (await import("./groups-report.ts")).printGroups(kept, all, groupBy, flags);
+  if (csv) return printCsv(runsCsv(kept));
+  if (!json) return print(runsText(kept));
+  printJson(
+    kept.map(({ id, status, campaign, recorded }) => ({
+      id,
+      status,
+      campaign,
+      settings: toJson(unshare(recorded)),
+    })),
+  );
+}
+
+function runsText(kept: StoredRun[]): string {
+  const labelled = kept.some(({ labels }) => labels.name !== "" || labels.tags.length > 0);
+  const lines = kept.map(({ row, recorded, labels }) => [
+    row.id,
+    row.status,
+    row.campaign,
+    new Date(row.started).toLocaleString("sv"),
+    preview(unshare(recorded), 70),
+    [labels.name, ...labels.tags.map((tag) => `#${tag}`)].filter(Boolean).join(" "),
+  ]);
+  return table([["ID", "STATUS", "CAMPAIGN", "STARTED", "SETTINGS", labelled ? "LABELS" : ""], ...lines]);
+}
