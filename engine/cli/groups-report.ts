@@ -90,16 +90,15 @@ function groupsText({ by, metric, groups }: Grouping): string {
   const writeDifference = estimateWriter(pairs.map(({ found }) => found));
   const differences = pairs.map(({ a, b, found }) => {
     const { mean, interval } = writeDifference(found);
-    const finding = found.side ? `${a.label} is ${found.side}` : "cannot be told apart";
-    return [`${a.label} - ${b.label}`, mean, interval, methodText(found), finding];
+    return [a.label, b.label, mean, interval, methodText(found), found.side ?? "cannot be told apart"];
   });
   return [
     `Final ${metric}${by.length > 0 ? `, by ${by.join(" and ")}` : ""}:`,
     table([["GROUP", "N", "MEAN", "95% INTERVAL"], ...means]),
     ...(pairs.length > 0
-      ? ["", table([["DIFFERENCE", "MEAN", "95% INTERVAL", "METHOD", ""], ...differences])]
+      ? ["", table([["GROUP", "AGAINST", "DIFFERENCE", "95% INTERVAL", "METHOD", "FINDING"], ...differences])]
       : []),
-    ...pairs.flatMap(({ a, b, found }) => unpairedText(a.label, b.label, found)),
+    ...unpairedText(pairs.map(({ found }) => found)),
   ].join("\n");
 }
 

@@ -1,6 +1,7 @@
 // The words and figures of a grouping, which the window and the command line share.
 import type { LeftOut } from "./counted-runs.ts";
 import type { Difference } from "./difference.ts";
+import { namesText } from "./filter.ts";
 import type { Estimate } from "./statistics.ts";
 
 export interface EstimateText {
@@ -37,9 +38,10 @@ export function methodText({ pairs, low }: Difference): string {
   return pairs > 0 ? `paired by ${pairs} seeds` : "Welch";
 }
 
-export function unpairedText(a: string, b: string, { unpaired }: Difference): string[] {
-  if (unpaired.length === 0) return [];
-  return [`The difference of ${a} and ${b} leaves out seeds that only one has: ${unpaired.join(", ")}.`];
+export function unpairedText(differences: Difference[]): string[] {
+  const ids = [...new Set(differences.flatMap(({ unpaired }) => unpaired))];
+  if (ids.length === 0) return [];
+  return [`A paired difference leaves out the runs whose seed the other group lacks: ${namesText(ids)}.`];
 }
 
 export function byReason(leftOut: LeftOut[]): { reason: string; ids: string[] }[] {

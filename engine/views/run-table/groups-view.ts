@@ -37,7 +37,7 @@ export interface Comparing {
 }
 
 /** The table has the rest. */
-const MAX_FINDINGS = 3;
+const MAX_FINDINGS = 2;
 
 export function groupsView(
   { by, metric, groups, leftOut, cautions }: Grouping,
@@ -87,7 +87,7 @@ export function groupsView(
     leftOut: byReason(leftOut),
     cautions: [
       ...cautions,
-      ...[...differences].flatMap(([{ label }, found]) => unpairedText(label, against, found)),
+      ...unpairedText([...differences.values()]),
       ...(curves.some(({ interpolated }) => interpolated)
         ? ["Runs recorded different steps, so the mean curves interpolate linearly."]
         : []),

@@ -94,16 +94,21 @@ function nameAmong(typed: string, names: string[], kind: string): string {
 
 function labelsOf(by: string[], values: SettingValue[][]): string[] {
   const settings = values.map((row) => Object.fromEntries(by.map((key, at) => [key, row[at] ?? null])));
-  return shortSettings(settings).map((short) => {
-    // A word speaks for itself. A number needs its setting's name, and text that reads as one needs quotes.
-    const part = (key: string): string => {
-      const value = short[key];
-      const isWord = typeof value === "string" && /^(?!(true|false|null)$)[\p{L}…]/u.test(value);
-      if (isWord) return by.length === 1 ? value : `${key}=${value}`;
-      return `${key}=${typeof value === "string" && /^[[{]/.test(value) ? value : JSON.stringify(value)}`;
-    };
-    return by.map(part).join(" ") || "all runs";
-  });
+  const written = (brief: boolean): string[] =>
+    shortSettings(settings).map((short) => {
+      const shown = by.filter((key) => !brief || short[key] !== null || !key.includes("."));
+      const parts = (shown.length > 0 ? shown : by).map((key) => labelPart(key, short[key] ?? null, brief));
+      return parts.join(" · ") || "all runs";
+    });
+  const brief = written(true);
+  return new Set(brief).size === brief.length ? brief : written(false);
+}
+
+/** A word speaks for itself. A number needs its setting's name, and text that reads as one needs quotes. */
+function labelPart(key: string, value: SettingValue, brief: boolean): string {
+  const text = typeof value === "string" ? value : "";
+  if (brief && /^(?!(true|false|null)$)[\p{L}…]/u.test(text)) return text;
+  return `${key}=${/^[[{]/.test(text) ? text : JSON.stringify(value)}`;
 }
 
 function inOrder(left: SettingValue[], right: SettingValue[]): number {

@@ -89,9 +89,10 @@ function RunItem({ run, depth, open }: ItemProps): ReactNode {
       >
         <StateIcon state={run.status} />
         <strong className="clip">{run.name || name}</strong>
-        <span className="muted">{run.started !== null && formatTime(run.started)}</span>
-        <span className="run-note muted">{note || run.id}</span>
-        <span className="muted">{run.status}</span>
+        <span className="run-time muted">{run.started !== null && formatTime(run.started)}</span>
+        <span className="run-note muted">
+          <span className="run-status">{run.status}</span> {note || run.id}
+        </span>
       </button>
       {first !== undefined && side < 0 && (
         <button

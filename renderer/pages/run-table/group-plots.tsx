@@ -91,7 +91,7 @@ function Finals({ view: { groups, metric, by, reference } }: { view: GroupsView 
       ]);
       const options = axes(scalesOf(values.map((y) => [0, y])), size, saved ? [by.join(", "), metric] : null);
       // As many characters as fit under one group.
-      const room = Math.max(3, Math.floor((size.width - 60) / groups.length / 6));
+      const room = Math.max(3, Math.floor((size.width - 60) / groups.length / 6.5));
       const tickFormat = (at: number): string => {
         const label = groups[at]?.label ?? "";
         const values = label.replace(/(^| )[^ =]+=/g, "$1");

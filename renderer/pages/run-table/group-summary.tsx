@@ -16,12 +16,13 @@ export function GroupSummary({
   if (!view) return <Problem>{error}</Problem>;
   const { groups, findings, metric, reference } = view;
   return (
-    <section className="group-summary fill scroll" aria-label="Groups" tabIndex={0}>
+    <section className="group-summary scroll" aria-label="Groups" tabIndex={0}>
       <div className="findings" aria-live="polite">
         {findings.map((finding) => (
           <p key={finding}>{finding}</p>
         ))}
       </div>
+      <Notes view={view} />
       <table className="table" aria-label="Groups">
         <thead>
           <tr>
@@ -29,7 +30,7 @@ export function GroupSummary({
             <th>n</th>
             <th>final {metric}</th>
             <th>95% interval</th>
-            <th>difference{reference !== null && ` from ${reference}`}</th>
+            <th>difference from the reference</th>
             <th>95% interval</th>
             <th>method</th>
           </tr>
@@ -57,12 +58,16 @@ export function GroupSummary({
           ))}
         </tbody>
       </table>
-      <Notes view={view} />
+      <p className="notes muted">
+        {view.leftOut.length === 0 && "No run was left out of a group. "}
+        {groups.length > 2 && "Each interval holds for one comparison, and is not widened for their number."}
+      </p>
     </section>
   );
 }
 
-function Notes({ view: { leftOut, cautions, groups } }: { view: GroupsView }): ReactNode {
+function Notes({ view: { leftOut, cautions } }: { view: GroupsView }): ReactNode {
+  if (leftOut.length + cautions.length === 0) return null;
   return (
     <ul className="notes" aria-label="Notes on the groups">
       {leftOut.map(({ reason, ids }) => (
@@ -83,10 +88,6 @@ function Notes({ view: { leftOut, cautions, groups } }: { view: GroupsView }): R
           {caution}
         </li>
       ))}
-      <li className="muted">
-        {leftOut.length === 0 && "No run was left out. "}
-        {groups.length > 2 && "Each interval holds for one comparison, and is not widened for their number."}
-      </li>
     </ul>
   );
 }
