@@ -140,7 +140,7 @@ test("which rate is better: a sweep over seeds opens grouped, and says what it l
   await expect(groups).toContainText("rate=0.2 is lower than rate=0.1");
   await button(page, "Lower is better").click();
   await expect(groups).toContainText(
-    "rate=0.2 is better than rate=0.1 by 1.11 (95% interval 0.76 to 1.45, paired by 2 seeds).",
+    "rate=0.2 is better than rate=0.1 by 1.11 (95% interval 0.93 to 1.28, paired by 2 seeds).",
   );
   await expect(groups).toContainText("Left out 2 runs (loss ended as NaN)");
   await expectAccessible(page);

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { findRun } from "../store/runs/catalogue.ts";
+import { RunRecord } from "../store/runs/run-record.ts";
 import { resolveWorkspace, runDir, workspaceOfRun } from "../store/runs/workspace.ts";
 import type { Entries } from "../values/encoded.ts";
 import * as rows from "./remote-rows.ts";
@@ -26,7 +27,7 @@ export type Request =
   | { t: "list"; workspace: string; where?: string }
   | { t: "open"; workspace: string; run: string }
   | { t: "components"; dir: string; values: boolean }
-  | { t: Plain | "result" | "metrics" | "spans"; dir: string }
+  | { t: Plain | "result" | "tasks" | "metrics" | "spans"; dir: string }
   | Start
   | Fork;
 
@@ -55,6 +56,8 @@ export class RemoteClient {
         return rows.outcome(this.run(request.dir));
       case "components":
         return rows.components(this.run(request.dir), request.values);
+      case "tasks":
+        return rows.tasks(new RunRecord(request.dir));
       case "metrics":
         return rows.metrics(this.run(request.dir));
       case "spans":

@@ -1,6 +1,10 @@
 // Rows for a client in another language. A field that holds a value is a `RemoteValue`, and all else is JSON.
+import type { RunRecord } from "../store/runs/run-record.ts";
+import { mapChildren, tagged, type Encoded } from "../values/encoded.ts";
 import { filterRuns } from "../views/run-table/filter.ts";
+import { workFields } from "../views/tasks/work-fields.ts";
 import { remoteValue, RemoteValue } from "./remote-values.ts";
+import { componentWork, summarize } from "./run-rows.ts";
 import type { Run } from "./run.ts";
 import { readRuns } from "./stored-runs.ts";
 
@@ -41,6 +45,24 @@ export function components(run: Run, values: boolean): object[] {
     const keys = Object.keys(row).filter((key) => values || (key !== "args" && key !== "result"));
     return Object.fromEntries(keys.map((key) => [key, Reflect.get(row, key) ?? null]));
   });
+}
+
+export function tasks(record: RunRecord): object[] {
+  const rows = componentWork(record).filter(({ kind }) => kind === "task");
+  return rows.map((row) => {
+    const { kind: _kind, ...summary } = summarize(record, row);
+    const { step, node, submitted, error } = row;
+    const fields = [...workFields(record, row)].map(([path, value]) => [
+      path,
+      new RemoteValue(acyclic(value)),
+    ]);
+    return { ...summary, step, node, submitted, error: error && `${error.name}: ${error.message}`, fields };
+  });
+}
+
+/** A field is a part of a value, so it cannot point back to the whole. */
+function acyclic(node: Encoded): Encoded {
+  return tagged(node)?.$ === "ref" ? "[circular]" : mapChildren(node, acyclic);
 }
 
 export function metrics(run: Run): object[] {

@@ -84,6 +84,9 @@ describeWithPython("Python's client", () => {
         table = pd.DataFrame(run.components()).set_index("name")
         assert table.kwargs["scale"] == {"by": 2} and table.parent["scale"] == make["uid"]
         assert table.error["fail"] == {"name": "Diverged", "message": "too hot"}
+        tasks = pd.DataFrame(run.tasks()).set_index("name")
+        assert list(tasks.loc["scale", ["args.by", "result"]]) == [2, 2.0] and tasks.error["fail"] == "Diverged: too hot"
+        assert tasks["result[0].x"]["make"] == 1.0 and (tasks["result[1]"]["make"] == array).all()
         assert time.time() / 2 < make["submitted"] <= make["history"][0]["finished"] < time.time() * 2
         first, second = (point["value"] for point in run.metrics())
         assert repr(first) == "1.0" and math.isnan(second)

@@ -57,6 +57,14 @@ class Run:
         """Tasks, blocks and services. `values=False` leaves out their arguments and results, which may be huge."""
         return self._reader.rows(self._request("components", values=bool(values)))
 
+    def tasks(self) -> list[dict[str, Any]]:
+        """A row for each task, with columns such as `args.temperature` and `result.energy` for `pandas.DataFrame`."""
+        tasks = []
+        for given in self._request("tasks"):
+            fields = {path: self._reader.value(value) for path, value in given.pop("fields")}
+            tasks.append({**self._reader.row(given), **fields})
+        return tasks
+
     def metrics(self) -> list[rows.MetricPoint]:
         points = self._reader.rows(self._request("metrics"))
         for point in points:

@@ -90,9 +90,10 @@ function RunItem({ run, depth, open }: ItemProps): ReactNode {
         <StateIcon state={run.status} />
         <strong className="clip">{run.name || name}</strong>
         <span className="run-time muted">{run.started !== null && formatTime(run.started)}</span>
-        <span className="run-note muted">
-          <span className="run-status">{run.status}</span> {note || run.id}
+        <span className="run-note muted" data-status={run.status}>
+          {note || run.id}
         </span>
+        <span className="run-status muted">{run.status}</span>
       </button>
       {first !== undefined && side < 0 && (
         <button
