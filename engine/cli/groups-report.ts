@@ -5,7 +5,7 @@ import { namesText } from "../views/run-table/filter.ts";
 import { byReason, estimateWriter, methodText, unpairedText } from "../views/run-table/group-text.ts";
 import { groupRuns, type Grouping } from "../views/run-table/groups.ts";
 import type { RunFacts } from "../views/run-table/run-facts.ts";
-import { comparedKeys, keysOf, namesLike, rootOf } from "../views/run-table/settings.ts";
+import { comparedKeys, keysOf, namesLike, rootOf } from "../views/panes/flat-settings.ts";
 import { print, printCsv, printJson, say, table } from "./terminal.ts";
 
 /** More groups are each held against the first alone. */

@@ -8,7 +8,7 @@ import { runDir, runIds } from "../store/runs/workspace.ts";
 import { unshare, type Encoded } from "../values/encoded.ts";
 import { toJson } from "../values/inspect.ts";
 import { FINALS_RECORDS, finalsOf, labelsOf, type RunFacts } from "../views/run-table/run-facts.ts";
-import { flatSettings } from "../views/run-table/settings.ts";
+import { flatSettings } from "../views/panes/flat-settings.ts";
 
 export interface StoredRun extends RunFacts {
   dir: string;

@@ -6,8 +6,8 @@ import { childrenOf, shapeOf } from "../../values/shape.ts";
 import { nameOf } from "../../store/projection/labels.ts";
 import type { RunEntry } from "./answers.ts";
 import type { ListedRun } from "../../store/index/store.ts";
-import { flatSettings, type Settings } from "../run-table/settings.ts";
-import { shortSettings } from "../run-table/short-settings.ts";
+import { flatSettings, type Settings } from "./flat-settings.ts";
+import { shortSettings } from "./short-settings.ts";
 
 const LINE = 60;
 /** A row is replaced when its run changes, and most runs in a list have ended. */

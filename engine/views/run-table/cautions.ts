@@ -1,6 +1,6 @@
 import { namesText } from "./filter.ts";
 import type { RunFacts } from "./run-facts.ts";
-import { isSeed, keysOf, own, varyingKeys } from "./settings.ts";
+import { isSeed, keysOf, own, varyingKeys } from "../panes/flat-settings.ts";
 
 /** What else could explain a difference between the groups, or make an interval too narrow. */
 export function cautionsOf(groups: RunFacts[][], by: string[], metric: string): string[] {

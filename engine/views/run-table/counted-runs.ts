@@ -1,7 +1,7 @@
 // Which runs count towards a group. An interval takes each as one independent trial, so a run that is not
 // finished, or that repeats another, is left out and named.
 import type { RunFacts } from "./run-facts.ts";
-import { isSeed, own } from "./settings.ts";
+import { isSeed, own } from "../panes/flat-settings.ts";
 
 export interface LeftOut {
   id: string;

@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { filterRuns } from "./filter.ts";
 import { facts } from "./fixtures/facts.ts";
 import { runsCsv } from "./runs-csv.ts";
-import { flatSettings } from "./settings.ts";
-import { shorten } from "./short-settings.ts";
+import { flatSettings } from "../panes/flat-settings.ts";
+import { shorten } from "../panes/short-settings.ts";
 
 const at = (start: string, seconds: number) => {
   const started = new Date(start).getTime();

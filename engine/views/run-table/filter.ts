@@ -2,7 +2,7 @@ import { InputError } from "../../system/input-error.ts";
 import { termsOf, type Term } from "./filter-terms.ts";
 import { parseDuration, parsePeriod } from "./filter-times.ts";
 import type { RunFacts } from "./run-facts.ts";
-import { keysOf, namesLike, own, type SettingValue } from "./settings.ts";
+import { keysOf, namesLike, own, type SettingValue } from "../panes/flat-settings.ts";
 
 type Test = (run: RunFacts) => boolean;
 /** A run has several tags, and may lack a setting. */

@@ -3,7 +3,7 @@ import { facts } from "./fixtures/facts.ts";
 import { groupsView } from "./groups-view.ts";
 import { groupRuns } from "./groups.ts";
 import { meanCurve } from "./mean-curve.ts";
-import { flatSettings, isSeed } from "./settings.ts";
+import { flatSettings, isSeed } from "../panes/flat-settings.ts";
 import { meanOf, welchDifference } from "./statistics.ts";
 
 const A = [-31.2, -28.7, -35.9, -30.1, -33.4];

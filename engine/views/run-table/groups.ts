@@ -3,8 +3,8 @@ import { cautionsOf } from "./cautions.ts";
 import { independent, unfit, type LeftOut } from "./counted-runs.ts";
 import { namesText } from "./filter.ts";
 import type { RunFacts } from "./run-facts.ts";
-import { keysOf, namesLike, own, settingAt, varyingKeys, type SettingValue } from "./settings.ts";
-import { shortSettings } from "./short-settings.ts";
+import { keysOf, namesLike, own, settingAt, varyingKeys, type SettingValue } from "../panes/flat-settings.ts";
+import { shortSettings } from "../panes/short-settings.ts";
 import { meanOf, type Estimate } from "./statistics.ts";
 
 export interface Group extends Estimate {

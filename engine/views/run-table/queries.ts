@@ -2,13 +2,13 @@ import type { Store } from "../../store/index/store.ts";
 import { isInputError } from "../../system/input-error.ts";
 import type { Answers } from "../panes/answering.ts";
 import { shortByCampaign } from "../panes/run-list.ts";
-import { RunTable } from "../panes/run-table.ts";
+import { RunTable } from "./run-table.ts";
 import { seedOf } from "./counted-runs.ts";
 import { filterRuns } from "./filter.ts";
 import type { RunChoice, RunTableQueries } from "./protocol.ts";
 import type { RunFacts } from "./run-facts.ts";
 import { runsCsv } from "./runs-csv.ts";
-import { comparedKeys, settingAt } from "./settings.ts";
+import { comparedKeys, settingAt } from "../panes/flat-settings.ts";
 
 const MAX_CURVE_POINTS = 400;
 

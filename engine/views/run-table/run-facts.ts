@@ -4,7 +4,7 @@ import type { Files } from "../../store/journal/files.ts";
 import { NO_LABELS, readLabels, type Labels } from "../../store/projection/labels.ts";
 import { currentMetrics, RUN_KEY, type Tables } from "../../store/projection/rows.ts";
 import type { RunEntry } from "../panes/answers.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "../panes/flat-settings.ts";
 
 /** The records that `Finals` are made of. */
 export const FINALS_RECORDS = ["run", "begin", "provenance", "finish", "unclaimed", "metric"] as const;

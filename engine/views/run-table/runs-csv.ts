@@ -1,6 +1,6 @@
 import { csvText, type Cell } from "../csv/csv-text.ts";
 import type { RunFacts } from "./run-facts.ts";
-import { keysOf, own } from "./settings.ts";
+import { keysOf, own } from "../panes/flat-settings.ts";
 
 /** Every setting is there, also one that the filter has made the same in all of them. */
 export function runsCsv(runs: RunFacts[]): string {

@@ -1,4 +1,4 @@
-import { keysOf, own, type Settings } from "./settings.ts";
+import { keysOf, own, type Settings } from "./flat-settings.ts";
 
 const MAX_LENGTH = 28;
 /** How far a cut moves, so as not to fall inside a word or a number. */
