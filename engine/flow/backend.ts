@@ -19,6 +19,8 @@ export interface Backend {
   readonly slots: number | null;
   /** @internal How many slots a task takes. Default: its cpus. */
   slotsFor?(resources: Resources): number;
+  /** @internal How many cores it asks for on a task's behalf. Default: as many as the task takes slots. */
+  cpusFor?(resources: Resources): number;
   /** @internal Why it cannot run this, as the rest of a sentence that starts with the task's name. */
   objection?(request: TaskRequest | ServiceRequest): string | undefined;
   /** @internal */

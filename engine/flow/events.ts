@@ -42,6 +42,7 @@ export type FlowEvent<V = Encoded> =
   | SubmitEvent<V>
   | PlacedEvent
   | StartEvent
+  | ProgramEvent
   | RetryEvent<V>
   | EndEvent<V>
   | ReadyEvent<V>
@@ -71,6 +72,8 @@ export interface SubmitEvent<V = Encoded> {
   span?: string | undefined;
   backend?: string | undefined;
   args: V;
+  /** The names of a task's positional parameters, as far as they are known. "" is one with no name. */
+  parameters?: string[] | undefined;
   /** The uids that the placeholders in `args` stand for. */
   dependencies?: string[] | undefined;
   place?: Place | undefined;
@@ -115,6 +118,24 @@ export interface StartEvent {
   slots?: number | undefined;
   /** Who really ran it: `thread 3`, `process 4121`. */
   worker?: string | undefined;
+  /** How many it asked for, where that is not its number of slots: a batch job takes one slot. */
+  cpus?: number | undefined;
+}
+
+/** What a command has started. A secret of the environment is replaced by its variable's name. */
+export interface Program {
+  argv: string[];
+  /** The file that `argv[0]` meant there. Null if there was none. */
+  executable: string | null;
+  /** Where that leads, if it is a link or lies behind one. */
+  target?: string | undefined;
+}
+
+export interface ProgramEvent extends Program {
+  t: "program";
+  at: number;
+  uid: string;
+  execution: number;
 }
 
 /** An attempt failed, and another will follow. */

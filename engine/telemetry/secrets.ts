@@ -4,11 +4,11 @@ const MIN_LENGTH = 8;
 const MAX_DEPTH = 5;
 
 /** Gives a function that replaces each secret of the environment with the name of its variable. */
-export function secretHider(): (text: string) => string {
+export function secretHider(env = process.env): (text: string) => string {
   // Names first: reading a value of the environment is slow.
-  const secrets = Object.keys(process.env)
+  const secrets = Object.keys(env)
     .filter((name) => SECRET_NAME.test(name))
-    .map((name) => [name, (process.env[name] as string).trim()] as const)
+    .map((name) => [name, String(env[name]).trim()] as const)
     .filter(([, value]) => value.length >= MIN_LENGTH);
   return (text) => secrets.reduce((hidden, [name, value]) => hidden.replaceAll(value, `[${name}]`), text);
 }

@@ -13,6 +13,7 @@ from flowscope._context import scope_for
 from flowscope._file import File
 from flowscope._future import Future
 from flowscope._options import TaskOptions
+from flowscope._secrets import Secrets
 from flowscope._task import Task, calling_module
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ class Program:
     """As a task's result, it asks the engine to run this."""
 
     spec: Any
+    #: For the record, each word of `argv` without the secrets of this process. None where it has none.
+    hidden: list[str | None]
 
 
 class Command(Task[CommandResult]):
@@ -58,7 +61,11 @@ class Command(Task[CommandResult]):
 
 
 def _program(spec: object) -> Program:
-    return Program(_plain({"argv": spec} if isinstance(spec, list | tuple) else spec))
+    plain = _plain({"argv": spec} if isinstance(spec, list | tuple) else spec)
+    argv = plain.get("argv") if isinstance(plain, dict) else None
+    hide = Secrets().hide
+    words = argv if isinstance(argv, list) else []
+    return Program(plain, [hide(one) if isinstance(one, str) and hide(one) != one else None for one in words])
 
 
 def _plain(value: object) -> Any:

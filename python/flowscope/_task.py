@@ -35,7 +35,7 @@ class Task(Generic[T]):
             "name": getattr(getattr(fn, "func", fn), "__name__", type(fn).__name__),
             **options,
         }
-        self._fields = request_fields(self._options)
+        self._fields = {**request_fields(self._options), **_parameters(fn)}
         self._module = module
         self._address: Address | None = None
 
@@ -72,6 +72,16 @@ class Task(Generic[T]):
             return found is self.fn and type(self) is Task
 
         return address_of(self.fn, is_this, self._module)
+
+
+def _parameters(fn: Callable[..., Any]) -> dict[str, list[str]]:
+    """A request's names for its positional arguments. A wrapper may add or drop some, so it is asked itself."""
+    try:
+        declared = inspect.signature(fn, follow_wrapped=False).parameters.values()
+    except (TypeError, ValueError):
+        return {}
+    names = [one.name for one in declared if one.kind in (one.POSITIONAL_ONLY, one.POSITIONAL_OR_KEYWORD)]
+    return {"parameters": names} if names else {}
 
 
 def calling_module() -> str:

@@ -40,5 +40,5 @@ export function command<Args extends unknown[], const Output extends string = ne
   if (typeof fn !== "function") throw new TypeError("A command needs a function that returns { argv }.");
   const body = async (...args: unknown[]): Promise<CommandResult> =>
     runProgram(await fn(...(args as Args)), requireContext("A command"));
-  return callable(options, { ...defineTask(command, options, body), command: true });
+  return callable(options, { ...defineTask(command, options, body, fn), command: true });
 }

@@ -13,12 +13,18 @@ import { exhaustedDisk } from "../os/full-disk.ts";
 import { checkSpec, collectOutputs, writeInputs } from "./program-files.ts";
 import { describeExit, endTree, outwaitSigterm, startGuarded, type Guarded } from "../os/process-group.ts";
 import { ProgramLog } from "./program-log.ts";
+import { programNote } from "./program-note.ts";
 
 /** Shorter than the task's own grace, so that the program is gone before its worker would be ended. */
 const MAX_SIGTERM_MS = GRACE_MS * 0.6;
 const MEASURE_EVERY_MS = 500;
 
-export async function runProgram(spec: CommandSpec, { scope, task }: AsyncContext): Promise<CommandResult> {
+/** `hidden` has, by position, the words to record in place of those with a secret that only the caller knows. */
+export async function runProgram(
+  spec: CommandSpec,
+  { scope, task }: AsyncContext,
+  hidden: (string | null)[] = [],
+): Promise<CommandResult> {
   if (!task) throw new Error("A command runs only as a task.");
   checkSpec(spec);
   const { uid, signal, dir } = task.context;
@@ -39,6 +45,8 @@ export async function runProgram(spec: CommandSpec, { scope, task }: AsyncContex
   };
   let started: Guarded;
   try {
+    const argv = [executable, ...args].map((word, index) => hidden[index] ?? word);
+    scope.note(programNote({ uid, execution: task.execution, argv, command: executable, dir, env }));
     started = startGuarded(env, (options) =>
       spawn(executable, args, {
         ...options,

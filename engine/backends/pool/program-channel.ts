@@ -3,7 +3,7 @@
 import type { AsyncContext } from "../../flow/async-context.ts";
 import type { JobResult } from "../../flow/backend.ts";
 import { describe } from "../../flow/future.ts";
-import type { Scope } from "../../flow/scope.ts";
+import type { Note, Scope } from "../../flow/scope.ts";
 import { now } from "../../system/clock.ts";
 import { decode } from "../../values/decode.ts";
 import { encode } from "../../values/encode.ts";
@@ -35,7 +35,8 @@ export function withPrograms(spawn: Spawn): Spawn {
         };
         if (reason !== undefined) return answer({ at: now(), thrown: true, value: reason });
         const attempt = new Attempt(latest.work, hello.workDir);
-        running = { attempt, ended: run(message.result.value, attempt, latest, hello).then(answer) };
+        const note = (made: Note): void => events.message({ t: "note", job: message.job, note: made });
+        running = { attempt, ended: run(message.result.value, attempt, latest, hello, note).then(answer) };
       },
       exit(how) {
         if (!running) return events.exit(how);
@@ -74,15 +75,16 @@ async function run(
   context: Attempt,
   { work }: JobMessage,
   hello: Hello,
+  note: Scope["note"],
 ): Promise<JobResult> {
   const { dir } = hello.run;
   const ambient: AsyncContext = {
-    scope: { run: hello.run } as Scope,
+    scope: { run: hello.run, note } as Scope,
     task: { context, execution: work.execution },
   };
   try {
-    const { spec } = decode(program, { dir }) as { spec: CommandSpec };
-    const { exitCode, ...rest } = await runProgram(spec, ambient);
+    const { spec, hidden } = decode(program, { dir }) as { spec: CommandSpec; hidden: (string | null)[] };
+    const { exitCode, ...rest } = await runProgram(spec, ambient, hidden);
     const fields = encode({ exit_code: exitCode, ...rest }, { dir, label: "result" });
     return {
       at: now(),

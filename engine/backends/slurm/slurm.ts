@@ -27,6 +27,7 @@ function batchJobs(options: JobsOptions): Backend {
     kind: "slurm",
     slots,
     slotsFor: () => 1,
+    cpusFor: ({ cpus = options.cpus }) => Math.ceil(cpus || 1) * (options.nodes ?? 1),
     objection: ({ kind }) =>
       kind === "service"
         ? 'cannot live on slurm({ mode: "jobs" }), where a job runs one task and ends. Launch it on a local backend, or use mode "pilot".'

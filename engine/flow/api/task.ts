@@ -4,6 +4,7 @@
  * where it runs, so they work alike on the campaign's thread and in a worker.
  */
 import { stackAbove, topLevelModule } from "./call-site.ts";
+import { parametersOf } from "./parameters.ts";
 import { declareVersion, define, type TaskBody } from "../definitions.ts";
 import type { CodeRef } from "../events.ts";
 import { asyncContext, outsideRun, startingContext, type TaskContext } from "../async-context.ts";
@@ -24,6 +25,7 @@ export interface TaskCode {
   /** Undefined for code in another language. */
   local: TaskBody | undefined;
   command?: true | undefined;
+  parameters?: string[] | undefined;
 }
 
 /** A function that runs on a backend. Unless that is `inline`, define it at the top level of a module. */
@@ -34,19 +36,20 @@ export function task<Args extends unknown[], Result>(
   return callable(options, defineTask(task, options, fn as unknown as TaskBody));
 }
 
-/** `entry` is the function that the user called. */
-export function defineTask(entry: TaskBody, options: TaskOptions, body: TaskBody): TaskCode {
+/** `entry` is the function that the user called, and `written` the one that the user wrote. */
+export function defineTask(entry: TaskBody, options: TaskOptions, body: TaskBody, written = body): TaskCode {
   checkTaskOptions(options);
   if (typeof body !== "function") throw new TypeError(`Task "${options.name}" needs a function to run.`);
   const module = topLevelModule(entry);
   const code = module === undefined ? null : define(module, options.name, body, options.backend);
   if (code) declareVersion(options.name, options.version);
-  return { code, site: stackAbove(entry), local: body };
+  const site = stackAbove(entry);
+  return { code, site, local: body, parameters: parametersOf(written, site) };
 }
 
 export function callable<Args extends unknown[], Result>(
   options: TaskOptions,
-  { code, site, local, command }: TaskCode,
+  { code, site, local, command, parameters }: TaskCode,
 ): Task<Args, Result> {
   const { name, backend, version, timeoutMs, resources } = options;
   const retry = options.retry && retryPlan(options.retry);
@@ -60,7 +63,7 @@ export function callable<Args extends unknown[], Result>(
     const span = ambient.trace?.span;
     // oxfmt-ignore
     const ticket = scope.submit(
-      { kind: "task", name, args, refusal, span, backend, code, site, local, command, version, retry, retryOn, timeoutMs, resources },
+      { kind: "task", name, args, refusal, span, backend, code, site, local, command, parameters, version, retry, retryOn, timeoutMs, resources },
       dependencies,
     );
     return new Future(ticket, scope);
@@ -70,7 +73,7 @@ export function callable<Args extends unknown[], Result>(
       const changed = { ...options, ...changes };
       checkTaskOptions(changed);
       if (changes.version !== undefined) declareVersion(changed.name, changes.version);
-      return callable(changed, { code, site, local, command });
+      return callable(changed, { code, site, local, command, parameters });
     },
   });
 }

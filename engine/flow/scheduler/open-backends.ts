@@ -33,6 +33,11 @@ export class OpenBackends {
     return this.byName.get(backend)?.backend.slotsFor?.(resources ?? {}) ?? resources?.cpus ?? 1;
   }
 
+  /** Only for a backend whose slots are not cores. */
+  cpusFor({ backend = this.first, resources }: TaskRequest): number | undefined {
+    return this.byName.get(backend)?.backend.cpusFor?.(resources ?? {});
+  }
+
   objection(request: TaskRequest | ServiceRequest): TaskFailed | undefined {
     const reason = this.reasonAgainst(request);
     if (reason === undefined) return undefined;

@@ -44,7 +44,7 @@ export class TaskAttempt implements JobListener {
   started(worker: string, at?: number): void {
     const { task } = this;
     const { command, timeoutMs } = task.request;
-    task.markStarted(this.execution, worker, this.slot, at);
+    task.markStarted(this.execution, worker, this.slot, at, task.scheduler.backends.cpusFor(task.request));
     this.enter("accepted");
     // Else a resume could give the same folder to the next execution, with this one's outputs in it.
     if (command) task.scheduler.recorder.flush();

@@ -41,10 +41,11 @@ export class TaskWork extends Work implements CallWork, ReadyTask {
   }
 
   submission(): SubmitFields {
-    const { args, code, command, backend = this.scheduler.backends.first } = this.request;
+    const { args, code, command, parameters, backend = this.scheduler.backends.first } = this.request;
     return {
       backend,
       args,
+      parameters,
       dependencies: this.invocation.dependencyUids(),
       command,
       runtime: recordedRuntime(code),

@@ -8,7 +8,7 @@ import type { Work } from "./work.ts";
 /** The fields of a `submit` record that depend on the kind of work. */
 export type SubmitFields = Pick<
   SubmitEvent,
-  "args" | "backend" | "dependencies" | "service" | "agent" | "command" | "runtime" | "caller"
+  "args" | "parameters" | "backend" | "dependencies" | "service" | "agent" | "command" | "runtime" | "caller"
 >;
 export type Ending = Partial<Pick<EndEvent, "at" | "agentState" | "causes" | "inputs">>;
 
@@ -49,13 +49,13 @@ export class WorkRecord {
     const { identity, kind, scheduler } = this.work;
     const { uid, name, key, span, place, claim } = identity;
     const own = this.work.submission();
-    const { backend, dependencies, service, agent, command, runtime, caller } = own;
+    const { backend, dependencies, service, agent, command, runtime, caller, parameters } = own;
     const { args, fingerprint } = claim?.kept ?? { args: own.args, fingerprint: identity.fingerprint };
     const anew = claim?.anew;
     const { uid: owner, tick } = identity.owner;
     // oxfmt-ignore
     scheduler.record(
-      { t: "submit", at: now(), uid, kind, name, key, fingerprint, anew, owner, caller, tick, args, span, place, backend, dependencies, service, agent, command, runtime },
+      { t: "submit", at: now(), uid, kind, name, key, fingerprint, anew, owner, caller, tick, args, span, place, backend, dependencies, service, agent, command, runtime, parameters },
     );
   }
 
@@ -64,11 +64,18 @@ export class WorkRecord {
     scheduler.record({ t: "placed", at: now(), uid, execution, ...placement });
   }
 
-  start(execution: number, worker: string | undefined, held: Slot | undefined, at: number): void {
+  start(
+    execution: number,
+    worker: string | undefined,
+    held: Slot | undefined,
+    at: number,
+    asked?: number,
+  ): void {
     const { scheduler, uid } = this.work;
     const slots = held && held.cpus > 1 ? held.cpus : undefined;
     const attempt = this.failures + 1;
-    scheduler.record({ t: "start", at, uid, attempt, execution, slot: held?.lane, slots, worker });
+    const cpus = asked === (slots ?? 1) ? undefined : asked;
+    scheduler.record({ t: "start", at, uid, attempt, execution, slot: held?.lane, slots, worker, cpus });
   }
 
   end({ state, value }: Outcome, ending: Ending, group?: number): void {

@@ -145,8 +145,8 @@ export abstract class Work implements Owner, Ticket {
     if (placement.reason !== null) this.result.become("pending");
   }
 
-  markStarted(execution: number, worker?: string, slot?: Slot, at = now()): void {
-    this.record.start(execution, worker, slot, at);
+  markStarted(execution: number, worker?: string, slot?: Slot, at = now(), cpus?: number): void {
+    this.record.start(execution, worker, slot, at, cpus);
     this.result.become("running");
   }
 

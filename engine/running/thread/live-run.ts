@@ -7,7 +7,7 @@ import { EVALUATION } from "../../accept/names.ts";
 import { now } from "../../system/clock.ts";
 import type { Backend } from "../../flow/backend.ts";
 import { originsOf } from "../../flow/errors.ts";
-import type { FlowEvent, Place } from "../../flow/events.ts";
+import type { FlowEvent, Place, ProgramEvent } from "../../flow/events.ts";
 import { describe } from "../../flow/future.ts";
 import type { BlockWork } from "../../flow/scheduler/block-work.ts";
 import { Scheduler } from "../../flow/scheduler/scheduler.ts";
@@ -21,6 +21,7 @@ import { History } from "../../identity/history.ts";
 import { isAnswerFor } from "../../identity/questions.ts";
 import { Replay, type ReplayOptions } from "../../identity/replay.ts";
 import { codeSource } from "../../loading/code-source.ts";
+import { SourceDiff } from "../../loading/source-diff.ts";
 import { NO_CONTROLS, type ForkHeader } from "../../store/journal/control-records.ts";
 import { readJournal } from "../../store/journal/journal-file.ts";
 import {
@@ -78,6 +79,8 @@ export class LiveRun implements CycleHost, CycleRun {
   readonly history: Replay | undefined;
   /** Resolves if the replay stops at a change, once the journal says so and the agents have shut down. */
   readonly stopped: Promise<"stopped">;
+  /** Undefined outside a git repository. */
+  readonly diff: SourceDiff | undefined;
   private onStopped = (): void => {};
   private readonly header: HeaderRecord;
   private readonly writer: JournalWriter;
@@ -125,7 +128,18 @@ export class LiveRun implements CycleHost, CycleRun {
     if (history?.format !== JOURNAL_FORMAT) this.append({ ...header, format: JOURNAL_FORMAT });
     const declared = Object.entries(backends).map(([name, { kind, slots }]) => ({ name, kind, slots }));
     this.append({ t: "begin", at: now(), format: JOURNAL_FORMAT, backends: declared, ...beginning });
-    python.recordTo((record) => this.append(record));
+    const { workspace, codeDir } = python.setup;
+    const folder = path.resolve(workspace, path.dirname(header.file ?? "."));
+    const commit = provenance.gitCommit;
+    this.diff =
+      commit === null
+        ? undefined
+        : new SourceDiff({ workspace, folder, commit, codeDir }, (record) => this.append(record));
+    this.diff?.add(provenance.sources);
+    python.recordTo((record) => {
+      this.append(record);
+      this.diff?.add(record.sources);
+    });
     replay?.begin();
     this.flush();
     this.sent = send(dir);
@@ -146,6 +160,7 @@ export class LiveRun implements CycleHost, CycleRun {
 
   note(note: Note, owner: string | null, place: Place | undefined): void {
     if (note.t === "provenance") return this.python.heard(note as Note & ProvenanceNote);
+    if (note.t === "program") return this.append(note as ProgramEvent);
     if (note.t === "span") return this.append({ ...(note as SpanRecord), owner, place });
     const log = note as LogRecord<Encoded>;
     this.append(log);
@@ -201,6 +216,7 @@ export class LiveRun implements CycleHost, CycleRun {
   async finish(ending: Held | "paused"): Promise<void> {
     const { scheduler } = this;
     const agentFailure = await scheduler.close();
+    await this.diff?.settled;
     const write = (status: FinishRecord["status"], value: Encoded, causes?: string[]): Promise<void> => {
       this.append({ t: "finish", at: now(), status, value, causes });
       this.writer.close();

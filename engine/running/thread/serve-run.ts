@@ -143,6 +143,8 @@ async function execute(live: LiveRun, { dir, leaveAtQuestion }: StartRequest): P
   const ending = await Promise.race([body, live.stopped, ...(leaveAtQuestion ? [onlyAsking(live)] : [])]);
   if (ending === "stopped" || live.scheduler.halted) return live.stopped.then(() => {});
   for (const inner of nested) await inner.ended;
+  // The campaign may have imported more files as it ran.
+  live.diff?.add(provenance(source.workspace, compilerFor(source.codeDir).sources, null).sources);
   await live.finish(ending === "paused" ? ending : recordable(ending, dir));
 }
 

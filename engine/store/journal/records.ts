@@ -26,6 +26,7 @@ export type JournalRecord<V = Stored> =
   | HeaderRecord
   | BeginRecord<V>
   | ProvenanceRecord
+  | DiffRecord<V>
   | FinishRecord<V>
   | FlowEvent<V>
   | ReplayRecord<V>
@@ -89,6 +90,8 @@ export interface Provenance {
   gitCommit: string | null;
   /** Each of the user's files, from the workspace, with the SHA-256 of its text. */
   sources: Record<string, string>;
+  /** Those of the files that are not as the commit has them. It is added up from `diff` records. */
+  uncommitted?: string[] | undefined;
   /** The campaign's own, if that is not `node`. */
   runtime?: Runtime | undefined;
   /** The run's own interpreter, if it has Python code or was given one. */
@@ -113,6 +116,21 @@ export interface ProvenanceRecord {
   interpreter?: Interpreter | undefined;
   /** How that differs from the one that an earlier start had, for people. */
   changed?: string[] | undefined;
+}
+
+/** A file against the commit. An `ignored` one is one that git ignores, and an `outside` one is not in its repository. */
+export type SourceState = "committed" | "modified" | "untracked" | "ignored" | "outside";
+
+/** How some of the latest start's files differ from its commit. */
+export interface DiffRecord<V = Stored> {
+  t: "diff";
+  at: number;
+  /** By the path from the workspace. */
+  files: Record<string, SourceState>;
+  /** Why the diff leaves out a file that is modified or untracked. */
+  omitted: Record<string, string>;
+  /** A unified diff, with paths from the repository's root. */
+  value: V;
 }
 
 /** A process has taken the run: at the start, and at each resume. */

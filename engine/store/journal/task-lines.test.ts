@@ -14,10 +14,11 @@ const records = fc.oneof(
     t: fc.constant("submit"), ...common, kind: fc.constantFrom("task", "block"), name: text, key: fc.constant("a_-#1"),
     owner: fc.constantFrom(null, "block.000001"), args: value, backend: fc.option(text, { nil: undefined }),
     span: rarely("ab"), place: rarely({ cycle: 0 }), dependencies: rarely(["task.000002"]), command: rarely(true),
+    parameters: fc.option(fc.array(text, { maxLength: 2 }), { nil: undefined }),
   }),
   fc.record({
     t: fc.constant("start"), ...common, attempt: fc.nat(), execution: fc.nat(), slot: sometimes(0), slots: rarely(2),
-    worker: fc.option(text, { nil: undefined }),
+    worker: fc.option(text, { nil: undefined }), cpus: rarely(4),
   }),
   fc.record({
     t: fc.constant("end"), ...common, state: fc.constant("done"), value, group: sometimes(0),

@@ -6,7 +6,7 @@ import type { JournalRecord } from "./records.ts";
 type Handled =
   | "t" | "at" | "uid" | "kind" | "name" | "key" | "owner" | "args" | "backend" | "span" | "place" | "dependencies" | "command" | "runtime"
   | "fingerprint" | "anew" | "caller" | "tick" | "service" | "agent" | "attempt" | "execution" | "slot" | "slots" | "worker"
-  | "state" | "value" | "group" | "agentState" | "causes" | "inputs";
+  | "state" | "value" | "group" | "agentState" | "causes" | "inputs" | "parameters" | "cpus";
 
 // Does not compile when one of the three records gains a field, which `taskLine` would otherwise drop.
 "t" as keyof SubmitEvent | keyof StartEvent | keyof EndEvent satisfies Handled;
@@ -25,7 +25,7 @@ export function taskLine(record: JournalRecord<Encoded>): string | undefined {
 }
 
 function submitLine(record: SubmitEvent): string | undefined {
-  const { at, uid, kind, name, key, owner, args, backend } = record;
+  const { at, uid, kind, name, key, owner, args, backend, parameters } = record;
   if (kind !== "task" || backend === undefined || !isSimple(args)) return undefined;
   if (
     record.span ??
@@ -39,12 +39,14 @@ function submitLine(record: SubmitEvent): string | undefined {
   )
     return undefined;
   const head = `{"t":"submit","at":${at},"uid":"${uid}","kind":"task","name":${quote(name)},"key":"${key}"`;
-  return `${head},"owner":${owner && `"${owner}"`},"args":${JSON.stringify(args)},"backend":${quote(backend)}}\n`;
+  const names = parameters === undefined ? "" : `,"parameters":${listOf(parameters)}`;
+  return `${head},"owner":${owner && `"${owner}"`},"args":${JSON.stringify(args)},"backend":${quote(backend)}${names}}\n`;
 }
 
 function startLine(record: StartEvent): string | undefined {
   const { at, uid, attempt, execution, slot, worker } = record;
-  if (slot === undefined || worker === undefined || record.slots !== undefined) return undefined;
+  if (slot === undefined || worker === undefined || (record.slots ?? record.cpus) !== undefined)
+    return undefined;
   return `{"t":"start","at":${at},"uid":"${uid}","attempt":${attempt},"execution":${execution},"slot":${slot},"worker":${quote(worker)}}\n`;
 }
 
@@ -53,6 +55,14 @@ function endLine(record: EndEvent): string | undefined {
   if (group === undefined || record.agentState !== undefined || !isSimple(value)) return undefined;
   if (record.causes ?? record.inputs) return undefined;
   return `{"t":"end","at":${at},"uid":"${uid}","state":"${state}","value":${JSON.stringify(value)},"group":${group}}\n`;
+}
+
+/** All calls of one task have the same list. */
+let latest = { names: [] as string[], json: "[]" };
+
+function listOf(names: string[]): string {
+  if (latest.names !== names) latest = { names, json: JSON.stringify(names) };
+  return latest.json;
 }
 
 function quote(text: string): string {

@@ -11,6 +11,7 @@ import type { Stored, ValueReader } from "../journal/value-reader.ts";
 import { closeNodes, projectGraph } from "./graph.ts";
 import { errorOf, type Projection } from "./projection.ts";
 import { addProvenance, beginReplay, projectReplay, replaceResult } from "./replay.ts";
+import { addDiff, addStart, amendStart, endStart } from "./starts.ts";
 import { closeDecisions, projectTelemetry } from "./telemetry.ts";
 import { closeWork, keepWork, projectWork } from "./work.ts";
 
@@ -56,11 +57,16 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
       run.provenance = record.provenance;
       run.pause = null;
       run.controls = { ...run.controls, pausing: false };
+      addStart(projection, record);
       return keepWork(projection);
     case "provenance":
-      return addProvenance(run, record);
+      addProvenance(run, record);
+      return amendStart(projection, () => ({ provenance: run.provenance }));
+    case "diff":
+      return addDiff(projection, record);
     case "finish":
       closeOpenRows(projection, record.at);
+      if (record.status !== "interrupted") endStart(projection, record);
       run.status = record.status;
       run.finished = record.at;
       // A question needs no process: its answer starts one.
@@ -88,6 +94,7 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
     case "submit":
     case "placed":
     case "start":
+    case "program":
     case "retry":
     case "ready":
     case "end":
@@ -177,5 +184,6 @@ function newRun({ id, campaign, file, key, traceId, spanPrefix, at, fork, import
     changeCount: 0,
     earlierResults: [],
     shortened: false,
+    starts: 0,
   };
 }

@@ -4,6 +4,7 @@ import type { ChangeRecord, DiscardRecord, ReplayRecord } from "../journal/repla
 import type { RunRow, Tables, WorkRow } from "./rows.ts";
 import type { Stored } from "../journal/value-reader.ts";
 import { placed, type Projection } from "./projection.ts";
+import { amendStart } from "./starts.ts";
 
 /** The run's row is sent whole to the window each time that it changes. */
 const MAX_CHANGES = 50;
@@ -41,7 +42,8 @@ export function replaceResult(run: RunRow, result: Stored): void {
   );
 }
 
-export function projectReplay({ run, tables }: Projection, record: ReplayRecord): void {
+export function projectReplay(projection: Projection, record: ReplayRecord): void {
+  const { run, tables } = projection;
   const update = (uid: string, fields: Partial<WorkRow>): void => {
     const row = tables.get("work", uid);
     if (row) tables.put("work", uid, { ...row, ...fields });
@@ -60,6 +62,7 @@ export function projectReplay({ run, tables }: Projection, record: ReplayRecord)
     }
     case "discard":
       for (const uid of record.uids) update(uid, { reused: false, superseded: true });
+      amendStart(projection, ({ discarded }) => ({ discarded: discarded + record.uids.length }));
       return discardSteps(tables, record);
     case "unclaimed":
       run.shortened ||= record.shorter === true;

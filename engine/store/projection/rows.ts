@@ -1,8 +1,9 @@
-import type { Placement, WorkKind, WorkState } from "../../flow/events.ts";
+import type { Placement, Program, WorkKind, WorkState } from "../../flow/events.ts";
 import type { ErrorSummary } from "../../values/error-summary.ts";
 import type {
   Attributes,
   BackendInfo,
+  DiffRecord,
   GraphDrawing,
   NodeState,
   Provenance,
@@ -31,6 +32,8 @@ export interface Rows {
   logs: LogRow;
   edits: EditRow;
   halts: HaltRow;
+  /** By their number, from 1. A fork's first are its parent's. */
+  starts: StartRow;
 }
 
 export type TableName = keyof Rows;
@@ -56,7 +59,16 @@ export interface RunData {
 }
 
 /** The records that a list of runs needs. */
-export const HEADLINES = ["run", "begin", "provenance", "finish", "pause", "continue", "settings"] as const;
+export const HEADLINES = [
+  "run",
+  "begin",
+  "provenance",
+  "diff",
+  "finish",
+  "pause",
+  "continue",
+  "settings",
+] as const;
 
 export interface RunRow {
   id: string;
@@ -100,6 +112,19 @@ export interface RunRow {
   earlierResults: EarlierResult[];
   /** Its result replaced one that more work had gone into. */
   shortened: boolean;
+  /** How often a process has taken it. */
+  starts: number;
+}
+
+/** The run's start, or a resume. */
+export interface StartRow extends Pick<RunRow, "settings" | "backends" | "provenance"> {
+  at: number;
+  retryFailed: boolean;
+  /** Null while it goes on, and if its process died. */
+  ending: { at: number; status: RunStatus } | null;
+  /** How many recorded outcomes it threw away, to run them again. */
+  discarded: number;
+  diffs: Pick<DiffRecord, "files" | "omitted" | "value">[];
 }
 
 export interface EarlierResult {
@@ -136,7 +161,11 @@ export interface AttemptRow {
   slot: number | null;
   /** How many it held, when that is more than one. */
   slots?: number | undefined;
+  /** How many it asked for, where its slots do not say. */
+  cpus?: number | undefined;
   worker: string | null;
+  /** For a command, once it has come to start its program. */
+  program?: Program | undefined;
   error: ErrorSummary | null;
   /** For one that was retried, the delay that followed it. */
   delayMs?: number | undefined;

@@ -25,7 +25,7 @@ export function projectWork(projection: Projection, event: WorkEvent): void {
       jobPlaced(projection, row, event);
       break;
     case "start": {
-      const { attempt, execution, slot = null, slots, worker = null, at } = event;
+      const { attempt, execution, slot = null, slots, cpus, worker = null, at } = event;
       // A cluster's job that was requeued, or that a resume has taken over, is still one execution.
       if (row.history.at(-1)?.execution === execution) row.history.pop();
       endAttempt(row, "cancelled", at, null);
@@ -34,6 +34,7 @@ export function projectWork(projection: Projection, event: WorkEvent): void {
         execution,
         slot,
         slots,
+        cpus,
         worker,
         state: "running",
         started: at,
@@ -43,6 +44,12 @@ export function projectWork(projection: Projection, event: WorkEvent): void {
       row.attempts = attempt;
       row.started ??= at;
       move(projection, row, "running");
+      break;
+    }
+    case "program": {
+      const { execution, argv, executable, target } = event;
+      const attempt = row.history.findLast((one) => one.execution === execution);
+      if (attempt) attempt.program = { argv, executable, target };
       break;
     }
     case "retry":
@@ -113,6 +120,7 @@ function submitted(projection: Projection, event: SubmitEvent<Stored>): WorkRow 
     history: earlier?.history ?? [],
     jobs: earlier?.jobs,
     args: event.args,
+    parameters: event.parameters,
     dependencies: event.dependencies ?? [],
     result: null,
     error: null,

@@ -1,5 +1,6 @@
 // What the files of a batch job's attempt hold, and how they are written. docs/protocol.md describes both.
 import type { JobResult } from "../../../flow/backend.ts";
+import type { ProgramEvent } from "../../../flow/events.ts";
 import type { Note, RunInfo } from "../../../flow/scope.ts";
 import type { Encoded } from "../../../values/encoded.ts";
 import { decodeMessage, encodeMessage } from "../../protocol/encoding.ts";
@@ -42,6 +43,8 @@ export interface Point {
 export interface Contents {
   order: Order;
   start: Start;
+  /** Ahead of the report, which a job that is killed never makes. */
+  program: ProgramEvent;
   result: Report;
   /** Apart from a result, since it may only be how the task took Slurm's signal, and a requeue may follow. */
   failure: Report;

@@ -12,13 +12,14 @@ import {
 } from "./attempt-contents.ts";
 import { isLegacyFile, isLegacyLine, LEGACY_FORMAT } from "./legacy-format.ts";
 
-const KINDS = ["order", "withdrawn", "claim", "start", "metrics", "result", "failure"] as const;
+const KINDS = ["order", "withdrawn", "claim", "start", "program", "metrics", "result", "failure"] as const;
 type Kind = (typeof KINDS)[number];
 
 /** The field without which a file's content is something else than it should be. */
 const REQUIRED: { [K in keyof Contents]: keyof Contents[K] } = {
   order: "position",
   start: "at",
+  program: "argv",
   result: "result",
   failure: "result",
 };
@@ -67,6 +68,15 @@ export class AttemptFiles {
 
   write<K extends keyof Contents>(kind: K, content: Contents[K]): void {
     publish(this.path(kind), this.format.write(kind, content));
+  }
+
+  /** For what the job's report repeats. */
+  tryToWrite<K extends keyof Contents>(kind: K, content: Contents[K]): void {
+    try {
+      this.write(kind, content);
+    } catch {
+      // A full disk must not end a job whose program may not need it.
+    }
   }
 
   /** Undefined for a file that is not there, as on a lagging file system it may seem for some time after it is listed. */

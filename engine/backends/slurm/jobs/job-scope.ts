@@ -1,4 +1,5 @@
 import { TaskFailed } from "../../../flow/errors.ts";
+import type { ProgramEvent } from "../../../flow/events.ts";
 import { describe } from "../../../flow/future.ts";
 import type { Note, Outcome, Request, RunInfo, Scope, Ticket } from "../../../flow/scope.ts";
 import type { Encoded } from "../../../values/encoded.ts";
@@ -40,6 +41,7 @@ export class JobScope implements Scope {
 
   note(note: Note): void {
     this.notes.push(note);
+    if (note.t === "program") this.files.tryToWrite("program", note as ProgramEvent);
   }
 
   stableId(): undefined {

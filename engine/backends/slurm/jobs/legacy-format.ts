@@ -37,7 +37,7 @@ export const LEGACY_FORMAT: FileFormat = {
 };
 
 function upgrade(kind: keyof Contents, content: unknown): unknown {
-  if (kind === "start") return content;
+  if (kind === "start" || kind === "program") return content;
   if (kind === "order") {
     const { seat, job, ...order } = content as LegacyOrder;
     const code = job.code && { ...job.code, runtime: "node" };

@@ -2,7 +2,7 @@ import { now } from "../../../system/clock.ts";
 import type { Fence } from "../../../system/fence.ts";
 import type { Job, JobListener, JobResult, RunningJob } from "../../../flow/backend.ts";
 import { TaskFailed } from "../../../flow/errors.ts";
-import type { Placement } from "../../../flow/events.ts";
+import type { Placement, ProgramEvent } from "../../../flow/events.ts";
 import { describe } from "../../../flow/future.ts";
 import type { Encoded } from "../../../values/encoded.ts";
 import { blameFullDisk } from "../../os/full-disk.ts";
@@ -46,6 +46,8 @@ export class SlurmJob implements RunningJob {
   /** When the start of its present life was seen; undefined while it is queued. */
   private runningSince: number | undefined;
   private claim: "none" | "listed" | "read" = "none";
+  /** When the program that is on record for its present life was started. */
+  private programAt: number | undefined;
   private failedLife = -1;
   private submissions = 0;
   private goneSince: number | undefined;
@@ -103,6 +105,8 @@ export class SlurmJob implements RunningJob {
     if (this.over) return;
     if (this.claim !== "read" && files.among(listed, "claim")) this.followClaimant();
     if (this.runningSince === undefined && files.among(listed, "start")) this.began(reports.read("start"));
+    if (this.start && this.programAt === undefined && files.among(listed, "program"))
+      this.noteProgram(reports.read("program"));
     if (files.among(listed, "metrics")) this.reports.passOnPoints(this.listener.scope);
     const report = files.among(listed, "result") ? reports.read("result") : undefined;
     if (report) return this.deliver(report);
@@ -169,6 +173,7 @@ export class SlurmJob implements RunningJob {
   private began(start: Start | undefined): void {
     if (!start || start.at === this.start?.at) return;
     this.start = start;
+    this.programAt = undefined;
     this.runningSince = now();
     this.show({
       node: start.node,
@@ -206,7 +211,17 @@ export class SlurmJob implements RunningJob {
   private takeIn({ start, notes }: Report): void {
     this.began(start);
     this.reports.passOnPoints(this.listener.scope);
-    for (const note of notes) this.listener.scope.note(note);
+    for (const note of notes) {
+      if (note.t === "program") this.noteProgram(note as ProgramEvent);
+      else this.listener.scope.note(note);
+    }
+  }
+
+  private noteProgram(program: ProgramEvent | undefined): void {
+    // The file of an earlier life stays until this one has replaced it.
+    if (!program || program.at === this.programAt || program.at < (this.start?.at ?? 0)) return;
+    this.programAt = program.at;
+    this.listener.scope.note({ ...program, at: Math.min(program.at, now()) } as ProgramEvent);
   }
 
   private deliver(report: Report): void {
