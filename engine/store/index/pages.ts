@@ -17,17 +17,21 @@ export function startOfPage(total: number, offset: number, limit: number): numbe
 }
 
 /** `order` is SQL, and never the user's text. */
+export function listOfWork(tables: Snapshot, conditions: Condition[], order = "seq"): number[] {
+  const key = JSON.stringify([tables.series, conditions, order]);
+  const known = lists.get(key);
+  const ids = known?.version === tables.version ? known.ids : tables.workIds(conditions, order);
+  lists.set(key, { version: tables.version, ids });
+  return ids;
+}
+
 export function pageOfWork(
   tables: Snapshot,
   conditions: Condition[],
   offset: number,
   limit: number,
-  order = "seq",
 ): Page<WorkRow> {
-  const key = JSON.stringify([tables.series, conditions, order]);
-  const known = lists.get(key);
-  const ids = known?.version === tables.version ? known.ids : tables.workIds(conditions, order);
-  lists.set(key, { version: tables.version, ids });
+  const ids = listOfWork(tables, conditions);
   const start = startOfPage(ids.length, offset, limit);
   return {
     total: ids.length,

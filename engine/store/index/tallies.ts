@@ -10,8 +10,8 @@ export interface Tallies {
   backends: { total: number; pending: number; running: number; retried: number };
   /** By `laneKey`. */
   lanes: { total: number };
-  /** Components, by their name. */
-  names: { name: string; count: number; ms: number } & Record<WorkState, number>;
+  /** Components, by their name. `first` is the uid of the first. */
+  names: { name: string; first: string; count: number; ms: number } & Record<WorkState, number>;
   /** From one name to another that needs its result, or else was started by it. */
   links: { source: string; target: string; count: number; needs: number };
 }
@@ -19,7 +19,7 @@ export interface Tallies {
 /** What of a row is counted. The projection changes rows in place, so this is kept to take the old counts back. */
 export interface Counted extends Pick<
   WorkRow,
-  "kind" | "name" | "backend" | "state" | "owner" | "dependencies"
+  "uid" | "kind" | "name" | "backend" | "state" | "owner" | "dependencies"
 > {
   lane: string | null;
   retried: boolean;
@@ -35,11 +35,11 @@ export function laneKey(lane: Lane): string {
 }
 
 export function countedOf(row: WorkRow): Counted {
-  const { kind, name, backend, state, owner, dependencies, service, history } = row;
+  const { uid, kind, name, backend, state, owner, dependencies, service, history } = row;
   const onBackend = (kind === "task" || kind === "service") && backend !== null;
   const lane = onBackend ? laneKey({ backend }) : kind === "action" ? service : null;
   const ran = history.reduce((sum, { started, finished }) => sum + ((finished ?? started) - started), 0);
-  return { kind, name, backend, state, owner, dependencies, lane, retried: history.length > 1, ran };
+  return { uid, kind, name, backend, state, owner, dependencies, lane, retried: history.length > 1, ran };
 }
 
 export function isDrawn({ kind }: Pick<WorkRow, "kind">): boolean {
@@ -61,7 +61,7 @@ export function recount(
 }
 
 function count(
-  { kind, name, backend, lane, state, retried, ran }: Counted,
+  { uid, kind, name, backend, lane, state, retried, ran }: Counted,
   sign: number,
   tallyOf: TallyOf,
 ): void {
@@ -74,7 +74,7 @@ function count(
   }
   if (!isDrawn({ kind })) return;
   // oxfmt-ignore
-  const tally = tallyOf("names", name, { name, count: 0, ms: 0, pending: 0, running: 0, done: 0, failed: 0, cancelled: 0 });
+  const tally = tallyOf("names", name, { name, first: uid, count: 0, ms: 0, pending: 0, running: 0, done: 0, failed: 0, cancelled: 0 });
   tally.count += sign;
   tally[state] += sign;
   tally.ms += sign * ran;

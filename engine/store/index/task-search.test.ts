@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { begin, end, start, submit, traced, uid } from "../../views/timeline/fixtures/traced.ts";
 import { backendTally } from "./queries.ts";
-import { searchTasks } from "./task-search.ts";
+import { searchedIds } from "./task-search.ts";
 
 const ALL = {
   node: null,
@@ -37,11 +37,14 @@ test.each([
   [{ sort: "ran", descending: true }, "14325"],
   [{ sort: "name" }, "21354"],
   [{ text: "atoms RELAX" }, "3"],
+  [{ name: "Anneal" }, "2"],
+  [{ name: "rela" }, ""],
   [{ text: "ölb" }, "4"],
   [{ state: "done", from: uid(3) }, "34"],
   [{ range: [35, 50] }, "125"],
 ])("the search %j lists %s", (search, numbers) => {
-  const { rows } = searchTasks(traced(RECORDS, 2).tables, { ...ALL, ...search } as any, 0, 10);
+  const { tables } = traced(RECORDS, 2);
+  const rows = tables.workByIds(searchedIds(tables, { ...ALL, ...search } as any));
   expect(rows.map((row) => row.uid.at(-1)).join("")).toBe(numbers);
 });
 

@@ -1,6 +1,5 @@
 import type { WorkKind, WorkState } from "../../flow/events.ts";
-import type { WorkRow } from "../projection/rows.ts";
-import { pageOfWork, type Page } from "./pages.ts";
+import { listOfWork } from "./pages.ts";
 import { workConditions, type WorkFilter } from "./queries.ts";
 import type { Condition, Snapshot } from "./snapshot.ts";
 
@@ -28,28 +27,29 @@ export interface TaskSearch extends WorkFilter {
   backend: string | null;
   state: WorkState | null;
   cycle: number | null;
-  sort: TaskColumn | null;
+  /** The whole name, in either case. */
+  name?: string | null;
+  /** Conditions on arguments and results. The index knows no values, so these are left to the view. */
+  where?: string;
+  /** A `TaskColumn`, or else the path of a field, which is also the view's affair. */
+  sort: string | null;
   descending: boolean;
 }
 
 const MAX_WORDS = 20;
 
-export function searchTasks(
-  tables: Snapshot,
-  search: TaskSearch,
-  offset: number,
-  limit: number,
-): Page<WorkRow> {
+export function searchedIds(tables: Snapshot, search: TaskSearch): number[] {
   const words = search.text.toLowerCase().split(/\s+/).filter(Boolean).slice(0, MAX_WORDS);
-  const { kind, backend, state, cycle, sort, descending } = search;
+  const { kind, backend, state, cycle, name, sort, descending } = search;
   const equal = Object.entries({ kind, backend, state, cycle }).filter(([, value]) => value !== null);
   const conditions = [
     ...workConditions(tables, search),
     ...equal.map(([column, value]): Condition => [`${column} = ?`, value]),
     ...words.map((word): Condition => ["instr(uid, ?) OR instr(words, ?)", word, word]),
+    ...(name ? [["instr(words, ?) = 1", `${name.toLowerCase()}\n`] satisfies Condition] : []),
   ];
   const direction = descending ? "DESC" : "ASC";
   const sorted = sort !== null && Object.hasOwn(ORDERS, sort);
-  const order = sorted ? `${ORDERS[sort]} ${direction} NULLS LAST, seq` : `seq ${direction}`;
-  return pageOfWork(tables, conditions, offset, limit, order);
+  const order = sorted ? `${ORDERS[sort as TaskColumn]} ${direction} NULLS LAST, seq` : `seq ${direction}`;
+  return listOfWork(tables, conditions, order);
 }

@@ -44,10 +44,20 @@ export class ValueReader {
     }
   }
 
+  /** Of the file that a link names. */
+  sizeOf(hash: string): number {
+    return this.files.size(fileOf(hash)) ?? 0;
+  }
+
+  /** What a link names, with the links in it unread. */
+  readJson(hash: string): unknown {
+    return JSON.parse(this.read(hash).toString());
+  }
+
   protected foundDamaged(_hash: string): void {}
 
   private read(hash: string): Buffer {
-    const name = `values/${hash.replace(/\W/g, "")}`;
+    const name = fileOf(hash);
     const bytes = this.files.read(name);
     // A power cut can leave a file that has its name and not its content.
     if (bytes && hashOfBytes(bytes) === hash) return bytes;
@@ -57,8 +67,8 @@ export class ValueReader {
       `The stored value ${this.files.dir}/${name} is ${fault}. Restore it from a copy of the run's folder.`,
     );
   }
+}
 
-  private readJson(hash: string): unknown {
-    return JSON.parse(this.read(hash).toString());
-  }
+function fileOf(hash: string): string {
+  return `values/${hash.replace(/\W/g, "")}`;
 }

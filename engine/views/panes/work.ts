@@ -5,7 +5,7 @@ import type { TaskEntry, WorkDetail, WorkEntry } from "./answers.ts";
 /** Stacks are left for the detail, since a page of failures would be mostly stacks. */
 export function workEntry(row: WorkRow): WorkEntry {
   const { uid, kind, name, state, node, reused, submitted, finished, jobs } = row;
-  const history = row.history.map(({ error, ...attempt }) => ({
+  const history = row.history.map(({ error, program: _program, ...attempt }) => ({
     ...attempt,
     error: error && {
       ...error,
@@ -18,11 +18,14 @@ export function workEntry(row: WorkRow): WorkEntry {
   return { uid, kind, name, state, node, reused, submitted, finished, history, jobs };
 }
 
+/** `error` is the last that it met. */
 export function taskEntry(row: WorkRow): TaskEntry {
   const { backend, cycle, history } = row;
-  const earlier = row.error ? undefined : history.find((attempt) => attempt.error);
-  const error = row.error ?? earlier?.error;
-  const when = earlier ? `attempt ${earlier.attempt}: ` : "";
+  const failed = history.findLast((attempt) => attempt.error);
+  const error = row.error ?? failed?.error;
+  // The error of work that could not start, as when its dependency has failed, is no attempt's.
+  const ofAttempt = row.error ? history.length > 1 && failed?.finished === row.finished : true;
+  const when = failed && ofAttempt ? `attempt ${failed.attempt}: ` : "";
   return {
     ...workEntry(row),
     backend,
