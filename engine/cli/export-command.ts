@@ -1,14 +1,15 @@
 import fs from "node:fs";
 import { pipeline } from "node:stream/promises";
 import type { Tolerance } from "../views/compare/tolerance.ts";
-import { exportText } from "../exchange/export/export-text.ts";
+import type { ExportFormat } from "../views/tasks/protocol.ts";
+import { exportParts } from "../exchange/export/export-text.ts";
 import { InputError } from "../system/input-error.ts";
 import { findRun } from "../store/runs/catalogue.ts";
 import { RunRecord } from "../store/runs/run-record.ts";
 import { otlpLines } from "../exchange/otlp/otlp-export.ts";
 
 export interface ExportFlags {
-  format: "otlp" | "html" | "csv";
+  format: "otlp" | ExportFormat;
   output?: string;
 }
 
@@ -27,9 +28,11 @@ export async function exportRun(
   const lines =
     format === "otlp"
       ? otlpLines(new RunRecord(dirs[0] as string))
-      : [await exportText(workspace, dirs, format, tolerance)];
+      : await exportParts(workspace, dirs, format, tolerance);
   if (output === undefined) {
-    for (const line of lines) process.stdout.write(line);
+    // A reader that is slower, such as a pipe, must not leave all the rest in memory.
+    for (const line of lines)
+      if (!process.stdout.write(line)) await new Promise((resolve) => process.stdout.write("", resolve));
     return;
   }
   await pipeline(lines, fs.createWriteStream(output)).catch((error: NodeJS.ErrnoException) => {

@@ -8,6 +8,7 @@ import type { RunCommand } from "../store/runs/mailbox.ts";
 import type { Json } from "../values/inspect.ts";
 import type { Tolerance } from "../views/compare/tolerance.ts";
 import type { RunQueries } from "../views/protocol.ts";
+import type { ExportFormat } from "../views/tasks/protocol.ts";
 import type { SweepRequest, SweepState } from "./sweeps.ts";
 
 export type { CampaignInfo, Json, Labels, RunCommand, SweepState, Tolerance };
@@ -85,7 +86,7 @@ export interface Commands extends ImportCommands {
   startSweep(request: SweepRequest): Promise<string>;
   stopSweep(tag: string): void;
   /** The text of the file, for one run or for the comparison of two. */
-  exportRuns(runs: string[], format: "html" | "csv", tolerance: Tolerance): Promise<string>;
+  exportRuns(runs: string[], format: ExportFormat, tolerance: Tolerance): Promise<string>;
 }
 
 export type HostFunctions = Queries & Commands & NotebookFunctions;

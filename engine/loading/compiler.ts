@@ -22,6 +22,8 @@ const LOADERS: Record<string, Loader> = {
   ".json": "json",
 };
 
+const PACKAGE_FOLDER = /^.*[\\/]node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/;
+
 /** One for all compilers: they share esbuild's process, and each ends it when its turn is over. */
 let queue: Promise<unknown> = Promise.resolve();
 
@@ -31,6 +33,8 @@ export class Compiler {
   readonly sources = new Map<string, string>();
   /** Whether any of them imports something that makes spans. */
   traces = false;
+  /** The folders of all the packages that they import. */
+  readonly packages = new Set<string>();
   private readonly resolver = new Resolver();
   private readonly seen = new Set<string>();
 
@@ -144,6 +148,8 @@ export class Compiler {
     if (file === undefined) return undefined;
     if (/^@langchain\/langgraph(\/|$)/.test(specifier)) checkLangGraphVersion(file, importer);
     this.traces ||= specifier.startsWith("@opentelemetry/");
+    const [folder] = PACKAGE_FOLDER.exec(file) ?? [];
+    if (folder !== undefined && !/^flowscope(\/|$)/.test(specifier)) this.packages.add(folder);
     const own = /^(\.|\/|#|file:)/.test(specifier);
     return needsCompiling(file, own) ? this.visit(file) : pathToFileURL(file).href;
   }

@@ -6,7 +6,7 @@ import path from "node:path";
 import type { DiffRecord, SourceState } from "../store/journal/records.ts";
 import { now } from "../system/clock.ts";
 import { secretHider } from "../telemetry/secrets.ts";
-import { hideWrittenSecrets, mayHoldSecrets } from "./source-secrets.ts";
+import { hideWrittenSecrets, mayHoldSecrets } from "../telemetry/written-secrets.ts";
 
 /** Characters, for one start of a run. */
 const MAX_DIFF = 256 << 10;

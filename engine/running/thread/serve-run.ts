@@ -96,7 +96,8 @@ const calls: ThreadCalls = {
   async start(request) {
     const { workspace, file, codeDir } = source;
     const { dir, key, paused, answers, python } = request;
-    const made = provenance(workspace, compilerFor(codeDir).sources, await commit);
+    const { sources, packages } = compilerFor(codeDir);
+    const made = provenance(workspace, sources, await commit, packages);
     const started = new LiveRun({
       dir,
       origin: request.replay

@@ -87,6 +87,8 @@ export interface Provenance {
   host: string;
   pid: number;
   versions: Record<string, string>;
+  /** The version of each npm package that the user's files import. */
+  packages?: Record<string, string> | undefined;
   gitCommit: string | null;
   /** Each of the user's files, from the workspace, with the SHA-256 of its text. */
   sources: Record<string, string>;

@@ -94,7 +94,8 @@ export type WorkEntry = Pick<
   "uid" | "kind" | "name" | "state" | "node" | "reused" | "submitted" | "finished" | "history" | "jobs"
 >;
 
-export type TaskEntry = WorkEntry & Pick<WorkRow, "backend" | "cycle"> & { error: string | null };
+export type TaskEntry = WorkEntry &
+  Pick<WorkRow, "backend" | "cycle" | "superseded"> & { error: string | null };
 
 export type AgentEntry = Pick<WorkDetail, "uid" | "name" | "backend" | "state" | "stateVersion">;
 

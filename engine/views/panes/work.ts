@@ -20,7 +20,7 @@ export function workEntry(row: WorkRow): WorkEntry {
 
 /** `error` is the last that it met. */
 export function taskEntry(row: WorkRow): TaskEntry {
-  const { backend, cycle, history } = row;
+  const { backend, cycle, superseded, history } = row;
   const failed = history.findLast((attempt) => attempt.error);
   const error = row.error ?? failed?.error;
   // The error of work that could not start, as when its dependency has failed, is no attempt's.
@@ -30,6 +30,7 @@ export function taskEntry(row: WorkRow): TaskEntry {
     ...workEntry(row),
     backend,
     cycle,
+    superseded,
     error: error ? `${when}${error.raised?.title ?? `${error.name}: ${error.message}`}`.slice(0, 300) : null,
   };
 }

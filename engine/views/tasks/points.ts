@@ -29,7 +29,7 @@ export function pointsOf(rows: FieldRow[], x: string, y: string): TaskPoints {
   }
   const places = placesOf(points, 1);
   const order = points.map((_, index) => index).sort((a, b) => (places[a] as number) - (places[b] as number));
-  return { points: order.map((index) => points[index] as TaskPoint), total: points.length, leftOut };
+  return { x, y, points: order.map((index) => points[index] as TaskPoint), total: points.length, leftOut };
 }
 
 /** Outliers stay, and so do the lowest and the highest on each axis. */

@@ -51,6 +51,8 @@ export interface FieldColumn {
 export type TaskPoint = [uid: string, x: number | string, y: number | string];
 
 export interface TaskPoints {
+  x: string;
+  y: string;
   /** Where many would cover each other, one stands for them. */
   points: TaskPoint[];
   total: number;

@@ -14,7 +14,13 @@ import { nodeSizes, type Picture } from "./picture.ts";
 /** Above this many, work is drawn one box to a name. */
 const MAX_SINGLE = 24;
 
-/** The picture of a campaign that has no graph: which work needs which, and which started which. */
+const RELATIONS = {
+  feeds: { line: "solid", meaning: "passes its result" },
+  starts: { line: "dashed", meaning: "starts" },
+  precedes: { line: "dotted", meaning: "then (order only)" },
+} as const;
+
+/** The picture of a campaign that has no graph: which work needs which, started which, and came before which. */
 export function DependencyPane({ column, roomy }: { column: Column; roomy: boolean }): ReactNode {
   const { data: view, error } = useQuery("dependencies", [column.momentId, roomy ? MAX_SINGLE : 0]);
   if (!view) return <Problem>{error}</Problem>;
@@ -34,17 +40,32 @@ export function DependencyPane({ column, roomy }: { column: Column; roomy: boole
     ...sizeOf(textOf(node)),
     content: <WorkNode {...{ column, node, byName, roomy }} />,
   }));
-  const edges = view.edges.map(({ source, target, count, needs }): Picture["edges"][number] => ({
-    source,
-    target,
-    line: needs ? "solid" : "dashed",
-    taken: needs ? "now" : "earlier",
-    label: roomy && byName ? `${formatCount(count)}×` : null,
-    description: `${source} ${needs ? "feeds" : "starts"} ${target}${byName ? `, ${count}×` : ""}`,
-  }));
+  const edges = view.edges.map(({ source, target, count, relation }): Picture["edges"][number] => {
+    const counted = byName && relation !== "precedes";
+    return {
+      source,
+      target,
+      line: RELATIONS[relation].line,
+      taken: relation === "feeds" ? "now" : "earlier",
+      label: roomy && counted ? `${formatCount(count)}×` : null,
+      description: `${source} ${relation} ${target}${counted ? `, ${count}×` : ""}`,
+    };
+  });
+  const drawn = Object.entries(RELATIONS).filter(([one]) =>
+    view.edges.some(({ relation }) => relation === one),
+  );
   return (
     <div className="graph fill">
       <GraphCanvas {...{ nodes, edges, roomy }} />
+      {drawn.length > 0 && (
+        <p className="graph-key muted">
+          {drawn.map(([relation, { line, meaning }]) => (
+            <span key={relation} data-line={line}>
+              {meaning}
+            </span>
+          ))}
+        </p>
+      )}
       {omitted > 0 && <p className="work-none muted">{formatCount(omitted, "more name")} did not fit.</p>}
     </div>
   );

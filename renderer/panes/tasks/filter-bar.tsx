@@ -20,6 +20,8 @@ const ALL_TASKS: TaskSearch = {
   backend: null,
   state: null,
   cycle: null,
+  name: null,
+  where: "",
   sort: null,
   descending: false,
 };

@@ -1,5 +1,5 @@
 import { useCallback, type ReactNode } from "react";
-import type { Lane, WorkEntry, WorkFilter } from "../../../engine/host/protocol.ts";
+import type { BriefTask, Lane, WorkFilter } from "../../../engine/host/protocol.ts";
 import { JobNote } from "../cluster/jobs.tsx";
 import { useQuery } from "../../connection/use-query.ts";
 import { formatCount, formatShortDuration, MISSING } from "../../kit/format.ts";
@@ -23,11 +23,17 @@ interface Props {
 /** A backend's tasks and services. */
 export function WorkList({ name, column, lane, filter, children }: Props): ReactNode {
   const paging = usePaging(column.live);
-  const { data: page, error } = useQuery("work", [column.momentId, lane, filter, paging.offset, PAGE_ROWS]);
+  const { data: page, error } = useQuery("laneTasks", [
+    column.momentId,
+    lane,
+    filter,
+    paging.offset,
+    PAGE_ROWS,
+  ]);
   const { side, run, live, selected } = column;
   // Rows are drawn again only for what they show, and not when the column asks for another moment.
   const draw = useCallback(
-    (work: WorkEntry) => <WorkRow key={work.uid} work={work} column={{ side, run, live, selected }} />,
+    (work: BriefTask) => <WorkRow key={work.uid} work={work} column={{ side, run, live, selected }} />,
     [side, run, live, selected],
   );
   const filtered = Object.values(filter).some((part) => part !== null);
@@ -64,14 +70,13 @@ export function WorkList({ name, column, lane, filter, children }: Props): React
 }
 
 interface RowProps {
-  work: WorkEntry;
+  work: BriefTask;
   column: Pick<Column, "side" | "run" | "live" | "selected">;
 }
 
 function WorkRow({ work, column }: RowProps): ReactNode {
-  const { uid, name, history } = work;
+  const { uid, name, history, brief, error } = work;
   const { waited, ran } = timing(work, useRunClock(column, work.finished === null));
-  const failure = history.find(({ error }) => error !== null);
   return (
     <button
       className="work-row"
@@ -81,9 +86,10 @@ function WorkRow({ work, column }: RowProps): ReactNode {
       onPointerLeave={() => useHover.setState({ node: null, uid: null })}
     >
       <code className="muted">{uid}</code>
-      <span className="clip" title={name}>
+      <span className="clip" title={`${name} ${brief}`.trim()}>
         {name}
         <JobNote work={work} />
+        {brief && <span className="work-brief muted"> {brief}</span>}
       </span>
       <WorkStateLabel work={work} run={column.run} />
       <span className="muted">{formatShortDuration(waited)}</span>
@@ -93,10 +99,9 @@ function WorkRow({ work, column }: RowProps): ReactNode {
           history.slice(-2).map((attempt) => <StateIcon key={attempt.execution} state={attempt.state} />)}
         {history.length || MISSING}
       </span>
-      {failure?.error && (
-        <span className="work-failure bad clip">
-          attempt {failure.attempt}:{" "}
-          {failure.error.raised?.title ?? `${failure.error.name}: ${failure.error.message}`}
+      {error !== null && (
+        <span className="work-failure bad clip" title={error}>
+          {error}
         </span>
       )}
     </button>

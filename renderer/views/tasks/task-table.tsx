@@ -1,120 +1,145 @@
 import { ArrowDown, ArrowUp, Download } from "lucide-react";
-import { useCallback, type ReactNode } from "react";
-import type { TaskColumn, TaskEntry, TaskSearch } from "../../../engine/host/protocol.ts";
-import { JobNote } from "../../panes/cluster/jobs.tsx";
+import { useCallback, useMemo, useRef, useState, type CSSProperties, type ReactNode } from "react";
+import type { FieldColumn, TaskLine, TaskSearch } from "../../../engine/host/protocol.ts";
 import { useWindowCommands } from "../../kit/window-commands.ts";
 import { host } from "../../connection/connection.ts";
 import { useHostCommand } from "../../connection/use-host-command.ts";
 import { useQuery } from "../../connection/use-query.ts";
 import { Empty } from "../../kit/empty.tsx";
-import { formatCount, formatShortDuration, MISSING } from "../../kit/format.ts";
+import { formatCount } from "../../kit/format.ts";
+import { onDemand } from "../../kit/on-demand.tsx";
 import { Problem } from "../../kit/problem.tsx";
+import { useSize } from "../../kit/use-size.ts";
 import { PAGE_ROWS, usePaging, WindowedList } from "../../kit/windowed-list.tsx";
-import { useRunClock, type Column } from "../../model/column.ts";
+import type { Column } from "../../model/column.ts";
 import { saveFile } from "../../widgets/saving/save-file.ts";
-import { timing } from "../../model/timing.ts";
-import { WorkStateLabel } from "../../panes/tasks/work-state-label.tsx";
-import { selectWork, setParam, useHover } from "../../model/view-store.ts";
+import { selectWork, setParam } from "../../model/view-store.ts";
+import { ColumnChooser, useChosenFields } from "./column-chooser.tsx";
+import { tableLayout, type TableLayout } from "./table-layout.ts";
+import { TaskRow } from "./task-row.tsx";
 
-const COLUMNS: TaskColumn[] = [
-  "uid",
-  "name",
-  "node",
-  "backend",
-  "state",
-  "cycle",
-  "waited",
-  "ran",
-  "attempts",
-];
+/** Observable Plot is large. */
+const TaskPlot = onDemand(async () => (await import("./task-plot.tsx")).TaskPlot);
+const NO_FIELDS: FieldColumn[] = [];
 
 interface Props {
   column: Column;
   search: TaskSearch;
 }
 
-export function TaskTable({ column, search }: Props): ReactNode {
-  const { sort, descending } = search;
-  const turn = (by: TaskColumn): void => setParam("order", sort !== by ? by : descending ? null : `-${by}`);
-  const graphed = column.present.graphs.length > 0;
+type Reveal = { key: string; index: number; search: string } | undefined;
+
+export function TaskTable({ column, search, plotted }: Props & { plotted: boolean }): ReactNode {
+  const { momentId, present, side } = column;
+  const listed = { ...search, sort: null, descending: false };
+  const { data: all = NO_FIELDS } = useQuery("taskFields", [momentId, { ...listed, where: "" }]);
+  const { data: names = [] } = useQuery("taskNames", [momentId]);
+  const frame = useRef<HTMLDivElement>(null);
+  const header = useRef<HTMLElement>(null);
+  const [reveal, setReveal] = useState<Reveal>();
+  const layout = tableLayout(all, {
+    room: useSize(frame).width,
+    graphed: present.graphs.length > 0,
+    nameLength: Math.max(0, ...(search.name ? [search.name] : names).map(({ length }) => length)),
+    chosen: useChosenFields(),
+    sort: search.sort,
+  });
+  const { error, perform } = useHostCommand();
+  const pick = (uid: string): void => {
+    selectWork(side, uid);
+    perform(async () => {
+      const index = await host.taskPosition(momentId, search, uid);
+      if (index !== null) setReveal({ key: `${uid} ${Date.now()}`, index, search: JSON.stringify(search) });
+    });
+  };
   return (
-    <div className="task-table fill" data-graph={graphed}>
-      <header className="task-row" role="group" aria-label="Sort by">
-        {COLUMNS.filter((by) => graphed || (by !== "node" && by !== "cycle")).map((by) => (
-          <button key={by} data-column={by} aria-pressed={sort === by} onClick={() => turn(by)}>
-            {by}
-            {sort === by &&
-              (descending ? <ArrowDown aria-label="descending" /> : <ArrowUp aria-label="ascending" />)}
-          </button>
-        ))}
+    <div
+      ref={frame}
+      className="task-table fill"
+      style={{ "--columns": layout.template, "--row-width": `${layout.width}px` } as CSSProperties}
+      onScrollCapture={({ target }) => {
+        const { classList, scrollLeft } = target as HTMLElement;
+        if (classList.contains("windowed-list")) header.current?.scrollTo({ left: scrollLeft });
+      }}
+    >
+      {plotted && <TaskPlot {...{ column, pick }} search={listed} fields={all} />}
+      <Problem>{error}</Problem>
+      <header ref={header} role="group" aria-label="Sort by">
+        <SortButtons {...{ layout, search }} />
       </header>
-      <Rows {...{ column, search }} />
+      <Rows {...{ column, search, layout, reveal }}>
+        <ColumnChooser all={all} shown={layout.fields} />
+      </Rows>
     </div>
   );
 }
 
-function Rows({ column, search }: Props): ReactNode {
+function SortButtons({ layout, search }: { layout: TableLayout; search: TaskSearch }): ReactNode {
+  const { sort, descending } = search;
+  const button = (by: string, field?: FieldColumn): ReactNode => (
+    <button
+      key={by}
+      data-column={field ? undefined : by}
+      data-kind={field?.kind}
+      title={field?.path}
+      aria-pressed={sort === by}
+      onClick={() => setParam("order", sort !== by ? by : descending ? null : `-${by}`)}
+    >
+      <span className="clip">{field?.label ?? by}</span>
+      {sort === by &&
+        (descending ? <ArrowDown aria-label="descending" /> : <ArrowUp aria-label="ascending" />)}
+    </button>
+  );
+  return (
+    <div className="task-row">
+      {["uid", "name", "state"].map((by) => button(by))}
+      {layout.fields.map((field) => button(field.path, field))}
+      <span />
+      {layout.facts.map((fact) => button(fact))}
+    </div>
+  );
+}
+
+function Rows(props: Props & { layout: TableLayout; reveal: Reveal; children: ReactNode }): ReactNode {
+  const { column, search, layout, reveal, children } = props;
   const { run, present, label } = column;
   const paging = usePaging(false);
   const { data: page, error } = useQuery("tasks", [column.momentId, search, paging.offset, PAGE_ROWS]);
   const { busy, error: unsaved, perform } = useHostCommand();
-  const draw = useCallback((task: TaskEntry) => <TaskRow key={task.uid} {...{ task, column }} />, [column]);
+  // Rows are drawn again when the columns are others, and not at each change of their widths.
+  const content = JSON.stringify({ fields: layout.fields, facts: layout.facts });
+  const shown = useMemo(() => JSON.parse(content) as Pick<TableLayout, "fields" | "facts">, [content]);
+  const draw = useCallback(
+    (task: TaskLine) => <TaskRow key={task.uid} {...{ task, column }} {...shown} />,
+    [column, shown],
+  );
   const save = (): void =>
     perform(async () => saveFile(`${present.id}-tasks.csv`, "text/csv", await host.tasksCsv(run.id, search)));
   useWindowCommands([{ group: "Tasks", title: `Save the listed tasks of ${label} as CSV`, run: save }]);
+  const searched = JSON.stringify(search);
   return (
     <>
       <Problem>{error ?? unsaved}</Problem>
       {page?.total === 0 && <Empty title="Nothing matches">Try fewer words, or take a filter away.</Empty>}
       {page && page.total > 0 && (
         // Keyed, so that another search starts at its top.
-        <WindowedList key={JSON.stringify(search)} label="Tasks" {...{ page, paging }} rowHeight={22}>
+        <WindowedList
+          key={searched}
+          label="Tasks"
+          {...{ page, paging }}
+          rowHeight={22}
+          reveal={reveal?.search === searched ? reveal : undefined}
+        >
           {draw}
         </WindowedList>
       )}
       <footer>
         <span className="muted">{page && formatCount(page.total, "row")}</span>
+        {children}
         <button className="link state" disabled={busy || !page?.total} onClick={save}>
           <Download /> Save as CSV
         </button>
       </footer>
     </>
-  );
-}
-
-function TaskRow({ task, column }: { task: TaskEntry; column: Column }): ReactNode {
-  const { uid, name, node, backend, cycle, history, error } = task;
-  const graphed = column.present.graphs.length > 0;
-  const { waited, ran } = timing(task, useRunClock(column, task.finished === null));
-  return (
-    <button
-      className="task-row"
-      aria-current={column.selected === uid}
-      onClick={() => selectWork(column.side, uid)}
-      onPointerEnter={() => useHover.setState({ node, uid })}
-      onPointerLeave={() => useHover.setState({ node: null, uid: null })}
-    >
-      <code className="muted">{uid}</code>
-      <span className="clip" title={name}>
-        {name}
-        <JobNote work={task} />
-      </span>
-      {graphed && (
-        <span className="clip muted" data-column="node">
-          {node ?? MISSING}
-        </span>
-      )}
-      <span className="clip" data-column="backend">
-        {backend ?? MISSING}
-      </span>
-      <WorkStateLabel work={task} run={column.run} />
-      {graphed && <span data-column="cycle">{cycle ?? MISSING}</span>}
-      <span className="muted" data-column="waited">
-        {formatShortDuration(waited)}
-      </span>
-      <span data-column="ran">{formatShortDuration(ran)}</span>
-      <span data-column="attempts">{history.length || MISSING}</span>
-      {error !== null && <span className="work-failure bad clip">{error}</span>}
-    </button>
   );
 }

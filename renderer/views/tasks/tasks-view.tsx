@@ -1,7 +1,9 @@
 // The table of all work. The host searches, sorts and pages it, so the window holds one page of rows however long
 // the run.
 import "./task-table.css";
+import { ChartScatter } from "lucide-react";
 import { useRef, type ReactNode } from "react";
+import { useQuery } from "../../connection/use-query.ts";
 import { useWindowCommands } from "../../kit/window-commands.ts";
 import type { Column } from "../../model/column.ts";
 import { SideBySide } from "../../widgets/side-by-side.tsx";
@@ -14,13 +16,19 @@ import { TaskTable } from "./task-table.tsx";
 export function TasksView({ columns }: { columns: Column[] }): ReactNode {
   const search = useTaskSearch();
   const cycle = useView((view) => view.params.cycle);
+  const plotted = useView((view) => view.params.plot !== undefined);
+  const togglePlot = (): void => setParam("plot", plotted ? null : "on");
+  const left = useQuery("taskNames", columns[0] ? [columns[0].momentId] : null).data ?? [];
+  const right = useQuery("taskNames", columns[1] ? [columns[1].momentId] : null).data ?? [];
+  const names = new Set([...left, ...right, ...(search.name ? [search.name] : [])]);
   const box = useRef<HTMLInputElement>(null);
   useWindowCommands([
     { group: "Tasks", title: "Search the tasks", keys: "/", run: () => box.current?.select() },
+    { group: "Tasks", title: plotted ? "Hide the plot of the tasks" : "Plot the tasks", run: togglePlot },
   ]);
   const backends = new Set(columns.flatMap(({ present }) => present.backends.map(({ name }) => name)));
   const choice = (
-    name: "kind" | "backend" | "state",
+    name: "name" | "kind" | "backend" | "state",
     label: string,
     options: string[],
     any = "",
@@ -50,6 +58,16 @@ export function TasksView({ columns }: { columns: Column[] }): ReactNode {
           value={search.text}
           onChange={(event) => setParam("find", event.target.value)}
         />
+        <input
+          aria-label="Filter by value"
+          className="value-filter"
+          placeholder="values: energy < 0"
+          title="Such as: energy < -3 formula ~ Cu. Use < <= > >= = != and ~ for “contains”."
+          spellCheck={false}
+          value={search.where}
+          onChange={(event) => setParam("where", event.target.value)}
+        />
+        {choice("name", "Named", [...names])}
         {choice("kind", "Kind", KINDS, ANY_KIND)}
         {choice("backend", "Backend", [...backends])}
         {choice("state", "In state", STATES)}
@@ -63,9 +81,12 @@ export function TasksView({ columns }: { columns: Column[] }): ReactNode {
             onChange={(event) => setParam("cycle", event.target.value)}
           />
         )}
+        <button className="chip" aria-pressed={plotted} onClick={togglePlot}>
+          <ChartScatter /> Plot
+        </button>
       </FilterBar>
       <SideBySide name="Table" columns={columns}>
-        {(column) => <TaskTable {...{ column, search }} />}
+        {(column) => <TaskTable {...{ column, search, plotted }} />}
       </SideBySide>
     </div>
   );

@@ -1,6 +1,7 @@
 import "./saving.css";
 import { Download } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { Fragment, useState, type ReactNode } from "react";
+import type { ExportFormat } from "../../../engine/host/protocol.ts";
 import { useWindowCommands } from "../../kit/window-commands.ts";
 import { useTolerance } from "../../model/tolerance.ts";
 import { host } from "../../connection/connection.ts";
@@ -9,6 +10,24 @@ import { useWorkspace } from "../../connection/workspace.ts";
 import { Dialog } from "../../kit/dialog.tsx";
 import { Problem } from "../../kit/problem.tsx";
 import { saveFile } from "./save-file.ts";
+
+const FILES: Record<ExportFormat, [ending: string, type: string]> = {
+  html: [".html", "text/html"],
+  csv: [".csv", "text/csv"],
+  tasks: ["-tasks.csv", "text/csv"],
+  metrics: ["-metrics.csv", "text/csv"],
+  methods: ["-methods.md", "text/markdown"],
+};
+
+const OF_ONE_RUN: [ExportFormat, label: string, about: string][] = [
+  ["tasks", "Tasks", "CSV with a line for each task, and its arguments and results in columns."],
+  ["metrics", "Metrics", "CSV with every point of every curve."],
+  [
+    "methods",
+    "Methods",
+    "Markdown for a paper: code, versions, settings, models, core-hours, resumes and edits.",
+  ],
+];
 
 /** For one run, or for the comparison of two. */
 export function ExportButton({ runs }: { runs: string[] }): ReactNode {
@@ -38,10 +57,11 @@ function ExportDialog({
 }): ReactNode {
   const tolerance = useTolerance();
   const { busy, error, perform } = useHostCommand();
-  const save = (format: "html" | "csv"): void =>
+  const save = (format: ExportFormat): void =>
     perform(async () => {
       const text = await host.exportRuns(runs, format, tolerance);
-      saveFile(`flowscope-${runs.join("-vs-")}.${format}`, `text/${format}`, text);
+      const [ending, type] = FILES[format];
+      saveFile(`flowscope-${runs.join("-vs-")}${ending}`, type, text);
       onClose();
     });
   return (
@@ -59,6 +79,15 @@ function ExportDialog({
           CSV
         </button>
         <p>A line for each {runs.length > 1 ? "difference" : "piece of work"}, for a spreadsheet.</p>
+        {runs.length === 1 &&
+          OF_ONE_RUN.map(([format, label, about]) => (
+            <Fragment key={format}>
+              <button className="button" disabled={busy} onClick={() => save(format)}>
+                {label}
+              </button>
+              <p>{about}</p>
+            </Fragment>
+          ))}
       </div>
       <Problem>{error}</Problem>
       <footer>

@@ -1,4 +1,4 @@
-// Keeps secrets out of the diff of a run's source files, which is meant to be published.
+// Keeps secrets that are written into code or settings out of what is meant to be published. It goes by their looks.
 import path from "node:path";
 
 const SECRET_FILE = /(^|[._-])(env|dotenv|secrets?|credentials?|passwords?|api[_-]?keys?)([._-]|$)/i;
@@ -9,7 +9,7 @@ const CONSTANT = /(\b[A-Z\d_]*_KEY["'\]]*\s*(?::\s*\w+\s*)?[:=,]\s*(["'`]))[^\s"
 const ISSUED = /\b(?:sk-|hf_|gh[pousr]_|github_pat_|xox[abp]-|AKIA|AIza)[\w-]{16,}/g;
 const IN_URL = /(\b[a-z][\w+]{1,20}:\/\/[^\s:/@"']+:)[^\s/@"']+(?=@)/gi;
 
-export const HIDDEN = "[hidden]";
+const HIDDEN = "[hidden]";
 
 /** Such a file is named, and never quoted. */
 export function mayHoldSecrets(file: string, text: string): boolean {
@@ -18,7 +18,6 @@ export function mayHoldSecrets(file: string, text: string): boolean {
   return SECRET_FILE.test(name) || /-----BEGIN [A-Z ]*PRIVATE KEY/.test(text);
 }
 
-/** For those that are written into the code, which the environment knows nothing of. */
 export function hideWrittenSecrets(text: string): string {
   const hidden = [ASSIGNED, CONSTANT, IN_URL].reduce((rest, form) => rest.replace(form, `$1${HIDDEN}`), text);
   return hidden.replace(ISSUED, HIDDEN);

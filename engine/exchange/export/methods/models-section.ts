@@ -1,0 +1,53 @@
+import type { Files } from "../../../store/journal/files.ts";
+import type { RunData, SpanRow } from "../../../store/projection/rows.ts";
+import { GEN_AI } from "../../../telemetry/gen-ai.ts";
+import { readPrices } from "../../../views/spans/prices.ts";
+import { modelCalls, sumUsage } from "../../../views/spans/usage.ts";
+import { allSpans } from "../../../views/spans/work-spans.ts";
+import { code, counted, grouped, table } from "./markdown.ts";
+
+const ABOUT = [GEN_AI.provider, GEN_AI.requestModel, GEN_AI.responseModel, GEN_AI.temperature];
+
+export function modelsSection(data: RunData, workspace: Files): string[] {
+  const calls = data.tables.all("spans").length === 0 ? [] : modelCalls(allSpans(data));
+  if (calls.length === 0)
+    return [
+      "## Models",
+      "No call of a language model was recorded. Only those made through LangChain or OpenTelemetry are.",
+    ];
+  const about = ({ attributes }: SpanRow): string[] =>
+    ABOUT.map((name) => attributes[name]).map((value) =>
+      value == null ? "not recorded" : code(typeof value === "string" ? value : JSON.stringify(value)),
+    );
+  const tokens = (count: number | null): string => (count === null ? "not measured" : counted(count));
+  const rows = grouped(calls, (call) => String(about(call))).map((group) => {
+    const { input, output } = sumUsage(group);
+    return [...about(group[0]), counted(group.length), tokens(input), tokens(output)];
+  });
+  const { unmeasured, unpriced, cost } = sumUsage(calls, readPrices(workspace));
+  const inherited = data.run.fork ? calls.filter(({ at }) => at < data.run.started).length : 0;
+  const notes = [
+    "Every recorded call counts, also those that failed, were rejected, or were made again by a resume.",
+    inherited > 0 && `The parent of this fork made ${counted(inherited)} of them.`,
+    unmeasured > 0 &&
+      `${counted(unmeasured, "call")} did not report all tokens, so the sums are lower bounds.`,
+    cost !== null &&
+      `At the workspace's prices they cost US$${Number(cost.toPrecision(4))}${unpriced > 0 ? `, without ${counted(unpriced, "call")} that no price covers` : ""}.`,
+  ];
+  return [
+    "## Models",
+    table(
+      [
+        "Provider",
+        "Model asked for",
+        "Model that answered",
+        "Temperature",
+        "Calls",
+        "Input tokens",
+        "Output tokens",
+      ],
+      rows,
+    ),
+    notes.filter(Boolean).join(" "),
+  ];
+}
