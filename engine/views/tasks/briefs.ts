@@ -49,8 +49,8 @@ function partsOf(namesakes: Described[]): Part[] {
   const side = (ofArguments: boolean): Part[] => {
     const all = [...columns].filter(([path]) => isArgument(path) === ofArguments && !echoes(path));
     const varying = all.filter(([, cells]) => new Set(cells.map(textOf)).size > 1);
-    const chosen = varying.length > 0 ? varying : all;
-    chosen.sort(([, a], [, b]) => Number(a.some(isPreview)) - Number(b.some(isPreview)));
+    const scalars = (some: typeof all): typeof all => some.filter(([, cells]) => !cells.every(isPreview));
+    const chosen = [scalars(varying), varying, scalars(all)].find((some) => some.length > 0) ?? all;
     const labels = labelsOf(chosen.map(([path]) => path));
     return chosen.map(([path, cells]) => ({
       path,
@@ -63,9 +63,10 @@ function partsOf(namesakes: Described[]): Part[] {
 
 function partText({ label, digits }: Part, cell: FieldCell): string {
   const whole = textOf(cell).slice(0, 1000).replaceAll(/\s+/g, " ");
+  const tail = isPreview(cell) ? 0 : MAX_TEXT / 2;
   // Paths and prompts differ at their ends as often as at their starts.
   const cut =
-    whole.length > MAX_TEXT ? `${whole.slice(0, MAX_TEXT / 2)}…${whole.slice(-MAX_TEXT / 2)}` : whole;
+    whole.length > MAX_TEXT ? `${whole.slice(0, MAX_TEXT - tail)}…${whole.slice(whole.length - tail)}` : whole;
   const text =
     typeof cell === "number" && !Number.isInteger(cell) ? String(Number(cell.toPrecision(digits))) : cut;
   // A formula or a file's name speaks for itself.

@@ -28,7 +28,12 @@ export function cellsOf(data: RunData, row: WorkRow): Cells {
   };
   const add = (part: string, fields: () => Fields): void => {
     try {
-      for (const [path, node] of fields()) cells.byPath.set(path, cellOf(node, row.python));
+      for (const [path, node] of fields()) {
+        cells.byPath.set(path, cellOf(node, row.python));
+        // Many tasks are given files of one name, such as POSCAR.
+        const hash = part === "args" ? hashOfFile(node) : undefined;
+        if (hash !== undefined) cells.byPath.set(`${path}.hash`, { preview: hash.slice(0, 8) });
+      }
     } catch (error) {
       // One lost file must not cost the whole table. The task's details name it.
       if (!isInputError(error)) throw error;
@@ -54,6 +59,11 @@ export function textOf(cell: FieldCell): string {
 
 export function isPreview(cell: FieldCell | undefined): cell is { preview: string } {
   return typeof cell === "object" && cell !== null && "preview" in cell;
+}
+
+function hashOfFile(node: Encoded): string | undefined {
+  const tag = tagged(node);
+  return tag?.$ === "custom" && tag.type === "file" ? (tag.data as { hash?: string }).hash : undefined;
 }
 
 function cellOf(node: Encoded, python: boolean): FieldCell {

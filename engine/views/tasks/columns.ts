@@ -6,7 +6,7 @@ import type { FieldCell, FieldColumn } from "./protocol.ts";
 
 const MAX_COLUMNS = 300;
 /** The parts of a command's result that its details show better. */
-export const PRINTED = /^result\.(stdout|stderr|exitCode|exit_code)$/;
+export const PRINTED = /^result\.(stdout|stderr|exitCode|exit_code|outputs)$/;
 
 interface Candidate {
   column: FieldColumn;

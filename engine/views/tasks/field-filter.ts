@@ -52,7 +52,7 @@ export function filterRows(rows: FieldRow[], text: string): FieldRow[] {
 }
 
 function comparison(rows: FieldRow[], name: string, sign: string, typed: string): Test {
-  const path = pathNamed(name, pathsOf(rows));
+  const path = pathNamed(name, rows);
   if (typed === "") throw new InputError(`Give a value after "${name} ${sign}".`);
   const value = unquoted(typed);
   const number = value === typed ? numberOf(value) : undefined;
@@ -90,7 +90,8 @@ function comparison(rows: FieldRow[], name: string, sign: string, typed: string)
 }
 
 /** By its whole path or the end of it, in either case unless that is what tells two apart. */
-function pathNamed(name: string, paths: string[]): string {
+function pathNamed(name: string, rows: FieldRow[]): string {
+  const paths = pathsOf(rows);
   const ends = (path: string, end: string): boolean =>
     `.${path}`.endsWith(/^[.[]/.test(end) ? end : `.${end}`);
   const found =
@@ -100,7 +101,10 @@ function pathNamed(name: string, paths: string[]): string {
       paths.filter((path) => ends(path.toLowerCase(), name.toLowerCase())),
     ].find((some) => some.length > 0) ?? [];
   const [only] = found;
-  if (only !== undefined && found.length === 1) return only;
+  // A result often repeats an argument, and then it does not matter which is meant.
+  const repeats = (row: FieldRow, path: string): boolean =>
+    !row.paths.has(path) || JSON.stringify(cellAt(row, path)) === JSON.stringify(cellAt(row, only ?? ""));
+  if (only !== undefined && found.slice(1).every((path) => rows.every((row) => repeats(row, path)))) return only;
   const listed = (some: string[]): string =>
     some.slice(0, MAX_NAMED).join(", ") + (some.length > MAX_NAMED ? ", …" : "");
   if (only !== undefined)

@@ -1,5 +1,5 @@
 import type { FieldCell, FieldColumn } from "../../../engine/host/protocol.ts";
-import { MISSING } from "../../kit/format.ts";
+import { formatNumber, MISSING } from "../../kit/format.ts";
 
 export interface CellText {
   text: string;
@@ -27,5 +27,5 @@ export function cellText(
   const misleads =
     Math.abs(Number(text) - number) > 0.05 * Math.abs(number) ||
     (digits === 0 && Number(text) !== number && !exponent);
-  return { text: misleads ? String(Number(number.toPrecision(3))) : text, exact, look: "value" };
+  return { text: misleads ? formatNumber(number) : text, exact, look: "value" };
 }

@@ -3,21 +3,23 @@ import { useState, type ReactNode } from "react";
 import type { FieldColumn } from "../../../engine/host/protocol.ts";
 import { Dialog } from "../../kit/dialog.tsx";
 import { setParam, useView } from "../../model/view-store.ts";
+import type { TableLayout } from "./table-layout.ts";
 
 /** A path has no line end, since an odd key in it is written as JSON. */
 const BETWEEN = "\n";
 
-/** The paths that the address names, or null to leave the choice to the table. */
+/** The columns that the address names, or null to leave the choice to the table. */
 export function useChosenFields(): string[] | null {
   return useView(({ params }) => params.fields)?.split(BETWEEN) ?? null;
 }
 
-export function ColumnChooser({ all, shown }: Record<"all" | "shown", FieldColumn[]>): ReactNode {
+export function ColumnChooser({ fields, layout }: { fields: FieldColumn[]; layout: TableLayout }): ReactNode {
   const [open, setOpen] = useState(false);
   const chosen = useChosenFields();
-  const paths = chosen?.filter(Boolean) ?? shown.map(({ path }) => path);
+  const all = [...fields.map(({ path }) => path), ...layout.allFacts];
+  const shown = [...layout.fields.map(({ path }) => path), ...layout.facts];
+  const paths = chosen?.filter(Boolean) ?? shown;
   const choose = (some: string[]): void => setParam("fields", some.join(BETWEEN) || BETWEEN);
-  if (all.length === 0) return null;
   return (
     <>
       <button className="link state" onClick={() => setOpen(true)}>
@@ -25,9 +27,9 @@ export function ColumnChooser({ all, shown }: Record<"all" | "shown", FieldColum
       </button>
       {open && (
         <Dialog label="Columns" className="column-chooser" onClose={() => setOpen(false)}>
-          <h2>Arguments and results</h2>
+          <h2>Columns</h2>
           <div className="scroll">
-            {all.map(({ path }) => (
+            {all.map((path) => (
               <label key={path}>
                 <input
                   type="checkbox"
@@ -41,14 +43,14 @@ export function ColumnChooser({ all, shown }: Record<"all" | "shown", FieldColum
             ))}
           </div>
           <footer>
-            <button className="button" onClick={() => choose(all.map(({ path }) => path))}>
+            <button className="button" onClick={() => choose(all)}>
               All
             </button>
             <button className="button" onClick={() => choose([])}>
               None
             </button>
             <button className="button" disabled={!chosen} onClick={() => setParam("fields", null)}>
-              Those that differ
+              Default
             </button>
             <button className="button primary" onClick={() => setOpen(false)}>
               Close

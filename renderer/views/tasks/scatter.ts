@@ -92,7 +92,7 @@ function axisOf(values: (number | string)[], room: number, spacing: number): Axi
   if (typeof values[0] === "number") {
     const scales = sharedScales([{ points: values.map((value) => [0, value]) }]);
     const whole = values.every(Number.isInteger) && !scales.log ? scales.y[1] - scales.y[0] : Infinity;
-    const count = Math.max(1, Math.min(whole, Math.max(2, Math.floor(room / spacing))));
+    const count = Math.max(1, Math.min(whole, Math.max(3, Math.floor(room / spacing))));
     const scale = { ...BARE_TICKS, ...numberLine(scales, count), inset: 8 };
     return { scale, length: CHARACTER * (tickLabels(scales.y).length + 1), isText: false };
   }

@@ -68,7 +68,7 @@ export function TaskTable({ column, search, plotted }: Props & { plotted: boolea
         <SortButtons {...{ layout, search }} />
       </header>
       <Rows {...{ column, search, layout, reveal }}>
-        <ColumnChooser all={all} shown={layout.fields} />
+        <ColumnChooser fields={all} layout={layout} />
       </Rows>
     </div>
   );
