@@ -61,12 +61,40 @@ test("why did it fail, and which task was that? Users' text stays text", async (
   await test.step("with no graph, its dependencies are drawn", async () => {
     await tab(page, "Graph").click();
     await expect(page.getByLabel("task.000003 feeds task.000004")).toBeAttached();
+    await expect(page.getByLabel("task.000002 precedes task.000003")).toBeAttached();
     await button(page, "=solve(), done, task.000002").click();
     await expect(field("Result")).toContainText("128");
   });
 
-  await test.step("the table searches, filters, sorts and saves", async () => {
+  await test.step("arguments and results are columns, to sort, filter and plot", async () => {
     await tab(page, "Tasks").click();
+    const table = page.getByRole("region", { name: "Table of throws" });
+    const rows = table.getByRole("listitem");
+    await button(table, "cells").click();
+    await expect(rows).toHaveText([
+      /003.*failed7–.*has 7 cells/,
+      /001.*done6464/,
+      /002.*done64128/,
+      /004.*result of task.000003/,
+    ]);
+    await page.getByLabel("Filter by value").fill("cels > 7");
+    await expect(table.getByRole("alert")).toContainText('None of these tasks has "cels"');
+    await page.getByLabel("Filter by value").fill("cells > 7");
+    await expect(rows).toHaveCount(2);
+    await button(page, "Plot").click();
+    await table.getByLabel("x axis").selectOption("number");
+    await expect(table.getByRole("img", { name: "result against task number: 2 points" })).toBeVisible();
+    await table.locator("circle", { hasText: "task.000001" }).click();
+    await expect(rows.first().getByRole("button")).toHaveAttribute("aria-current", "true");
+    await expect(field("Result")).toContainText("64");
+    await table.getByRole("button", { name: /^Columns/ }).click();
+    await page.getByRole("checkbox", { name: "result" }).uncheck();
+    await button(page.getByRole("dialog"), "Close").click();
+    await expect(button(table, "result")).toBeHidden();
+    await page.getByLabel("Filter by value").fill("");
+  });
+
+  await test.step("the table searches, filters, sorts and saves", async () => {
     const rows = page.getByRole("region", { name: "Table of throws" }).getByRole("listitem").locator("code");
     const expectRows = (...numbers: number[]) =>
       expect(rows).toHaveText(numbers.map((n) => `task.00000${n}`));

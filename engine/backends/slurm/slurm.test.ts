@@ -102,6 +102,9 @@ describeOnSlurm("slurm()", () => {
       const span = on.record.spans().find(({ name }) => name === "task program")!;
       const parent = `00-${on.journal()[0].traceId}-${span.id}-01`;
       expect(ranks).toEqual(["0 n1", "1 n1", "2 n2", "3 n2"].map((rank) => `${rank} ${parent}`));
+      const recorded = (type: string) => on.journal().filter(({ t }) => t === type);
+      expect(recorded("program").map(({ argv }) => argv[0])).toEqual(["srun"]);
+      if (mode === "jobs") expect(recorded("start")[0].cpus).toBe(4);
     },
   );
 

@@ -1,7 +1,7 @@
 import { InputError } from "../../system/input-error.ts";
 import { csvText, wholeText } from "../../views/csv/csv-text.ts";
 import { metricCsvLines } from "../../views/csv/metric-csv.ts";
-import { taskCsvLines } from "../../views/csv/task-csv.ts";
+import { taskCsvLines } from "../../views/tasks/task-csv.ts";
 import type { ExportFormat } from "../../views/tasks/protocol.ts";
 import { compareRuns } from "../../views/compare/compare-runs.ts";
 import type { Difference } from "../../views/compare/comparison.ts";

@@ -66,7 +66,9 @@ function partText({ label, digits }: Part, cell: FieldCell): string {
   const tail = isPreview(cell) ? 0 : MAX_TEXT / 2;
   // Paths and prompts differ at their ends as often as at their starts.
   const cut =
-    whole.length > MAX_TEXT ? `${whole.slice(0, MAX_TEXT - tail)}…${whole.slice(whole.length - tail)}` : whole;
+    whole.length > MAX_TEXT
+      ? `${whole.slice(0, MAX_TEXT - tail)}…${whole.slice(whole.length - tail)}`
+      : whole;
   const text =
     typeof cell === "number" && !Number.isInteger(cell) ? String(Number(cell.toPrecision(digits))) : cut;
   // A formula or a file's name speaks for itself.

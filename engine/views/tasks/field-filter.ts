@@ -104,7 +104,8 @@ function pathNamed(name: string, rows: FieldRow[]): string {
   // A result often repeats an argument, and then it does not matter which is meant.
   const repeats = (row: FieldRow, path: string): boolean =>
     !row.paths.has(path) || JSON.stringify(cellAt(row, path)) === JSON.stringify(cellAt(row, only ?? ""));
-  if (only !== undefined && found.slice(1).every((path) => rows.every((row) => repeats(row, path)))) return only;
+  if (only !== undefined && found.slice(1).every((path) => rows.every((row) => repeats(row, path))))
+    return only;
   const listed = (some: string[]): string =>
     some.slice(0, MAX_NAMED).join(", ") + (some.length > MAX_NAMED ? ", …" : "");
   if (only !== undefined)

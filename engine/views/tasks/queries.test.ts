@@ -115,7 +115,9 @@ test("large values are previewed in the table and whole in the file, and a lost 
   const values = new ValueStore(dir);
   const shared = { cutoff: 520 };
   const curve = [...Array.from({ length: 5000 }, (_, n) => n / 7), shared];
-  const result = values.put(encode({ curve, shared, forces: new Float64Array(4000), text: "=".repeat(20_000) }));
+  const result = values.put(
+    encode({ curve, shared, forces: new Float64Array(4000), text: "=".repeat(20_000) }),
+  );
   const args = values.put(encode(["x".repeat(9000), 300]));
   const records = [begin(0), ...ran(1, "md", args, result)];
   const [row] = (await queriesOn(records, { values }).tasks("r", ALL, 0, 1)).rows;
@@ -128,7 +130,10 @@ test("large values are previewed in the table and whole in the file, and a lost 
   expect(csv).toContain(JSON.stringify(curve).replaceAll('"', '""'));
   expect(csv).toContain(`,"'${"=".repeat(20_000)}"`);
 
-  const plain = [begin(0), ...ran(1, "md", args, values.put(encode({ forces: new Float64Array(4000), e: 1 })))];
+  const plain = [
+    begin(0),
+    ...ran(1, "md", args, values.put(encode({ forces: new Float64Array(4000), e: 1 }))),
+  ];
   fs.rmSync(path.join(dir, "values"), { recursive: true });
   expect((await queriesOn(plain, { values }).tasks("r", ALL, 0, 1)).rows[0]?.cells).toEqual({
     args: { preview: "cannot be read" },
@@ -153,12 +158,12 @@ test("work that was only awaited is drawn in its order, and never as if it passe
       ({ source, relation, target }) => `${source} ${relation} ${target}`,
     );
   const rounds = ["propose", "relax", "relax", "fit", "propose", "relax", "fit", "report"];
-  expect(edges(rounds.flatMap((name, n) => ran(n + 1, name, [], null)), 0)).toEqual([
-    "propose precedes relax",
-    "relax precedes fit",
-    "fit precedes propose",
-    "fit precedes report",
-  ]);
+  expect(
+    edges(
+      rounds.flatMap((name, n) => ran(n + 1, name, [], null)),
+      0,
+    ),
+  ).toEqual(["propose precedes relax", "relax precedes fit", "fit precedes propose", "fit precedes report"]);
   const sideBySide = [submit(1, uid(1)), submit(1, uid(2)), end(5, uid(1)), end(6, uid(2))];
   const later = [...ran(3, "c", [], null), ...ran(4, "d", [], null, { dependencies: [uid(3)] })];
   expect(edges([...sideBySide, ...later], 24)).toEqual([

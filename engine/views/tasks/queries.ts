@@ -8,7 +8,7 @@ import type { Tallies } from "../../store/index/tallies.ts";
 import { searchedIds, type TaskSearch } from "../../store/index/task-search.ts";
 import type { WorkRow } from "../../store/projection/rows.ts";
 import { wholeText } from "../csv/csv-text.ts";
-import { taskCsvLines } from "../csv/task-csv.ts";
+import { taskCsvLines } from "./task-csv.ts";
 import { MAX_ROWS, viewsOn, type Answers } from "../panes/answering.ts";
 import { taskEntry } from "../panes/work.ts";
 import { briefsOf } from "./briefs.ts";

@@ -58,7 +58,8 @@ export function tableLayout(
   } else {
     const wanted = ranked.slice(0, MAX_UNASKED);
     for (const column of [...wanted.slice(0, 2), "ran" as const]) add(column, true);
-    for (const column of [...wanted.slice(0, MIN_UNASKED), ...facts.slice(0, 3), ...wanted, ...facts]) add(column);
+    for (const column of [...wanted.slice(0, MIN_UNASKED), ...facts.slice(0, 3), ...wanted, ...facts])
+      add(column);
   }
   // Last, so that sorting by a column that is shown moves none.
   const sorted = all.find(({ path }) => path === sort) ?? facts.find((fact) => fact === sort);
@@ -79,7 +80,12 @@ export function tableLayout(
     "minmax(0, 1fr)",
     ...layout.facts.map((fact) => px(WIDTHS[fact])),
   ];
-  return { ...layout, allFacts: FACTS.filter((fact) => facts.includes(fact)), template: tracks.join(" "), width };
+  return {
+    ...layout,
+    allFacts: FACTS.filter((fact) => facts.includes(fact)),
+    template: tracks.join(" "),
+    width,
+  };
 }
 
 /** A label is in smaller letters, and has an arrow after it when it sorts. A number is never cut. */

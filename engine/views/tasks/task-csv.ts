@@ -1,8 +1,8 @@
 import type { RunData, WorkRow } from "../../store/projection/rows.ts";
-import { exactJson, scalarOf } from "../tasks/field-value.ts";
-import { workFields } from "../tasks/work-fields.ts";
-import { csvLines, type ExactCell } from "./csv-text.ts";
-import { WORK_COLUMNS, workCells } from "./work-csv.ts";
+import { exactJson, scalarOf } from "./field-value.ts";
+import { workFields } from "./work-fields.ts";
+import { csvLines, type ExactCell } from "../csv/csv-text.ts";
+import { WORK_COLUMNS, workCells } from "../csv/work-csv.ts";
 
 /** One line for each, with its arguments and result in columns. What has no columns of its own is JSON. */
 export function taskCsvLines(data: RunData, rows: WorkRow[]): Iterable<string> {
