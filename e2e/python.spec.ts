@@ -30,6 +30,7 @@ test("Python's values are shown as tables, plots and reprs, and its tracebacks l
   await expect(result).toContainText("Ridge(alpha=2)");
   for (const name of [/^table DataFrame 45×3/, /^atoms Atoms Cu4/, /^positions float64 4×3/])
     await result.getByRole("button", { name }).click();
+  await expect(result.getByRole("img", { name: /^Cu4 in 3D/ })).toBeVisible();
   const [table, positions] = [result.getByRole("table").first(), result.getByRole("table").last()];
   await expect(table.getByRole("row").nth(3).getByRole("cell")).toHaveText(["<b>", "0.921061", "False"]);
   await expect(positions.getByRole("row").nth(2).getByRole("cell")).toHaveText(["0.0", "1.805", "1.805"]);

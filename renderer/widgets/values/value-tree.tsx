@@ -8,6 +8,7 @@ import { host } from "../../connection/connection.ts";
 import { useQuery } from "../../connection/use-query.ts";
 import { formatCount } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
+import { AtomsView } from "../viewers/atoms-view.tsx";
 import { FileLink } from "../files/file-link.tsx";
 import { CopyButton } from "../../kit/copy-button.tsx";
 import { Sparkline } from "./sparkline.tsx";
@@ -85,6 +86,7 @@ function Level({ place, path, text, offset = 0 }: LevelProps): ReactNode {
   return (
     <>
       {plotted && !isArguments && page.children[0]?.kind === "number" && <Curve {...{ place, path }} />}
+      {page.atoms && offset === 0 && <AtomsView {...place} path={path} atoms={page.atoms} />}
       <Contents {...{ page, place, path, offset }} />
       {left > 0 && more && <Level {...{ place, path, text }} offset={offset + limit} />}
       {left > 0 && !more && (
