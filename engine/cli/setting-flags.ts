@@ -8,7 +8,7 @@ import { InputError } from "../system/input-error.ts";
 import type { Json } from "../values/inspect.ts";
 import { table } from "./terminal.ts";
 
-const TARGET = /\.[cm]?[jt]sx?(#|$)|langgraph\.json(#|$)|^last$|^[0-9a-f]{10}$/;
+const TARGET = /\.([cm]?[jt]sx?|py)(#|$)|langgraph\.json(#|$)|^last$|^[0-9a-f]{10}$/;
 
 /** The file or run that a command is about, and the words that are left for its settings. */
 export function splitTarget(words: string[], what: string): [target: string, rest: string[]] {

@@ -127,8 +127,11 @@ export async function resume(workspace: string, words: string[], flags: ResumeFl
   }
   warnOfRuntime(row);
   const chosen: GivenOptions = (info) => {
-    const [values] = takeLaterFlags(rest, ["on-change", "rerun", "python"], info);
-    return { python: pythonOf(values), replay: { retryFailed: flags.retryFailed, ...replayOptions(values) } };
+    const [values] = takeLaterFlags(rest, ["on-change", "rerun"], info);
+    return {
+      ...startOptions(rest)(info),
+      replay: { retryFailed: flags.retryFailed, ...replayOptions(values) },
+    };
   };
   const typed = new TypedSettings(rest, RESUME_FLAGS);
   const resuming = { ...options(flags, rest, reporter), answers, given: chosen };
@@ -189,7 +192,10 @@ function options({ paused, detach }: StartFlags, words: string[], reporter: RunR
 }
 
 function startOptions(words: string[]): GivenOptions {
-  return (info) => ({ python: pythonOf(takeLaterFlags(words, ["python"], info)[0]) });
+  return (info) => {
+    const [values] = takeLaterFlags(words, ["python", "no-cache"], info);
+    return { python: pythonOf(values), noCache: values["no-cache"] !== undefined };
+  };
 }
 
 function pythonOf({ python }: LaterValues): string | undefined {

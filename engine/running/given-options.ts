@@ -5,7 +5,7 @@ import type { CampaignThread } from "./campaign-thread.ts";
 import type { Plan } from "./plan.ts";
 import type { LoadRequest } from "./thread/thread-protocol.ts";
 
-type Options = Pick<Plan, "replay" | "python">;
+type Options = Pick<Plan, "replay" | "python" | "noCache">;
 
 /** A function, since a flag may turn out to be a setting's. */
 export type GivenOptions = (info: Pick<CampaignInfo, "settings">) => Options;

@@ -65,7 +65,7 @@ export class PreparedRun {
 
   async start(): Promise<LaunchedRun> {
     const { dir, plan } = this;
-    const { key, paused, answers, leaveAtQuestion, fork, python } = plan;
+    const { key, paused, answers, leaveAtQuestion, fork, python, noCache } = plan;
     try {
       // Encoded here, where the classes of the caller's values are known.
       if (fork)
@@ -79,6 +79,7 @@ export class PreparedRun {
         answers,
         leaveAtQuestion,
         python,
+        noCache,
       });
     } catch (error) {
       await this.discard();

@@ -60,6 +60,8 @@ export interface LiveRunOptions {
   send: RunSender;
   paused?: boolean | undefined;
   answers?: unknown[] | undefined;
+  /** For this start alone: no result is taken from the cache between runs. */
+  noCache?: boolean | undefined;
 }
 
 export function newHeader(

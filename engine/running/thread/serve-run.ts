@@ -113,6 +113,7 @@ const calls: ThreadCalls = {
       python: remote?.python ?? new RunPython(workspace, codeDir, { ...source, python }),
       paused,
       answers,
+      noCache: request.noCache,
       send,
     });
     run = started;

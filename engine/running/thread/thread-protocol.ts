@@ -18,6 +18,8 @@ export interface StartRequest extends Pick<PythonPlan, "python"> {
   key?: string | undefined;
   paused?: boolean | undefined;
   answers?: unknown[] | undefined;
+  /** Take no result from the cache between runs. */
+  noCache?: boolean | undefined;
   /** End the process at a question, and leave the run paused, instead of waiting for the answer. */
   leaveAtQuestion?: boolean | undefined;
 }

@@ -1,0 +1,11 @@
+import { expect, test } from "vitest";
+import { START_FLAGS, takeLaterFlags } from "./later-flags.ts";
+
+test("--no-cache takes no value, and is left to a boolean setting named cache", () => {
+  const take = (type: "boolean" | "string", ...words: string[]): unknown =>
+    takeLaterFlags(words, START_FLAGS, { settings: [{ key: "cache", flag: "cache", type }] });
+  expect(take("string", "--no-cache", "--cache", "x")).toEqual([{ "no-cache": [""] }, ["--cache", "x"]]);
+  expect(take("boolean", "--no-cache")).toEqual([{}, ["--no-cache"]]);
+  expect(take("boolean", "--flowscope-no-cache")).toEqual([{ "no-cache": [""] }, []]);
+  expect(() => take("string", "--no-cache=false")).toThrow("--no-cache takes no value.");
+});
