@@ -6,6 +6,7 @@ import { cancelRun } from "../running/cancel.ts";
 import { POLL_MS } from "../store/runs/mailbox.ts";
 import { liveOwner } from "../store/runs/owner.ts";
 import { Fence } from "../system/fence.ts";
+import { pacedWrite } from "../system/paced-write.ts";
 import { RunGauge } from "../store/runs/run-gauge.ts";
 import { changeLines, earlierResultLines, unclaimedText } from "./replay-text.ts";
 import { outcomeJson, outcomeText, progressText } from "./run-text.ts";
@@ -30,10 +31,10 @@ export class RunReporter {
   constructor(private readonly flags: { json?: boolean; detach?: boolean }) {}
 
   /** What a campaign prints goes to stderr, which leaves stdout to the results. */
-  echo(data: string | Uint8Array): void {
+  echo(data: string | Uint8Array): Promise<void> | undefined {
     this.erase();
-    process.stderr.write(data);
     if (data.length > 0) this.midLine = !["\n", 10].includes(data.at(-1) ?? "");
+    return pacedWrite(process.stderr, data);
   }
 
   async follow(launch: (signal: AbortSignal) => Promise<LaunchedRun>, resumed = false): Promise<void> {

@@ -8,6 +8,7 @@ import { findRun, listRuns } from "../store/runs/catalogue.ts";
 import { resolveWorkspace, runDir, workspaceOfRun } from "../store/runs/workspace.ts";
 import { sourceFileOf } from "../values/classes.ts";
 import { encode } from "../values/encode.ts";
+import { pacedWrite } from "../system/paced-write.ts";
 import { canonical } from "../values/hash.ts";
 import { campaigns, type Campaign } from "../loading/campaign.ts";
 import { originOf } from "../loading/code-source.ts";
@@ -74,8 +75,8 @@ export async function startOrFind(
     );
     if (earlier) return foundByKey(runDir(workspace, earlier.id), settings);
     const { launchRuns } = await import("../running/launch.ts");
-    const printed = (stream: "stdout" | "stderr", data: string | Uint8Array): void =>
-      void process[stream].write(data);
+    const printed = (stream: "stdout" | "stderr", data: string | Uint8Array): Promise<void> | undefined =>
+      pacedWrite(process[stream], data);
     const [launched] = await launchRuns(workspace, file, [settings as Record<string, unknown>], {
       name,
       key,

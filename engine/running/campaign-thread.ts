@@ -3,6 +3,7 @@ import { startThread } from "../backends/os/blocking-programs.ts";
 import { InputError } from "../system/input-error.ts";
 import { entryPath } from "../system/installation.ts";
 import { KEEP_ERROR_NAMES } from "../system/error-names.ts";
+import { isPrinted, newBacklog, receivePrinted, type Printer } from "./thread/printing.ts";
 import { type ThreadCalls, type ThreadEvents } from "./thread/thread-protocol.ts";
 
 /** A run's thread, from the outside. */
@@ -10,14 +11,17 @@ export class CampaignThread {
   readonly calls: BirpcReturn<ThreadCalls, ThreadEvents>;
   /** Once the thread is gone: what went wrong, if it ended without finishing its journal. */
   readonly exited: Promise<Error | undefined>;
-  private readonly thread = startThread(entryPath("run-thread"), { execArgv: [] });
+  private readonly backlog = newBacklog();
+  private readonly thread = startThread(entryPath("run-thread"), {
+    execArgv: [],
+    workerData: { backlog: this.backlog },
+  });
 
-  constructor(file: string, printed: ThreadEvents["printed"] = () => {}) {
+  constructor(file: string, printed: Printer = () => {}) {
     const { worker, terminate } = this.thread;
     let finished = false;
     let problem: Error | undefined;
     const events: ThreadEvents = {
-      printed,
       // Timers that the campaign left behind would keep its thread alive.
       finished: (reason) => {
         finished = true;
@@ -27,7 +31,10 @@ export class CampaignThread {
     };
     this.calls = createBirpc<ThreadCalls, ThreadEvents>(events, {
       post: (message) => worker.postMessage(message),
-      on: (listener) => worker.on("message", listener),
+      on: (listener) =>
+        worker.on("message", (message) =>
+          isPrinted(message) ? receivePrinted(message, this.backlog, printed) : listener(message),
+        ),
       timeout: -1,
       ...KEEP_ERROR_NAMES,
     });

@@ -15,7 +15,7 @@ import type { Plan } from "./plan.ts";
 import { PreparedRun, type GivenSettings } from "./prepared-run.ts";
 import { lastRecord, loadRunRow } from "./read-run.ts";
 import type { LaunchedRun } from "./supervisor.ts";
-import type { ThreadEvents } from "./thread/thread-protocol.ts";
+import type { Printer } from "./thread/printing.ts";
 import { unlessAborted } from "../system/unless-aborted.ts";
 
 export type { LaunchedRun };
@@ -24,7 +24,7 @@ export interface LaunchOptions extends Pick<Plan, "paused" | "leaveAtQuestion"> 
   /** In a process of its own, which outlives this one. */
   detach?: boolean | undefined;
   /** Hears what the campaign's own code prints. */
-  printed?: ThreadEvents["printed"] | undefined;
+  printed?: Printer | undefined;
   given?: GivenOptions | undefined;
   /** Drops the runs that have not begun. If that is all of them, the call rejects with its reason. */
   signal?: AbortSignal | undefined;

@@ -11,7 +11,7 @@ import { loadWith, type GivenOptions } from "./given-options.ts";
 import type { Plan } from "./plan.ts";
 import type { CampaignInfo } from "../loading/setting-fields.ts";
 import { supervise, type LaunchedRun } from "./supervisor.ts";
-import type { ThreadEvents } from "./thread/thread-protocol.ts";
+import type { Printer } from "./thread/printing.ts";
 import { threadState } from "./thread/thread-state.ts";
 
 type Values = Record<string, unknown>;
@@ -28,7 +28,7 @@ export class PreparedRun {
 
   constructor(
     public plan: Plan,
-    printed?: ThreadEvents["printed"],
+    printed?: Printer,
   ) {
     this.dir = plan.resume ?? createRunDir(plan.workspace);
     this.claim = claimRun(this.dir);

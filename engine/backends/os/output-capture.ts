@@ -4,9 +4,12 @@ import { asyncContext } from "../../flow/async-context.ts";
 import { MAX_OUTPUT, outputPath, type OutputStream } from "../../flow/output-files.ts";
 
 type Stray = (stream: OutputStream, data: string | Uint8Array) => void;
+type Written = (error: null) => void;
 
 let installed = false;
 let onStray: Stray | undefined;
+/** How many calls each callback is owed. `console` passes the same one with every line. */
+const owed = new Map<Written, number>();
 
 /** Written at once, so that the last words of a task that then crashes are kept. */
 export function appendOutput(file: string, data: string | Uint8Array): void {
@@ -39,8 +42,20 @@ export function captureOutput(stray?: Stray): void {
       else if (onStray) onStray(name, data);
       else return original(data, ...rest);
       const done = rest.at(-1);
-      if (typeof done === "function") process.nextTick(done, null);
+      if (typeof done === "function") callSoon(done as Written);
       return true;
     };
   }
+}
+
+/** One tick for each write would pile up under a loop that never yields. */
+function callSoon(done: Written): void {
+  const calls = owed.get(done) ?? 0;
+  owed.set(done, calls + 1);
+  if (calls > 0) return;
+  process.nextTick(() => {
+    const due = owed.get(done) ?? 0;
+    owed.delete(done);
+    for (let call = 0; call < due; call++) done(null);
+  });
 }

@@ -1,14 +1,12 @@
 // What a run's thread does for the thread that started it: it loads one campaign, checks its settings and runs it.
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { parentPort } from "node:worker_threads";
+import { parentPort, workerData, type MessagePort } from "node:worker_threads";
 import { createBirpc, type BirpcReturn } from "birpc";
-import { appendOutput, captureOutput } from "../../backends/os/output-capture.ts";
 import type { Backend } from "../../flow/backend.ts";
 import { watchDefinitions } from "../../flow/definitions.ts";
 import { messageOf, originsOf } from "../../flow/errors.ts";
 import { describe } from "../../flow/future.ts";
-import { outputPath } from "../../flow/output-files.ts";
 import type { Held } from "../../flow/scope.ts";
 import { POLL_MS } from "../../store/runs/mailbox.ts";
 import { installTelemetry } from "../../telemetry/install.ts";
@@ -31,6 +29,7 @@ import {
   type ThreadCalls,
   type ThreadEvents,
 } from "./thread-protocol.ts";
+import { sendPrinted } from "./printing.ts";
 import { threadState } from "./thread-state.ts";
 import { writeFork } from "./write-fork.ts";
 
@@ -181,15 +180,16 @@ export function serveRun(sender: RunSender): void {
   parent = createBirpc<ThreadEvents, ThreadCalls>(calls, {
     post: (message) => parentPort?.postMessage(message),
     on: (listener) => parentPort?.on("message", listener),
-    eventNames: ["printed", "finished"],
+    eventNames: ["finished"],
     ...KEEP_ERROR_NAMES,
   });
   process.setSourceMapsEnabled(true);
   installTelemetry();
-  captureOutput((stream, data) => {
-    if (run) appendOutput(outputPath(run.info.dir, null, 0, stream), data);
-    void parent.printed(stream, data);
-  });
+  sendPrinted(
+    parentPort as MessagePort,
+    (workerData as { backlog: Int32Array }).backlog,
+    () => run?.info.dir,
+  );
   process.on("uncaughtException", uncaught);
   process.on("rejectionHandled", (promise) => unhandled.delete(promise));
   process.on("unhandledRejection", (reason, promise) => {

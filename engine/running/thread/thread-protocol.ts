@@ -1,4 +1,3 @@
-import type { OutputStream } from "../../flow/output-files.ts";
 import type { ReplayOptions } from "../../identity/replay.ts";
 import type { RunCommand } from "../../store/runs/mailbox.ts";
 import type { Encoded, EncodedObject } from "../../values/encoded.ts";
@@ -38,7 +37,6 @@ export interface ThreadCalls {
 }
 
 export interface ThreadEvents {
-  printed(stream: OutputStream, data: string | Uint8Array): void;
   /** `problem` is why the journal could not say how the run ended. */
   finished(problem: string | undefined): void;
 }
