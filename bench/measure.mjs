@@ -5,7 +5,7 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { dropExtraCertificates } from "../scripts/steps.mjs";
 
-const CLI = path.join(import.meta.dirname, "..", "dist", "cli.js");
+export const CLI = path.join(import.meta.dirname, "..", "dist", "cli.js");
 
 // The same delay at every start of Node would flatter the ratios.
 dropExtraCertificates();

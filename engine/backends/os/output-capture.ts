@@ -8,23 +8,45 @@ type Written = (error: null) => void;
 
 let installed = false;
 let onStray: Stray | undefined;
+/** It stays open until the code that is printing yields. */
+let latest: { file: string; descriptor: number; size: number } | undefined;
 /** How many calls each callback is owed. `console` passes the same one with every line. */
 const owed = new Map<Written, number>();
 
 /** Written at once, so that the last words of a task that then crashes are kept. */
 export function appendOutput(file: string, data: string | Uint8Array): void {
   try {
-    const size = fs.statSync(file, { throwIfNoEntry: false })?.size;
-    if (size === undefined) fs.mkdirSync(path.dirname(file), { recursive: true });
-    else if (size > MAX_OUTPUT.bytes) return;
-    fs.appendFileSync(file, data);
-    if ((size ?? 0) + Buffer.byteLength(data) > MAX_OUTPUT.bytes)
+    const output = opened(file);
+    if (output.size > MAX_OUTPUT.bytes) return;
+    fs.appendFileSync(output.descriptor, data);
+    output.size += Buffer.byteLength(data);
+    if (output.size > MAX_OUTPUT.bytes)
       fs.appendFileSync(
-        file,
+        output.descriptor,
         `\n[The output has passed its limit of ${MAX_OUTPUT.text}. The rest is dropped.]\n`,
       );
   } catch {
     // A full disk must not turn a print into the failure of an hour's work.
+  }
+}
+
+function opened(file: string): NonNullable<typeof latest> {
+  if (latest?.file === file) return latest;
+  closeLatest();
+  if (!fs.existsSync(file)) fs.mkdirSync(path.dirname(file), { recursive: true });
+  const descriptor = fs.openSync(file, "a");
+  latest = { file, descriptor, size: fs.fstatSync(descriptor).size };
+  callSoon(closeLatest);
+  return latest;
+}
+
+function closeLatest(): void {
+  const descriptor = latest?.descriptor;
+  latest = undefined;
+  try {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  } catch {
+    // A network's file system may report a full disk only now.
   }
 }
 
