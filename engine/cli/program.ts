@@ -113,6 +113,11 @@ export function createProgram(): Command {
     .action(async (run: string, uid: string | undefined, flags: Common & { output?: string }) =>
       (await import("./files-command.ts")).listFiles(workspace, run, uid, flags),
     );
+  command("why <run> <uid>", "say why a task ran, and was not taken from the record or the cache")
+    .option("--json", "print JSON")
+    .action(async (run: string, uid: string, { json }: Common) =>
+      (await import("./why-command.ts")).why(workspace, run, uid, json),
+    );
   const comparer = (usage: string, description: string): Command =>
     command(usage, description)
       .option("--tolerance <share>", "numbers agree within this share of the larger", tolerance)

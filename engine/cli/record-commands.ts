@@ -10,6 +10,7 @@ import { findRun } from "../store/runs/catalogue.ts";
 import { cancelLeftJobs, cancelRun, deleteRun } from "../running/cancel.ts";
 import { readRunRow, RunRecord } from "../store/runs/run-record.ts";
 import { filesFolder } from "../values/file.ts";
+import { cacheSavings, cacheWarnings } from "./cache-text.ts";
 import { changeLines, earlierResultLines } from "./replay-text.ts";
 import { jsonOf, outcomeJson, outcomeText } from "./run-text.ts";
 import { duration, EXIT, print, printJson, say, table } from "./terminal.ts";
@@ -52,14 +53,14 @@ export function show(workspace: string, name: string, json = false): void {
   if (run.fork) print(`Forked from ${run.fork.parent} at ${run.fork.uid ?? `step ${run.fork.step}`}`);
   if (unclaimed.length > 0)
     print(`Recorded, but not asked for by the latest resume: ${unclaimed.slice(0, MAX_ROWS).join(", ")}`);
-  changeLines(run).forEach((line) => print(line));
+  for (const line of [...changeLines(run), ...cacheSavings(run), ...cacheWarnings(run)]) print(line);
   const rows = components
     .slice(0, MAX_ROWS)
-    .map(({ uid, name: title, backend, state, reused, attempts, cycle, started, finished }) => [
+    .map(({ uid, name: title, backend, state, reused, cachedFrom, attempts, cycle, started, finished }) => [
       uid,
       title,
       backend ?? "",
-      reused ? `${state} (reused)` : state,
+      cachedFrom ? `${state} (cached, from ${cachedFrom.run})` : reused ? `${state} (reused)` : state,
       String(attempts),
       String(cycle ?? ""),
       started === null || finished === null ? "" : duration(finished - started),

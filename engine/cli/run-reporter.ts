@@ -8,6 +8,7 @@ import { liveOwner } from "../store/runs/owner.ts";
 import { Fence } from "../system/fence.ts";
 import { pacedWrite } from "../system/paced-write.ts";
 import { RunGauge } from "../store/runs/run-gauge.ts";
+import { cacheSavings, cacheWarnings } from "./cache-text.ts";
 import { changeLines, earlierResultLines, unclaimedText } from "./replay-text.ts";
 import { outcomeJson, outcomeText, progressText } from "./run-text.ts";
 import { onStopSignals } from "./stop-signal.ts";
@@ -157,7 +158,9 @@ export class RunReporter {
   /** As soon as they are known: the rest of the run may take hours. */
   private nameChanges(gauge: RunGauge): void {
     this.nameEdits(gauge);
-    for (const line of changeLines(gauge.run).filter((one) => !this.named.has(one))) {
+    for (const line of [...changeLines(gauge.run), ...cacheWarnings(gauge.run)].filter(
+      (one) => !this.named.has(one),
+    )) {
       this.named.add(line);
       this.erase();
       say(line);
@@ -184,6 +187,7 @@ export class RunReporter {
       const { summary, result } = outcomeText(gauge);
       this.nameChanges(gauge);
       say(summary);
+      cacheSavings(run).forEach(say);
       if (gauge.unclaimed.length > 0) say(unclaimedText(run, gauge.unclaimed));
       if (run.shortened)
         say("Warning: this result replaces that of a longer run, whose work is still recorded.");

@@ -16,6 +16,8 @@ export interface ComponentSummary {
   attempts: number;
   /** A resume or a fork took its outcome from the record. */
   reused: boolean;
+  /** The task whose result it took from the cache. */
+  cachedFrom: { run: string; uid: string } | null;
   /** The uid of the component that started it. */
   parent: string | null;
   cycle: number | null;
@@ -116,6 +118,7 @@ export function summarize({ tables }: RunRecord, row: WorkRow): ComponentSummary
     state,
     attempts,
     reused,
+    cachedFrom: row.cache?.taken?.from ?? null,
     parent,
     cycle,
     started,

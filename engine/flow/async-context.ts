@@ -15,7 +15,7 @@ export interface TaskContext {
 export interface AsyncContext {
   scope: Scope;
   /** Set inside a task, an action, and an agent's start-up and shutdown. */
-  task?: { context: TaskContext; execution: number } | undefined;
+  task?: { context: TaskContext; execution: number; cached?: boolean | undefined } | undefined;
   /** The OpenTelemetry context and its span, once the code has entered one of its own. */
   trace?: { context: unknown; span: string | undefined } | undefined;
 }

@@ -42,6 +42,8 @@ export interface Job {
   /** The function or class itself, for a backend that stays on this thread. */
   local?: unknown;
   resources?: Resources | undefined;
+  /** For a command whose inputs the cache must know. Execution 0 only reports them, and starts no program. */
+  cached?: boolean | undefined;
   /** For an executor that `keepsTime`. */
   timeoutMs?: number | undefined;
   /** For a start-up, the state to restore first. */

@@ -72,6 +72,8 @@ export interface SubmitEvent<V = Encoded> {
   span?: string | undefined;
   backend?: string | undefined;
   args: V;
+  /** A task's own. */
+  version?: string | number | undefined;
   /** The names of a task's positional parameters, as far as they are known. "" is one with no name. */
   parameters?: string[] | undefined;
   /** The uids that the placeholders in `args` stand for. */

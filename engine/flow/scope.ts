@@ -52,6 +52,7 @@ export interface TaskRequest extends CodeRequest {
   timeoutMs?: number | undefined;
   resources?: Resources | undefined;
   command?: true | undefined;
+  cache?: boolean | undefined;
   parameters?: string[] | undefined;
 }
 
@@ -89,9 +90,9 @@ export interface Ticket {
   cancel(): void;
 }
 
-/** A span, a log record, what a worker has loaded, or what a command has started. The flow only adds where it was made. */
+/** A span, a log record, what a worker has loaded, or what a command has started or been given. The flow only adds where it was made. */
 export interface Note {
-  t: "span" | "log" | "provenance" | "program";
+  t: "span" | "log" | "provenance" | "program" | "inputs";
 }
 
 /** The scheduler as seen from inside one owner: directly, or from a worker by messages. */

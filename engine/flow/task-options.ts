@@ -28,6 +28,8 @@ export interface TaskOptions {
   resources?: Resources;
   /** Change it to keep a resume from reusing the task's earlier results. */
   version?: string | number;
+  /** Takes the result of any run in this workspace that had the same code, version and arguments. */
+  cache?: boolean;
 }
 
 export type Rule = [wanted: string, holds: (value: unknown) => boolean];
@@ -41,6 +43,7 @@ export const VERSION: Rule = ["text or a number", (value) => /^(string|number)$/
 export const COUNT = number("a whole number from 1", (value) => Number.isInteger(value) && value >= 1);
 const POSITIVE = number("a number above 0", (value) => value > 0);
 const AMOUNT = number("a number from 0", (value) => value >= 0 && value < Infinity);
+const FLAG: Rule = ["true or false", (value) => typeof value === "boolean"];
 const OBJECT: Rule = ["an object", (value) => typeof value === "object" && value !== null];
 
 /** A misspelt option would otherwise be a retry or a timeout that silently never happens. */
@@ -76,6 +79,7 @@ export function checkTaskOptions(options: TaskOptions): void {
     timeoutMs: POSITIVE,
     resources: OBJECT,
     version: VERSION,
+    cache: FLAG,
   };
   checkOptions(owner, options, rules, ["name"]);
   const { retry, resources } = options;

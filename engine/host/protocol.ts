@@ -52,6 +52,8 @@ export type {
   TimelineSelection,
   TimelineTrack,
 } from "../views/timeline/timeline.ts";
+export type { Reason } from "../views/why/why.ts";
+export type { TaskOrigin } from "../store/journal/cache-records.ts";
 export type { Cause, Look } from "../views/timeline/track.ts";
 
 export interface Queries extends RunQueries {

@@ -31,6 +31,8 @@ export class Starts {
   private ending: FinishRecord["status"] | undefined;
   /** The latest start to be done. */
   done: { start: Start; result: Stored } | undefined;
+  /** Whether any had `--no-cache`. */
+  noCache = false;
   private readonly all: Start[] = [];
   private forked = false;
 
@@ -75,6 +77,7 @@ export class Starts {
         });
         this.ending = undefined;
         this.forked = false;
+        this.noCache ||= record.noCache === true;
         return;
       }
       case "provenance":

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 
 /** Makes `target` appear whole or not at all, to readers on any host. `fill` writes the draft. */
@@ -23,4 +23,20 @@ export function isDraft(name: string): boolean {
 
 export function publish(target: string, data: string | Uint8Array): void {
   publishWith(target, (draft) => writeFileSync(draft, data));
+}
+
+/** False if the file is there already. By a link, which only one of several processes can make, on any file system. */
+export function createWhole(target: string, data: string | Uint8Array): boolean {
+  const draft = path.join(path.dirname(target), `.${randomUUID()}.draft`);
+  mkdirSync(path.dirname(target), { recursive: true });
+  try {
+    writeFileSync(draft, data);
+    linkSync(draft, target);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    throw error;
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }

@@ -34,6 +34,7 @@ import type { SpanDetail } from "./spans/span-detail.ts";
 import type { SpanEntry, SpanQuestion } from "./spans/span-tree.ts";
 import type { PathSummary } from "./timeline/path-summary.ts";
 import type { TimelinePicture, TimelineQuestion, TimelineSelection } from "./timeline/timeline.ts";
+import type { Why } from "./why/why.ts";
 
 type Points = MetricSeries["points"];
 
@@ -55,6 +56,8 @@ export interface RunQueries extends FileQueries, TaskQueries, RunTableQueries {
   metrics(run: string): MetricSeries[];
   work(run: string, lane: Lane, filter: WorkFilter, offset: number, limit: number): Page<WorkEntry>;
   workDetail(run: string, uid: string): WorkDetail | null;
+  /** Null unless the work is a task. */
+  why(run: string, uid: string): Why | null;
   lineage(run: string, uid: string): Lineage;
   /** Null unless the run has failed. */
   failure(run: string): Failure | null;

@@ -34,6 +34,7 @@ import { criticalPathOf } from "./timeline/path-cache.ts";
 import { pathSummary } from "./timeline/path-summary.ts";
 import { timelinePicture, timelineSelection } from "./timeline/timeline.ts";
 import { Traces, type TracedRun } from "./timeline/traces.ts";
+import { whyOf } from "./why/why.ts";
 
 /** A value's children, or a string's characters. */
 const MAX_PARTS = 20_000;
@@ -71,6 +72,19 @@ export function runQueries(store: Store): Answers<Omit<RunQueries, "workspace">>
     workDetail: ofRun(({ tables }, uid) => {
       const row = tables.get("work", uid);
       return row ? workDetail(row) : null;
+    }),
+    why: ofRun(async (data, uid) => {
+      const row = data.tables.get("work", uid);
+      if (row?.kind !== "task") return null;
+      const listed = await store.list();
+      const named = "(SELECT json ->> 'name' FROM work_json WHERE work_json.id = work.id) = ?";
+      const namesakes = data.run.starts > 1 ? data.tables.work(["kind = 'task'"], [named, row.name]) : [];
+      return whyOf(row, {
+        data,
+        namesakes,
+        workspace: store.files,
+        valuesOf: (id) => listed.get(id)?.values,
+      });
     }),
     lineage: ofRun(lineageOf),
     failure: ofRun(failureOf),

@@ -56,6 +56,7 @@ class TaskOptions(TypedDict, total=False):
     timeout: float | None
     resources: Resources | dict[str, Any] | None
     version: Version | None
+    cache: bool | None
 
 
 def _is_number(value: object) -> bool:
@@ -76,6 +77,7 @@ TASK_RULES: dict[str, Rule] = {
     "timeout": POSITIVE,
     "resources": ("a Resources, such as Resources(cpus=2)", lambda x: isinstance(x, Resources | dict)),
     "version": VERSION,
+    "cache": ("True or False", lambda x: isinstance(x, bool)),
 }
 
 
@@ -98,6 +100,7 @@ def request_fields(options: TaskOptions) -> Message:
         name=options["name"],
         backend=options.get("backend"),
         version=options.get("version"),
+        cache=options.get("cache"),
         timeoutMs=timeout and timeout * 1000,
         retry=retry and _retry_plan(retry),
         resources=sizes and _sizes(sizes),

@@ -6,6 +6,7 @@ import {
   CornerDownRight,
   History,
   LoaderCircle,
+  Recycle,
   TriangleAlert,
   Unplug,
   X,
@@ -14,7 +15,7 @@ import {
 import type { ReactNode } from "react";
 import type { NodeState, RunEntry, WorkState } from "../../engine/host/protocol.ts";
 
-export type AnyState = WorkState | NodeState | RunEntry["status"] | "fallback" | "reused";
+export type AnyState = WorkState | NodeState | RunEntry["status"] | "fallback" | "reused" | "cached";
 
 const LOOKS: Record<AnyState, [LucideIcon, "good" | "bad" | "warn" | "active" | "muted"]> = {
   pending: [CircleDashed, "muted"],
@@ -24,6 +25,7 @@ const LOOKS: Record<AnyState, [LucideIcon, "good" | "bad" | "warn" | "active" | 
   waiting: [CirclePause, "warn"],
   done: [Check, "good"],
   reused: [History, "good"],
+  cached: [Recycle, "good"],
   failed: [X, "bad"],
   cancelled: [Ban, "muted"],
   interrupted: [Unplug, "warn"],

@@ -17,8 +17,7 @@ interface Launch extends Pick<ProgramEvent, "uid" | "execution" | "argv"> {
 
 export function programNote({ uid, execution, argv, command, dir, env }: Launch): ProgramEvent {
   const hide = secretHider(env);
-  const folders = command.includes("/") ? [""] : (env.PATH ?? DEFAULT_PATH).split(path.delimiter);
-  const found = folders.map((folder) => path.resolve(dir, folder, command)).find(isExecutable);
+  const found = findExecutable({ command, dir, env });
   const target = found && fs.realpathSync(found);
   return {
     t: "program",
@@ -29,6 +28,15 @@ export function programNote({ uid, execution, argv, command, dir, env }: Launch)
     executable: found === undefined ? null : hide(found),
     target: target === undefined || target === found ? undefined : hide(target),
   };
+}
+
+export function findExecutable({
+  command,
+  dir,
+  env,
+}: Pick<Launch, "command" | "dir" | "env">): string | undefined {
+  const folders = command.includes("/") ? [""] : (env.PATH ?? DEFAULT_PATH).split(path.delimiter);
+  return folders.map((folder) => path.resolve(dir, folder, command)).find(isExecutable);
 }
 
 function isExecutable(file: string): boolean {

@@ -8,6 +8,7 @@ import type { AsyncContext } from "../../flow/async-context.ts";
 import { MAX_OUTPUT, outputPath } from "../../flow/output-files.ts";
 import { spanIdOf } from "../../flow/uid.ts";
 import { FileValue } from "../../values/file.ts";
+import { reportingInputs } from "./cached-program.ts";
 import type { CommandResult, CommandSpec } from "./command.ts";
 import { exhaustedDisk } from "../os/full-disk.ts";
 import { checkSpec, collectOutputs, writeInputs } from "./program-files.ts";
@@ -27,6 +28,10 @@ export async function runProgram(
 ): Promise<CommandResult> {
   if (!task) throw new Error("A command runs only as a task.");
   checkSpec(spec);
+  if (task.cached)
+    return reportingInputs(spec, { scope, task }, () =>
+      runProgram(spec, { scope, task: { ...task, cached: false } }, hidden),
+    );
   const { uid, signal, dir } = task.context;
   const [executable = "", ...args] = spec.argv.map((part) =>
     part instanceof FileValue ? part.path : String(part),

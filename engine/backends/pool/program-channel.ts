@@ -80,7 +80,7 @@ async function run(
   const { dir } = hello.run;
   const ambient: AsyncContext = {
     scope: { run: hello.run, note } as Scope,
-    task: { context, execution: work.execution },
+    task: { context, execution: work.execution, cached: work.cached },
   };
   try {
     const { spec, hidden } = decode(program, { dir }) as { spec: CommandSpec; hidden: (string | null)[] };

@@ -79,7 +79,7 @@ export class Invoker {
   /** Never throws or rejects. A function that returns at once costs no promise, and with it no async hooks. */
   run(job: Job, scope: Scope, context: Attempt): JobResult | Promise<JobResult> {
     const { dir } = scope.run;
-    const ambient = { scope, task: { context, execution: job.execution } };
+    const ambient = { scope, task: { context, execution: job.execution, cached: job.cached } };
     try {
       const args = decode(job.args, { dir, arrivals: job.arrivals }) as never[];
       const value = asyncContext.run(ambient, () => this.call(job, args, dir));

@@ -51,7 +51,7 @@ export function callable<Args extends unknown[], Result>(
   options: TaskOptions,
   { code, site, local, command, parameters }: TaskCode,
 ): Task<Args, Result> {
-  const { name, backend, version, timeoutMs, resources } = options;
+  const { name, backend, version, timeoutMs, resources, cache } = options;
   const retry = options.retry && retryPlan(options.retry);
   const on = options.retry?.on;
   const submit = (...given: unknown[]): Future<Result> => {
@@ -63,7 +63,7 @@ export function callable<Args extends unknown[], Result>(
     const span = ambient.trace?.span;
     // oxfmt-ignore
     const ticket = scope.submit(
-      { kind: "task", name, args, refusal, span, backend, code, site, local, command, parameters, version, retry, retryOn, timeoutMs, resources },
+      { kind: "task", name, args, refusal, span, backend, code, site, local, command, parameters, version, retry, retryOn, timeoutMs, resources, cache },
       dependencies,
     );
     return new Future(ticket, scope);

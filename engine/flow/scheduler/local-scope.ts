@@ -126,6 +126,7 @@ export class LocalScope implements Scope {
 
   metric(name: string, value: Encoded, step: number | undefined): void {
     const place = this.place();
+    this.scheduler.cache?.measured(this.owner, name, value, step);
     // What a failed attempt measured is a point of its own; what a cut-short one measured is measured again.
     const attempt = this.owner instanceof Work ? this.owner.record.failures : 0;
     const key = this.noteKey(`metric ${attempt} ${name}`, place);
@@ -213,6 +214,7 @@ export class LocalScope implements Scope {
     };
     const work = start(identity, earlier);
     owner.children.known?.set(knownAs, work);
+    scheduler.cache?.called(owner, work);
     return work;
   }
 

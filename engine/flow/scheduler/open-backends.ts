@@ -2,6 +2,9 @@ import type { Backend, Executor } from "../backend.ts";
 import { TaskFailed } from "../errors.ts";
 import type { RunInfo, ServiceRequest, TaskRequest } from "../scope.ts";
 
+/** The module that a Python campaign gives a function with no name to be found by. */
+const CLOSURES = "#closures";
+
 interface OpenBackend {
   backend: Backend;
   executor: Executor;
@@ -18,6 +21,10 @@ export class OpenBackends {
       Object.entries(backends).map(([name, backend]) => [name, { backend, executor: backend.open(run) }]),
     );
     this.first = Object.keys(backends)[0] ?? "";
+  }
+
+  kindOf(name = this.first): string | undefined {
+    return this.byName.get(name)?.backend.kind;
   }
 
   find(name = this.first): Executor | undefined {
@@ -65,6 +72,9 @@ export class OpenBackends {
       return `asks for the backend "${name}", which is not declared. Use one of ${declared}, or add it to backends.`;
     }
     const { executor, backend } = open;
+    if (request.kind === "task" && request.cache && (request.code?.module ?? CLOSURES) === CLOSURES) {
+      return "is defined inside a function, so it cannot be cached: what it captures there is not seen. Define it at the top level of a module, and pass what it needs as arguments.";
+    }
     if (!request.code && !(executor.local && request.local)) {
       return `is defined inside a function, so the ${backend.kind} backend "${name}" cannot load it. Define it at the top level of a module and pass what it needs as arguments, or run it on an inline() backend from the campaign's own thread.`;
     }

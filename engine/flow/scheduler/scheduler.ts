@@ -17,6 +17,7 @@ import { Metrics } from "./metrics.ts";
 import { RootOwner, type Owner } from "./owner.ts";
 import { PendingStarts } from "./pending-starts.ts";
 import type { Past } from "../past.ts";
+import type { ResultCache } from "./result-cache.ts";
 import type { Held, Note, Outcome, RunInfo } from "../scope.ts";
 import { Settlement } from "./settlement.ts";
 import { OpenBackends } from "./open-backends.ts";
@@ -47,6 +48,7 @@ export interface SchedulerOptions {
   recorder: Recorder;
   code: CodeSource;
   past?: Past | undefined;
+  cache?: ResultCache | undefined;
   /** Asked as a task is about to start. If it says true, the task waits until its `requeue` is called. */
   detain?: ((task: TaskWork) => boolean) | undefined;
   /** Asked as an agent's loop is about to tick. */
@@ -59,6 +61,7 @@ export class Scheduler {
   readonly recorder: Recorder;
   readonly code: CodeSource;
   readonly past: Past | undefined;
+  readonly cache: ResultCache | undefined;
   readonly backends: OpenBackends;
   readonly settlement: Settlement;
   readonly agents: Agents;
@@ -77,11 +80,12 @@ export class Scheduler {
   private rootCount = 0;
   private securing = false;
 
-  constructor({ run, backends, recorder, code, past, detain, paused }: SchedulerOptions) {
+  constructor({ run, backends, recorder, code, past, cache, detain, paused }: SchedulerOptions) {
     this.run = run;
     this.recorder = recorder;
     this.code = code;
     this.past = past;
+    this.cache = cache;
     this.detain = detain;
     this.numbers = { task: 0, block: 0, service: 0, action: 0, cycle: 0, ...past?.highest };
     this.backends = new OpenBackends(backends, run);

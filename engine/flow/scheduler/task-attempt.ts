@@ -1,3 +1,4 @@
+import { now } from "../../system/clock.ts";
 import type { Job, JobListener, JobResult, Runner, Slot } from "../backend.ts";
 import type { Placement } from "../events.ts";
 import { JobControl } from "./job-control.ts";
@@ -45,6 +46,7 @@ export class TaskAttempt implements JobListener {
     const { task } = this;
     const { command, timeoutMs } = task.request;
     task.markStarted(this.execution, worker, this.slot, at, task.scheduler.backends.cpusFor(task.request));
+    task.cached?.started(at ?? now());
     this.enter("accepted");
     // Else a resume could give the same folder to the next execution, with this one's outputs in it.
     if (command) task.scheduler.recorder.flush();

@@ -4,16 +4,20 @@ import type { Encoded } from "../../values/encoded.ts";
 import type { Executor, Job, JobResult, ReadyTask, Runner, Slot } from "../backend.ts";
 import { recordedRuntime, type CodeRef } from "../events.ts";
 import { describe } from "../future.ts";
-import type { TaskRequest } from "../scope.ts";
+import type { Outcome, TaskRequest } from "../scope.ts";
 import { Invocation, type CallWork } from "./invocation.ts";
 import { TaskAttempt } from "./task-attempt.ts";
-import type { SubmitFields } from "./work-record.ts";
+import type { CachedCall } from "./result-cache.ts";
+import type { Ending, SubmitFields } from "./work-record.ts";
 import { Work, type Blocker, type Identity } from "./work.ts";
 
 /** A task: its place in its executor's queue, its attempts, and the waits between them. */
 export class TaskWork extends Work implements CallWork, ReadyTask {
   readonly kind = "task";
   readonly invocation: Invocation;
+  /** True while the run is asked whether it may take a cached result, which costs nothing. */
+  fromCache = false;
+  cached: CachedCall | undefined;
   /** As a worker finds it. */
   private code: CodeRef | null = null;
   private attempt: TaskAttempt | undefined;
@@ -41,10 +45,18 @@ export class TaskWork extends Work implements CallWork, ReadyTask {
   }
 
   submission(): SubmitFields {
-    const { args, code, command, parameters, backend = this.scheduler.backends.first } = this.request;
+    const {
+      args,
+      code,
+      command,
+      parameters,
+      version,
+      backend = this.scheduler.backends.first,
+    } = this.request;
     return {
       backend,
       args,
+      version,
       parameters,
       dependencies: this.invocation.dependencyUids(),
       command,
@@ -70,7 +82,21 @@ export class TaskWork extends Work implements CallWork, ReadyTask {
 
   /** Gives it to its executor: at first, for a retry, and when the run no longer detains it. */
   requeue(): void {
-    this.executor.submit(this);
+    if (this.cached) this.cached.admit();
+    else this.executor.submit(this);
+  }
+
+  /** Whether the run lets it end now. If not, it is requeued later. */
+  mayTakeResult(): boolean {
+    this.fromCache = true;
+    const held = this.scheduler.detain?.(this) ?? false;
+    this.fromCache = false;
+    return !held;
+  }
+
+  override finish(outcome: Outcome, ending: Ending = {}): void {
+    if (!this.record.finished) this.cached?.ended(outcome, ending.at);
+    super.finish(outcome, ending);
   }
 
   nextJob(): Job {
@@ -80,11 +106,16 @@ export class TaskWork extends Work implements CallWork, ReadyTask {
     const { code } = this;
     const attempt = this.record.failures + 1;
     const execution = this.record.executions + 1;
-    return { type: "task", uid, name, attempt, execution, args, arrivals, code, local, resources, timeoutMs };
+    const cached = this.cached && this.request.command;
+    // oxfmt-ignore
+    return { type: "task", uid, name, attempt, execution, args, arrivals, code, local, resources, timeoutMs, cached };
   }
 
   detained(): boolean {
-    return this.scheduler.detain?.(this) ?? false;
+    if (this.cached && !this.cached.mayStart()) return true;
+    const held = this.scheduler.detain?.(this) ?? false;
+    if (held) this.cached?.yield();
+    return held;
   }
 
   dispatch(job: Job, slot: Slot, runner: Runner): void {
@@ -98,6 +129,7 @@ export class TaskWork extends Work implements CallWork, ReadyTask {
     const { attempt } = this;
     this.attempt = undefined;
     this.record.executions--;
+    this.cached?.yield();
     attempt?.returned();
     if (this.cancelled) this.stop();
   }
@@ -131,7 +163,9 @@ export class TaskWork extends Work implements CallWork, ReadyTask {
 
   private queue(code: CodeRef | null): void {
     this.code = code;
-    if (!this.record.finished) this.requeue();
+    if (this.record.finished) return;
+    if (this.request.cache) this.cached = this.scheduler.cache?.open(this);
+    this.requeue();
   }
 
   private retryIf(retryOn: NonNullable<TaskRequest["retryOn"]>, result: JobResult): void {
@@ -152,6 +186,7 @@ export class TaskWork extends Work implements CallWork, ReadyTask {
     const delay = delayMs * factor ** (this.record.spent - 1) * (1 + jitter * Math.random());
     this.scheduler.record({ t: "retry", at, uid: this.uid, error: value, delayMs: delay });
     this.result.become("pending");
+    this.cached?.yield();
     // The next attempt makes those calls again, and may look at them.
     this.children.takeUnseenFailure();
     this.clearRetryDelay = longTimeout(() => this.requeue(), delay);

@@ -8,7 +8,16 @@ import type { Work } from "./work.ts";
 /** The fields of a `submit` record that depend on the kind of work. */
 export type SubmitFields = Pick<
   SubmitEvent,
-  "args" | "parameters" | "backend" | "dependencies" | "service" | "agent" | "command" | "runtime" | "caller"
+  | "args"
+  | "version"
+  | "parameters"
+  | "backend"
+  | "dependencies"
+  | "service"
+  | "agent"
+  | "command"
+  | "runtime"
+  | "caller"
 >;
 export type Ending = Partial<Pick<EndEvent, "at" | "agentState" | "causes" | "inputs">>;
 
@@ -49,13 +58,13 @@ export class WorkRecord {
     const { identity, kind, scheduler } = this.work;
     const { uid, name, key, span, place, claim } = identity;
     const own = this.work.submission();
-    const { backend, dependencies, service, agent, command, runtime, caller, parameters } = own;
+    const { backend, dependencies, service, agent, command, runtime, caller, parameters, version } = own;
     const { args, fingerprint } = claim?.kept ?? { args: own.args, fingerprint: identity.fingerprint };
     const anew = claim?.anew;
     const { uid: owner, tick } = identity.owner;
     // oxfmt-ignore
     scheduler.record(
-      { t: "submit", at: now(), uid, kind, name, key, fingerprint, anew, owner, caller, tick, args, span, place, backend, dependencies, service, agent, command, runtime, parameters },
+      { t: "submit", at: now(), uid, kind, name, key, fingerprint, anew, owner, caller, tick, args, span, place, backend, dependencies, service, agent, command, runtime, parameters, version },
     );
   }
 

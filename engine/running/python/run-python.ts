@@ -75,6 +75,11 @@ export class RunPython {
     return [...this.recorded].some(([file, sum]) => sumOf(path.resolve(this.setup.workspace, file)) !== sum);
   }
 
+  /** Each file that this start has kept or imported, with its SHA-256, and those that import statements name. */
+  get files(): { sums: ReadonlyMap<string, string>; named: ReadonlySet<string> } {
+    return { sums: this.recorded, named: this.sources.named };
+  }
+
   keepImports(module: PythonImport): void {
     this.sources.keepImports(module, this.setup.campaign?.paths);
   }

@@ -4,6 +4,8 @@
 import { randomBytes } from "node:crypto";
 import path from "node:path";
 import { EVALUATION } from "../../accept/names.ts";
+import type { InputsNote } from "../../backends/commands/program-inputs.ts";
+import { Cache } from "../../cache/cache.ts";
 import { now } from "../../system/clock.ts";
 import type { Backend } from "../../flow/backend.ts";
 import { originsOf } from "../../flow/errors.ts";
@@ -85,6 +87,7 @@ export class LiveRun implements CycleHost, CycleRun {
   readonly diff: SourceDiff | undefined;
   private onStopped = (): void => {};
   private readonly header: HeaderRecord;
+  private readonly cache: Cache;
   private readonly writer: JournalWriter;
   private readonly drawings = new Set<string>();
   private readonly sent: () => Promise<void>;
@@ -110,6 +113,8 @@ export class LiveRun implements CycleHost, CycleRun {
     this.stopped = new Promise((resolve) => {
       this.onStopped = () => resolve("stopped");
     });
+    const noCache = options.noCache || history?.starts.noCache || undefined;
+    this.cache = new Cache(dir, python, noCache === true, (record) => this.append(record));
     this.writer = new JournalWriter(dir, (error) => this.scheduler.fail(error));
     this.stepper = new Stepper((record) => this.append(record), history?.controls ?? NO_CONTROLS, paused, {
       values: answers,
@@ -124,12 +129,13 @@ export class LiveRun implements CycleHost, CycleRun {
       recorder: this,
       code,
       past: replay,
+      cache: this.cache,
       detain,
       paused: held,
     });
     if (history?.format !== JOURNAL_FORMAT) this.append({ ...header, format: JOURNAL_FORMAT });
     const declared = Object.entries(backends).map(([name, { kind, slots }]) => ({ name, kind, slots }));
-    this.append({ t: "begin", at: now(), format: JOURNAL_FORMAT, backends: declared, ...beginning });
+    this.append({ t: "begin", at: now(), format: JOURNAL_FORMAT, backends: declared, noCache, ...beginning });
     const { workspace, codeDir } = python.setup;
     const folder = path.resolve(workspace, path.dirname(header.file ?? "."));
     const commit = provenance.gitCommit;
@@ -148,6 +154,7 @@ export class LiveRun implements CycleHost, CycleRun {
   }
 
   append(record: JournalRecord<Encoded>): void {
+    this.cache.hear(record);
     this.writer.append(record);
     if (record.t === "node" && record.state === "done")
       this.history?.leave(record.place.cycle, record.place.path);
@@ -162,6 +169,7 @@ export class LiveRun implements CycleHost, CycleRun {
 
   note(note: Note, owner: string | null, place: Place | undefined): void {
     if (note.t === "provenance") return this.python.heard(note as Note & ProvenanceNote);
+    if (note.t === "inputs") return this.cache.heardInputs(owner, note as InputsNote);
     if (note.t === "program") return this.append(note as ProgramEvent);
     if (note.t === "span") return this.append({ ...(note as SpanRecord), owner, place });
     const log = note as LogRecord<Encoded>;
@@ -218,6 +226,7 @@ export class LiveRun implements CycleHost, CycleRun {
   async finish(ending: Held | "paused"): Promise<void> {
     const { scheduler } = this;
     const agentFailure = await scheduler.close();
+    await this.cache.close();
     await this.diff?.settled;
     const write = (status: FinishRecord["status"], value: Encoded, causes?: string[]): Promise<void> => {
       this.append({ t: "finish", at: now(), status, value, causes });
@@ -251,6 +260,7 @@ export class LiveRun implements CycleHost, CycleRun {
     if (this.scheduler.halted) return;
     this.append({ t: "finish", at: now(), status: "failed", value: describe(error) });
     this.writer.close();
+    await this.cache.close();
     await this.scheduler.halt();
     await this.sent();
     this.onStopped();

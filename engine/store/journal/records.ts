@@ -2,6 +2,7 @@
 //
 // A journal has one writer and is only appended to. No other folder knows its bytes. A change that an earlier
 // version would misread needs a new format.
+import type { CacheRecord } from "./cache-records.ts";
 import type { FlowEvent, Place, Runtime } from "../../flow/events.ts";
 import type { PythonChoice } from "../../flow/python.ts";
 import type { Attributes, LogRecord as Log, SpanRecord } from "../../telemetry/records.ts";
@@ -30,6 +31,7 @@ export type JournalRecord<V = Stored> =
   | FinishRecord<V>
   | FlowEvent<V>
   | ReplayRecord<V>
+  | CacheRecord
   | GraphRecord
   | StepRecord<V>
   | StateRecord<V>
@@ -142,6 +144,8 @@ export interface BeginRecord<V = Stored> {
   /** That of the records up to the next `begin`. Absent in format 1. */
   format?: number | undefined;
   retryFailed?: true | undefined;
+  /** It holds for the later starts too, and for forks. */
+  noCache?: true | undefined;
   settings: V;
   /** The settings as they were given, before the schema's defaults and transforms. */
   args: V;

@@ -6,7 +6,7 @@ import type { JournalRecord } from "./records.ts";
 type Handled =
   | "t" | "at" | "uid" | "kind" | "name" | "key" | "owner" | "args" | "backend" | "span" | "place" | "dependencies" | "command" | "runtime"
   | "fingerprint" | "anew" | "caller" | "tick" | "service" | "agent" | "attempt" | "execution" | "slot" | "slots" | "worker"
-  | "state" | "value" | "group" | "agentState" | "causes" | "inputs" | "parameters" | "cpus";
+  | "state" | "value" | "group" | "agentState" | "causes" | "inputs" | "parameters" | "version" | "cpus";
 
 // Does not compile when one of the three records gains a field, which `taskLine` would otherwise drop.
 "t" as keyof SubmitEvent | keyof StartEvent | keyof EndEvent satisfies Handled;
@@ -26,7 +26,8 @@ export function taskLine(record: JournalRecord<Encoded>): string | undefined {
 
 function submitLine(record: SubmitEvent): string | undefined {
   const { at, uid, kind, name, key, owner, args, backend, parameters } = record;
-  if (kind !== "task" || backend === undefined || !isSimple(args)) return undefined;
+  if (kind !== "task" || backend === undefined || record.version !== undefined || !isSimple(args))
+    return undefined;
   if (
     record.span ??
     record.place ??

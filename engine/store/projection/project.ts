@@ -8,6 +8,7 @@ import { NO_CONTROLS } from "../journal/control-records.ts";
 import type { HeaderRecord, JournalRecord } from "../journal/records.ts";
 import { isUnderWay, RUN_KEY, type RunRow, type Tables } from "./rows.ts";
 import type { Stored, ValueReader } from "../journal/value-reader.ts";
+import { projectCache } from "./cache.ts";
 import { closeNodes, projectGraph } from "./graph.ts";
 import { errorOf, type Projection } from "./projection.ts";
 import { addProvenance, beginReplay, projectReplay, replaceResult } from "./replay.ts";
@@ -62,6 +63,8 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
     case "provenance":
       addProvenance(run, record);
       return amendStart(projection, () => ({ provenance: run.provenance }));
+    case "cache":
+      return projectCache(projection, record);
     case "diff":
       return addDiff(projection, record);
     case "finish":
@@ -184,6 +187,7 @@ function newRun({ id, campaign, file, key, traceId, spanPrefix, at, fork, import
     changeCount: 0,
     earlierResults: [],
     shortened: false,
+    cache: { hits: 0, savedMs: 0, warnings: [] },
     starts: 0,
   };
 }

@@ -1,4 +1,4 @@
-import type { Placement, Program, WorkKind, WorkState } from "../../flow/events.ts";
+import type { Anew, Placement, Program, WorkKind, WorkState } from "../../flow/events.ts";
 import type { ErrorSummary } from "../../values/error-summary.ts";
 import type {
   Attributes,
@@ -14,6 +14,7 @@ import type { Controls, ForkOrigin, PausePoint } from "../journal/control-record
 import type { Change } from "../journal/replay-records.ts";
 import type { StepContext } from "../journal/routes.ts";
 import type { Stored, ValueReader } from "../journal/value-reader.ts";
+import type { CacheTotals, TaskCache } from "./cache.ts";
 
 /** What the records of a journal add up to. Every row is JSON, and times are milliseconds since the epoch. */
 export interface Rows {
@@ -112,6 +113,7 @@ export interface RunRow {
   earlierResults: EarlierResult[];
   /** Its result replaced one that more work had gone into. */
   shortened: boolean;
+  cache: CacheTotals;
   /** How often a process has taken it. */
   starts: number;
 }
@@ -211,6 +213,11 @@ export interface WorkRow extends Placed {
   /** The names of a task's positional parameters, as far as they are known. "" is one with no name. */
   parameters?: string[] | undefined;
   dependencies: string[];
+  version?: string | number | undefined;
+  /** Set when it takes the place of a recorded failure, or of a recorded result. */
+  anew?: Anew | undefined;
+  /** Only for a task with `cache: true`. */
+  cache?: TaskCache | undefined;
   /** Meaningful when the state is `done`. */
   result: Stored;
   error: ErrorSummary | null;

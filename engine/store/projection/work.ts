@@ -121,6 +121,8 @@ function submitted(projection: Projection, event: SubmitEvent<Stored>): WorkRow 
     jobs: earlier?.jobs,
     args: event.args,
     parameters: event.parameters,
+    version: event.version,
+    anew: event.anew,
     dependencies: event.dependencies ?? [],
     result: null,
     error: null,

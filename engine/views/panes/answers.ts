@@ -39,6 +39,7 @@ export interface RunOverview extends Pick<
   | "changes"
   | "changeCount"
   | "shortened"
+  | "cache"
   | "otherRuntimes"
   | "imported"
 > {
@@ -91,7 +92,17 @@ export interface MetricSeries {
 
 export type WorkEntry = Pick<
   WorkRow,
-  "uid" | "kind" | "name" | "state" | "node" | "reused" | "submitted" | "finished" | "history" | "jobs"
+  | "uid"
+  | "kind"
+  | "name"
+  | "state"
+  | "node"
+  | "reused"
+  | "submitted"
+  | "finished"
+  | "history"
+  | "jobs"
+  | "cache"
 >;
 
 export type TaskEntry = WorkEntry &

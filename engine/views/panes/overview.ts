@@ -31,6 +31,7 @@ export function overview(id: string, data: IndexedRun): RunOverview {
     changes,
     changeCount,
     shortened,
+    cache: run.cache,
     otherRuntimes,
     imported: run.imported,
     updated,

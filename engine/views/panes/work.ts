@@ -4,7 +4,7 @@ import type { TaskEntry, WorkDetail, WorkEntry } from "./answers.ts";
 
 /** Stacks are left for the detail, since a page of failures would be mostly stacks. */
 export function workEntry(row: WorkRow): WorkEntry {
-  const { uid, kind, name, state, node, reused, submitted, finished, jobs } = row;
+  const { uid, kind, name, state, node, reused, submitted, finished, jobs, cache } = row;
   const history = row.history.map(({ error, program: _program, ...attempt }) => ({
     ...attempt,
     error: error && {
@@ -15,7 +15,7 @@ export function workEntry(row: WorkRow): WorkEntry {
       ...(error.raised && { raised: { title: error.raised.title, stderr: "" } }),
     },
   }));
-  return { uid, kind, name, state, node, reused, submitted, finished, history, jobs };
+  return { uid, kind, name, state, node, reused, submitted, finished, history, jobs, cache };
 }
 
 /** `error` is the last that it met. */

@@ -7,7 +7,7 @@ from flowscope._values.decode import decode, decode_arguments
 
 TIMES = ("submitted", "started", "finished")
 NESTED_ROWS = ("history", "attempts", "events")
-SPELLING = {"rejectedBy": "rejected_by"}
+SPELLING = {"rejectedBy": "rejected_by", "cachedFrom": "cached_from"}
 
 
 class RowReader:

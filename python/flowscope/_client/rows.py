@@ -27,6 +27,8 @@ class ComponentSummary(TypedDict):
     attempts: int
     #: A resume or a fork took its outcome from the record.
     reused: bool
+    #: The `run` and `uid` of the task whose result it took from the cache.
+    cached_from: dict[str, str] | None
     #: The uid of the component that started it.
     parent: str | None
     cycle: int | None

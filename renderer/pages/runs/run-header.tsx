@@ -43,6 +43,11 @@ export function RunHeader({ column }: { column: Column }): ReactNode {
           <span>
             {formatCount(done)} of {formatCount(total, "task")} done
           </span>
+          {run.cache.hits > 0 && (
+            <span>
+              {formatCount(run.cache.hits)} cached, saving {formatDuration(run.cache.savedMs)}
+            </span>
+          )}
           {failed > 0 && <span className="bad">{formatCount(failed)} failed</span>}
           {run.cycle !== null && (
             <span>{isUnfinished(run) ? `cycle ${run.cycle}` : formatCount(run.cycle + 1, "cycle")}</span>

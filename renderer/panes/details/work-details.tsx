@@ -15,6 +15,7 @@ import { ErrorView } from "../../widgets/values/error-view.tsx";
 import { ValueTree } from "../../widgets/values/value-tree.tsx";
 import { Field, WorkLink } from "../../widgets/field.tsx";
 import { AttemptFolder } from "./attempt-folder.tsx";
+import { CacheFields } from "./cache-fields.tsx";
 import { Origin } from "./origin.tsx";
 import { Output } from "./output.tsx";
 
@@ -82,6 +83,7 @@ export function WorkDetails({ column, uid }: { column: Column; uid: string }): R
           left={left && attempt.execution === work.jobs?.at(-1)?.execution}
         />
       ))}
+      {work.kind === "task" && <CacheFields {...{ column, work }} />}
       {links("Caused by", work.causes)}
       {links("Needs", work.dependencies)}
       {links("Agent", [work.service])}

@@ -23,6 +23,12 @@ export function Notices({ run }: { run: RunOverview }): ReactNode {
           unless their <code>version</code> changed.
         </p>
       )}
+      {run.cache.warnings.map((changes) => (
+        <p key={changes} className="notice">
+          Cached results were made with other versions: <code>{changes}</code>. If that matters, raise the
+          task’s <code>version</code>.
+        </p>
+      ))}
       <ChangesNotice run={run} />
       <JobsLeftNotice run={run} />
       {cause && <p className="notice">{cause}</p>}

@@ -7,5 +7,6 @@ import { StateLabel } from "../../kit/state-label.tsx";
 export function WorkStateLabel({ work, run }: { work: WorkEntry; run?: RunOverview }): ReactNode {
   const { state, reused } = work;
   if (run && isLeftWithSlurm(run, work)) return <StateLabel state="interrupted">in Slurm</StateLabel>;
+  if (state === "done" && work.cache?.taken) return <StateLabel state="cached" />;
   return <StateLabel state={reused && state === "done" ? "reused" : state} />;
 }

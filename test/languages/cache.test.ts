@@ -1,0 +1,142 @@
+import fs from "node:fs";
+import { openRun } from "flowscope";
+import { expect, test } from "vitest";
+import { describeOnSlurm } from "../../engine/backends/slurm/fixtures/cluster.ts";
+import { until } from "../workspace.ts";
+import { cachedLab } from "./cached-lab.ts";
+import { inBothLanguages } from "./trial.ts";
+
+inBothLanguages("the cache", (_, language) => {
+  test("gives results, files and metrics to another run, and misses on each edit that could change them", async () => {
+    const { space, run, define, taken, events } = cachedLab(language);
+    const first = await run("--all");
+    expect(first.result).toEqual(["Cu 400 eV", "one", "A Cu 400 eV", 42]);
+
+    fs.appendFileSync(space.path(`campaign.${language}`), "\n");
+    space.write("template.txt", "B ");
+    define("lazy", "WORD", "two");
+    const second = await run("--all");
+    expect(second.result).toEqual(["Cu 400 eV", "two", "B Cu 400 eV", 42]);
+    expect(events(second.id, "skipped")).toMatchObject([{ reason: "its arguments hold an agent's handle" }]);
+
+    const third = await run("--all");
+    expect([third.result, taken(third.id)]).toEqual([second.result, ["relax", "lazily", "script"]]);
+    for (const { id } of [first, second]) fs.rmSync(space.runDir(id), { recursive: true });
+    const record = await openRun(third.id, { workspace: space.dir });
+    expect(record.metrics()).toEqual([{ name: "cutoff", step: 0, value: 400 }]);
+    expect(record.components()[0].cachedFrom).toEqual({ run: second.id, uid: "task.000001" });
+    expect(await (record.components()[0].result as any).energy.text()).toBe("Cu 400 eV");
+
+    space.write("script.sh", 'cat "$1" in.txt');
+    const fourth = await run("--all");
+    expect([fourth.result[2], taken(fourth.id)]).toEqual(["Cu 400 eVB ", ["relax", "lazily"]]);
+    expect(events(fourth.id, "missed")[0].reason).toContain("the command's file script.sh changed");
+
+    define("units", "UNIT", "meV");
+    const fifth = await run();
+    expect(fifth.result).toEqual(["Cu 400 meV"]);
+    expect((await space.flowscope("why", fifth.id, "task.000001")).stdout).toContain(
+      `units.${language} changed since`,
+    );
+  });
+});
+
+test("runs that ask at once do the work once, and one takes over from a run that is killed", async () => {
+  const { space, start, events } = cachedLab("ts");
+  for (const metal of ["Cu", "Ni"]) space.write(`hold-${metal}`);
+  const [killed, living] = [start("--metals", "Ni"), start("--metals", "Cu")];
+  await until(() => space.lines("ran").length === 2);
+  const waiting = start("--metals", "Cu,Ni", "--json");
+  const id = await waiting.id();
+  await until(() => events(id, "waiting").length === 2);
+  killed.child.kill("SIGKILL");
+  await until(() => space.lines("ran").length === 3);
+  for (const metal of ["Cu", "Ni"]) space.delete(`hold-${metal}`);
+  const { stdout, stderr } = await waiting.ended;
+  expect([JSON.parse(stdout).result, space.lines("ran").sort()]).toEqual([
+    ["Cu 400 eV", "Ni 400 eV"],
+    ["Cu", "Ni", "Ni"],
+  ]);
+  expect(events(id, "taken")).toMatchObject([{ from: { run: await living.id() } }]);
+  expect(stderr).toMatch(/1 result came from the cache, which saved \d/);
+});
+
+test("a failure is not cached, --no-cache lasts, --rerun discards for every run, and why names what differs", async () => {
+  const { space, run, taken } = cachedLab("ts");
+  const { id: source } = await run("--metals", "Cu,Fe");
+  const { id: taker } = await run("--metals", "Cu,Fe");
+  const { id: without } = await run("--metals", "Fe", "--no-cache");
+  await space.json("resume", without, "--metals", "Cu");
+  expect([space.lines("ran"), taken(taker)]).toEqual([["Cu", "Fe", "Fe", "Fe", "Cu"], ["relax"]]);
+
+  const other = await run("--cutoff", "520", "--version", "2");
+  expect((await space.json("why", other.id, "task.000001")).cache).toMatchObject({
+    nearest: { uid: "task.000001" },
+    differences: ["the version: 1 → 2", "the argument options.cutoff: 400 → 520"],
+  });
+  await space.json("resume", other.id, "--version", "3");
+  expect((await space.json("why", other.id, "task.000002")).record).toMatchObject({
+    nearest: { run: other.id, uid: "task.000001" },
+    differences: ["the version: 2 → 3"],
+  });
+
+  space.write("hold-Cu");
+  const rerun = space.start(["resume", taker, "--rerun", "task.000001"]);
+  await until(() => space.lines("ran").length === 8);
+  rerun.child.kill("SIGKILL");
+  await rerun.ended;
+  space.delete("hold-Cu");
+  const after = await run();
+  expect((await space.json("why", after.id, "task.000001")).cache.text).toBe(
+    `task.000001 of run ${source} had the same arguments, but its result was discarded with --rerun.`,
+  );
+});
+
+test("a damaged result is a miss, and other versions are named", async () => {
+  const { space, run, start, taken } = cachedLab("ts");
+  const { id } = await run("--metals", "Cu,Ni");
+  const [kept] = space.journal(id).filter(({ t }) => t === "end");
+  fs.rmSync(`${space.runDir(id)}/files/${kept.value.energy.data.hash}`, { recursive: true });
+  const [versions] = fs.readdirSync(space.path(".flowscope/cache/versions"));
+  space.write(`.flowscope/cache/versions/${versions}`, '[{ "Node": "18.0.0" }]');
+  const second = start("--metals", "Cu,Ni");
+  expect((await second.ended).stderr).toContain(`other versions: Node (18.0.0 → ${process.versions.node})`);
+  expect([space.lines("ran"), taken(await second.id())]).toEqual([["Cu", "Ni", "Cu"], ["relax"]]);
+});
+
+test("a nested task that waits for the cache cannot deadlock a backend, and its parent's entry goes with it", async () => {
+  const { space, taken } = cachedLab("ts");
+  space.write(
+    "nested.ts",
+    `import { campaign, task, threads } from "flowscope";
+    import { relax } from "./physics.ts";
+    export const outer = task({ name: "outer", cache: true }, async () => (await relax("Cu", { cutoff: 1 })).energy);
+    const inside = () => task({ name: "inside", cache: true, backend: "one" }, () => 1)().catch((error) => error.message);
+    export default campaign({
+      name: "nested",
+      backends: { one: threads({ workers: 1 }) },
+      run: async () => (await Promise.all([outer(), relax("Cu", { cutoff: 1 })]), inside()),
+    });`,
+  );
+  const first = await space.json("run", "nested.ts");
+  expect([space.lines("ran"), first.result]).toEqual([["Cu"], expect.stringContaining("cannot be cached")]);
+  const second = await space.json("run", "nested.ts");
+  expect(taken(second.id).sort()).toEqual(["outer", "relax"]);
+  expect((await openRun(second.id, { workspace: space.dir })).metrics()).toHaveLength(2);
+  space.write("hold-Cu");
+  const rerun = space.start(["resume", second.id, "--rerun", "task.000002"]);
+  await until(() => space.lines("ran").length === 2);
+  space.delete("hold-Cu");
+  await rerun.ended;
+  expect(taken((await space.json("run", "nested.ts")).id)).not.toContain("outer");
+});
+
+describeOnSlurm("the cache on Slurm", () => {
+  test("a hit submits no job, not even for a command", async () => {
+    const { space, run, taken } = cachedLab("ts");
+    const first = await run("--all", "--cluster");
+    const second = await run("--all", "--cluster");
+    expect([second.result, taken(second.id)]).toEqual([first.result, ["relax", "lazily", "script"]]);
+    expect(space.journal(second.id).filter(({ t }) => t === "placed")).toEqual([]);
+  });
+});
