@@ -83,6 +83,7 @@ test("which run is best: a sweep from the form, sorted, filtered, plotted and la
     "loss",
     "started",
     "duration",
+    "size",
     "tags and note",
   ]);
   await button(table, "loss").click();
@@ -98,8 +99,14 @@ test("which run is best: a sweep from the form, sorted, filtered, plotted and la
   const tags = dialog.getByLabel("Tags");
   await tags.fill(`${await tags.inputValue()}, paper, , paper`);
   await dialog.getByLabel("Note").fill("Figure 2");
+  // Another window tags every run while this one's dialog is open.
+  const runs = path.join(workspace, ".flowscope", "runs");
+  for (const id of fs.readdirSync(runs)) {
+    const file = path.join(runs, id, "labels.json");
+    fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace('"tags": [', '"tags": ["other",'));
+  }
   await button(dialog, "Save").click();
-  await expect(table.getByRole("row").nth(2)).toContainText(/=best <b>one<\/b>.*paper\s*Figure 2/);
+  await expect(table.getByRole("row").nth(2)).toContainText(/=best <b>one<\/b>.*other.*paper\s*Figure 2/);
   await expect(listedRuns(page).first()).toContainText("=best <b>one</b>");
   await expectAccessible(page);
 
@@ -119,13 +126,25 @@ test("which run is best: a sweep from the form, sorted, filtered, plotted and la
   await page.getByLabel("Filter the runs").fill("loss < 2");
   await expect(cells(page, "setting.rate")).toHaveText(["0.1", "0.4"]);
   await page.reload();
-  for (const position of [0, 1]) await table.getByRole("checkbox").nth(position).check();
+  for (const position of [0, 1]) await table.locator("tbody").getByRole("checkbox").nth(position).check();
   await button(page, "Compare").click();
   await expect(column(page, "=best <b>one</b>").status).toHaveText("done");
   expect(await saved(page.getByRole("button", { name: "Save loss as CSV" }).first())).toMatch(
     /^"step","loss"\r\n0,10\.24/,
   );
-  expect(fs.readdirSync(path.join(workspace, ".flowscope", "runs"))).toHaveLength(4);
+  expect(fs.readdirSync(runs)).toHaveLength(4);
+
+  await button(page, "Run table").click();
+  await page.getByLabel("Filter the runs").fill("rate>0.2 size>1kB");
+  await expect(cells(page, "size")).toHaveText([/\d kB$/, /\d kB$/]);
+  await table.getByLabel("Pick all listed runs").check();
+  await button(page, "Delete").click();
+  await expect(dialog).toContainText(/=best <b>one<\/b>.*\(2 done\)/);
+  await expectAccessible(page);
+  await button(dialog, "Delete 2 runs").click();
+  await page.getByLabel("Filter the runs").fill("");
+  await expect(cells(page, "setting.rate")).toHaveCount(2);
+  await expect.poll(() => fs.readdirSync(runs).length).toBe(2);
 });
 
 test("which rate is better: a sweep over seeds opens grouped, and says what it left out", async ({

@@ -1,8 +1,7 @@
-import fs from "node:fs";
 import { availableParallelism } from "node:os";
 import path from "node:path";
-import { WORK_DIRS_FILE } from "../flow/output-files.ts";
 import type { RunInfo } from "../flow/scope.ts";
+import { takeScratchFolder } from "../flow/scratch-folders.ts";
 import { checkOptions, COUNT, TEXT } from "../flow/task-options.ts";
 import { Pools, type Spawners } from "./pool/pools.ts";
 import { withPython, type PythonOption } from "./python/interpreter.ts";
@@ -26,11 +25,7 @@ export function openPools(size: number, spawners: Spawners, run: RunInfo, option
   return new Pools(size, spawners, withPython(run, options), taskFolders(run, options));
 }
 
-/** Runs that share a scratch disk each get a folder on it. The run notes the disk, so that readers find them. */
+/** The folder that holds the attempts' folders. */
 export function taskFolders({ dir }: RunInfo, { workDir }: WorkDirOption): string {
-  if (workDir === undefined) return path.join(dir, "tasks");
-  const line = `${JSON.stringify(path.resolve(workDir))}\n`;
-  const note = path.join(dir, WORK_DIRS_FILE);
-  if (!fs.readFileSync(note, { encoding: "utf8", flag: "a+" }).includes(line)) fs.appendFileSync(note, line);
-  return path.resolve(workDir, path.basename(dir));
+  return workDir === undefined ? path.join(dir, "tasks") : takeScratchFolder(dir, path.resolve(workDir));
 }

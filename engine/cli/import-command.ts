@@ -1,17 +1,16 @@
-import fs from "node:fs";
-import { importFile } from "../exchange/imports/import-file.ts";
-import { checkFileSize } from "../exchange/imports/limits.ts";
+import { importPath } from "../exchange/imports/import-any.ts";
 import { InputError } from "../system/input-error.ts";
+import { stoppable } from "./stoppable.ts";
 import { print, printJson, say } from "./terminal.ts";
 
-export function importRuns(workspace: string, file: string, json = false): void {
+export async function importRuns(workspace: string, file: string, json = false): Promise<void> {
   try {
-    checkFileSize(file, fs.statSync(file).size);
-    const { runs, notes } = importFile(workspace, file, fs.readFileSync(file));
+    const { runs, notes, packed } = await importPath(workspace, file, stoppable);
     notes.forEach(say);
+    const known = packed ? "is here already, and is left as it is" : "has all of this already";
     for (const { id, added } of runs) {
       if (json) printJson({ id });
-      else print(added > 0 ? `Imported run ${id}.` : `Run ${id} has all of this already.`);
+      else print(added > 0 ? `Imported run ${id}.` : `Run ${id} ${known}.`);
     }
   } catch (error) {
     const { syscall, message } = error as NodeJS.ErrnoException;

@@ -5,6 +5,7 @@ import { packageVersion } from "../system/installation.ts";
 import { resolveWorkspace } from "../store/runs/workspace.ts";
 import type { ExportFlags } from "./export-command.ts";
 import { FORMAT_OPTION } from "./export-formats.ts";
+import { defineHousekeeping } from "./housekeeping-flags.ts";
 import { RESUME_FLAGS, START_FLAGS, withLaterFlags } from "./later-flags.ts";
 import { defineRuns } from "./runs-flags.ts";
 import type { ForkFlags, ResumeFlags, RunFlags } from "./start-commands.ts";
@@ -130,9 +131,7 @@ export function createProgram(): Command {
   command("cancel <run>", "cancel a run, and wait until its work has stopped").action(async (run: string) =>
     (await reading()).cancel(workspace, run),
   );
-  command("delete <run>", "delete a run that is not running").action(async (run: string) =>
-    (await reading()).remove(workspace, run),
-  );
+  defineHousekeeping(command, () => workspace);
   comparer("export <run> [other]", "write a run, or its comparison with another, in another format")
     .addOption(FORMAT_OPTION)
     .option("--output <file>", "where to write (default: stdout)")
@@ -140,7 +139,10 @@ export function createProgram(): Command {
       const { exportRun } = await import("./export-command.ts");
       await exportRun(workspace, other === undefined ? [run] : [run, other], flags, toleranceOf(flags));
     });
-  command("import <file>", "make runs of OTLP JSON, Python's span JSON, or a campaign_summary.json")
+  command(
+    "import <file>",
+    "add the runs of a pack, or make runs of OTLP JSON, Python's span JSON, or a campaign_summary.json",
+  )
     .option("--json", "print one line of JSON for each run")
     .action(async (file: string, { json }: Common) =>
       (await import("./import-command.ts")).importRuns(workspace, file, json),

@@ -7,7 +7,7 @@ import type { Tolerance } from "../views/compare/tolerance.ts";
 import { outputFolder } from "../flow/output-files.ts";
 import { isLive } from "../store/projection/rows.ts";
 import { findRun } from "../store/runs/catalogue.ts";
-import { cancelLeftJobs, cancelRun, deleteRun } from "../running/cancel.ts";
+import { cancelLeftJobs, cancelRun } from "../running/cancel.ts";
 import { readRunRow, RunRecord } from "../store/runs/run-record.ts";
 import { filesFolder } from "../values/file.ts";
 import { cacheSavings, cacheWarnings } from "./cache-text.ts";
@@ -143,11 +143,4 @@ async function cancelJobs(dir: string): Promise<boolean> {
   if (count > 0)
     say(`Cancelled ${count === 1 ? "the job" : `the ${count} jobs`} that it had left with Slurm.`);
   return count > 0;
-}
-
-export async function remove(workspace: string, name: string): Promise<void> {
-  const dir = findRun(workspace, name);
-  await cancelJobs(dir);
-  deleteRun(dir);
-  say(`Run ${path.basename(dir)} is deleted.`);
 }

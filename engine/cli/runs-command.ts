@@ -1,9 +1,11 @@
 import { readRuns, type StoredRun } from "../client/stored-runs.ts";
 import { InputError } from "../system/input-error.ts";
+import { sizeText } from "../system/size-text.ts";
 import { unshare } from "../values/encoded.ts";
 import { preview, toJson } from "../values/inspect.ts";
 import { filterRuns } from "../views/run-table/filter.ts";
 import { runsCsv } from "../views/run-table/runs-csv.ts";
+import { labelsText } from "./housekeeping-text.ts";
 import { print, printCsv, printJson, say, table } from "./terminal.ts";
 
 export interface RunsFlags {
@@ -18,7 +20,8 @@ export async function runs(workspace: string, flags: RunsFlags): Promise<void> {
   const { where, groupBy, metric, json, csv } = flags;
   if (metric !== undefined && !groupBy)
     throw new InputError("--metric compares groups. Say which with --group-by SETTING.");
-  const all = readRuns(workspace, { warn: say, metrics: Boolean(where ?? groupBy ?? csv) });
+  const sizes = where !== undefined || !(json ?? groupBy);
+  const all = readRuns(workspace, { warn: say, metrics: Boolean(where ?? groupBy ?? csv), sizes });
   const kept = (where ?? []).reduce(
     (sofar, filter) => filterRuns(all, filter).filter((run) => sofar.includes(run)),
     all,
@@ -42,13 +45,17 @@ export async function runs(workspace: string, flags: RunsFlags): Promise<void> {
 
 function runsText(kept: StoredRun[]): string {
   const labelled = kept.some(({ labels }) => labels.name !== "" || labels.tags.length > 0);
-  const lines = kept.map(({ row, recorded, labels }) => [
+  const lines = kept.map(({ row, recorded, labels, size }) => [
     row.id,
     row.status,
     row.campaign,
     new Date(row.started).toLocaleString("sv"),
+    size === null ? "" : sizeText(size),
     preview(unshare(recorded), 70),
-    [labels.name, ...labels.tags.map((tag) => `#${tag}`)].filter(Boolean).join(" "),
+    labelsText(labels),
   ]);
-  return table([["ID", "STATUS", "CAMPAIGN", "STARTED", "SETTINGS", labelled ? "LABELS" : ""], ...lines]);
+  return table([
+    ["ID", "STATUS", "CAMPAIGN", "STARTED", "SIZE", "SETTINGS", labelled ? "LABELS" : ""],
+    ...lines,
+  ]);
 }

@@ -1,7 +1,7 @@
 import { Option, type Command } from "commander";
 import type { RunsFlags } from "./runs-command.ts";
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function defineRuns(command: Command, workspace: () => string): void {
   command

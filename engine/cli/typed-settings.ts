@@ -1,8 +1,6 @@
 import { inputSettings } from "../loading/graph-input.ts";
 import type { CampaignInfo } from "../loading/setting-fields.ts";
 import type { LaunchedRun } from "../running/launch.ts";
-import { DiskFiles } from "../store/journal/disk-files.ts";
-import { readLabels } from "../store/projection/labels.ts";
 import { changeLabels } from "../store/runs/labels-file.ts";
 import { messageOf } from "../flow/errors.ts";
 import type { Json } from "../values/inspect.ts";
@@ -39,8 +37,7 @@ export function label(dir: string, { name, tag = [] }: LaterValues, more: string
   const tags = [...more, ...tag.flatMap((typed) => typed.split(","))];
   if (!name && tags.length === 0) return;
   try {
-    const earlier = readLabels(new DiskFiles(dir));
-    changeLabels(dir, { name: name?.at(-1) ?? earlier.name, tags: [...earlier.tags, ...tags] });
+    changeLabels(dir, { ...(name && { name: name.at(-1) ?? "" }), tags }, { tags: [] });
   } catch (error) {
     say(`The run's name and tags were not saved: ${messageOf(error)}`);
   }

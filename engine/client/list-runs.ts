@@ -21,6 +21,8 @@ export interface RunSummary {
   parent: string | null;
   tags: string[];
   note: string;
+  /** In bytes on disk, with its scratch folders. Null if its folder cannot be measured. */
+  size: number | null;
   settings: Record<string, unknown>;
   /** The value at each metric's last step. */
   metrics: Record<string, number>;
@@ -40,7 +42,7 @@ export async function listRuns(options: ListOptions = {}): Promise<RunSummary[]>
     import("./stored-runs.ts"),
     import("../views/run-table/filter.ts"),
   ]);
-  const runs = filterRuns(readRuns(workspace, { warn: console.warn }), options.where ?? "");
+  const runs = filterRuns(readRuns(workspace, { warn: console.warn, sizes: true }), options.where ?? "");
   return runs.map(({ row: { id, campaign, status, started, finished, fork }, labels, ...run }) => ({
     id,
     name: labels.name,
@@ -51,6 +53,7 @@ export async function listRuns(options: ListOptions = {}): Promise<RunSummary[]>
     parent: fork?.parent ?? null,
     tags: [...labels.tags],
     note: labels.note,
+    size: run.size,
     settings: decode(run.recorded, { dir: run.dir }) as RunSummary["settings"],
     metrics: Object.fromEntries(Object.entries(run.metrics).map(([name, value]) => [name, Number(value)])),
   }));

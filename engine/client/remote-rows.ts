@@ -9,7 +9,7 @@ import type { Run } from "./run.ts";
 import { readRuns } from "./stored-runs.ts";
 
 export function listedRuns(workspace: string, where = ""): object[] {
-  return filterRuns(readRuns(workspace, { warn: console.warn }), where).map((run) => {
+  return filterRuns(readRuns(workspace, { warn: console.warn, sizes: true }), where).map((run) => {
     const { id, campaign, file, key, status, started, finished, fork, error } = run.row;
     return {
       id,
@@ -21,6 +21,7 @@ export function listedRuns(workspace: string, where = ""): object[] {
       started,
       finished,
       parent: fork?.parent ?? null,
+      size: run.size,
       settings: new RemoteValue(run.recorded),
       error: error && { name: error.name, message: error.message },
       flatSettings: Object.entries(run.settings),

@@ -4,6 +4,7 @@ import { RunFollower } from "../store/projection/follower.ts";
 import { MemoryTables } from "../store/projection/memory-tables.ts";
 import { HEADLINES, type RunRow } from "../store/projection/rows.ts";
 import { runRow, runSource } from "../store/runs/run-record.ts";
+import { RunSizes } from "../store/runs/run-sizes.ts";
 import { runDir, runIds } from "../store/runs/workspace.ts";
 import { unshare, type Encoded } from "../values/encoded.ts";
 import { toJson } from "../values/inspect.ts";
@@ -22,12 +23,18 @@ interface Reading {
   warn: (message: string) => void;
   /** Metrics may be most of a journal. */
   metrics?: boolean;
+  /** `fresh` takes none that is remembered. */
+  sizes?: boolean | "fresh";
   ids?: string[];
 }
 
 /** Newest first. */
-export function readRuns(workspace: string, { warn, metrics = true, ids }: Reading): StoredRun[] {
+export function readRuns(
+  workspace: string,
+  { warn, metrics = true, sizes = false, ids }: Reading,
+): StoredRun[] {
   const types = metrics ? [...HEADLINES, ...FINALS_RECORDS] : HEADLINES;
+  const measured = sizes ? new RunSizes(workspace) : undefined;
   const read = (id: string): StoredRun => {
     const dir = runDir(workspace, id);
     const source = runSource(dir);
@@ -36,7 +43,8 @@ export function readRuns(workspace: string, { warn, metrics = true, ids }: Readi
     const { campaign, status, started, finished, fork } = row;
     const recorded = values.get(row.settings);
     const settings = flatSettings(toJson(unshare(recorded)));
-    const facts = { id, campaign, status, started, finished, fork, settings };
+    const size = measured?.of(id, sizes === "fresh") ?? null;
+    const facts = { id, campaign, status, started, finished, fork, size, settings };
     return { ...facts, ...finalsOf(tables), ...labelsOf(source.files), dir, row, recorded };
   };
   const runs = (ids ?? runIds(workspace)).flatMap((id) => {
@@ -49,5 +57,6 @@ export function readRuns(workspace: string, { warn, metrics = true, ids }: Readi
       return [];
     }
   });
+  measured?.save();
   return runs.sort((a, b) => b.row.started - a.row.started);
 }

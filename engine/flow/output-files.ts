@@ -5,9 +5,6 @@ export type OutputStream = "stdout" | "stderr";
 /** For each stream of each execution, so that one runaway loop cannot fill the disk under the journal. */
 export const MAX_OUTPUT = { bytes: 2 ** 30, text: "1 GiB" } as const;
 
-/** In a run's folder: each `workDir` that its starts have used, as a line of JSON. */
-export const WORK_DIRS_FILE = "work-dirs.jsonl";
-
 export function outputFolder(runDir: string): string {
   return path.join(runDir, "output");
 }

@@ -1,11 +1,11 @@
-import fs from "node:fs";
 import path from "node:path";
 import { jobsLeft } from "../backends/slurm/jobs/left-jobs.ts";
 import { importCommands } from "../exchange/imports/uploads.ts";
 import type { WorkspaceIndex } from "../store/disk/workspace-index.ts";
 import { findCampaignFiles } from "../loading/discovery.ts";
 import type { Notebooks } from "../notebook/notebooks.ts";
-import { cancelLeftJobs, deleteRun } from "../running/cancel.ts";
+import { cancelLeftJobs } from "../running/cancel.ts";
+import { deleteRuns } from "../running/delete.ts";
 import { runtimeNotice } from "../running/runtime.ts";
 import { runDir } from "../store/runs/workspace.ts";
 import { filesOfRun } from "../views/files/queries.ts";
@@ -52,8 +52,8 @@ export function hostFunctions(
         runtimeNotice: runtimeNotice(shown),
       };
     },
-    label(run, change) {
-      changeLabels(runDir(workspace, run), change);
+    label(run, change, seen) {
+      changeLabels(runDir(workspace, run), change, seen);
       index.announce(run);
     },
     async downloadAddress(run, file) {
@@ -91,11 +91,11 @@ export function hostFunctions(
       await cancelLeftJobs((await index.open(run)).files.dir);
       index.announce(run);
     },
-    async delete(run) {
-      const dir = runDir(workspace, run);
-      if (fs.lstatSync(dir).isSymbolicLink()) fs.unlinkSync(dir);
-      else await cancelLeftJobs(dir).then(() => deleteRun(dir));
-      await index.refresh();
+    async delete(...runs) {
+      const left: string[] = [];
+      const dirs = runs.map((run) => runDir(workspace, run));
+      await deleteRuns(dirs, (deleted) => left.push(...deleted.left)).finally(() => index.refresh());
+      return left;
     },
     remember: (key, value) => preferences.set(key, value),
   };

@@ -79,9 +79,11 @@ export interface Commands extends ImportCommands {
   /** Gives the fork's id. */
   fork(run: string, request: ForkRequest): Promise<string>;
   cancelLeftJobs(run: string): Promise<void>;
-  delete(run: string): Promise<void>;
+  /** None is deleted if one is running. Gives a sentence for each scratch folder that stays. */
+  delete(...runs: string[]): Promise<string[]>;
   remember(key: string, value: string): void;
-  label(run: string, change: Partial<Labels>): void;
+  /** `seen` are the labels that were edited. What others have changed since is kept. */
+  label(run: string, change: Partial<Labels>, seen?: Labels): void;
   /** An address on the host that gives the file once, as a download. */
   downloadAddress(run: string, path: string): Promise<string>;
   /** Gives the tag of its runs. */

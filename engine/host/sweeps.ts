@@ -52,7 +52,7 @@ export class Sweeps {
         state.running++;
         try {
           const [id = ""] = await this.launcher.start({ ...request, runs: [settings] });
-          changeLabels(runDir(this.workspace, id), { tags: [tag] });
+          changeLabels(runDir(this.workspace, id), { tags: [tag] }, { tags: [] });
           // A detached run must not keep a host alive that is closing.
           while (liveOwner(runDir(this.workspace, id))) await sleep(POLL_MS, null, { ref: false });
           state.ended++;

@@ -1,11 +1,8 @@
-import path from "node:path";
 import { cancelJobsLeft, jobsLeft } from "../backends/slurm/jobs/left-jobs.ts";
 import { runEnded } from "../store/runs/catalogue.ts";
 import { writeEnding } from "../store/runs/ending.ts";
 import { sendCommand } from "../store/runs/mailbox.ts";
 import { claimRun, liveOwner } from "../store/runs/owner.ts";
-import { removeRun } from "../store/runs/removal.ts";
-import { InputError } from "../system/input-error.ts";
 import { loadRunRow } from "./read-run.ts";
 
 /** Resolves once the work has really stopped. A run that has already ended is left as it is. */
@@ -40,11 +37,4 @@ export async function cancelLeftJobs(dir: string): Promise<number> {
     claim.release();
   }
   return length;
-}
-
-/** Refused while the run has an owner, or jobs with Slurm. */
-export function deleteRun(dir: string): void {
-  if (!liveOwner(dir) && jobsLeft(dir).length > 0)
-    throw new InputError(`Run ${path.basename(dir)} has left jobs with Slurm. Cancel it first.`);
-  removeRun(dir);
 }

@@ -8,7 +8,7 @@ import { openJournal } from "../store/journal/journal-file.ts";
 import type { JournalRecord } from "../store/journal/records.ts";
 import { runEnded } from "../store/runs/catalogue.ts";
 import { liveOwner } from "../store/runs/owner.ts";
-import { deleteRun } from "./cancel.ts";
+import { deleteRun } from "./delete.ts";
 import { lastRecord, loadRunRow } from "./read-run.ts";
 import type { LaunchedRun } from "./supervisor.ts";
 
@@ -41,6 +41,6 @@ async function discardIfRefused(dir: string): Promise<void> {
   const { error } = await loadRunRow(dir);
   if (error?.code !== EDIT_REFUSED && !error?.message.startsWith("The fork ended before")) return;
   await runEnded(dir);
-  deleteRun(dir);
+  await deleteRun(dir);
   throw new InputError(error.message);
 }

@@ -12,14 +12,16 @@ import { readSummary } from "./summary.ts";
 import { byTrace, TraceRun } from "./trace-run.ts";
 
 export interface Imported {
-  /** `added` counts what the run did not have in that form: spans and events, or 1 for a summary. */
+  /** `added` counts what the run did not have in that form: spans and events, or 1 for a summary or a packed run. */
   runs: { id: string; added: number }[];
   /** What was left out, and why. */
   notes: string[];
+  /** The file was a pack. */
+  packed?: true;
 }
 
 const FORMATS =
-  "Flowscope imports OTLP JSON, the span and log JSON of Python's OpenTelemetry SDK, and campaign_summary.json.";
+  "Flowscope imports its own packs, OTLP JSON, the span and log JSON of Python's OpenTelemetry SDK, and campaign_summary.json.";
 
 /** The whole file is read and checked before any run is touched. */
 export function importFile(workspace: string, name: string, bytes: Uint8Array): Imported {
@@ -92,7 +94,7 @@ function kindOf(document: unknown): string {
   if (keys.includes("nbformat")) return "a Jupyter notebook";
   if (keys.includes("graphs")) return "a LangGraph project, which `flowscope run` starts";
   if (keys.includes("spanPrefix"))
-    return "a run's journal: copy the run's folder into .flowscope/runs instead";
+    return "a run's journal: use `flowscope pack`, or copy the run's folder into .flowscope/runs instead";
   if (keys.some((key) => /^resource_(spans|logs)$/.test(key)))
     return "OTLP with snake_case keys, where OTLP JSON has lowerCamelCase";
   return `JSON of another kind, with ${keys.length === 0 ? "no keys" : `the keys ${keys.slice(0, 6).join(", ").slice(0, 120)}`}`;

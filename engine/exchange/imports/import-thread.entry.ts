@@ -2,7 +2,7 @@
 import { parentPort } from "node:worker_threads";
 import { createBirpc } from "birpc";
 import { KEEP_ERROR_NAMES } from "../../system/error-names.ts";
-import { importFile } from "./import-file.ts";
+import { importBytes } from "./import-any.ts";
 import type { ImportCalls } from "./import-thread.ts";
 import { startReceiver, type Receiver } from "./receiver.ts";
 
@@ -10,7 +10,7 @@ let receiver: Receiver | undefined;
 
 createBirpc<object, ImportCalls>(
   {
-    importFile,
+    importFile: importBytes,
     async listen(workspace, port) {
       receiver = await startReceiver(workspace, port, console.error);
       return receiver.url;

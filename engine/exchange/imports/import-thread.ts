@@ -6,7 +6,7 @@ import type { Imported } from "./import-file.ts";
 import type { Receiver } from "./receiver.ts";
 
 export interface ImportCalls {
-  importFile(workspace: string, name: string, bytes: Uint8Array): Imported;
+  importFile(workspace: string, name: string, bytes: Uint8Array): Promise<Imported>;
   /** Gives the receiver's address. */
   listen(workspace: string, port: number): Promise<string>;
   close(): Promise<void>;

@@ -10,6 +10,6 @@ export const MAX_DEPTH = 200;
 export function checkFileSize(name: string, bytes: number): void {
   if (bytes <= MAX_FILE_BYTES) return;
   throw new InputError(
-    `${name} is larger than the ${MAX_FILE_BYTES >> 20} MiB that one import takes. Split it between lines: the parts of a trace join into one run.`,
+    `${name} is larger than the ${MAX_FILE_BYTES >> 20} MiB that one import takes. Split a trace between lines: its parts join into one run. For a pack, use: flowscope import FILE`,
   );
 }

@@ -105,7 +105,7 @@ test("a run's index goes with it, whether it is deleted with no host or by hand"
   const [deleted, removed] = [await seenBefore(), await seenBefore()];
   const folders = [deleted, removed].map(({ workspace }) => runIndexFolder(workspace, "run"));
   expect(folders.map(fs.existsSync)).toEqual([true, true]);
-  removeRun(deleted.dir);
+  await removeRun(deleted.dir);
   fs.rmSync(removed.dir, { recursive: true });
   await host(removed.workspace).list();
   expect(folders.map(fs.existsSync)).toEqual([false, false]);

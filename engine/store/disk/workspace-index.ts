@@ -18,6 +18,7 @@ import type { Changes, IndexedRun, ListedRun, Store } from "../index/store.ts";
 import { DiskFiles } from "../journal/disk-files.ts";
 import { ValueReader } from "../journal/value-reader.ts";
 import { runDir } from "../runs/workspace.ts";
+import { backgroundSizes } from "./background-sizes.ts";
 import type { IndexerCalls, IndexerEvents, IndexState } from "./indexer-calls.ts";
 
 const MAX_OPEN_RUNS = 32;
@@ -31,6 +32,7 @@ interface OpenRun {
 
 export class WorkspaceIndex implements Store {
   readonly files: DiskFiles;
+  readonly sizeOf: (id: string) => number | null;
   private readonly listed = new Map<string, ListedRun>();
   private readonly opened = new LRUCache<string, OpenRun>({
     max: MAX_OPEN_RUNS,
@@ -50,6 +52,7 @@ export class WorkspaceIndex implements Store {
     private readonly onChange: (changes: Changes) => void,
   ) {
     this.files = new DiskFiles(workspace);
+    this.sizeOf = backgroundSizes(workspace);
     const thread = new Worker(entryPath("indexer"), { workerData: workspace, execArgv: [] });
     this.indexer = createBirpc<IndexerCalls, IndexerEvents>(
       { changed: (headlines, states) => this.changed(headlines, states) },

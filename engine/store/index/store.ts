@@ -17,6 +17,8 @@ export interface Store {
   open(name: string): Promise<IndexedRun>;
   /** The run with all that its journal holds by now. */
   read(name: string): Promise<IndexedRun>;
+  /** A run's bytes on disk, or null before they are measured. It never waits. */
+  sizeOf?(id: string): number | null;
 }
 
 export interface Reading {

@@ -22,17 +22,20 @@ export function liveOwner(runDir: string): RunOwner | undefined {
   return owner.folder === fs.statSync(runDir).ino && isAlive(owner) ? owner : undefined;
 }
 
+export function refuseIfOwned(runDir: string): void {
+  const owner = liveOwner(runDir);
+  if (!owner) return;
+  throw new InputError(
+    `Run ${path.basename(runDir)} is owned by process ${owner.pid} on ${owner.host}. Wait for it, or cancel it first.`,
+  );
+}
+
 /** Each owner creates the next numbered file, which only one can do: there is no stale lock to break. */
 export function claimRun(runDir: string): Claim {
   fs.mkdirSync(path.join(runDir, "owners"), { recursive: true });
   for (;;) {
     const number = latestOwnerNumber(runDir) + 1;
-    const rival = liveOwner(runDir);
-    if (rival) {
-      throw new InputError(
-        `Run ${path.basename(runDir)} is owned by process ${rival.pid} on ${rival.host}. Wait for it, or cancel it first.`,
-      );
-    }
+    refuseIfOwned(runDir);
     const file = ownerFile(runDir, number);
     const owner = self(runDir);
     if (!createWhole(file, JSON.stringify(owner))) continue;

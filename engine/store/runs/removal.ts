@@ -1,17 +1,70 @@
-import fs from "node:fs";
+import fs from "node:fs/promises";
 import path from "node:path";
+import { messageOf } from "../../flow/errors.ts";
+import {
+  attemptFolders,
+  isRealFolder,
+  MARK_FILE,
+  scratchFolders,
+  type ScratchFolder,
+} from "../../flow/scratch-folders.ts";
 import { claimRun } from "./owner.ts";
 import { discardIndex, runIndexFolder } from "./index-folder.ts";
 import { workspaceOfRun } from "./workspace.ts";
 
-/** Refused while the run has an owner. */
-export function removeRun(dir: string): void {
-  const claim = claimRun(dir);
-  // Renamed first, so that no reader meets half a run.
+/** Refused while the run has an owner. Gives a sentence for each scratch folder that stays. */
+export async function removeRun(dir: string): Promise<string[]> {
   const doomed = path.join(path.dirname(dir), `.deleted-${path.basename(dir)}`);
-  fs.rmSync(doomed, { recursive: true, force: true });
-  fs.renameSync(dir, doomed);
-  claim.release();
+  const left: string[] = [];
+  const claim = claimRun(dir);
+  try {
+    // These go first: once the run is gone, nothing leads to them.
+    for (const scratch of scratchFolders(dir)) {
+      const reason = await removeScratch(scratch).catch(messageOf);
+      if (reason !== undefined) left.push(`${scratch.folder} stays: ${reason}.`);
+    }
+    // Renamed, so that no reader meets half a run.
+    await removeTree(doomed);
+    await fs.rename(dir, doomed);
+  } finally {
+    claim.release();
+  }
   discardIndex(runIndexFolder(workspaceOfRun(dir), path.basename(dir)));
-  fs.rmSync(doomed, { recursive: true, force: true });
+  await removeTree(doomed);
+  return left;
+}
+
+/** Removes some of a run's attempts' folders. Refused while the run has an owner. */
+export async function removeFolders(dir: string, folders: string[]): Promise<void> {
+  const claim = claimRun(dir);
+  try {
+    for (const folder of folders) await removeTree(folder);
+  } finally {
+    claim.release();
+  }
+}
+
+/** Gives the reason if it stays. */
+async function removeScratch({ folder, own, maker }: ScratchFolder): Promise<string | undefined> {
+  if (maker === undefined) return "it has no mark that says which run made it";
+  if (!own) return `it was made by the run in ${maker}, of which this one is a copy`;
+  for (const attempt of attemptFolders(folder)) await removeTree(attempt.folder);
+  await fs.rm(path.join(folder, MARK_FILE));
+  if ((await fs.readdir(folder)).length > 0) return "it holds files that Flowscope did not make";
+  await fs.rmdir(folder);
+  return undefined;
+}
+
+/** Links are removed, and never followed. */
+async function removeTree(folder: string): Promise<void> {
+  const remove = (): Promise<void> => fs.rm(folder, { recursive: true, force: true });
+  await remove().catch(() => makeWritable(folder).then(remove));
+}
+
+/** A task may have made its folders read-only. Files keep their modes, which they may share with file values. */
+async function makeWritable(folder: string): Promise<void> {
+  if (!isRealFolder(folder)) return;
+  // The first removal may still be at work here, and the second says what is really in the way.
+  await fs.chmod(folder, 0o700).catch(() => {});
+  for (const name of await fs.readdir(folder).catch(() => [])) await makeWritable(path.join(folder, name));
 }

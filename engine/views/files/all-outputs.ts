@@ -12,11 +12,9 @@ export interface OwnedOutput extends Output {
 
 /** All that a run on the disk has left, for readers that have no index. */
 export async function allOutputs(record: RunRecord): Promise<{ files: RunFiles; outputs: OwnedOutput[] }> {
-  const { dir, run, tables, values } = record;
-  const disk = new DiskFiles(dir);
-  const files = new RunFiles({ run, tables, values, files: disk }, (id) => runBeside(dir, id));
+  const files = filesOfRecord(record);
   const present = await presentFiles(files);
-  const outputs = tables.all("work").flatMap((work) =>
+  const outputs = record.tables.all("work").flatMap((work) =>
     [...valueOutputs(record, work), ...attemptOutputs(work, present)].map((output) => ({
       ...output,
       work,
@@ -26,6 +24,10 @@ export async function allOutputs(record: RunRecord): Promise<{ files: RunFiles; 
     files,
     outputs: [...runOutputs(record, present).map((output) => ({ ...output, work: null })), ...outputs],
   };
+}
+
+export function filesOfRecord({ dir, run, tables, values }: RunRecord): RunFiles {
+  return new RunFiles({ run, tables, values, files: new DiskFiles(dir) }, (id) => runBeside(dir, id));
 }
 
 function runBeside(dir: string, id: string): RunFolder | undefined {

@@ -4,7 +4,7 @@
 // An attempt's folder may really be on a scratch disk, or with the run that this one was forked from. A path comes
 // from a window, and a run's folder from anyone, so neither may lead anywhere else.
 import path from "node:path";
-import { WORK_DIRS_FILE } from "../../flow/output-files.ts";
+import { notedFolders, WORK_DIRS_FILE } from "../../flow/work-dirs-note.ts";
 import type { Entry, Files, Folder } from "../../store/journal/files.ts";
 import type { RunData, RunRow } from "../../store/projection/rows.ts";
 import { InputError } from "../../system/input-error.ts";
@@ -124,8 +124,6 @@ async function found(folder: Folder, name: string, file: string): Promise<FoundF
 
 /** The folders that hold a run's attempts' folders, as the arguments of `enter`. */
 function rootsOf(files: Files): [name: string, base?: string][] {
-  // The last line is empty, or is still being written.
-  const lines = files.confined().read(WORK_DIRS_FILE)?.toString().split("\n").slice(0, -1) ?? [];
-  const id = path.basename(files.dir);
-  return [["tasks"], ...lines.map((line): [string, string] => [id, String(JSON.parse(line))])];
+  const note = files.confined().read(WORK_DIRS_FILE)?.toString() ?? "";
+  return [["tasks"], ...notedFolders(note, path.basename(files.dir))];
 }

@@ -10,8 +10,8 @@ export interface Term {
 }
 
 const QUOTED = `"[^"]*"|'[^']*'`;
-/** A time of day and a duration's unit may follow a space. */
-const SPACED = String.raw`\d{4}-\d\d-\d\d \d\d?:\S+|(?:[\d.]+ ?(?:ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)(?: |$|(?=\d)))+(?<= |$)`;
+/** A time of day and a duration's or a size's unit may follow a space. */
+const SPACED = String.raw`\d{4}-\d\d-\d\d \d\d?:\S+|[\d.]+ (?:[kmgt]i?b)(?= |$)|(?:[\d.]+ ?(?:ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)(?: |$|(?=\d)))+(?<= |$)`;
 const TEST = String.raw`(?<key>${QUOTED}|[^\s"<>=!]+)\s*(?<operator>[<>=!]*[<>=])\s*(?<value>${QUOTED}|${SPACED}|\S*)`;
 const FLAG = String.raw`--(?<flag>\S+)(?:\s+(?!--|\S+\s*[<>=!])(?<given>${QUOTED}|\S+))?`;
 const TERM = new RegExp(`${TEST}|${FLAG}|${QUOTED}|\\S+`, "gi");

@@ -81,6 +81,7 @@ test.each([
   ["loss<", "needs a value"],
   ["loss=>1", "Use <, <="],
   ["duration>60", "needs a unit: 60ms, 60s, 60min"],
+  ["size>500", "needs a size with its unit"],
   ["duration>2weeks", "needs a time"],
   ["started>01/02/2026", "year first"],
   ["started>2026-02-30", "needs a date"],
@@ -96,6 +97,24 @@ test("a setting keeps its name, and the run's own is then under run.", () => {
   const runs = [facts("a", { tag: "x", duration: 50 }), facts("b", { tag: "y" }, {}, tagged("x"))];
   expect(["tag=x", "run.tag=x", "duration>10"].map((filter) => kept(filter, runs))).toEqual(["a", "b", "a"]);
   expect(() => kept("duration>5s", runs)).toThrow("write run.duration");
+});
+
+test("sizes are tested in any unit, and one that is not yet known passes no test", () => {
+  const runs = [null, 1e6, 2 ** 20 + 1].map((size, id) => facts(String(id), {}, {}, { size }));
+  const filters = ["size>1MB", "size <= 1 mib id!=x", "size>=0.001G", "size<9TB"];
+  expect(filters.map((filter) => kept(filter, runs))).toEqual(["2", "1", "1,2", "1,2"]);
+});
+
+test("strictly, no run passes for what it lacks, nor against its own tag", () => {
+  const strictly = (filter: string, runs = RUNS) =>
+    filterRuns(runs, filter, "strictly")
+      .map(({ id }) => id)
+      .join();
+  expect(
+    ["prompt!=x", "loss!=0", "parent!=x", "finished!=2001-01", "tag!=paper"].map((one) => strictly(one)),
+  ).toEqual(["big", "nan,big,some", "", "none,nan,big,zero", "none,nan,big,some"]);
+  const runs = [facts("a", { tag: "x" }), facts("b", { tag: "x" }, {}, tagged("keep")), facts("c", {})];
+  expect(strictly("tag!=keep", runs)).toBe("a");
 });
 
 test("a CSV of one run still has its campaign and every setting, uncut", () => {

@@ -1,9 +1,11 @@
 import { InputError } from "../../system/input-error.ts";
-import { termsOf, type Term } from "./filter-terms.ts";
+import { parseSize } from "../../system/size-text.ts";
+import { termsOf, type Term as TypedTerm } from "./filter-terms.ts";
 import { parseDuration, parsePeriod } from "./filter-times.ts";
 import type { RunFacts } from "./run-facts.ts";
 import { keysOf, namesLike, own, type SettingValue } from "../panes/flat-settings.ts";
 
+type Term = TypedTerm & { strict: boolean };
 type Test = (run: RunFacts) => boolean;
 /** A run has several tags, and may lack a setting. */
 type Values = (run: RunFacts) => (SettingValue | undefined)[];
@@ -31,11 +33,22 @@ const FACTS: Record<string, (term: Term) => Test> = {
   started: (term) => dateTest(term, ({ started }) => started),
   finished: (term) => dateTest(term, ({ finished }) => finished),
   duration: durationTest,
+  size: sizeTest,
 };
 
-/** Keeps the runs that pass every term: see docs/comparing-runs.md. A filter that cannot be meant throws. */
-export function filterRuns<Run extends RunFacts>(runs: Run[], filter: string): Run[] {
-  const tests = termsOf(filter).map((term) => testOf(term, runs));
+/**
+ * Keeps the runs that pass every term: see docs/comparing-runs.md. A filter that cannot be meant throws.
+ * A run that lacks what a term tests passes `!=`, but not `strictly`.
+ */
+export function filterRuns<Run extends RunFacts>(runs: Run[], filter: string, strictly?: "strictly"): Run[] {
+  const terms = termsOf(filter).map((term) => ({ ...term, strict: strictly !== undefined }));
+  // `tag!=keep` must spare a run with that tag, also where a campaign has a setting called `tag`.
+  const ofLabels = terms.flatMap((term) =>
+    term.strict && term.operator === "!=" && /^(tags?|name|note)$/i.test(term.key ?? "")
+      ? { ...term, key: `run.${term.key}` }
+      : [],
+  );
+  const tests = [...terms, ...ofLabels].map((term) => testOf(term, runs));
   return runs.filter((run) => tests.every((test) => test(run)));
 }
 
@@ -90,8 +103,14 @@ function equalityTest(term: Term, values: Values, asNumber = numberOf): Test {
       asNumber(value) === asNumber(choice) ||
       (value === null && choice === "none") ||
       (/^[[{]/.test(choice) && String(value).toLowerCase() === choice.replace(/([,:]) /g, "$1")));
-  return (run) =>
-    values(run).some((value) => choices.some((choice) => equals(value, choice))) === (term.operator !== "!=");
+  return (run) => {
+    const found = values(run);
+    // A run with no tags has an empty list, and lacks nothing.
+    if (term.strict && found.length > 0 && found.every((value) => value === undefined)) return false;
+    return (
+      found.some((value) => choices.some((choice) => equals(value, choice))) === (term.operator !== "!=")
+    );
+  };
 }
 
 function choicesOf({ key, text, quoted }: Term): string[] {
@@ -107,7 +126,7 @@ function statusTest(term: Term): Test {
   return textTest(term, ({ status }) => [status]);
 }
 
-function dateTest({ key, operator, text }: Term, time: (run: RunFacts) => number | null): Test {
+function dateTest({ key, operator, text, strict }: Term, time: (run: RunFacts) => number | null): Test {
   const [from, until] = parsePeriod(text) ?? [];
   if (from === undefined || until === undefined) {
     throw new InputError(
@@ -116,7 +135,7 @@ function dateTest({ key, operator, text }: Term, time: (run: RunFacts) => number
   }
   return (run) => {
     const at = time(run);
-    if (at === null) return operator === "!=";
+    if (at === null) return operator === "!=" && !strict;
     const side = at < from ? -1 : Number(at >= until);
     return ORDERS.get(operator)?.(side, 0) ?? (side === 0) === (operator !== "!=");
   };
@@ -132,6 +151,16 @@ function durationTest({ key, operator, text }: Term): Test {
     throw new InputError(`${key} ${operator} needs a time, such as 90s, 5min or 1h30min, and got "${text}".`);
   if (!order) throw new InputError(`No two durations are the same. Test ${key} with < or >.`);
   return ({ started, finished }) => started !== null && finished !== null && order(finished - started, ms);
+}
+
+function sizeTest({ key, operator, text }: Term): Test {
+  const [order, bytes] = [ORDERS.get(operator), parseSize(text)];
+  if (Number.isNaN(bytes))
+    throw new InputError(
+      `${key} ${operator} needs a size with its unit, such as 500MB or 1.5GB, and got "${text}".`,
+    );
+  if (!order) throw new InputError(`Sizes are shown rounded. Test ${key} with < or >.`);
+  return ({ size }) => size !== null && order(size, bytes);
 }
 
 function numberOf(value: SettingValue | undefined): number {

@@ -22,6 +22,8 @@ export interface Finals {
 export interface RunFacts extends Omit<RunEntry, "name" | "settings">, Finals {
   settings: Settings;
   labels: Labels;
+  /** In bytes on disk. Null until it has been measured. */
+  size: number | null;
   /** Why its labels cannot be read. */
   problem: string | null;
 }

@@ -37,6 +37,7 @@ export class RunTable {
         ...entry,
         ...(reading?.finals ?? NO_FINALS),
         ...labelsOf((listed.get(entry.id) as ListedRun).files),
+        size: this.store.sizeOf?.(entry.id) ?? null,
         status: reading?.broken ? "unreadable" : entry.status,
       };
     });

@@ -18,6 +18,7 @@ export function runsCsv(runs: RunFacts[]): string {
     "tags",
     "note",
     "parent",
+    "size",
   ];
   const line = (run: RunFacts): Cell[] => [
     run.id,
@@ -30,6 +31,7 @@ export function runsCsv(runs: RunFacts[]): string {
     run.labels.tags.join(", "),
     run.labels.note,
     run.fork?.parent ?? null,
+    run.size,
   ];
   return csvText([header, ...runs.map(line)]);
 }

@@ -13,7 +13,7 @@ export function FileDrop(): ReactNode {
   const [dragging, setDragging] = useState(false);
   const { busy, notes, problems } = useImports();
   const pick = (): void => picker.current?.click();
-  useWindowCommands([{ group: "Window", title: "Import a trace or a campaign summary…", run: pick }]);
+  useWindowCommands([{ group: "Window", title: "Import a pack, a trace or a campaign summary…", run: pick }]);
   useEffect(() => {
     const listening = new AbortController();
     const on = (type: "dragover" | "dragleave" | "drop", react: (event: DragEvent) => void): void => {
@@ -38,7 +38,7 @@ export function FileDrop(): ReactNode {
     <>
       <button
         onClick={pick}
-        title="Import a trace or a campaign summary. You can also drop it on the window."
+        title="Import a pack of runs, a trace or a campaign summary. You can also drop it on the window."
       >
         <FileUp /> Import
       </button>
@@ -54,7 +54,7 @@ export function FileDrop(): ReactNode {
       />
       {dragging && (
         <div className="drop-target">
-          <p>Drop to import OTLP JSON, Python&apos;s span JSON, or a campaign_summary.json</p>
+          <p>Drop to import a pack of runs, OTLP JSON, Python&apos;s span JSON, or a campaign_summary.json</p>
         </div>
       )}
       {(busy !== null || notes.length + problems.length > 0) && (

@@ -23,6 +23,7 @@ export const FACTS = [
   fact("status", ({ status }) => status),
   fact("started", ({ started }) => started ?? undefined),
   fact("duration", ({ started, finished }) => (started && finished ? finished - started : undefined)),
+  fact("size", ({ size }) => size ?? undefined),
 ];
 
 const CAMPAIGN = fact("campaign", ({ campaign }) => campaign ?? undefined);

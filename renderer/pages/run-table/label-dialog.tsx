@@ -22,7 +22,7 @@ export function LabelDialog({
       tags = "",
       note = "",
     } = Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>;
-    perform(() => host.label(id, { name, tags: tags.split(","), note }).then(onClose));
+    perform(() => host.label(id, { name, tags: tags.split(","), note }, labels).then(onClose));
   };
   return (
     <Dialog label={`Label run ${id}`} className="form-dialog" onClose={onClose}>

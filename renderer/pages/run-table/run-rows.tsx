@@ -5,12 +5,20 @@ import type { RunTableRow } from "../../../engine/host/protocol.ts";
 import { columnFormat, formatDuration, formatTime, MISSING } from "../../kit/format.ts";
 import { StateLabel } from "../../kit/state-label.tsx";
 import { openRuns } from "../../model/view-store.ts";
+import { formatSize } from "../../widgets/files/file-names.ts";
 import type { TableColumn } from "./columns.ts";
 
 const ROW_HEIGHT = 25;
 /** A setting is shown as it was given. */
 const SETTING_DIGITS = 15;
-const WIDTHS: Record<string, number> = { run: 170, status: 100, campaign: 150, started: 100, duration: 84 };
+const WIDTHS: Record<string, number> = {
+  run: 170,
+  status: 100,
+  campaign: 150,
+  started: 100,
+  duration: 84,
+  size: 76,
+};
 
 interface Props {
   runs: RunTableRow[];
@@ -20,6 +28,7 @@ interface Props {
   ticked: string[];
   colourOf: (id: string) => string | undefined;
   onTick: (id: string) => void;
+  onTickAll: (ids: string[]) => void;
   onLabel: (run: RunTableRow) => void;
 }
 
@@ -31,6 +40,7 @@ export function RunRows({
   ticked,
   colourOf,
   onTick,
+  onTickAll,
   onLabel,
 }: Props): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
@@ -42,6 +52,7 @@ export function RunRows({
     overscan: 10,
   });
   const items = list.getVirtualItems();
+  const allTicked = runs.every(({ id }) => ticked.includes(id));
   const layouts = useMemo(() => columns.map((column) => layoutOf(column, runs)), [runs, columns]);
   return (
     <div ref={scroller} className="fill scroll">
@@ -53,7 +64,14 @@ export function RunRows({
       >
         <thead>
           <tr>
-            <td />
+            <td>
+              <input
+                type="checkbox"
+                aria-label="Pick all listed runs"
+                checked={allTicked}
+                onChange={() => onTickAll(allTicked ? [] : runs.map(({ id }) => id))}
+              />
+            </td>
             {columns.map(({ id, name, kind }, position) => (
               <th
                 key={id}
@@ -151,6 +169,7 @@ function CellValue({
   if (column.id === "status") return <StateLabel state={run.status} />;
   if (column.id === "started") return formatTime(Number(value));
   if (column.id === "duration") return formatDuration(Number(value));
+  if (column.id === "size") return formatSize(Number(value));
   if (column.id === "run") {
     return (
       <button className="link clip" title={`Open ${run.id}`} onClick={() => openRuns([run.id])}>

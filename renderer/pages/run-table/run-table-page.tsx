@@ -14,6 +14,7 @@ import { Pane, Split } from "../../kit/split.tsx";
 import { saveFile } from "../../widgets/saving/save-file.ts";
 import { openRuns, useParam } from "../../model/view-store.ts";
 import { chosenColumn, columnsOf, FACTS, sorted } from "./columns.ts";
+import { DeleteRuns } from "./delete-runs.tsx";
 import { GroupChoice } from "./group-choice.tsx";
 import { GroupPlots } from "./group-plots.tsx";
 import { GroupSummary } from "./group-summary.tsx";
@@ -29,12 +30,14 @@ const POLL_MS = 1000;
 export function RunTablePage(): ReactNode {
   const [labelling, setLabelling] = useState<RunTableRow | null>(null);
   const saving = useHostCommand();
+  const deleting = useHostCommand();
+  const [leftBehind, setLeftBehind] = useState<string[]>([]);
   const [campaign, setCampaign] = useParam("campaign");
   const [filter, setFilter] = useParam("filter");
   const choice = { campaign, filter: filter ?? "" };
   const { data: table, error } = useQuery("runTable", [choice], {
     everyMs: POLL_MS,
-    version: labelling?.id ?? "",
+    version: labelling?.id ?? String(deleting.busy),
   });
   const [order, setOrder] = useParam("sort");
   const [picks, setPicks] = useParam("picked");
@@ -65,6 +68,10 @@ export function RunTablePage(): ReactNode {
   const { campaigns, problem } = table;
   const onTick = (id: string): void =>
     setPicks((ticked.includes(id) ? ticked.filter((other) => other !== id) : [...ticked, id]).join("/"));
+  const onDelete = (ids: string[]): void => {
+    setLeftBehind([]);
+    deleting.perform(() => host.delete(...ids).then(setLeftBehind));
+  };
   const onSort = (id: string): void => setOrder(id === sortId && !descending ? `-${id}` : id);
   return (
     <section className="fill" aria-label="Run table">
@@ -101,6 +108,11 @@ export function RunTablePage(): ReactNode {
         >
           <Columns2 /> Compare
         </button>
+        <DeleteRuns
+          picked={runs.filter(({ id }) => ticked.includes(id))}
+          busy={deleting.busy}
+          onDelete={onDelete}
+        />
         <button
           className="button"
           disabled={runs.length === 0}
@@ -110,6 +122,12 @@ export function RunTablePage(): ReactNode {
         </button>
       </header>
       <Problem>{saving.error}</Problem>
+      <Problem>{deleting.error}</Problem>
+      {leftBehind.length > 0 && (
+        <p className="left-behind muted" role="status">
+          {leftBehind.join(" ")}
+        </p>
+      )}
       <SweepProgress />
       {plotted && <GroupChoice {...{ columns, grouping }} metric={plotted.name} />}
       {all.length === 0 ? (
@@ -139,6 +157,7 @@ export function RunTablePage(): ReactNode {
           <Pane id="table" minSize={100}>
             <RunRows
               {...{ runs, columns, onSort, ticked, onTick }}
+              onTickAll={(ids) => setPicks(ids.join("/"))}
               colourOf={(id) => (grouping.active ? groupColours.get(id) : markColour(marked, id))}
               sort={{ id: sortId, descending }}
               onLabel={setLabelling}

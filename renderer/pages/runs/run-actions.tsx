@@ -91,7 +91,8 @@ export function RunActions({ id, column }: { id: string; column?: Column }): Rea
       <Problem>{error}</Problem>
       {dialog === "delete" && (
         <Confirm question={`Delete run ${id}?`} action="Delete run" onAnswer={onAnswer}>
-          Its journal, values and output files go with it. This cannot be undone.
+          Its journal, values, files and scratch folders go with it. A fork keeps its results, but not the
+          attempts&apos; folders that it shows from this run. This cannot be undone.
         </Confirm>
       )}
       {dialog === "resume" && run && <ResumeDialog run={run} onClose={close} />}
