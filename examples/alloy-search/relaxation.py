@@ -25,8 +25,8 @@ class Relaxed:
     structure: File
 
 
-# Raise the version with any change to the physics, or a resume keeps the old energies.
-@task(backend="compute", version=1)
+# Raise the version with any change to the physics, or a resume keeps the old energies. The cache sees edits itself.
+@task(backend="compute", version=1, cache=True)
 def relax(formula: str, max_steps: int) -> Relaxed:
     """Relaxes the positions and the volume of one random arrangement. The cell stays cubic."""
     counts = counts_of(formula)

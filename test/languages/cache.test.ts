@@ -16,15 +16,17 @@ inBothLanguages("the cache", (_, language) => {
     space.write("template.txt", "B ");
     define("lazy", "WORD", "two");
     const second = await run("--all");
-    expect(second.result).toEqual(["Cu 400 eV", "two", "B Cu 400 eV", 42]);
+    expect([second.result, taken(second.id)]).toEqual([["Cu 400 eV", "two", "B Cu 400 eV", 42], ["relax"]]);
     expect(events(second.id, "skipped")).toMatchObject([{ reason: "its arguments hold an agent's handle" }]);
 
     const third = await run("--all");
     expect([third.result, taken(third.id)]).toEqual([second.result, ["relax", "lazily", "script"]]);
+    const methods = await space.flowscope("export", third.id, "--format", "methods");
+    expect(methods.stdout).toMatch(/3 results came from the cache, made in `\w+`, `\w+`/);
     for (const { id } of [first, second]) fs.rmSync(space.runDir(id), { recursive: true });
     const record = await openRun(third.id, { workspace: space.dir });
     expect(record.metrics()).toEqual([{ name: "cutoff", step: 0, value: 400 }]);
-    expect(record.components()[0].cachedFrom).toEqual({ run: second.id, uid: "task.000001" });
+    expect(record.components()[0].cachedFrom).toEqual({ run: first.id, uid: "task.000001" });
     expect(await (record.components()[0].result as any).energy.text()).toBe("Cu 400 eV");
 
     space.write("script.sh", 'cat "$1" in.txt');
@@ -121,7 +123,8 @@ test("a nested task that waits for the cache cannot deadlock a backend, and its 
   const first = await space.json("run", "nested.ts");
   expect([space.lines("ran"), first.result]).toEqual([["Cu"], expect.stringContaining("cannot be cached")]);
   const second = await space.json("run", "nested.ts");
-  expect(taken(second.id).sort()).toEqual(["outer", "relax"]);
+  expect(new Set(taken(second.id))).toEqual(new Set(["outer", "relax"]));
+  expect((await space.json("compare", first.id, second.id)).verdict).toBe("same");
   expect((await openRun(second.id, { workspace: space.dir })).metrics()).toHaveLength(2);
   space.write("hold-Cu");
   const rerun = space.start(["resume", second.id, "--rerun", "task.000002"]);

@@ -8,7 +8,7 @@ export function cachedLab(language: Language) {
   const space = workspace({ "script.sh": 'cat in.txt "$1"', "template.txt": "A " });
   const define = (file: string, name: string, value: string) =>
     space.write(`${file}.${language}`, `${language === "ts" ? "export const " : ""}${name} = "${value}"\n`);
-  for (const file of ["campaign", "physics"].map((name) => `${name}.${language}`))
+  for (const file of ["campaign", "physics", "plugins"].map((name) => `${name}.${language}`))
     fs.copyFileSync(new URL(`programs/cached/${file}`, import.meta.url), space.path(file));
   define("units", "UNIT", "eV");
   define("lazy", "WORD", "one");

@@ -41,7 +41,8 @@ export function alignWork(left: RunData, right: RunData): Pair[] {
     );
     for (const pair of [...alike.pairs, ...exact.pairs, ...equal.pairs, ...loose.pairs, ...cycles.pairs]) {
       pairs.push(pair);
-      descend(pair);
+      // What a cached task started is only in the run that made its result.
+      if (!pair.some(({ cache }) => cache?.taken)) descend(pair);
     }
     if (closed[1]) for (const row of cycles.left) pairs.push([row, undefined]);
     if (closed[0]) for (const row of cycles.right) pairs.push([undefined, row]);

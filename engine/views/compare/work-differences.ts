@@ -32,7 +32,7 @@ export function compareWork(left: RunData, right: RunData, excused: Excused): Wo
     const placement: Finding | undefined =
       a && b && a.backend !== b.backend ? ["backend", a.backend, b.backend] : undefined;
     const attempts: Finding | undefined =
-      ended && a.kind === "task" && a.attempts !== b.attempts
+      ended && a.kind === "task" && a.attempts !== b.attempts && !a.cache?.taken && !b.cache?.taken
         ? ["attempts", String(a.attempts), String(b.attempts)]
         : undefined;
     const findings = [early, placement, late, attempts].filter((finding) => finding !== undefined);

@@ -94,6 +94,8 @@ export function workSpan({ spanPrefix }: RunRow, row: WorkRow): SpanRow {
   const starts = new Map(row.history.map(({ attempt, started }) => [attempt, started]));
   attributes[WORK.starts] = [...starts.values()].map((at) => Math.round((at - row.submitted) * 1000));
   if (row.reused) attributes["flowscope.reused"] = true;
+  if (row.cache?.taken)
+    attributes["flowscope.cached_from"] = `${row.cache.taken.from.run}/${row.cache.taken.from.uid}`;
   return {
     id: spanIdOf(spanPrefix, row.uid),
     parent: row.span ?? spanIdOf(spanPrefix, row.owner),

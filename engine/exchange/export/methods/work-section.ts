@@ -62,6 +62,7 @@ export function workSection({ run, tables }: RunData): string[] {
   const decisions = tables.all("decisions");
   const ended = (how: string): string =>
     counted(decisions.filter(({ disposition }) => disposition === how).length);
+  const taken = current.flatMap(({ cache }) => cache?.taken ?? []);
   const others = {
     cycle: ofKind("cycle"),
     block: ofKind("block"),
@@ -76,6 +77,9 @@ export function workSection({ run, tables }: RunData): string[] {
     ...Object.entries(others).flatMap(([noun, count]) => (count > 0 ? counted(count, noun) : [])),
     decisions.length > 0 &&
       `${counted(decisions.length, "decision")}: ${ended("accepted")} accepted, ${ended("fallback")} by fallback and ${ended("not_accepted")} not accepted, from ${counted(decisions.flatMap(({ attempts }) => attempts).length, "proposal")}`,
+    taken.length > 0 &&
+      `${counted(taken.length, "result")} came from the cache, made in ${[...new Set(taken.map(({ from }) => code(from.run)))].join(", ")}. Their versions and core-hours are recorded there.`,
+    ...run.cache.warnings.map((changes) => `Cached results were made with other versions: ${code(changes)}`),
     groups.length > rows.length &&
       `The table leaves out ${counted(groups.length - rows.length, "more name")}. The totals do not.`,
     work.length > current.length && "A superseded task ran before a resume that no longer asked for it.",

@@ -1,6 +1,7 @@
 import { Agent, campaign, launch, processes, slurm } from "flowscope";
 import { z } from "zod";
-import { ask, lazily, relax, script } from "./physics.ts";
+import { ask, relax, script } from "./physics.ts";
+import { lazily } from "./plugins.ts";
 
 export class Oracle extends Agent {
   answer() {

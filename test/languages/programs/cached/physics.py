@@ -1,4 +1,3 @@
-import importlib
 import time
 from pathlib import Path
 
@@ -21,11 +20,6 @@ def relax(metal, options):
     output = task_context().dir / "energy.txt"
     output.write_text(f"{metal} {options['cutoff']} {UNIT}")
     return {"energy": file(output)}
-
-
-@task(cache=True)
-def lazily():
-    return importlib.import_module("lazy").WORD
 
 
 @command(cache=True)

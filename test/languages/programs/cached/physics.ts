@@ -19,8 +19,6 @@ export const relax = task(
   },
 );
 
-export const lazily = task({ name: "lazily", cache: true }, async () => (await import(here("lazy.ts"))).WORD);
-
 export const script = command({ name: "script", cache: true }, (energy) => ({
   argv: ["sh", here("script.sh"), energy as string],
   files: { "in.txt": fs.readFileSync(here("template.txt"), "utf8") },
