@@ -13,9 +13,9 @@ test("the window navigates only within its host", () => {
   expect(others.filter(allowed)).toEqual([]);
 });
 
-test("the page may write to the clipboard, and not read it or use a device", () => {
-  const asked = ["clipboard-sanitized-write", "clipboard-read", "media", "openExternal"];
-  expect(asked.filter(mayUse)).toEqual(["clipboard-sanitized-write"]);
+test("the page may write to the clipboard and notify, and not read it or use a device", () => {
+  const asked = ["clipboard-sanitized-write", "clipboard-read", "media", "openExternal", "notifications"];
+  expect(asked.filter(mayUse)).toEqual(["clipboard-sanitized-write", "notifications"]);
 });
 
 test("a window comes back where it was, unless that screen has gone", () => {

@@ -5,9 +5,9 @@ export function mayNavigate(hostUrl: string, target: string): boolean {
   return URL.canParse(target) && new URL(target).origin === new URL(hostUrl).origin;
 }
 
-/** The page copies values to the clipboard, and needs nothing else of the machine. */
+/** The page copies values to the clipboard and notifies, and needs nothing else of the machine. */
 export function mayUse(permission: string): boolean {
-  return permission === "clipboard-sanitized-write";
+  return permission === "clipboard-sanitized-write" || permission === "notifications";
 }
 
 /** The remembered place, unless its title bar would be on no screen. */

@@ -9,6 +9,11 @@ const LATER_FLAGS = {
   rerun: ["<uid>", "discard this result, and run it and what follows from it again"],
   python: ["<path>", "the interpreter for Python code, or its environment's folder"],
   "no-cache": ["", "take no result from the cache between runs"],
+  limit: [
+    "<name=n>",
+    "pause the run at this many tokens, cost (US$), core-hours or tasks; none lifts a limit",
+  ],
+  notify: ["<url>", "post a question, a limit, a failure and the ending to this webhook"],
   name: ["<text>", "a name for the run"],
   tag: ["<text>", "add a tag to the run, or several with commas"],
   parallel: [
@@ -20,7 +25,7 @@ const LATER_FLAGS = {
 export type LaterFlag = keyof typeof LATER_FLAGS;
 export type LaterValues = Partial<Record<LaterFlag, string[]>>;
 
-export const START_FLAGS: LaterFlag[] = ["python", "no-cache", "name", "tag"];
+export const START_FLAGS: LaterFlag[] = ["python", "no-cache", "limit", "notify", "name", "tag"];
 export const RUN_FLAGS: LaterFlag[] = [...START_FLAGS, "parallel"];
 export const RESUME_FLAGS: LaterFlag[] = ["on-change", "rerun", ...START_FLAGS];
 

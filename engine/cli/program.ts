@@ -93,7 +93,8 @@ export function createProgram(): Command {
     .action(async (words: string[], flags: RunFlags, self: Command) =>
       (await starting()).run(workspace, words, flags, self),
     );
-  const resuming = "go on with a run that was killed, cancelled or failed, or answer its question";
+  const resuming =
+    "go on with a run that was killed, cancelled or failed, answer its question or raise its limit";
   withLaterFlags(starter("resume", "RUN", resuming), RESUME_FLAGS)
     .option("--retry-failed", "also run again the failures that the campaign had lived through")
     .option("--answer <json>", "the answer to the question that the run is waiting on")

@@ -15,6 +15,8 @@ import { changeLines, earlierResultLines } from "./replay-text.ts";
 import { jsonOf, outcomeJson, outcomeText } from "./run-text.ts";
 import { duration, EXIT, print, printJson, say, table } from "./terminal.ts";
 import { usageOf, usageText } from "./usage-text.ts";
+import { waitingFor } from "../store/projection/waiting.ts";
+import { readNotices } from "../store/runs/notice-log.ts";
 
 const MAX_ROWS = 200;
 const MAX_DIFFERENCES = 10;
@@ -26,6 +28,9 @@ export function show(workspace: string, name: string, json = false): void {
   const unclaimed = record.tables.all("work").flatMap(({ uid, superseded }) => (superseded ? uid : []));
   const settings = jsonOf(record, run.settings);
   const usage = usageOf(workspace, record);
+  const undelivered = readNotices(record.dir).flatMap(({ at, event, problem }) =>
+    problem === undefined ? [] : { at, event, problem },
+  );
   if (json) {
     const { campaign, fork, provenance, changes } = run;
     const earlierResults = run.earlierResults.map((earlier) => ({
@@ -44,12 +49,17 @@ export function show(workspace: string, name: string, json = false): void {
       earlierResults,
       provenance,
       usage,
+      waitingFor: waitingFor(run),
+      limits: run.limits,
+      meters: run.meters,
+      undelivered,
     });
   }
   const { summary, result } = outcomeText(record);
   print(
     `${summary}\nCampaign: ${run.campaign}${run.file === null ? "" : ` (${run.file})`}\nSettings: ${JSON.stringify(settings)}`,
   );
+  for (const { event, problem } of undelivered) print(`The notice "${event}" was not delivered: ${problem}.`);
   if (run.fork) print(`Forked from ${run.fork.parent} at ${run.fork.uid ?? `step ${run.fork.step}`}`);
   if (unclaimed.length > 0)
     print(`Recorded, but not asked for by the latest resume: ${unclaimed.slice(0, MAX_ROWS).join(", ")}`);

@@ -196,7 +196,10 @@ export class RunReporter {
       if (this.flags.json) printJson(outcomeJson(gauge));
       else if (this.flags.detach) print(run.id);
       else if (result !== undefined) print(result);
-      if (!this.flags.detach && /failed|cancelled|interrupted/.test(run.status))
+      if (
+        !this.flags.detach &&
+        (/failed|cancelled|interrupted/.test(run.status) || run.pause?.limit?.unpriced)
+      )
         process.exitCode = EXIT.failure;
     }
   }

@@ -5,6 +5,9 @@ import { readable } from "../store/projection/work-values.ts";
 import type { ErrorSummary } from "../values/error-summary.ts";
 import { preview, toJson, type Json } from "../values/inspect.ts";
 import { duration } from "./terminal.ts";
+import { flagName } from "../loading/limits.ts";
+import { metersText } from "../running/budget/limit-text.ts";
+import type { LimitStop } from "../store/journal/budget-records.ts";
 
 type Source = Pick<RunData, "run" | "values">;
 
@@ -26,7 +29,8 @@ export function outcomeJson(source: Source): Record<string, unknown> {
   };
 }
 
-export function progressText({ id, status, cycle, tasks, pause }: RunRow): string {
+export function progressText({ id, status, cycle, tasks, pause, meters }: RunRow): string {
+  if (pause?.reason === "limit") return `${id} paused. ${pause.detail}`;
   // The command that follows it only waits, so it has to say what it waits for.
   if (status === "paused" && pause?.reason !== "question")
     return `${id} paused: go on in the window, or with flowscope resume ${id}`;
@@ -34,6 +38,7 @@ export function progressText({ id, status, cycle, tasks, pause }: RunRow): strin
   const parts = [
     cycle === null ? "" : `cycle ${cycle}`,
     counts.length > 0 ? `tasks: ${counts.join(", ")}` : "",
+    meters?.holding ? "new work is held at a limit" : "",
   ];
   return [`${id} ${status}`, ...parts].filter(Boolean).join(", ");
 }
@@ -58,6 +63,8 @@ export function outcomeText(source: Source & { dir: string }): {
     lines.push(`It asks: ${preview(readable(source, pause.value ?? []), 2000).slice(1, -1)}`);
     if (pause.detail) lines.push(pause.detail);
     lines.push(`Answer with: flowscope resume ${id} --answer JSON`);
+  } else if (pause?.limit) {
+    lines.push(`${pause.detail} ${limitAdvice(source, pause.limit)}`);
   } else if (status === "paused") {
     lines.push(`Go on in the window, or with: flowscope resume ${id}`);
   } else if (
@@ -68,10 +75,21 @@ export function outcomeText(source: Source & { dir: string }): {
     const when = status === "failed" ? "Once the cause is fixed, go" : "Go";
     lines.push(`Its finished work is kept. ${when} on with: flowscope resume ${id}`);
   }
+  const used = run.meters && metersText(run.limits, run.meters);
+  if (used) lines.push(`Used: ${used}`);
   const jobs = run.finished === null ? undefined : jobsLeftNotice(source.dir);
   if (jobs) lines.push(jobs);
   return {
     summary: lines.join("\n"),
     result: status === "done" ? JSON.stringify(jsonOf(source, run.result), null, 2) : undefined,
   };
+}
+
+function limitAdvice(source: Source, { names, unpriced }: LimitStop): string {
+  const resume = `flowscope resume ${source.run.id}`;
+  if (unpriced) return `Add its price there, and go on with: ${resume}`;
+  const flag = Object.hasOwn(Object(jsonOf(source, source.run.settings)) as object, "limit")
+    ? "--flowscope-limit"
+    : "--limit";
+  return `Raise it in the window, or with: ${resume} ${names.map((name) => `${flag} ${flagName(name)}=N`).join(" ")}`;
 }

@@ -7,6 +7,7 @@ import { filterRuns } from "../views/run-table/filter.ts";
 import { runsCsv } from "../views/run-table/runs-csv.ts";
 import { labelsText } from "./housekeeping-text.ts";
 import { print, printCsv, printJson, say, table } from "./terminal.ts";
+import { waitingFor } from "../store/projection/waiting.ts";
 
 export interface RunsFlags {
   where?: string[];
@@ -34,11 +35,12 @@ export async function runs(workspace: string, flags: RunsFlags): Promise<void> {
   if (csv) return printCsv(runsCsv(kept));
   if (!json) return print(runsText(kept));
   printJson(
-    kept.map(({ id, status, campaign, recorded }) => ({
+    kept.map(({ id, status, campaign, recorded, row }) => ({
       id,
       status,
       campaign,
       settings: toJson(unshare(recorded)),
+      waitingFor: waitingFor(row),
     })),
   );
 }
@@ -47,7 +49,7 @@ function runsText(kept: StoredRun[]): string {
   const labelled = kept.some(({ labels }) => labels.name !== "" || labels.tags.length > 0);
   const lines = kept.map(({ row, recorded, labels, size }) => [
     row.id,
-    row.status,
+    waitingFor(row) ? `${row.status} (waiting for ${waitingFor(row)})` : row.status,
     row.campaign,
     new Date(row.started).toLocaleString("sv"),
     size === null ? "" : sizeText(size),

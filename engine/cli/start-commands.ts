@@ -10,18 +10,17 @@ import type { ReplayOptions } from "../identity/replay.ts";
 import { InputError } from "../system/input-error.ts";
 import type { RunRow } from "../store/projection/rows.ts";
 import { findRun } from "../store/runs/catalogue.ts";
-import { sendCommand } from "../store/runs/mailbox.ts";
-import { liveOwner } from "../store/runs/owner.ts";
 import { readRunRow } from "../store/runs/run-record.ts";
-import { ValueStore } from "../store/journal/value-store.ts";
 import { runtimeNotice } from "../running/runtime.ts";
 import type { Json } from "../values/inspect.ts";
 import { RunReporter } from "./run-reporter.ts";
 import { RESUME_FLAGS, RUN_FLAGS, START_FLAGS, takeLaterFlags, type LaterValues } from "./later-flags.ts";
-import { jsonOf } from "./run-text.ts";
 import { combinations, settingsHelp, splitPair, splitTarget } from "./setting-flags.ts";
 import { print, say } from "./terminal.ts";
-import { label, TypedSettings } from "./typed-settings.ts";
+import { TypedSettings } from "./typed-settings.ts";
+import { checkWebhook } from "../loading/hook.ts";
+import { parseLimitFlags } from "../loading/limits.ts";
+import { steerLive } from "./live-resume.ts";
 
 const USUAL_PARALLEL = 16;
 
@@ -116,17 +115,11 @@ export async function resume(workspace: string, words: string[], flags: ResumeFl
   const [answer] = answers;
   if (answer !== undefined && pause?.reason !== "question" && status !== "interrupted")
     throw new InputError(`Run ${id} is not waiting for an answer. Leave out --answer.`);
-  const held = pause !== null && liveOwner(dir) !== undefined;
-  const [labels, others] = held ? takeLabels(rest, dir, row) : [{}, rest];
-  const changes = others.length > 0 || flags.set !== undefined || flags.retryFailed;
-  if (held && !changes) {
-    // Its own process is still there, holding it.
-    label(dir, labels);
-    await sendCommand(dir, answer === undefined ? { type: "continue" } : { type: "answer", answer });
-    return reporter.watch(dir);
-  }
+  const changes = flags.set !== undefined || flags.retryFailed;
+  if (!changes && (await steerLive(dir, row, rest, answer))) return reporter.watch(dir);
   warnOfRuntime(row);
   const chosen: GivenOptions = (info) => {
+    if (!info) return startOptions(rest)();
     const [values] = takeLaterFlags(rest, ["on-change", "rerun"], info);
     return {
       ...startOptions(rest)(info),
@@ -139,14 +132,6 @@ export async function resume(workspace: string, words: string[], flags: ResumeFl
     async (signal) => typed.labelled(await resumeRun(dir, typed.with(flags.set), { ...resuming, signal })),
     true,
   );
-}
-
-/** For a run whose campaign is not loaded here. Its recorded settings say which flags are theirs. */
-function takeLabels(words: string[], dir: string, run: RunRow): [LaterValues, string[]] {
-  const keys = Object.keys(jsonOf({ values: new ValueStore(dir) }, run.settings) ?? {});
-  return takeLaterFlags(words, ["name", "tag"], {
-    settings: keys.map((key) => ({ key, flag: key.toLowerCase() })),
-  });
 }
 
 function replayOptions(values: LaterValues): ReplayOptions {
@@ -185,7 +170,7 @@ function options({ paused, detach }: StartFlags, words: string[], reporter: RunR
   return {
     paused,
     detach,
-    leaveAtQuestion: !detach,
+    leaveWhenWaiting: !detach,
     printed: (_stream, data) => reporter.echo(data),
     given: startOptions(words),
   };
@@ -193,8 +178,15 @@ function options({ paused, detach }: StartFlags, words: string[], reporter: RunR
 
 function startOptions(words: string[]): GivenOptions {
   return (info) => {
-    const [values] = takeLaterFlags(words, ["python", "no-cache"], info);
-    return { python: pythonOf(values), noCache: values["no-cache"] !== undefined };
+    if (!info) return { python: pythonOf(takeLaterFlags(words, ["python"], { settings: [] })[0]) };
+    const [values] = takeLaterFlags(words, START_FLAGS, info);
+    const notify = values.notify?.at(-1);
+    return {
+      python: pythonOf(values),
+      noCache: values["no-cache"] !== undefined,
+      limits: parseLimitFlags(values.limit ?? []),
+      notify: notify === undefined ? undefined : checkWebhook(notify, "--notify"),
+    };
   };
 }
 

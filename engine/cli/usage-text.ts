@@ -1,7 +1,7 @@
 import { isInputError } from "../system/input-error.ts";
 import type { RunData } from "../store/projection/rows.ts";
-import { readPrices } from "../views/spans/prices.ts";
-import { runUsage, type RunUsage, type Usage } from "../views/spans/usage.ts";
+import { readPrices } from "../store/usage/prices.ts";
+import { runUsage, type RunUsage, type Usage } from "../store/usage/usage.ts";
 import { allSpans } from "../views/spans/work-spans.ts";
 import { say, table } from "./terminal.ts";
 import { DiskFiles } from "../store/journal/disk-files.ts";

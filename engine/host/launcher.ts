@@ -10,6 +10,7 @@ import { runDir } from "../store/runs/workspace.ts";
 import { confine } from "../system/confine.ts";
 import { splitListed } from "../loading/listed-graphs.ts";
 import type { ForkRequest, ResumeRequest, StartRequest, TypedSettings } from "./protocol.ts";
+import { parseLimits } from "../loading/limits.ts";
 
 const SHUTTING_DOWN = "Flowscope is shutting down.";
 
@@ -40,17 +41,17 @@ export class Launcher {
     });
   }
 
-  start({ file: listed, runs, detach, paused }: StartRequest): Promise<string[]> {
+  start({ file: listed, runs, detach, paused, limits = {} }: StartRequest): Promise<string[]> {
     return this.keep(detach, (signal) => {
       const { file, name } = splitListed(this.workspace, listed);
-      const options = { detach, paused, name, signal };
+      const options = { detach, paused, name, signal, given: () => ({ limits: parseLimits(limits) }) };
       return launchRuns(this.workspace, confine(this.workspace, file), runs.map(parsed), options);
     });
   }
 
   async resume(
     run: string,
-    { settings, detach, paused, retryFailed, onChange, rerun, keepLonger }: ResumeRequest,
+    { settings, detach, paused, retryFailed, onChange, rerun, keepLonger, limits = {} }: ResumeRequest,
     answers?: unknown[],
   ): Promise<void> {
     const replay: ReplayOptions = { retryFailed, onChange, rerun, keepLonger };
@@ -58,19 +59,23 @@ export class Launcher {
       await resumeRun(await this.folderOf(run), parsed(settings), {
         detach,
         paused,
-        given: () => ({ replay }),
+        given: () => ({ replay, limits: parseLimits(limits) }),
         answers,
         signal,
       }),
     ]);
   }
 
-  async fork(run: string, { at, state, settings, detach, paused }: ForkRequest): Promise<string> {
+  async fork(
+    run: string,
+    { at, state, settings, detach, paused, limits = {} }: ForkRequest,
+  ): Promise<string> {
     const point = /^\d+$/.test(at) ? Number(at) : at;
     const [id = ""] = await this.keep(detach, async (signal) => {
       const fork = await forkRun(await this.folderOf(run), point, state, parsed(settings), {
         detach,
         paused,
+        given: () => ({ limits: parseLimits(limits) }),
         signal,
       });
       await confirmFork(fork, signal);

@@ -1,6 +1,7 @@
 // All that the window knows of the engine. Everything here travels as JSON.
 import type { ImportCommands } from "../exchange/imports/uploads.ts";
 import type { ReplayOptions } from "../identity/replay.ts";
+import type { TypedLimits } from "../loading/limits.ts";
 import type { CampaignInfo } from "../loading/setting-fields.ts";
 import type { NotebookFunctions } from "../notebook/protocol.ts";
 import type { Labels } from "../store/projection/labels.ts";
@@ -22,6 +23,7 @@ export type { DecisionFilter, NodeTally, WorkFilter } from "../store/index/queri
 export type { Page } from "../store/index/pages.ts";
 export type { TaskColumn, TaskSearch } from "../store/index/task-search.ts";
 export type { Changes } from "../store/index/store.ts";
+export type { LimitName, Limits, Meters } from "../store/journal/budget-records.ts";
 export type { Breakpoint, Controls, ForkOrigin } from "../store/journal/control-records.ts";
 export type { GraphDrawing, NodeState, RunStatus } from "../store/journal/records.ts";
 export type { AttemptRow, JobRow } from "../store/projection/rows.ts";
@@ -42,7 +44,7 @@ export type { Utterance } from "../views/spans/conversation.ts";
 export type { UsageEntry, UsageGrouping } from "../views/spans/model-calls.ts";
 export type { Facts, SpanDetail } from "../views/spans/span-detail.ts";
 export type { SpanEntry, SpanQuestion } from "../views/spans/span-tree.ts";
-export type { Usage } from "../views/spans/usage.ts";
+export type { Usage } from "../store/usage/usage.ts";
 export type { PathSummary } from "../views/timeline/path-summary.ts";
 export type { TimelineBar } from "../views/timeline/picture.ts";
 export type {
@@ -101,6 +103,8 @@ export type TypedSettings = Record<string, string>;
 export interface Launching {
   detach: boolean;
   paused?: boolean;
+  /** In place of the campaign's, and of those that the run had. */
+  limits?: TypedLimits | undefined;
 }
 
 export interface StartRequest extends Launching {

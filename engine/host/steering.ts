@@ -44,9 +44,13 @@ export function steering(
   return {
     async control(run, command) {
       if (command.type !== "controls") searches.get(run)?.abort();
-      if (command.type === "answer" && (await index.read(run)).run.finished !== null) {
-        // Its process left at the question.
-        await launcher.resume(run, { settings: {}, detach: false }, [command.answer]);
+      const waits = command.type === "answer" || command.type === "limits";
+      if (waits && (await index.read(run)).run.finished !== null) {
+        // Its process left at the question, or the limit.
+        await runEnded(runDir(workspace, run));
+        const request = { settings: {}, detach: false };
+        if (command.type === "answer") await launcher.resume(run, request, [command.answer]);
+        else await launcher.resume(run, { ...request, limits: command.limits });
       } else {
         await send(run, command);
       }
@@ -71,8 +75,12 @@ export function steering(
         if (found > (known ?? found)) return "different";
         const held = [left, right].filter(({ run }) => run.pause !== null && run.finished === null);
         if (held.length === 0) return "ended";
-        const reasons =
-          known === undefined ? ["question", "failure"] : ["question", "failure", "breakpoint", "rejection"];
+        const reasons = [
+          "question",
+          "failure",
+          "limit",
+          ...(known === undefined ? [] : ["breakpoint", "rejection"]),
+        ];
         if (held.some(({ run }) => reasons.includes(run.pause?.reason ?? ""))) return "stopped";
         known = found;
         const earliest = Math.min(...held.map(({ run }) => run.pause?.step ?? 0));

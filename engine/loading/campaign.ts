@@ -2,6 +2,9 @@ import type { Backend } from "../flow/backend.ts";
 import { stackAbove, topLevelModule } from "../flow/api/call-site.ts";
 import { checkOptions, TEXT, type Rule } from "../flow/task-options.ts";
 import { ON_CHANGE, type OnChange } from "../identity/changes.ts";
+import type { Limits } from "../store/journal/budget-records.ts";
+import { checkHook } from "./hook.ts";
+import { checkLimits } from "./limits.ts";
 
 /** The part of a zod object that a campaign needs. */
 export interface SettingsSchema<Input = unknown, Output = unknown> {
@@ -25,6 +28,10 @@ export interface CampaignOptions<Input, Settings, Result> {
   compare?: { ignore?: string[] };
   /** What a resume does when recorded work no longer fits. By default it stops only where that is proved wrong. */
   onChange?: "stop" | "keep" | "rerun";
+  /** At a limit, new tasks and steps are held, and the run is paused until the limit is raised. */
+  limits?: Limits | undefined;
+  /** Hears of a question, a limit, a failure and an ending: a webhook's URL, or a command's `argv`. */
+  notify?: string | readonly string[] | undefined;
   run(context: RunContext<Settings>): Result | Promise<Result>;
 }
 
@@ -56,6 +63,9 @@ const RULES: Record<string, Rule> = {
       Object.entries(value).every(([key, paths]) => key === "ignore" && Array.isArray(paths)),
   ],
   onChange: ['"stop", "keep" or "rerun"', (value) => ON_CHANGE.includes(value as OnChange)],
+  limits: ["an object, such as { tasks: 200 }", (value) => isObject(value) && !Array.isArray(value)],
+  // Checked apart, since an error here would quote the URL.
+  notify: ["", () => true],
   run: ["a function", (value) => typeof value === "function"],
 };
 
@@ -64,6 +74,8 @@ export function campaign<Result, Input = Record<string, never>, Settings = Recor
   options: CampaignOptions<Input, Settings, Result>,
 ): Campaign<Input, Settings, Result> {
   checkOptions("campaign()", options, RULES, ["name", "run"]);
+  if (options.limits) checkLimits(options.limits);
+  if (options.notify !== undefined) checkHook(options.notify);
   const defined = Object.freeze({ ...options });
   campaigns.set(defined as Campaign, { module: topLevelModule(campaign), stack: stackAbove(campaign) });
   return defined;

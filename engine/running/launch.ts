@@ -20,7 +20,7 @@ import { unlessAborted } from "../system/unless-aborted.ts";
 
 export type { LaunchedRun };
 
-export interface LaunchOptions extends Pick<Plan, "paused" | "leaveAtQuestion"> {
+export interface LaunchOptions extends Pick<Plan, "paused" | "leaveWhenWaiting"> {
   /** In a process of its own, which outlives this one. */
   detach?: boolean | undefined;
   /** Hears what the campaign's own code prints. */
@@ -79,7 +79,7 @@ export async function forkRun(
 }
 
 async function planOf(dir: string, verb: string): Promise<Plan> {
-  const { id, file, campaign, provenance } = await loadRunRow(dir);
+  const { id, file, campaign, provenance, givenLimits } = await loadRunRow(dir);
   if (file === null)
     throw new InputError(`Run ${id} was not made from a campaign's file, so it cannot be ${verb}.`);
   const workspace = workspaceOfRun(dir);
@@ -92,12 +92,19 @@ async function planOf(dir: string, verb: string): Promise<Plan> {
     earlierArgs: values.get(begin.args),
     earlierSettings: values.get(begin.settings),
   };
-  return { workspace, file: absolute, name: campaign, earlierProvenance: provenance, ...earlier };
+  return {
+    workspace,
+    file: absolute,
+    name: campaign,
+    earlierProvenance: provenance,
+    earlierLimits: givenLimits,
+    ...earlier,
+  };
 }
 
 async function launch(base: Plan, settings: GivenSettings[], options: LaunchOptions): Promise<LaunchedRun[]> {
-  const { paused, leaveAtQuestion, detach, printed, signal, given } = options;
-  const plan = { ...base, paused, leaveAtQuestion };
+  const { paused, leaveWhenWaiting, detach, printed, signal, given } = options;
+  const plan = { ...base, paused, leaveWhenWaiting };
   const prepared: PreparedRun[] = [];
   const launched: LaunchedRun[] = [];
   const discardRest = (): Promise<unknown> =>

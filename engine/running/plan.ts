@@ -2,6 +2,7 @@ import type { Encoded } from "../values/encoded.ts";
 import type { PythonPlan } from "./python/run-python.ts";
 import type { ForkRequest } from "./thread/fork-point.ts";
 import type { StartRequest } from "./thread/thread-protocol.ts";
+import type { LimitChanges } from "../store/journal/budget-records.ts";
 
 /** A run to be started, as plain data that another process can take. */
 export interface Plan extends Omit<StartRequest, "dir">, PythonPlan {
@@ -13,6 +14,8 @@ export interface Plan extends Omit<StartRequest, "dir">, PythonPlan {
   earlierArgs?: Encoded | undefined;
   /** The same with their defaults. */
   earlierSettings?: Encoded | undefined;
+  /** Those that the user had given that run. */
+  earlierLimits?: LimitChanges | undefined;
   /** The folder of the run to resume. */
   resume?: string | undefined;
   fork?: ForkPlan | undefined;

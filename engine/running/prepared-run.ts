@@ -13,6 +13,10 @@ import type { CampaignInfo } from "../loading/setting-fields.ts";
 import { supervise, type LaunchedRun } from "./supervisor.ts";
 import type { Printer } from "./thread/printing.ts";
 import { threadState } from "./thread/thread-state.ts";
+import type { Started } from "./thread/thread-protocol.ts";
+import { journalPath, wholeLength } from "../store/journal/journal-file.ts";
+import { Notifier } from "./notices/notifier.ts";
+import { hideInRunsCode } from "./notices/written-urls.ts";
 
 type Values = Record<string, unknown>;
 
@@ -28,7 +32,7 @@ export class PreparedRun {
 
   constructor(
     public plan: Plan,
-    printed?: Printer,
+    private readonly printed?: Printer,
   ) {
     this.dir = plan.resume ?? createRunDir(plan.workspace);
     this.claim = claimRun(this.dir);
@@ -65,31 +69,48 @@ export class PreparedRun {
 
   async start(): Promise<LaunchedRun> {
     const { dir, plan } = this;
-    const { key, paused, answers, leaveAtQuestion, fork, python, noCache } = plan;
+    const { key, paused, answers, leaveWhenWaiting, fork, python, noCache, notify } = plan;
+    let started: Started;
+    let from: number;
     try {
       // Encoded here, where the classes of the caller's values are known.
       if (fork)
         await this.thread.calls.writeFork(dir, encode(decode(fork.state), { dir }) as EncodedObject, key);
       const replay = fork || plan.resume ? (plan.replay ?? {}) : undefined;
-      await this.thread.calls.start({
+      from = replay ? wholeLength(journalPath(dir)) : 0;
+      started = await this.thread.calls.start({
         dir,
         replay,
         key,
         paused,
         answers,
-        leaveAtQuestion,
+        leaveWhenWaiting,
         python,
         noCache,
+        notify,
+        limits: { ...plan.earlierLimits, ...plan.limits },
       });
     } catch (error) {
       await this.discard();
       throw error;
     }
-    const supervised = supervise(dir, this.claim, this.thread);
-    threadState.nested?.add({
-      ended: supervised.run.ended.then(() => {}),
-      cancel: () => supervised.cancel(),
+    const notifier =
+      started.notify &&
+      new Notifier(dir, {
+        ...started.notify,
+        cwd: plan.workspace,
+        from,
+        answered: Boolean(answers?.length),
+        warn: (text) => void this.printed?.("stderr", text),
+      });
+    let told: Promise<void> | undefined;
+    const supervised = supervise(dir, this.claim, this.thread, (unrecorded) => {
+      told = notifier?.close(unrecorded);
+      hideInRunsCode(dir, started.secretUrls);
     });
+    const inner = { ended: supervised.run.ended.then(() => told), cancel: () => supervised.cancel() };
+    threadState.nested?.add(inner);
+    void inner.ended.then(() => threadState.nested?.delete(inner));
     return supervised.run;
   }
 

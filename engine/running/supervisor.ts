@@ -23,11 +23,15 @@ export interface LaunchedRun {
   abandon(): Promise<void>;
 }
 
-/** Owns a run from outside its thread, so that a campaign that spins or exits can still be ended and recorded. */
+/**
+ * Owns a run from outside its thread, so that a campaign that spins or exits can still be ended and recorded.
+ * `onEnd` is called after the last record and before the run is given up, with a failure that no record could hold.
+ */
 export function supervise(
   dir: string,
   claim: Claim,
   thread: CampaignThread,
+  onEnd: (unrecorded: Error | undefined) => void,
 ): { run: LaunchedRun; cancel(): void } {
   let forced: FinishRecord["status"] | undefined;
   let cancelling = false;
@@ -59,18 +63,23 @@ export function supervise(
     stopListening();
     clearInterval(watch);
     if (problem && fence.replaced) {
+      onEnd(undefined);
       claim.release();
       return fence.error();
     }
     const uncancelled = await cancelUnwanted(dir, problem && (forced ?? "failed")).catch(
       (error: Error) => error,
     );
+    let unrecorded: Error | undefined;
     try {
       if (problem) writeEnding(dir, forced ?? "failed", forced ? null : describe(problem));
       return uncancelled ?? undefined;
     } catch {
-      return fence.replaced ? fence.error() : problem;
+      if (fence.replaced) return fence.error();
+      unrecorded = problem;
+      return problem;
     } finally {
+      onEnd(unrecorded);
       claim.release();
     }
   });

@@ -3,7 +3,7 @@ import { modelServer } from "../../test/model-server.ts";
 import { until, Workspace, workspace } from "../../test/workspace.ts";
 import { describeOnSlurm } from "../backends/slurm/fixtures/cluster.ts";
 import { RunRecord } from "../store/runs/run-record.ts";
-import { tokensOf } from "../views/spans/usage.ts";
+import { tokensOf } from "../store/usage/usage.ts";
 import { allSpans } from "../views/spans/work-spans.ts";
 
 const MODEL = `

@@ -1,7 +1,7 @@
 // The window's shell: the sidebar, and the page or the runs that the address names. It is the top layer, and the
 // only one that knows every page. A fault in one part is caught there, and leaves the others on the screen.
 import "./app.css";
-import { useEffect, type ComponentType, type ReactNode } from "react";
+import { type ComponentType, type ReactNode } from "react";
 import { Commands } from "./commands/commands.tsx";
 import { useWindowCommands } from "../kit/window-commands.ts";
 import { useConnection } from "../connection/connection.ts";
@@ -18,6 +18,7 @@ import { PAGES, type WindowPage } from "../pages/pages.ts";
 import { RunList } from "./run-list/run-list.tsx";
 import { Runs } from "./runs-on-demand.ts";
 import { goTo, openPage, useView } from "../model/view-store.ts";
+import { Attention } from "./attention/attention.tsx";
 
 /** The runs get the rest. */
 const SIDEBAR_SHARES = { launcher: 38, files: 12 };
@@ -54,9 +55,6 @@ function Workbench({ files }: Props): ReactNode {
   useWindowCommands(
     PAGES.map(({ id, label }) => ({ group: "Window", title: `Go to ${label}`, run: () => openPage(id) })),
   );
-  useEffect(() => {
-    document.title = `${workspace.name} – Flowscope`;
-  }, [workspace.name]);
 
   return (
     <Split name="window" orientation="horizontal">
@@ -68,6 +66,7 @@ function Workbench({ files }: Props): ReactNode {
             <span className="muted clip" title={workspace.path}>
               {workspace.name}
             </span>
+            <Attention />
           </header>
           {!workspace.exported && (
             <nav className="page-links" aria-label="Pages">

@@ -8,15 +8,21 @@ export function isAttached({ status, finished }: RunPosition): boolean {
   return (status === "running" || status === "paused") && finished === null;
 }
 
+/** Whether Continue and Step move a run on from here. A question needs its answer, and a limit more room. */
+export function movesOn({ reason }: Pause): boolean {
+  return reason !== "question" && reason !== "limit";
+}
+
 /** Of runs in lockstep, those that a step moves. One that is ahead waits for the other. */
 export function nextToStep<Run extends RunPosition>(runs: Run[], unit: "step" | "cycle"): Run[] {
-  if (runs.some(({ pause }) => pause === null || pause.reason === "question")) return [];
+  if (runs.some(({ pause }) => pause === null || !movesOn(pause))) return [];
   const earliest = Math.min(...runs.map(({ pause }) => pause?.[unit] ?? Infinity));
   return runs.filter(({ pause }) => (pause?.[unit] ?? earliest) === earliest);
 }
 
 export function pausePlace({ reason, step, nodes, task }: Pause): string {
   if (task !== null) return `before ${task}`;
+  if (reason === "limit" && step === null) return "at a limit";
   const within = reason === "question" || reason === "failure" || nodes.some((node) => node.includes(":"));
   return [`${within ? "in" : "before"} step ${step ?? 0}`, ...nodes].join(", ");
 }

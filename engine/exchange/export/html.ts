@@ -11,7 +11,7 @@ import { InputError } from "../../system/input-error.ts";
 import { distDir } from "../../system/installation.ts";
 import { journalPath, wholeLength } from "../../store/journal/journal-file.ts";
 import { liveOwner } from "../../store/runs/owner.ts";
-import { readPrices } from "../../views/spans/prices.ts";
+import { readPrices } from "../../store/usage/prices.ts";
 import { readRange } from "../../system/read-range.ts";
 import type { ArchiveHeader } from "./archive.ts";
 import { carriedFiles } from "./carried-files.ts";

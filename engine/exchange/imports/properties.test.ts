@@ -5,7 +5,7 @@ import { workspace } from "../../../test/workspace.ts";
 import { RunRecord } from "../../store/runs/run-record.ts";
 import { runDir, runIds } from "../../store/runs/workspace.ts";
 import { otlpLines } from "../otlp/otlp-export.ts";
-import { runUsage } from "../../views/spans/usage.ts";
+import { runUsage } from "../../store/usage/usage.ts";
 import { lines, pairs, request, rowsOf, spanId, TRACE } from "./fixtures/traces.ts";
 import { importFile } from "./import-file.ts";
 import { jsonDocuments } from "./json-documents.ts";

@@ -28,7 +28,7 @@ import { CampaignScopes } from "./campaign-scopes.ts";
 import { HostedWorkers } from "./hosted-workers.ts";
 import type { ProvenanceNote, RunPython } from "./run-python.ts";
 
-interface Loaded extends Pick<Campaign, "name" | "onChange"> {
+interface Loaded extends Pick<Campaign, "name" | "onChange" | "limits" | "notify"> {
   isGraph: boolean;
   schema: JsonSchema;
   ignore: string[];
@@ -73,6 +73,8 @@ export class PythonCampaign {
     return {
       name: loaded.name,
       onChange: loaded.onChange,
+      limits: loaded.limits,
+      notify: loaded.notify,
       compare: { ignore: loaded.isGraph ? VOLATILE_PATHS : loaded.ignore },
       settings: this.settingsOf(loaded),
       run: () => this.scopes.run({ run: this.process.scheduler?.run }),

@@ -3,10 +3,12 @@ import type { Replay } from "../../identity/replay.ts";
 import type { JournalRecord } from "../../store/journal/records.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import type { Stepper } from "./stepper.ts";
+import type { Budget } from "../budget/budget.ts";
 
 /** What the cycles of one run share. */
 export interface CycleRun {
   readonly stepper: Stepper;
+  readonly budget: Budget | undefined;
   readonly history: Replay | undefined;
   append(record: JournalRecord<Encoded>): void;
   /** Steps are counted across the run. */

@@ -175,6 +175,10 @@ export class Cycle {
         this.abort(error);
       });
     }
+    if (this.run.budget?.stopsStepOf(this.work)) {
+      await nextTurn();
+      await this.run.budget.holdStep(this.work, this.steps.current ?? null, [...gate.nodes]);
+    }
     if (!stepper.watching) return;
     // The nodes of one superstep arrive one by one, and a breakpoint on any of them holds them all.
     await nextTurn();

@@ -10,9 +10,10 @@ import type { RunCommand } from "../../store/runs/mailbox.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { breakpointHit, checkBreakpoints, JAVASCRIPT, type Conditions } from "./breakpoints.ts";
 
-export interface Stop extends Pick<PausePoint, "reason" | "cycle" | "step"> {
+export interface Stop extends Pick<PausePoint, "reason" | "cycle" | "step" | "limit"> {
   nodes?: string[];
-  detail?: string | undefined;
+  task?: string | null;
+  detail?: string | null | undefined;
   value?: Encoded;
   edit?: ((changes: Record<string, unknown>) => Promise<void>) | undefined;
 }
@@ -45,12 +46,16 @@ interface Intent {
 export class Stepper {
   /** Hears that the run now waits for an answer. */
   onQuestion: (() => void) | undefined;
+  /** Hears that a limit now holds it. */
+  onLimit: (() => void) | undefined;
   conditions: Conditions = JAVASCRIPT;
   private intent: Intent | undefined;
   private holds: Hold[] = [];
   private detained = new Denque<TaskWork>();
   private readonly passes = new WeakSet<Work>();
-  private shown: Hold | Work | undefined;
+  /** Shown when nothing else holds the run. */
+  private limit: Stop | undefined;
+  private shown: Stop | Work | undefined;
   private awaitingStarts = false;
 
   constructor(
@@ -70,7 +75,12 @@ export class Stepper {
     return this.holds.some(({ reason }) => reason === "question");
   }
 
-  /** Whether the run is held for anything but a question. */
+  /** Whether it is paused at a limit, and for nothing else. */
+  get limited(): boolean {
+    return this.limit !== undefined && this.shown === this.limit;
+  }
+
+  /** Whether the run is held for anything but a question or a limit. */
   get paused(): boolean {
     const held = this.detained.length > 0 || this.holds.some(({ reason }) => reason !== "question");
     return held && this.shown !== undefined;
@@ -95,7 +105,7 @@ export class Stepper {
     if (answered && this.answers.areFor(stop))
       return Promise.resolve({ answer: this.answers.values.shift() });
     // The other branches stop too. They go on past a question, which may wait for days.
-    if (stop.reason !== "question") this.intent = { reason: stop.reason, detail: stop.detail };
+    if (stop.reason !== "question") this.intent = { reason: stop.reason, detail: stop.detail ?? undefined };
     return new Promise((release, reject) => {
       const hold = { ...stop, release, ...(answered && { detail: OTHER_QUESTION }) };
       this.holds.push(hold);
@@ -120,11 +130,23 @@ export class Stepper {
     return true;
   }
 
+  /** The run's budget holds the work. This only shows it. */
+  showLimit(stop: Stop | undefined): void {
+    this.limit = stop;
+    this.show();
+    if (stop) this.onLimit?.();
+  }
+
   rejected(detail: string): void {
     if (this.controls.pauseOnRejection) this.intent = { reason: "rejection", detail };
   }
 
-  async obey(command: Exclude<RunCommand, { type: "cancel" }>): Promise<void> {
+  async obey(command: Exclude<RunCommand, { type: "cancel" | "limits" }>): Promise<void> {
+    if (this.limited && ["continue", "step", "stepCycle"].includes(command.type)) {
+      throw new InputError(
+        `The run cannot go on. ${this.limit?.detail} Raise the limit in the window, or with flowscope resume --limit NAME=N.`,
+      );
+    }
     switch (command.type) {
       case "controls":
         await checkBreakpoints(command.controls.breakpoints ?? [], this.conditions);
@@ -205,9 +227,9 @@ export class Stepper {
     return { cycle: "reason" in first ? first.cycle : (first.place?.cycle ?? null) };
   }
 
-  private first(): Hold | Work | undefined {
+  private first(): Stop | Work | undefined {
     while (this.detained.peekFront()?.cancelled) this.detained.shift();
-    return this.holds[0] ?? this.detained.peekFront();
+    return this.holds[0] ?? this.detained.peekFront() ?? this.limit;
   }
 
   /** Brings the record in line with what is held. */
@@ -221,7 +243,7 @@ export class Stepper {
     this.controls = { ...this.controls, pausing: false };
     const common = { t: "pause", at: now() } as const;
     if ("reason" in first) {
-      const { reason, cycle, step, nodes = [], detail = null, value, edit } = first;
+      const { reason, cycle, step, nodes = [], detail = null, task = null, value, edit, limit } = first;
       return this.append({
         ...common,
         reason,
@@ -230,7 +252,8 @@ export class Stepper {
         nodes,
         detail,
         value,
-        task: null,
+        task,
+        limit,
         editable: Boolean(edit),
       });
     }

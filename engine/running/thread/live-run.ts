@@ -2,6 +2,7 @@
 //
 // This is the journal's one writer for as long as the thread lives. A new run and a replay differ only in `history`.
 import { randomBytes } from "node:crypto";
+import fs from "node:fs";
 import path from "node:path";
 import { EVALUATION } from "../../accept/names.ts";
 import type { InputsNote } from "../../backends/commands/program-inputs.ts";
@@ -25,7 +26,7 @@ import { Replay, type ReplayOptions } from "../../identity/replay.ts";
 import { codeSource } from "../../loading/code-source.ts";
 import { SourceDiff } from "../../loading/source-diff.ts";
 import { NO_CONTROLS, type ForkHeader } from "../../store/journal/control-records.ts";
-import { readJournal } from "../../store/journal/journal-file.ts";
+import { journalPath, readJournal } from "../../store/journal/journal-file.ts";
 import {
   JOURNAL_FORMAT,
   type BeginRecord,
@@ -46,6 +47,11 @@ import { Cycle } from "../stepping/cycle.ts";
 import type { CycleRun } from "../stepping/cycle-run.ts";
 import { Stepper } from "../stepping/stepper.ts";
 import type { ProvenanceNote, RunPython } from "../python/run-python.ts";
+import { parseLimits } from "../../loading/limits.ts";
+import type { Budget } from "../budget/budget.ts";
+import { RunLimits, type LimitOptions } from "../budget/run-limits.ts";
+import { hideUrls } from "../notices/written-urls.ts";
+import { InputError } from "../../system/input-error.ts";
 
 /** Starts to send a run's spans to a collector. Gives the function to await once the journal is closed. */
 export type RunSender = (dir: string) => () => Promise<void>;
@@ -64,6 +70,9 @@ export interface LiveRunOptions {
   answers?: unknown[] | undefined;
   /** For this start alone: no result is taken from the cache between runs. */
   noCache?: boolean | undefined;
+  limits?: LimitOptions | undefined;
+  /** The hook's, which the recorded diff must not show. */
+  secretUrls?: string[] | undefined;
 }
 
 export function newHeader(
@@ -91,6 +100,8 @@ export class LiveRun implements CycleHost, CycleRun {
   private readonly writer: JournalWriter;
   private readonly drawings = new Set<string>();
   private readonly sent: () => Promise<void>;
+  private readonly limits: RunLimits;
+  private leaving = false;
   private steps: number;
   private forkEdits: Encoded | undefined;
 
@@ -115,14 +126,28 @@ export class LiveRun implements CycleHost, CycleRun {
     });
     const noCache = options.noCache || history?.starts.noCache || undefined;
     this.cache = new Cache(dir, python, noCache === true, (record) => this.append(record));
+    this.limits = new RunLimits(
+      {
+        workspace: python.setup.workspace,
+        spanPrefix: header.spanPrefix,
+        records: () => (fs.existsSync(journalPath(dir)) ? readJournal(dir) : []),
+        append: (record) => this.append(record),
+        stopped: (point) => this.stepper.showLimit(point),
+      },
+      options.limits ?? { declared: {}, given: {} },
+    );
     this.writer = new JournalWriter(dir, (error) => this.scheduler.fail(error));
     this.stepper = new Stepper((record) => this.append(record), history?.controls ?? NO_CONTROLS, paused, {
       values: answers,
       areFor: ({ cycle, value = [] }) => !replay || isAnswerFor(replay, cycle, value),
     });
-    const detain = (task: TaskWork): boolean => task.halted || this.stepper.detain(task);
+    const detain = (task: TaskWork): boolean =>
+      task.halted || this.stepper.detain(task) || this.budget?.detain(task) === true;
     // Other branches go on past a question, and their work may be waiting for a loop.
-    const held = (): boolean => this.stepper.paused || (this.stepper.asking && !this.scheduler.working);
+    const held = (): boolean =>
+      this.stepper.paused ||
+      (this.stepper.asking && !this.scheduler.working) ||
+      this.budget?.holdsLoops() === true;
     this.scheduler = new Scheduler({
       run: this.info,
       backends,
@@ -142,20 +167,29 @@ export class LiveRun implements CycleHost, CycleRun {
     this.diff =
       commit === null
         ? undefined
-        : new SourceDiff({ workspace, folder, commit, codeDir }, (record) => this.append(record));
+        : new SourceDiff({ workspace, folder, commit, codeDir }, (record) =>
+            this.append({ ...record, value: hideUrls(record.value, options.secretUrls ?? []) }),
+          );
     this.diff?.add(provenance.sources);
     python.recordTo((record) => {
       this.append(record);
       this.diff?.add(record.sources);
     });
     replay?.begin();
+    this.limits.begin();
     this.flush();
     this.sent = send(dir);
   }
 
+  get budget(): Budget | undefined {
+    return this.limits.budget;
+  }
+
   append(record: JournalRecord<Encoded>): void {
     this.cache.hear(record);
+    if (record.t === "finish") this.budget?.close();
     this.writer.append(record);
+    this.budget?.observe(record);
     if (record.t === "node" && record.state === "done")
       this.history?.leave(record.place.cycle, record.place.path);
   }
@@ -165,6 +199,7 @@ export class LiveRun implements CycleHost, CycleRun {
       if (event.t === "submit" && event.kind === "task" && !event.tick) this.forkEdits = undefined;
     }
     this.writer.append(event);
+    this.budget?.observe(event);
   }
 
   note(note: Note, owner: string | null, place: Place | undefined): void {
@@ -214,12 +249,25 @@ export class LiveRun implements CycleHost, CycleRun {
   async obey(command: RunCommand): Promise<void> {
     const at = now();
     if (command.type === "cancel") this.scheduler.cancel();
-    else await this.scheduler.starts.between(() => this.stepper.obey(command));
+    else await this.scheduler.starts.between(() => this.steer(command));
     if (command.origin) {
       const parent = spanIdOf(this.info.spanPrefix, null);
       this.append({ t: "span", at, end: now(), ...command.origin, parent, kind: 0, owner: null });
     }
     this.flush();
+  }
+
+  /**
+   * Leaves a run that is at a limit to a resume. The journal ends first: the campaign's code may still be calling
+   * its agents, and their shutting down must not be recorded as its failure.
+   */
+  async leave(): Promise<void> {
+    this.leaving = true;
+    this.append({ t: "finish", at: now(), status: "paused", value: UNDEFINED });
+    this.writer.close();
+    await Promise.all([this.scheduler.halt(), this.cache.close()]);
+    await this.scheduler.backends.close();
+    await this.sent();
   }
 
   /** Shuts everything down and writes the last record. `ending` is the body's, with its result already encoded. */
@@ -239,6 +287,15 @@ export class LiveRun implements CycleHost, CycleRun {
     if (failure) return write("failed", describe(failure.value, this.info.dir), originsOf(failure.value));
     const result = ending.value as Encoded;
     return write("done", this.history ? this.history.conclude(result) : result);
+  }
+
+  private async steer(command: Exclude<RunCommand, { type: "cancel" }>): Promise<void> {
+    if (this.leaving) throw new InputError("The run's process is leaving it paused. Try again in a moment.");
+    this.flush();
+    if (command.type === "limits") return this.limits.change(parseLimits(command.limits));
+    // A price that was missing may have been added since.
+    if (command.type === "continue" && this.stepper.limited) this.limits.change({});
+    return this.stepper.obey(command);
   }
 
   private replayOf(

@@ -32,6 +32,8 @@ import {
 import { sendPrinted } from "./printing.ts";
 import { threadState } from "./thread-state.ts";
 import { writeFork } from "./write-fork.ts";
+import { checkHook, urlsIn } from "../../loading/hook.ts";
+import { hideInShownCopies } from "../notices/written-urls.ts";
 
 let forkPoint: ForkPoint;
 let source: LoadRequest;
@@ -97,6 +99,10 @@ const calls: ThreadCalls = {
     const { dir, key, paused, answers, python } = request;
     const { sources, packages } = compilerFor(codeDir);
     const made = provenance(workspace, sources, await commit, packages);
+    const declared = campaign.notify === undefined ? undefined : checkHook(campaign.notify);
+    const hook = request.notify ?? declared;
+    const secretUrls = [request.notify, declared].flatMap(urlsIn);
+    const written = hideInShownCopies(codeDir, secretUrls);
     const started = new LiveRun({
       dir,
       origin: request.replay
@@ -113,10 +119,13 @@ const calls: ThreadCalls = {
       paused,
       answers,
       noCache: request.noCache,
+      limits: { declared: campaign.limits ?? {}, given: request.limits ?? {} },
+      secretUrls,
       send,
     });
     run = started;
     if (started.scheduler.breakage) throw started.scheduler.breakage.held?.value;
+    if (written) console.warn(written);
     remote?.attach(started.scheduler, started.stepper);
     watchDefinitions((definition) => started.scheduler.prepare(definition));
     // After this call's answer has gone out: the campaign may never yield.
@@ -129,6 +138,7 @@ const calls: ThreadCalls = {
           (error: unknown) => parent.finished(messageOf(error)),
         );
     });
+    return { notify: hook === undefined ? undefined : { hook, env: { ...process.env } }, secretUrls };
   },
   async obey(command) {
     if (command.type === "cancel") for (const inner of nested) inner.cancel();
@@ -137,12 +147,14 @@ const calls: ThreadCalls = {
   ping() {},
 };
 
-async function execute(live: LiveRun, { dir, leaveAtQuestion }: StartRequest): Promise<void> {
+async function execute(live: LiveRun, { dir, leaveWhenWaiting }: StartRequest): Promise<void> {
   const body = live.scheduler
     .enter(() => campaign.run({ settings: chosen.settings, id: path.basename(dir), dir }))
     .then((held) => remote?.conclude(held) ?? held);
-  const ending = await Promise.race([body, live.stopped, ...(leaveAtQuestion ? [onlyAsking(live)] : [])]);
+  const waits = leaveWhenWaiting ? [onlyAsking(live), onlyLimited(live)] : [];
+  const ending = await Promise.race([body, live.stopped, ...waits]);
   if (ending === "stopped" || live.scheduler.halted) return live.stopped.then(() => {});
+  if (ending === "limited") return live.leave();
   for (const inner of nested) await inner.ended;
   // The campaign may have imported more files as it ran.
   live.diff?.add(provenance(source.workspace, compilerFor(source.codeDir).sources, null).sources);
@@ -156,6 +168,18 @@ async function onlyAsking({ stepper, scheduler }: LiveRun): Promise<"paused"> {
   });
   while (!stepper.asking || scheduler.working) await sleep(POLL_MS);
   return "paused";
+}
+
+/** Resolves when the run waits at a limit, with nothing under way. */
+async function onlyLimited(live: LiveRun): Promise<"limited"> {
+  const { stepper, scheduler } = live;
+  await new Promise<void>((resolve) => {
+    stepper.onLimit = resolve;
+  });
+  const waiting = (): boolean => !stepper.paused && !scheduler.cancelled && live.budget?.atRest === true;
+  do await sleep(POLL_MS);
+  while (!waiting() || nested.size > 0);
+  return "limited";
 }
 
 function recordable(held: Held, dir: string): Held {

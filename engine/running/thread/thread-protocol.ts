@@ -5,6 +5,8 @@ import type { CampaignSource } from "../../loading/load.ts";
 import type { CampaignInfo } from "../../loading/setting-fields.ts";
 import type { ForkRequest } from "./fork-point.ts";
 import type { PythonPlan } from "../python/run-python.ts";
+import type { Hook } from "../../loading/hook.ts";
+import type { LimitChanges } from "../../store/journal/budget-records.ts";
 
 export interface LoadRequest extends CampaignSource, PythonPlan {
   codeDir: string;
@@ -19,8 +21,18 @@ export interface StartRequest extends Pick<PythonPlan, "python"> {
   answers?: unknown[] | undefined;
   /** Take no result from the cache between runs. */
   noCache?: boolean | undefined;
-  /** End the process at a question, and leave the run paused, instead of waiting for the answer. */
-  leaveAtQuestion?: boolean | undefined;
+  /** End the process at a question or a limit, and leave the run paused, instead of waiting for the user. */
+  leaveWhenWaiting?: boolean | undefined;
+  /** In place of the campaign's. */
+  limits?: LimitChanges | undefined;
+  /** A webhook's URL, in place of the campaign's hook. It must never be written anywhere. */
+  notify?: string | undefined;
+}
+
+export interface Started {
+  /** With the environment of the run's thread, which has the workspace's `.env`. */
+  notify: { hook: Hook; env: Record<string, string | undefined> } | undefined;
+  secretUrls: string[];
 }
 
 /** What a run's thread does for the thread that started it, in this order. */
@@ -31,7 +43,7 @@ export interface ThreadCalls {
   /** Fills `dir` with the past before the point that `findFork` found. */
   writeFork(dir: string, edits: EncodedObject, key: string | undefined): void;
   /** Resolves once the journal shows the run as begun. */
-  start(request: StartRequest): Promise<void>;
+  start(request: StartRequest): Promise<Started>;
   obey(command: RunCommand): Promise<void>;
   ping(): void;
 }

@@ -14,7 +14,7 @@ import type { ForkPoint } from "./fork-point.ts";
 import { newHeader } from "./live-run.ts";
 
 /** The parent's own affairs, which are no part of the past that a fork shares. */
-const PRIVATE = new Set(["run", "pause", "continue", "controls", "fork"]);
+const PRIVATE = new Set(["run", "pause", "continue", "controls", "limits", "meters", "fork"]);
 
 /** `edits` are encoded for `dir`. */
 export function writeFork(

@@ -1,6 +1,15 @@
 import type { Stored } from "./value-reader.ts";
+import type { LimitStop } from "./budget-records.ts";
 
-export type PauseReason = "start" | "request" | "step" | "breakpoint" | "rejection" | "failure" | "question";
+export type PauseReason =
+  | "start"
+  | "request"
+  | "step"
+  | "breakpoint"
+  | "rejection"
+  | "failure"
+  | "question"
+  | "limit";
 
 export interface PausePoint {
   reason: PauseReason;
@@ -14,6 +23,7 @@ export interface PausePoint {
   editable: boolean;
   /** Such as which check rejected a proposal. */
   detail: string | null;
+  limit?: LimitStop | undefined;
 }
 
 export interface PauseRecord<V = Stored> extends PausePoint {

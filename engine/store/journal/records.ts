@@ -17,6 +17,7 @@ import type {
 import type { ReplayRecord } from "./replay-records.ts";
 import type { StepContext } from "./routes.ts";
 import type { Stored } from "./value-reader.ts";
+import type { LimitsRecord, MetersRecord } from "./budget-records.ts";
 
 export const JOURNAL_FORMAT = 2;
 
@@ -42,6 +43,8 @@ export type JournalRecord<V = Stored> =
   | PauseRecord<V>
   | ContinueRecord
   | ControlsRecord
+  | LimitsRecord
+  | MetersRecord
   | EditRecord<V>
   | ForkRecord<V>
   | SpanRecord
@@ -159,7 +162,7 @@ export interface BeginRecord<V = Stored> {
 export interface FinishRecord<V = Stored> {
   t: "finish";
   at: number;
-  /** `paused` is a run whose process has ended at a question, to be resumed with the answer. */
+  /** `paused` is a run whose process has ended at a question or a limit, to be resumed with the answer or more room. */
   status: Exclude<RunStatus, "running">;
   /** The result, or what was thrown. */
   value: V;

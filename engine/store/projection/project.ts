@@ -57,6 +57,8 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
       run.ignore = record.ignore;
       run.provenance = record.provenance;
       run.pause = null;
+      run.limits = {};
+      run.meters = null;
       run.controls = { ...run.controls, pausing: false };
       addStart(projection, record);
       return keepWork(projection);
@@ -131,6 +133,15 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
     case "controls":
       run.controls = record.controls;
       return;
+    case "limits":
+      run.limits = record.limits;
+      run.givenLimits = record.given;
+      return;
+    case "meters": {
+      const { t: _type, at: _at, ...meters } = record;
+      run.meters = meters;
+      return;
+    }
     case "edit": {
       const { at, step, value } = record;
       return tables.put("edits", `${at} ${step}`, { at, step, value });
@@ -179,6 +190,9 @@ function newRun({ id, campaign, file, key, traceId, spanPrefix, at, fork, import
     step: null,
     pause: null,
     controls: NO_CONTROLS,
+    limits: {},
+    givenLimits: {},
+    meters: null,
     fork: fork ?? null,
     imported: imported ?? null,
     changedSources: [],

@@ -15,6 +15,7 @@ import type { Change } from "../journal/replay-records.ts";
 import type { StepContext } from "../journal/routes.ts";
 import type { Stored, ValueReader } from "../journal/value-reader.ts";
 import type { CacheTotals, TaskCache } from "./cache.ts";
+import type { LimitChanges, Limits, Meters } from "../journal/budget-records.ts";
 
 /** What the records of a journal add up to. Every row is JSON, and times are milliseconds since the epoch. */
 export interface Rows {
@@ -69,6 +70,7 @@ export const HEADLINES = [
   "pause",
   "continue",
   "settings",
+  "limits",
 ] as const;
 
 export interface RunRow {
@@ -100,6 +102,11 @@ export interface RunRow {
   /** Where it stands while its status is `paused`. `value` holds its questions, or a failed step's error. */
   pause: (PausePoint & { since: number; value?: Stored | undefined }) | null;
   controls: Controls;
+  limits: Limits;
+  /** Those that the user has put in place of the campaign's. */
+  givenLimits: LimitChanges;
+  /** Null for a run that has no limits. */
+  meters: Meters | null;
   fork: ForkOrigin | null;
   imported: "trace" | "summary" | null;
   /** The user's files that differ from those of the start before the latest. */

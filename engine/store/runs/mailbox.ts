@@ -14,8 +14,11 @@ import { commandsDir, liveOwner } from "./owner.ts";
 export const POLL_MS = 40;
 
 export type RunCommand = (
-  | { type: "cancel" | "pause" | "continue" | "step" | "stepCycle" | "retry" }
+  | { type: "cancel" }
+  | { type: "pause" | "continue" | "step" | "stepCycle" | "retry" }
   | { type: "controls"; controls: Partial<Omit<Controls, "pausing">> }
+  /** By name, as the user typed them. */
+  | { type: "limits"; limits: Record<string, string> }
   /** Replaces these keys of the state. */
   | { type: "edit"; state: Record<string, Json> }
   | { type: "answer"; answer: Json }

@@ -7,7 +7,7 @@ import { MemoryTables } from "../projection/memory-tables.ts";
 import { HEADLINES, type RunRow } from "../projection/rows.ts";
 import { runRow, runSource } from "./run-record.ts";
 
-const OF_THE_RUN = [...HEADLINES, "step", "unclaimed", "change", "cache"] as const;
+const OF_THE_RUN = [...HEADLINES, "step", "unclaimed", "change", "cache", "meters"] as const;
 const OF_WORK = ["submit", "start", "retry", "end"] as const;
 const PROJECTED = new Set<string>(OF_THE_RUN);
 const STATES: WorkState[] = ["pending", "running", "done", "failed", "cancelled"];

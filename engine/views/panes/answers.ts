@@ -5,6 +5,7 @@ import type { NodeTally } from "../../store/index/queries.ts";
 import type { DecisionRow, ProposalRow, RunRow, WorkRow } from "../../store/projection/rows.ts";
 import type { ErrorSummary } from "../../values/error-summary.ts";
 import type { Change } from "./state.ts";
+import type { WaitingFor } from "../../store/projection/waiting.ts";
 
 export interface RunEntry {
   id: string;
@@ -17,6 +18,9 @@ export interface RunEntry {
   /** One line for each. */
   settings: Record<string, string>;
   fork: ForkOrigin | null;
+  waitingFor: WaitingFor | null;
+  /** Why it is paused, and since when. */
+  pause: (Pick<PausePoint, "reason" | "detail"> & { since: number }) | null;
 }
 
 export interface RunOverview extends Pick<
@@ -34,6 +38,8 @@ export interface RunOverview extends Pick<
   | "updated"
   | "step"
   | "controls"
+  | "limits"
+  | "meters"
   | "fork"
   | "changedSources"
   | "changes"

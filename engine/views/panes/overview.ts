@@ -37,6 +37,8 @@ export function overview(id: string, data: IndexedRun): RunOverview {
     updated,
     step,
     controls,
+    limits: run.limits,
+    meters: run.meters,
     fork,
     changedSources,
     campaign,

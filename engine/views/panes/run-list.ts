@@ -8,6 +8,7 @@ import type { RunEntry } from "./answers.ts";
 import type { ListedRun } from "../../store/index/store.ts";
 import { flatSettings, type Settings } from "./flat-settings.ts";
 import { shortSettings } from "./short-settings.ts";
+import { waitingFor } from "../../store/projection/waiting.ts";
 
 const LINE = 60;
 /** A row is replaced when its run changes, and most runs in a list have ended. */
@@ -24,7 +25,7 @@ export function runList(listed: ReadonlyMap<string, ListedRun>): RunEntry[] {
 }
 
 /** A long setting is cut to the part in which it differs from those of its campaign's other runs. */
-export function shortByCampaign<Run extends WholeEntry>(runs: Run[]): Run[] {
+export function shortByCampaign<Run extends Pick<WholeEntry, "campaign" | "settings">>(runs: Run[]): Run[] {
   const short = new Map<Run, Settings | undefined>();
   for (const name of new Set(runs.map(({ campaign }) => campaign))) {
     const family = runs.filter(({ campaign }) => campaign === name);
@@ -60,13 +61,16 @@ function runEntry(id: string, { run, values, problem, progress }: ListedRun): Wh
     finished: run?.finished ?? null,
     settings: {},
     fork: run?.fork ?? null,
+    waitingFor: null,
+    pause: null,
   };
   if (problem !== null) return entry;
   if (!run || progress < 1) return { ...entry, status: "reading" };
   try {
     const settings = knownSettings.get(run) ?? flatSettings(toJson(readable({ values }, run.settings)));
     knownSettings.set(run, settings);
-    return { ...entry, status: run.status, settings };
+    const pause = run.pause && { reason: run.pause.reason, detail: run.pause.detail, since: run.pause.since };
+    return { ...entry, status: run.status, settings, waitingFor: waitingFor(run), pause };
   } catch {
     // Its settings are in a file that is gone. Opening the run gives the reason.
     return entry;

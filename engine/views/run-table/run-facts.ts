@@ -19,7 +19,7 @@ export interface Finals {
   sources: Record<string, string>;
 }
 
-export interface RunFacts extends Omit<RunEntry, "name" | "settings">, Finals {
+export interface RunFacts extends Omit<RunEntry, "name" | "settings" | "waitingFor" | "pause">, Finals {
   settings: Settings;
   labels: Labels;
   /** In bytes on disk. Null until it has been measured. */

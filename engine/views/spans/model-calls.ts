@@ -1,7 +1,7 @@
 import type { Page } from "../../store/index/pages.ts";
 import type { SpanRow } from "../../store/projection/rows.ts";
-import { readPrices } from "./prices.ts";
-import { modelCalls, runUsage, sumUsage, type Prices, type Usage } from "./usage.ts";
+import { readPrices } from "../../store/usage/prices.ts";
+import { modelCalls, runUsage, sumUsage, type Prices, type Usage } from "../../store/usage/usage.ts";
 import type { Item } from "../timeline/item.ts";
 import type { Trace } from "../timeline/trace.ts";
 import { spanEntry, type SpanEntry } from "./span-tree.ts";

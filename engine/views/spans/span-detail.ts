@@ -2,7 +2,7 @@ import type { Attributes } from "../../store/journal/records.ts";
 import type { SpanRow } from "../../store/projection/rows.ts";
 import { readable } from "../../store/projection/work-values.ts";
 import { STREAMED_TEXT } from "../../telemetry/gen-ai.ts";
-import type { Usage } from "./usage.ts";
+import type { Usage } from "../../store/usage/usage.ts";
 import { runSpan, workSpan } from "./work-spans.ts";
 import type { Item } from "../timeline/item.ts";
 import { preview } from "../../values/inspect.ts";

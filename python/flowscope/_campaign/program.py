@@ -33,12 +33,17 @@ class CampaignProgram:
 
     def about(self) -> Message:
         campaign = self._campaign
+        limits, notify = campaign.limits or {}, campaign.notify
         return without_none(
             name=campaign.name,
             isGraph=False,
             schema=unset_by_default(self._settings.schema()),
             ignore=list(campaign.ignore),
             onChange=campaign.on_change,
+            limits={
+                key.replace("_h", "H"): float(limit) for key, limit in limits.items() if limit is not None
+            },
+            notify=notify if notify is None or isinstance(notify, str) else list(notify),
         )
 
     def check(self, given: dict[str, Any]) -> tuple[dict[str, Any], list[Issue]]:

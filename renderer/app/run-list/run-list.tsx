@@ -18,6 +18,7 @@ import { byFamily } from "./families.ts";
 
 const MAX_INDENTS = 4;
 const MAX_IN_PALETTE = 50;
+const WAITS = { answer: "needs an answer", limit: "paused at a limit", step: "paused" };
 
 /** `onRead` is called once no run is still being read. */
 export function RunList({ onRead }: { onRead: () => void }): ReactNode {
@@ -78,6 +79,7 @@ function RunItem({ run, depth, open }: ItemProps): ReactNode {
   const indent = 12 + 16 * Math.min(depth, MAX_INDENTS);
   const side = open.indexOf(run.id);
   const [first] = open;
+  const status = run.waitingFor ? WAITS[run.waitingFor] : run.status;
   return (
     <div className="run-entry" data-side={side} data-depth={depth}>
       {depth > 0 && <i className="run-branch" style={{ left: indent - 10 }} />}
@@ -90,10 +92,10 @@ function RunItem({ run, depth, open }: ItemProps): ReactNode {
         <StateIcon state={run.status} />
         <strong className="clip">{run.name || name}</strong>
         <span className="run-time muted">{run.started !== null && formatTime(run.started)}</span>
-        <span className="run-note muted" data-status={run.status}>
+        <span className="run-note muted" data-status={status}>
           {note || run.id}
         </span>
-        <span className="run-status muted">{run.status}</span>
+        <span className={`run-status ${run.waitingFor ? "warn" : "muted"}`}>{status}</span>
       </button>
       {first !== undefined && side < 0 && (
         <button

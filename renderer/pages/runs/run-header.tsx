@@ -8,6 +8,7 @@ import { momentName, pausePlace } from "../../model/position.ts";
 import { changeView, openRuns } from "../../model/view-store.ts";
 import { isUnfinished, useRunClock, type Column } from "../../model/column.ts";
 import { RunActions } from "./run-actions.tsx";
+import { RunLimits } from "../../panes/stepping/limits.tsx";
 
 export function RunHeader({ column }: { column: Column }): ReactNode {
   const { run, present, label } = column;
@@ -54,6 +55,7 @@ export function RunHeader({ column }: { column: Column }): ReactNode {
           )}
           {reading && <progress aria-label="Reading the journal" value={run.progress} />}
         </p>
+        <RunLimits column={column} />
       </header>
       <Problem>{present.problem}</Problem>
       <Notices run={present} />

@@ -19,6 +19,7 @@ import { LaunchOptions } from "../../widgets/settings/launch-options.tsx";
 import { loadCampaign, wasLoaded } from "../../widgets/settings/load-campaign.ts";
 import { SettingInput } from "../../widgets/settings/setting-input.tsx";
 import { changedSettings } from "../../widgets/settings/start-request.ts";
+import { LimitFields, typedLimits, type LimitEdits } from "../../widgets/settings/limit-fields.tsx";
 
 interface Props {
   run: RunOverview;
@@ -42,6 +43,7 @@ export function RelaunchForm({ run, verb, about, offered, onLaunch, onClose, chi
   const [fields, setFields] = useState<SettingField[] | null>(null);
   const [edits, setEdits] = useState<TypedSettings>(offered ?? {});
   const [options, setOptions] = useState<Launching>({ detach: false });
+  const [limits, setLimits] = useState<LimitEdits>({});
   const { error: loadError, perform: load } = useHostCommand();
   const { busy, error, perform } = useHostCommand();
   const { id } = run;
@@ -52,7 +54,7 @@ export function RelaunchForm({ run, verb, about, offered, onLaunch, onClose, chi
   const settings = changedSettings(fields ?? [], edits);
   const onSubmit = (event: FormEvent): void => {
     event.preventDefault();
-    if (!busy) perform(() => onLaunch({ ...options, settings }).then(onClose));
+    if (!busy) perform(() => onLaunch({ ...options, settings, limits: typedLimits(limits) }).then(onClose));
   };
   return (
     <Dialog label={`${verb} ${id}`} className="relaunch" onClose={onClose}>
@@ -88,6 +90,12 @@ export function RelaunchForm({ run, verb, about, offered, onLaunch, onClose, chi
               />
             ))}
           </div>
+          <details open={Object.keys(run.limits).length > 0}>
+            <summary>Limits</summary>
+            <div className="limit-grid">
+              <LimitFields limits={run.limits} edits={limits} onChange={setLimits} />
+            </div>
+          </details>
         </div>
         <Problem>{error ?? loadError}</Problem>
         <footer>

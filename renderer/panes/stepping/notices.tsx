@@ -10,6 +10,7 @@ import { ErrorView } from "../../widgets/values/error-view.tsx";
 import { ValueTree } from "../../widgets/values/value-tree.tsx";
 import { control } from "../../model/command-span.ts";
 import { pauseCause } from "../../model/position.ts";
+import { LimitNotice } from "./limits.tsx";
 
 /** What a run needs its user to know, whichever view is open. */
 export function Notices({ run }: { run: RunOverview }): ReactNode {
@@ -33,6 +34,7 @@ export function Notices({ run }: { run: RunOverview }): ReactNode {
       <JobsLeftNotice run={run} />
       {cause && <p className="notice">{cause}</p>}
       {pause?.reason === "question" && <Question key={pause.since} run={run} count={pause.questions} />}
+      {pause?.limit && <LimitNotice key={pause.since} run={run} />}
       {pause?.error && (
         <FailedStep key={pause.since} run={run}>
           <ErrorView error={pause.error} />

@@ -14,7 +14,7 @@ import type { Column } from "../../model/column.ts";
 import { changeView, useView } from "../../model/view-store.ts";
 import { Breakpoints } from "./breakpoints.tsx";
 import { commandSpan, control } from "../../model/command-span.ts";
-import { isAttached, nextToStep } from "../../model/position.ts";
+import { isAttached, movesOn, nextToStep } from "../../model/position.ts";
 import { Scrubber } from "./scrubber.tsx";
 
 const SEARCH_ENDINGS = {
@@ -74,9 +74,7 @@ function Controls({ columns, perform }: Props): ReactNode {
   };
 
   const resting = searching ? [] : runs;
-  const held = resting.filter(({ pause, controls }) =>
-    pause ? pause.reason !== "question" : controls.pausing,
-  );
+  const held = resting.filter(({ pause, controls }) => (pause ? movesOn(pause) : controls.pausing));
   const moving = runs.filter(({ pause, controls }) => searching || (!pause && !controls.pausing));
   const buttons: (Omit<WindowCommand, "group"> & { icon: LucideIcon })[] = [
     { title: "Continue", keys: "F5", icon: Play, ...order(held, { type: "continue" }) },

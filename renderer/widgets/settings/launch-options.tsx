@@ -8,7 +8,7 @@ export function LaunchOptions({
   options: Launching;
   onChange: (options: Launching) => void;
 }): ReactNode {
-  const option = (key: keyof Launching, label: string, title: string): ReactNode => (
+  const option = (key: "paused" | "detach", label: string, title: string): ReactNode => (
     <label className="check" title={title}>
       <input
         type="checkbox"

@@ -1,8 +1,8 @@
 import type { Files } from "../../../store/journal/files.ts";
 import type { RunData, SpanRow } from "../../../store/projection/rows.ts";
 import { GEN_AI } from "../../../telemetry/gen-ai.ts";
-import { readPrices } from "../../../views/spans/prices.ts";
-import { modelCalls, sumUsage } from "../../../views/spans/usage.ts";
+import { readPrices } from "../../../store/usage/prices.ts";
+import { modelCalls, sumUsage } from "../../../store/usage/usage.ts";
 import { allSpans } from "../../../views/spans/work-spans.ts";
 import { code, counted, grouped, table } from "./markdown.ts";
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { InputError } from "../../system/input-error.ts";
 import { userJson } from "../../system/user-text.ts";
 import type { Prices } from "./usage.ts";
-import type { Files } from "../../store/journal/files.ts";
+import type { Files } from "../journal/files.ts";
 
 const dollars = z.number().nonnegative();
 const PriceList = z.record(

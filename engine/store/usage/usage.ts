@@ -1,5 +1,5 @@
 import { ACCEPT } from "../../accept/names.ts";
-import type { SpanRow } from "../../store/projection/rows.ts";
+import type { SpanRow } from "../projection/rows.ts";
 import { GEN_AI } from "../../telemetry/gen-ai.ts";
 
 /** US dollars per million tokens. */
@@ -154,11 +154,11 @@ export function runUsage(spans: readonly SpanRow[], prices: Prices = {}): RunUsa
   };
 }
 
-function isInference({ attributes }: UsageSpan): boolean {
+export function isInference({ attributes }: UsageSpan): boolean {
   return INFERENCE.has(attributes[GEN_AI.operation]);
 }
 
-function hasCount(span: UsageSpan): boolean {
+export function hasCount(span: UsageSpan): boolean {
   const { input, output } = tokensOf(span);
   return input !== null || output !== null;
 }

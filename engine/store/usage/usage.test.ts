@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { workspace } from "../../../test/workspace.ts";
 import { readPrices } from "./prices.ts";
 import { modelCalls, runUsage, sumUsage } from "./usage.ts";
-import { DiskFiles } from "../../store/journal/disk-files.ts";
+import { DiskFiles } from "../journal/disk-files.ts";
 
 const span = (id, parent, operation, input?, output?, more = {}): any => ({
   id,
