@@ -27,7 +27,7 @@ test("a sweep keeps to --parallel, ends with its groups, and is found again by i
   expect([code, stdout]).toEqual([0, "1\n2\n1\n2\n"]);
   expect(stderr).toMatch(/\nb +a +11.5 +5.1 to 17.9 +paired by 2 seeds +higher\n/);
 
-  const tag = /tag=(sweep-\w+)/.exec(stderr)![1];
+  const tag = /--where (sweep-\w+)/.exec(stderr)![1];
   const runs = await listRuns({ workspace: home.dir, where: `tag=${tag}` });
   expect(runs[0]).toMatchObject({
     tags: [tag, "paper"],

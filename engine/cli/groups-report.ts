@@ -61,7 +61,7 @@ export function saySweepGroups(runs: RunFacts[], swept: string[], tag: string): 
   const metrics = keysOf(runs.map((run) => run.metrics));
   const groupings = metrics.slice(0, MAX_SWEEP_METRICS).map((metric) => groupRuns(runs, runs, by, metric));
   const more = metrics.slice(MAX_SWEEP_METRICS);
-  say(`\nThe sweep's runs have the tag ${tag}. List them with: flowscope runs --where tag=${tag}`);
+  say(`\nThe sweep's runs have the tag ${tag}. List them with: flowscope runs --where ${tag}`);
   if (metrics.length === 0) say("They recorded no metric to compare them by.");
   if (more.length > 0) say(`With --group-by SETTING --metric NAME, that also compares ${namesText(more)}.`);
   for (const grouping of groupings) say(`\n${groupsText(grouping)}`);

@@ -95,6 +95,7 @@ test.each([
 test("a setting keeps its name, and the run's own is then under run.", () => {
   const runs = [facts("a", { tag: "x", duration: 50 }), facts("b", { tag: "y" }, {}, tagged("x"))];
   expect(["tag=x", "run.tag=x", "duration>10"].map((filter) => kept(filter, runs))).toEqual(["a", "b", "a"]);
+  expect(kept("tag=x", [...runs, facts("c", {}, {}, tagged("x"))])).toBe("a,c");
   expect(() => kept("duration>5s", runs)).toThrow("write run.duration");
 });
 

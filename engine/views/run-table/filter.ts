@@ -49,7 +49,11 @@ function testOf(term: Term, runs: RunFacts[]): Test {
   const named = (part: "settings" | "metrics", name: string): Test | undefined => {
     const names = namesLike(name, keysOf(runs.map((run) => run[part])));
     if (names.length === 0) return undefined;
-    return valueTest(term, (run) => names.map((one) => own<SettingValue>(run[part], one)));
+    const values: Values = (run) => names.map((one) => own<SettingValue>(run[part], one));
+    const test = valueTest(term, values);
+    // One campaign's setting must not hide the tags of another's runs.
+    const label = /^(tags?|name|note)$/.test(key) && !ORDERS.has(term.operator) && FACTS[key]?.(term);
+    return label ? (run) => (values(run).every((value) => value === undefined) ? label : test)(run) : test;
   };
   const [, kind, name = ""] = /^(setting|metric|run)\.(.+)$/s.exec(key) ?? [];
   // A campaign's own names come first, so that it may have a setting called `tag` or `duration`.

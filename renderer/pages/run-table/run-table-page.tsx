@@ -120,7 +120,7 @@ export function RunTablePage(): ReactNode {
         </Empty>
       ) : (
         <Split key={String(grouping.active)} name="run table" orientation="vertical">
-          <Pane id="plots" defaultSize={grouping.active ? "32%" : "36%"} minSize={120} collapsible>
+          <Pane id="plots" defaultSize={grouping.active ? "30%" : "36%"} minSize={120} collapsible>
             <div className="fill">
               <FaultBoundary>
                 {grouping.active ? (
@@ -132,7 +132,7 @@ export function RunTablePage(): ReactNode {
             </div>
           </Pane>
           {grouping.active && (
-            <Pane id="groups" defaultSize="30%" minSize={80}>
+            <Pane id="groups" defaultSize="36%" minSize={80}>
               <GroupSummary grouping={grouping} />
             </Pane>
           )}
