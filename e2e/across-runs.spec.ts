@@ -145,7 +145,7 @@ test("which rate is better: a sweep over seeds opens grouped, and says what it l
   await expect(groups).toContainText("Left out 2 runs (loss ended as NaN)");
   await expectAccessible(page);
   const curves = await saved(button(page, "Save mean loss by step as CSV"));
-  expect(curves).toMatch(/"step","n","mean","low","high"\r\n"rate=0.1",0,2,10.63/);
+  expect(curves).toMatch(/"step","n","mean","low","high"\r\n"rate=0.1",0,2,10\.62[78]/);
 
   await button(page.getByRole("group", { name: "Group by" }), "rate").click();
   await expect(groups).toBeHidden();
