@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { shielded } from "./thread-shield.ts";
 
 /** The compiler starts each import statement on a line, and has made a file's URL of what it names. */
 const STATIC_IMPORT = /^(?:import|export|\}) .*?"(file:[^"]+)";$/gm;
@@ -16,7 +17,7 @@ const LIBRARY = /[\\/]node_modules[\\/](zod|@langchain[\\/](core|langgraph|opena
 export function preloadLibraries(module: string): void {
   process.setSourceMapsEnabled(false);
   try {
-    for (const entry of librariesOf(fileURLToPath(module))) createRequire(entry)(entry);
+    for (const entry of librariesOf(fileURLToPath(module))) shielded(() => void createRequire(entry)(entry));
   } catch {
     // The import that follows meets the same fault, and says where.
   }

@@ -8,6 +8,7 @@ import { syncBuiltinESMExports } from "node:module";
 import type { Socket } from "node:net";
 import { getEnvironmentData, setEnvironmentData, Worker, type WorkerOptions } from "node:worker_threads";
 import { asyncContext } from "../../flow/async-context.ts";
+import { shieldNextThread } from "../../system/thread-shield.ts";
 
 const NAME = "FLOWSCOPE_THREAD";
 /** A thread that has not obeyed `terminate` by then is taken to be blocked. */
@@ -36,6 +37,7 @@ export interface Thread {
 export function startThread(file: string, options: WorkerOptions): Thread {
   const mark = `${ownMark}/${crypto.randomUUID()}`;
   setEnvironmentData(NAME, mark);
+  const end = shieldNextThread();
   const worker = new Worker(file, options);
   const terminate = async (): Promise<void> => {
     let timer: NodeJS.Timeout;
@@ -46,7 +48,7 @@ export function startThread(file: string, options: WorkerOptions): Thread {
       }, ms);
     };
     sweepAfter(BLOCKED_MS);
-    await worker.terminate().finally(() => clearTimeout(timer));
+    await end(worker).finally(() => clearTimeout(timer));
   };
   return { worker, terminate };
 }
