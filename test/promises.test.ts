@@ -11,10 +11,10 @@ const words = (text: string) => text.split(/\s+/).filter(Boolean).sort();
 const EXPORTS = {
   flowscope: {
     module: flowscope,
-    values: `accept Agent block campaign command file Flow inline launch loop metric NotAccepted openRun processes
+    values: `accept Agent block campaign command file Flow inline launch listRuns loop metric NotAccepted openRun processes
       pythonAgent pythonTask Rejected slurm startRun task taskContext TaskFailed threads`,
     types: `AcceptOptions Attempt Backend Campaign CommandResult CommandSpec ComponentRow Decision FileValue
-      Future Handle Run RunSpan SlurmOptions Task TaskOptions`,
+      Future Handle Run RunSpan RunSummary SlurmOptions Task TaskOptions`,
   },
   "flowscope/langgraph": {
     module: langgraph,
@@ -24,15 +24,16 @@ const EXPORTS = {
   "flowscope/notebook": { module: notebook, values: "display html image markdown", types: "RichOutput" },
 };
 
-const STARTING = "--set --paused --detach --json --python";
+const STARTING = "--set --paused --detach --json --python --name --tag";
 const TOLERANCES = "--tolerance --absolute-tolerance";
 const FLAGS = {
   open: "--browser --no-open --port --otlp-port",
-  run: `${STARTING} --each --graph --input`,
+  run: `${STARTING} --each --graph --input --parallel`,
   resume: `${STARTING} --retry-failed --answer --on-change --rerun`,
   fork: `${STARTING} --at --state`,
-  runs: "--json",
+  runs: "--json --where --csv --group-by --metric",
   show: "--json",
+  files: "--output --json",
   compare: `${TOLERANCES} --json`,
   cancel: "",
   delete: "",

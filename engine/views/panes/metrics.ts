@@ -40,3 +40,7 @@ function thin(rows: MetricRow[]): MetricRow[] {
   }
   return rows.filter((row) => kept.has(row));
 }
+
+export function allPoints(rows: MetricRow[]): MetricSeries["points"] {
+  return rows.toSorted((a, b) => a.step - b.step).map(({ step, value }) => [step, value]);
+}

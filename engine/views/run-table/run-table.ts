@@ -4,7 +4,7 @@ import { currentMetrics, type MetricRow } from "../../store/projection/rows.ts";
 import type { MetricSeries } from "../panes/answers.ts";
 import { metricSeries } from "../panes/metrics.ts";
 import { listedRuns } from "../panes/run-list.ts";
-import { allPoints } from "../panes/run-table.ts";
+import { allPoints } from "../panes/metrics.ts";
 import type { ListedRun, Store } from "../../store/index/store.ts";
 import { RunFollower } from "../../store/projection/follower.ts";
 import { FINALS_RECORDS, finalsOf, labelsOf, NO_FINALS, type Finals, type RunFacts } from "./run-facts.ts";

@@ -10,6 +10,7 @@ import { RerunButton } from "../relaunch/rerun-button.tsx";
 import { useRunClock, type Column } from "../../model/column.ts";
 import { AgentHistory } from "../state/agents-pane.tsx";
 import { timing } from "../../model/timing.ts";
+import { CommandFields } from "../tasks/command-fields.tsx";
 import { WorkStateLabel } from "../tasks/work-state-label.tsx";
 import { ErrorView } from "../../widgets/values/error-view.tsx";
 import { ValueTree } from "../../widgets/values/value-tree.tsx";
@@ -73,6 +74,7 @@ export function WorkDetails({ column, uid }: { column: Column; uid: string }): R
       {service && <AgentHistory column={column} agent={work} />}
       {!service && work.stateVersion !== null && value("State after", "agentState", work.stateVersion)}
       {value("Arguments", "args", outcome)}
+      {work.kind === "task" && work.history.length > 0 && <CommandFields {...{ run, uid }} />}
       {work.state === "done" && !service && value("Result", "result", outcome)}
       {work.history.map((attempt) => (
         <Attempt
