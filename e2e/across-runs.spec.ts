@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import { text } from "node:stream/consumers";
 import { expect, type Page } from "@playwright/test";
-import { expectAccessible, test } from "./app.ts";
+import { expectAccessible, flowscope, test } from "./app.ts";
 import { button, choose, column, listedRuns, tab, verdict } from "./panes.ts";
 import { record, saved, visit } from "./recorded.ts";
 
@@ -137,6 +138,8 @@ test("which run is best: a sweep from the form, sorted, filtered, plotted and la
   await button(page, "Run table").click();
   await page.getByLabel("Filter the runs").fill("rate>0.2 size>1kB");
   await expect(cells(page, "size")).toHaveText([/\d kB$/, /\d kB$/]);
+  const pack = path.join(workspace, "runs.tgz");
+  await text(flowscope(workspace, "pack", ...fs.readdirSync(runs), "--output", pack).child.stdout);
   await table.getByLabel("Pick all listed runs").check();
   await button(page, "Delete").click();
   await expect(dialog).toContainText(/=best <b>one<\/b>.*\(2 done\)/);
@@ -145,6 +148,9 @@ test("which run is best: a sweep from the form, sorted, filtered, plotted and la
   await page.getByLabel("Filter the runs").fill("");
   await expect(cells(page, "setting.rate")).toHaveCount(2);
   await expect.poll(() => fs.readdirSync(runs).length).toBe(2);
+  await page.locator("input[type=file]").setInputFiles(pack);
+  await expect(page.getByRole("region", { name: "Import" })).toContainText("runs.tgz is imported: 2 runs.");
+  await expect(listedRuns(page)).toHaveCount(4);
 });
 
 test("which rate is better: a sweep over seeds opens grouped, and says what it left out", async ({

@@ -3,6 +3,7 @@ import { jobsLeft } from "../backends/slurm/jobs/left-jobs.ts";
 import { attemptFolders, isRealFolder, ownTaskRoots } from "../flow/scratch-folders.ts";
 import { deleteRun } from "../running/delete.ts";
 import { isLive, type RunRow } from "../store/projection/rows.ts";
+import { waitingFor } from "../store/projection/waiting.ts";
 import { diskUsage, foldersOfRun } from "../store/runs/disk-usage.ts";
 import { liveOwner } from "../store/runs/owner.ts";
 import { removeFolders } from "../store/runs/removal.ts";
@@ -11,6 +12,8 @@ import { workspaceOfRun } from "../store/runs/workspace.ts";
 import { InputError } from "../system/input-error.ts";
 import { filterRuns } from "../views/run-table/filter.ts";
 import { readRuns, type StoredRun } from "./stored-runs.ts";
+
+const WAITING = { answer: "it waits for an answer", limit: "it waits at a limit", step: "it is paused" };
 
 export interface Prunable {
   run: StoredRun;
@@ -64,8 +67,8 @@ export async function carryOut({ run, folders }: Prunable): Promise<string[]> {
 
 function reasonToSpare({ dir, row, problem }: StoredRun): string | undefined {
   if (!isRealFolder(dir)) return "it is a link to a folder elsewhere";
-  if (row.status === "paused")
-    return row.pause?.reason === "question" ? "it waits for an answer" : "it is paused";
+  // A run that was killed at its question still waits for the answer.
+  if (row.status === "paused" || waitingFor(row) !== null) return WAITING[waitingFor(row) ?? "step"];
   if (isLive(row.status) || liveOwner(dir)) return "it is running";
   if (jobsLeft(dir).length > 0) return "it has left jobs with Slurm";
   // It may have a tag that was meant to keep it.

@@ -75,6 +75,7 @@ export function RunRows({
             {columns.map(({ id, name, kind }, position) => (
               <th
                 key={id}
+                scope="col"
                 data-kind={kind}
                 data-column={id}
                 style={{ width: layouts[position]?.width }}
