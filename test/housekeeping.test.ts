@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { listRuns } from "../engine/client/list-runs.ts";
 import { until, workspace, type Workspace } from "./workspace.ts";
 
 const campaign = (workDir: string) => `
@@ -70,9 +71,13 @@ test("a fork's pack is whole without its parent and scratch disk, and pruned fol
   expect((await home.flowscope("pack", id, "--output", "p.tgz")).stdout).toContain("Packed 1 run");
   expect((await home.flowscope("pack", parent, "--output", "p.tgz")).stderr).toContain("is there already");
 
+  const large = async () =>
+    (await listRuns({ workspace: home.dir, where: "size>300kB" })).map((run) => run.id);
+  expect(await large()).toEqual([parent]);
   const { stderr } = await home.flowscope("prune", "--folders", "--where", `id=${parent}`, "--yes");
   expect(stderr).toContain(`Fork ${id} shows the folders of ${parent}`);
   expect([names(parent), names(id)]).toEqual([["task.000001.1"], ["task.000003.1"]]);
+  expect(await large()).toEqual([]);
   expect((await home.json("resume", parent)).result).toBe("energy 2");
   expect(home.lines("ran")).toEqual(["0", "1", "2", "2"]);
 

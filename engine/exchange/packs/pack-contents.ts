@@ -73,9 +73,10 @@ async function foldersElsewhere(dir: string, leftOut: (note: string) => void): P
   const files = filesOfRecord(record);
   const found: [string, string][] = [];
   for (const name of await files.attemptsWithFolders()) {
-    const folder = await files.stat(`tasks/${name}`);
-    if (folder && folder.location !== path.join(dir, "tasks", name))
-      found.push([name, fs.realpathSync(folder.location)]);
+    const folder = fs.existsSync(path.join(dir, "tasks", name))
+      ? undefined
+      : await files.stat(`tasks/${name}`);
+    if (folder) found.push([name, fs.realpathSync(folder.location)]);
   }
   return found;
 }

@@ -18,6 +18,8 @@ const JOURNAL = journalBytes(os.tmpdir(), opening(header, {})).toString();
 
 type Entry = HeaderData & { text?: string };
 const RUN: Entry = { path: "a/journal.jsonl", text: JOURNAL };
+/** So that a refusal comes while the stream still flows. */
+const REST: Entry = { path: "a/values/rest", text: "x".repeat(100_000) };
 const link = (path: string, linkpath: string, type: Entry["type"] = "SymbolicLink"): Entry => ({
   path,
   linkpath,
@@ -59,8 +61,13 @@ test.each<[string, Entry[], RegExp]>([
 ])("a pack with %s is refused, and leaves nothing", async (_what, entries, message) => {
   const { dir } = workspace();
   const placed = JSON.parse(JSON.stringify(entries).replaceAll("HOME", dir)) as Entry[];
-  await expect(importBytes(dir, "p.tgz", gzipSync(tar(RUN, ...placed)))).rejects.toThrow(message);
+  await expect(importBytes(dir, "p.tgz", gzipSync(tar(RUN, ...placed, REST)))).rejects.toThrow(message);
   expect(fs.readdirSync(dir)).toEqual([]);
+});
+
+test("two packs joined are not taken for the first", async () => {
+  const joined = Buffer.concat([tar(RUN), tar({ ...RUN, path: "b/journal.jsonl" })]);
+  await expect(importBytes(workspace().dir, "p", joined)).rejects.toThrow("import each by itself");
 });
 
 test("a pack's size and entries are limited, by what its headers say", () => {

@@ -1,4 +1,4 @@
-import { pipeline } from "node:stream/promises";
+import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { Parser, type ReadEntry } from "tar";
 import { InputError } from "../../system/input-error.ts";
@@ -10,12 +10,13 @@ export const HEAD_BYTES = 512;
 const MAX_OVERHEAD_BYTES = 16_384;
 /** `tar` pads an archive to a whole record. */
 const MAX_TRAILING_BYTES = 16 << 20;
+const EMPTY_BLOCK = Buffer.alloc(512);
 const CUT = "it is cut short. Copy it again";
 
 export interface PackSource {
   head: Buffer;
   /** It is read twice. */
-  open(): NodeJS.ReadableStream;
+  open(): Readable;
 }
 
 /** By its content, since a browser may rename or unzip it. */
@@ -57,27 +58,35 @@ export async function readPack(
     if (rules.ids.size > 0) throw new InputError(`it is damaged (${error.message}). Copy it again`);
     throw new InputError("it holds no tar archive. If it is a compressed trace, gunzip it first");
   });
-  const parse = async (chunks: AsyncIterable<Buffer | string>): Promise<void> => {
-    for await (const chunk of chunks) {
-      // What follows the archive's end is still read, since gzip's checksum comes last.
-      if (whole) trailing += chunk.length;
-      else parser.write(chunk as Buffer);
-      read += chunk.length;
-      if (trailing > MAX_TRAILING_BYTES || read > MAX_PACK.bytes + MAX_PACK.entries * MAX_OVERHEAD_BYTES)
-        throw new InputError("it holds much that belongs to no file");
-    }
-  };
-  const options = signal ? { signal } : {};
+  // A failure of either stream reaches the loop through the last.
+  const stream = isGzip(source.head) ? pipeline(source.open(), createGunzip(), () => {}) : source.open();
   try {
-    if (isGzip(source.head)) await pipeline(source.open(), createGunzip(), parse, options);
-    else await pipeline(source.open(), parse, options);
+    for await (const chunk of stream as AsyncIterable<Buffer>) {
+      signal?.throwIfAborted();
+      read += chunk.length;
+      // What follows the archive's end is still read: gzip's checksum comes last, and runs there would be lost.
+      for (const piece of piecesOf(chunk)) {
+        if (whole) trailing += piece.some(Boolean) ? Infinity : piece.length;
+        else parser.write(piece);
+      }
+      if (trailing > MAX_TRAILING_BYTES || read > MAX_PACK.bytes + MAX_PACK.entries * MAX_OVERHEAD_BYTES)
+        throw new InputError(
+          "it holds data that belongs to no file. If it is several packs, import each by itself",
+        );
+    }
   } catch (error) {
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    if (!code.startsWith("Z_")) throw error;
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (!String(code).startsWith("Z_")) throw error;
     throw new InputError(code === "Z_BUF_ERROR" ? CUT : `it is damaged (${message}). Copy it again`);
   }
   if (!whole && read < HEAD_BYTES) parser.emit("error", new Error("it is too short"));
   if (!whole) throw new InputError(CUT);
   rules.end();
   return rules;
+}
+
+/** A block at a time where the archive may end, so that the parser is given nothing after that. */
+function* piecesOf(chunk: Buffer): Generator<Buffer> {
+  const step = chunk.includes(EMPTY_BLOCK) ? EMPTY_BLOCK.length : chunk.length;
+  for (let from = 0; from < chunk.length; from += step) yield chunk.subarray(from, from + step);
 }

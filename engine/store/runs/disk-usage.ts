@@ -9,7 +9,6 @@ export interface DiskUsage {
   bytes: number;
   /** What removing it all would free, which leaves out the files that also have a name elsewhere. */
   freed: number;
-  entries: number;
 }
 
 /** A run's own folder, and the scratch folders that it has made. */
@@ -19,7 +18,7 @@ export function foldersOfRun(dir: string): string[] {
 
 /** Links are not followed. What vanishes meanwhile, or may not be read, counts as nothing. */
 export function diskUsage(folders: string[]): DiskUsage {
-  const usage = { bytes: 0, freed: 0, entries: 0 };
+  const usage = { bytes: 0, freed: 0 };
   const namesSeen = new Map<string, number>();
   const pending = [...folders];
   for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
@@ -32,7 +31,6 @@ export function diskUsage(folders: string[]): DiskUsage {
       if (shared) namesSeen.set(inode, names);
       if (names === 1) usage.bytes += bytes;
       if (!shared || names === stats.nlink) usage.freed += bytes;
-      usage.entries++;
       if (stats.isDirectory()) for (const name of fs.readdirSync(next)) pending.push(next + path.sep + name);
     } catch {
       continue;

@@ -12,6 +12,8 @@ import { claimRun } from "./owner.ts";
 import { discardIndex, runIndexFolder } from "./index-folder.ts";
 import { workspaceOfRun } from "./workspace.ts";
 
+const MAX_AT_ONCE = 64;
+
 /** Refused while the run has an owner. Gives a sentence for each scratch folder that stays. */
 export async function removeRun(dir: string): Promise<string[]> {
   const doomed = path.join(path.dirname(dir), `.deleted-${path.basename(dir)}`);
@@ -38,7 +40,7 @@ export async function removeRun(dir: string): Promise<string[]> {
 export async function removeFolders(dir: string, folders: string[]): Promise<void> {
   const claim = claimRun(dir);
   try {
-    for (const folder of folders) await removeTree(folder);
+    await removeTrees(folders);
   } finally {
     claim.release();
   }
@@ -48,11 +50,16 @@ export async function removeFolders(dir: string, folders: string[]): Promise<voi
 async function removeScratch({ folder, own, maker }: ScratchFolder): Promise<string | undefined> {
   if (maker === undefined) return "it has no mark that says which run made it";
   if (!own) return `it was made by the run in ${maker}, of which this one is a copy`;
-  for (const attempt of attemptFolders(folder)) await removeTree(attempt.folder);
+  await removeTrees(attemptFolders(folder).map((attempt) => attempt.folder));
   await fs.rm(path.join(folder, MARK_FILE));
   if ((await fs.readdir(folder)).length > 0) return "it holds files that Flowscope did not make";
   await fs.rmdir(folder);
   return undefined;
+}
+
+async function removeTrees(folders: string[]): Promise<void> {
+  for (let from = 0; from < folders.length; from += MAX_AT_ONCE)
+    await Promise.all(folders.slice(from, from + MAX_AT_ONCE).map(removeTree));
 }
 
 /** Links are removed, and never followed. */

@@ -1,5 +1,5 @@
-// Runs' sizes on disk, for lists. A small run is measured each time. The size of one with many files is remembered
-// beside the index, until its journal or one of its top folders changes, and for at most a day.
+// Runs' sizes on disk, for lists. The size of a run with no owner is remembered beside the index, until Flowscope
+// changes the run or somebody changes one of its top folders, and for at most a day.
 import fs from "node:fs";
 import path from "node:path";
 import { publish } from "../../system/publish.ts";
@@ -8,10 +8,12 @@ import { indexFolder, isOwn, makeIndexFolder } from "./index-folder.ts";
 import { liveOwner } from "./owner.ts";
 import { runDir } from "./workspace.ts";
 
-const MIN_REMEMBERED_ENTRIES = 40;
+/** Whatever changes a run takes it first, which shows in `owners`. Jobs left with Slurm report to their own folder. */
+const WATCHED = ["", "journal.jsonl", "owners", "tasks", "slurm/attempts"];
 const MAX_AGE_MS = 24 * 3_600_000;
 
 interface Remembered {
+  scratch: string[];
   stamp: string;
   bytes: number;
   at: number;
@@ -48,17 +50,15 @@ export class RunSizes {
 
   private measure(id: string, fresh: boolean): number {
     const dir = runDir(this.workspace, id);
-    const folders = foldersOfRun(dir);
-    const known = this.remembered.get(id);
-    if (!fresh && known && known.stamp === stampOf(folders) && !liveOwner(dir)) return known.bytes;
-    const at = Date.now();
-    const { bytes, entries } = diskUsage(folders);
-    if (this.remembered.delete(id)) this.unsaved = true;
-    // A run that changed while it was measured would be remembered with a size that it never had.
-    if (entries >= MIN_REMEMBERED_ENTRIES && !liveOwner(dir) && Math.max(...changeTimes(folders)) < at) {
-      this.remembered.set(id, { stamp: stampOf(folders), bytes, at });
-      this.unsaved = true;
-    }
+    const known = fresh ? undefined : this.remembered.get(id);
+    if (known && known.stamp === stampOf(dir, known.scratch)) return known.bytes;
+    const scratch = foldersOfRun(dir).slice(1);
+    // Taken first, so that a change during the measuring voids it.
+    const stamp = stampOf(dir, scratch);
+    const owned = liveOwner(dir) !== undefined;
+    const { bytes } = diskUsage([dir, ...scratch]);
+    if (!owned) this.remembered.set(id, { scratch, stamp, bytes, at: Date.now() });
+    this.unsaved ||= !owned;
     return bytes;
   }
 
@@ -72,11 +72,7 @@ export class RunSizes {
   }
 }
 
-function changeTimes([dir = "", ...scratch]: string[]): number[] {
-  const tops = fs.readdirSync(dir).map((name) => path.join(dir, name));
-  return [dir, ...tops, ...scratch].map((one) => fs.lstatSync(one, { throwIfNoEntry: false })?.ctimeMs ?? 0);
-}
-
-function stampOf(folders: string[]): string {
-  return changeTimes(folders).join();
+function stampOf(dir: string, scratch: string[]): string {
+  const watched = [...WATCHED.map((name) => `${dir}/${name}`), ...scratch];
+  return watched.map((one) => fs.lstatSync(one, { throwIfNoEntry: false })?.ctimeMs).join();
 }

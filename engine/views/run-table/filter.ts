@@ -64,6 +64,7 @@ function testOf(term: Term, runs: RunFacts[]): Test {
     if (names.length === 0) return undefined;
     const values: Values = (run) => names.map((one) => own<SettingValue>(run[part], one));
     const test = valueTest(term, values);
+    if (term.strict && term.operator === "!=") return test;
     // One campaign's setting must not hide the tags of another's runs.
     const label = /^(tags?|name|note)$/.test(key) && !ORDERS.has(term.operator) && FACTS[key]?.(term);
     return label ? (run) => (values(run).every((value) => value === undefined) ? label : test)(run) : test;
