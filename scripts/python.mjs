@@ -4,17 +4,20 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { root, testFilesWith } from "./steps.mjs";
 
-const root = path.join(import.meta.dirname, "..");
 const REQUIREMENTS = path.join(root, "python/requirements-test.txt");
-/** The pinned packages need a later Python than Flowscope does. */
-const INTERPRETERS = ["python3", "python3.13", "python3.12", "python3.11"];
+/**
+ * The pinned packages need a later Python than Flowscope does. The system's own comes first: it is built with
+ * optimisations that pyenv leaves out, and imports LangGraph a fifth sooner.
+ */
+const INTERPRETERS = ["/usr/bin/python3", "python3", "python3.13", "python3.12", "python3.11"];
 const IS_RECENT = "import sys, venv, ensurepip; sys.exit(sys.version_info < (3, 11))";
 
 const prefix = path.join(
   process.env.XDG_CACHE_HOME || path.join(os.homedir(), ".cache"),
   "flowscope",
-  `python-${createHash("sha256").update(fs.readFileSync(REQUIREMENTS)).digest("hex").slice(0, 8)}`,
+  `python-${createHash("sha256").update(fs.readFileSync(REQUIREMENTS)).update(INTERPRETERS.join()).digest("hex").slice(0, 8)}`,
 );
 const interpreter = path.join(prefix, "bin/python");
 /** Written last, so that an environment whose making was cut short is not taken for whole. */
@@ -42,7 +45,7 @@ export function ensurePython() {
   }
   process.on("exit", () =>
     console.error(
-      `\nSKIPPED, since ${cause}: ruff, mypy, pytest and the Python tests in\n  ${pythonTests().join("\n  ")}\n${fix}`,
+      `\nSKIPPED, since ${cause}: ruff, mypy, pytest and the Python tests in\n  ${testFilesWith(/findPython|testPython|describeWithPython/).join("\n  ")}\n${fix}`,
     ),
   );
 }
@@ -56,15 +59,4 @@ function makeEnvironment() {
   const made =
     works(base, ["-m", "venv", "--clear", prefix], "inherit") && works(interpreter, install, "inherit");
   return made ? undefined : "the packages could not be installed";
-}
-
-function pythonTests() {
-  return ["engine", "examples", "test", "e2e"]
-    .flatMap((top) =>
-      fs.readdirSync(path.join(root, top), { recursive: true }).map((file) => path.join(top, file)),
-    )
-    .filter((file) => /\.(test|spec)\.ts$/.test(file))
-    .filter((file) =>
-      fs.readFileSync(path.join(root, file), "utf8").match(/findPython|testPython|describeWithPython/),
-    );
 }

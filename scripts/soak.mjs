@@ -1,14 +1,16 @@
-// Runs the parts of the soak that are named on the command line, or all: changes, kills, install.
-import { dropExtraCertificates, installIfStale, node } from "./steps.mjs";
+// Runs the parts of the soak that are named on the command line, or all: scenarios, changes, kills, install.
+import { ensurePython } from "./python.mjs";
+import { dropExtraCertificates, installIfStale, node, testFilesWith } from "./steps.mjs";
 
-/** Each test file with the variable that says how much of it runs, and its default. */
+/** Test files, with the variable that says how much of them runs, and its default. */
 const PARTS = {
+  scenarios: [[testFilesWith(/\/soak-only\.ts"/), "SOAK_SCENARIOS", "1"]],
   changes: [
     ["test/changes.test.ts", "CHANGES_SEEDS", "2000"],
     ["test/changes-python.test.ts", "CHANGES_PYTHON_SEEDS", "300"],
   ],
   kills: [["test/soak.test.ts", "SOAK_KILLS", "1000"]],
-  install: [["test/install.test.ts", "INSTALL_FROM", "git"]],
+  install: [["test/install.test.ts", "INSTALL_BY_NPM", "1"]],
 };
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
@@ -19,10 +21,11 @@ if (unknown !== undefined) {
 }
 
 installIfStale();
-node(["scripts/build.mjs", "engine"]);
+ensurePython();
+node(["scripts/build.mjs"]);
 dropExtraCertificates();
-for (const [file, variable, usual] of asked.flatMap((name) => PARTS[name])) {
+for (const [files, variable, usual] of asked.flatMap((name) => PARTS[name])) {
   const env = { [variable]: process.env[variable] ?? usual };
   if (env[variable] === "0") continue;
-  node(["node_modules/vitest/vitest.mjs", "run", file, "--disable-console-intercept"], env);
+  node(["node_modules/vitest/vitest.mjs", "run", ...[files].flat(), "--disable-console-intercept"], env);
 }

@@ -52,3 +52,13 @@ export function dropExtraCertificates() {
   if (process.env.NODE_EXTRA_CA_CERTS) process.env.REGISTRY_CA_CERTS = process.env.NODE_EXTRA_CA_CERTS;
   delete process.env.NODE_EXTRA_CA_CERTS;
 }
+
+/** The test files whose text matches, from the project's root. */
+export function testFilesWith(pattern) {
+  return ["engine", "examples", "test", "e2e"]
+    .flatMap((top) =>
+      fs.readdirSync(path.join(root, top), { recursive: true }).map((file) => path.join(top, file)),
+    )
+    .filter((file) => /\.(test|spec)\.ts$/.test(file))
+    .filter((file) => pattern.test(fs.readFileSync(path.join(root, file), "utf8")));
+}

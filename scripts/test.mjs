@@ -1,13 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { ensurePython, findPython } from "./python.mjs";
-import { dropExtraCertificates, installIfStale, root } from "./steps.mjs";
+import { dropExtraCertificates, root } from "./steps.mjs";
 
-// In a process of its own, so that these downloads and the next overlap.
-const system = spawn(process.execPath, ["scripts/system-packages.mjs"], { cwd: root, stdio: "inherit" });
-installIfStale();
+// In processes of their own, so that the three downloads overlap.
+const installers = [
+  ["scripts/system-packages.mjs"],
+  ["--eval", 'import("./scripts/steps.mjs").then((steps) => steps.installIfStale())'],
+].map((args) => once(spawn(process.execPath, args, { cwd: root, stdio: "inherit" }), "exit"));
 ensurePython();
-if ((await once(system, "exit"))[0] !== 0) process.exit(1);
+if ((await Promise.all(installers)).some(([code]) => code !== 0)) process.exit(1);
 dropExtraCertificates();
 
 const python = findPython();

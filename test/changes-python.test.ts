@@ -12,7 +12,7 @@ vi.mock("flowscope", () => import("../engine/api.ts"));
 vi.mock("flowscope/langgraph", () => import("../engine/graphs/langgraph/api.ts"));
 
 const { CHANGES_SEED, CHANGES_PYTHON_SEEDS } = process.env;
-const COUNT = Number(CHANGES_PYTHON_SEEDS ?? (CHANGES_SEED ? 1 : 6));
+const COUNT = Number(CHANGES_PYTHON_SEEDS ?? (CHANGES_SEED ? 1 : 3));
 const SEEDS = Array.from({ length: COUNT }, (_, index) => Number(CHANGES_SEED ?? 1) + index);
 const CHOSEN = Boolean(CHANGES_SEED ?? CHANGES_PYTHON_SEEDS);
 

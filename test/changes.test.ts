@@ -9,8 +9,9 @@ import { startByCommandLine, startInProcess } from "./changes/start.ts";
 vi.mock("flowscope", () => import("../engine/api.ts"));
 vi.mock("flowscope/langgraph", () => import("../engine/graphs/langgraph/api.ts"));
 
+const MIN_SEEDS_FOR_SHARES = 25;
 const { CHANGES_SEED, CHANGES_SEEDS, CHANGES_CLI } = process.env;
-const COUNT = Number(CHANGES_SEEDS ?? (CHANGES_SEED ? 1 : 50));
+const COUNT = Number(CHANGES_SEEDS ?? (CHANGES_SEED ? 1 : MIN_SEEDS_FOR_SHARES));
 const SEEDS = Array.from({ length: COUNT }, (_, index) => Number(CHANGES_SEED ?? 1) + index);
 const CHOSEN = Boolean(CHANGES_SEED ?? CHANGES_SEEDS);
 const START = CHANGES_CLI ? startByCommandLine : startInProcess;
@@ -23,13 +24,16 @@ test.each(SEEDS)("seed %i: no resume is silently wrong, and none repeats finishe
 );
 
 // An engine that warned of everything would pass the tests above.
-test.runIf(COUNT >= 50)("many resumes after a change are plainly equal, and some warn or stop", () => {
-  const { equal, warned, stopped } = verdicts;
-  if (CHOSEN) console.log(formatVerdicts());
-  expect(equal / (equal + warned + stopped)).toBeGreaterThan(1 / 4);
-  expect(warned).toBeGreaterThan(0);
-  expect(stopped).toBeGreaterThan(0);
-});
+test.runIf(COUNT >= MIN_SEEDS_FOR_SHARES)(
+  "many resumes after a change are plainly equal, and some warn or stop",
+  () => {
+    const { equal, warned, stopped } = verdicts;
+    if (CHOSEN) console.log(formatVerdicts());
+    expect(equal / (equal + warned + stopped)).toBeGreaterThan(1 / 4);
+    expect(warned).toBeGreaterThan(0);
+    expect(stopped).toBeGreaterThan(0);
+  },
+);
 
 // One seed, since each start costs a process.
 test.skipIf(CHOSEN)("a random campaign holds through the command line too", () =>

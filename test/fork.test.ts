@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { openRun } from "../dist/api.js";
 import { graphSource, source } from "./sources.ts";
@@ -70,12 +71,12 @@ test.each([
   [["--at", "4", "--state", "x=1"], "before it came to its fork point"],
   [["--at", "1", "--state", "x=far"], "needs JSON"],
 ])("fork %j is refused, and makes no run", async (words, message) => {
-  const before = (await home.json("runs")).length;
+  const before = fs.readdirSync(home.runDir(""));
   expect(await home.flowscope("fork", parent.id, ...words)).toMatchObject({
     code: 2,
     stderr: expect.stringContaining(message),
   });
-  expect(await home.json("runs")).toHaveLength(before);
+  expect(fs.readdirSync(home.runDir(""))).toEqual(before);
 });
 
 test("a campaign with no graph forks at a task, from a program", async () => {

@@ -29,6 +29,26 @@ async function tarball(home: Workspace) {
   return path.join(copy, (await run(copy, "npm", "pack", "--silent")).trim());
 }
 
+/** With links to the checkout's copies of the dependencies that it declares, and to no others. */
+async function unpacked(home: Workspace, folder: string) {
+  const modules = path.join(folder, "node_modules");
+  const link = (target: string, name: string) => {
+    fs.mkdirSync(path.dirname(path.join(modules, name)), { recursive: true });
+    fs.symlinkSync(target, path.join(modules, name));
+  };
+  const installed = path.join(modules, "flowscope");
+  fs.mkdirSync(installed, { recursive: true });
+  await run(installed, "tar", "--strip-components=1", "-xzf", await tarball(home));
+  const { dependencies, bin } = JSON.parse(fs.readFileSync(path.join(installed, "package.json"), "utf8"));
+  for (const name of Object.keys(dependencies)) link(path.join(ROOT, "node_modules", name), name);
+  link(path.join(installed, bin.flowscope), ".bin/flowscope");
+  link(path.join(modules, "typescript/bin/tsc"), ".bin/tsc");
+}
+
+const byNpm = (pack: typeof tarball) => async (home: Workspace, folder: string) => {
+  await run(folder, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", await pack(home));
+};
+
 async function gitUrl(home: Workspace) {
   const repository = home.path("repository");
   fs.cpSync(ROOT, repository, { recursive: true, filter: (file) => !UNTRACKED.test(path.basename(file)) });
@@ -39,31 +59,39 @@ async function gitUrl(home: Workspace) {
   return `git+${pathToFileURL(repository).href}`;
 }
 
-// npm builds a git URL's package and then installs it as a tarball. That takes minutes, so it is part of the soak.
-test.each([process.env.INSTALL_FROM === "git" ? ["a git URL", gitUrl] : ["a tarball", tarball]] as const)(
+// An install by npm takes minutes, so it is part of the soak.
+const BY_NPM = [
+  ["a tarball", byNpm(tarball)],
+  ["a git URL", byNpm(gitUrl)],
+] as const;
+
+test.each(process.env.INSTALL_BY_NPM ? BY_NPM : ([["an unpacked tarball", unpacked]] as const))(
   "installed from %s, it makes, runs, type-checks and opens the starter",
   { timeout: 600_000 },
-  async (_from, pack) => {
+  async (_from, install) => {
     const home = workspace({ "my café/package.json": "{}" });
     const folder = home.path("my café");
-    await run(folder, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", await pack(home));
-    const npx = (...words: string[]) => run(folder, "npx", "--no", "--", ...words);
+    await install(home, folder);
+    const installed = (program: string, ...words: string[]) =>
+      run(folder, path.join(folder, "node_modules/.bin", program), ...words);
 
-    await npx("flowscope", "init");
-    await expect(npx("flowscope", "init")).rejects.toThrow("already there");
-    expect(JSON.parse(await npx("flowscope", "run", "campaign.ts")).x).toBeCloseTo(1.3, 1);
+    await installed("flowscope", "init");
+    await expect(installed("flowscope", "init")).rejects.toThrow("already there");
+    expect(JSON.parse(await installed("flowscope", "run", "campaign.ts")).x).toBeCloseTo(1.3, 1);
 
     home.write(
       "my café/wrong.ts",
       'import { simulate } from "./campaign.ts";\nimport "flowscope/langgraph";\nsimulate("one");\n',
     );
-    const checked = await npx("tsc").catch((failure) => failure.stdout);
+    const checked = await installed("tsc").catch((failure) => failure.stdout);
     expect(checked.trim().split("\n")).toEqual([expect.stringMatching(/^wrong\.ts\(3,10\): error TS2345/)]);
 
     if (testPython) {
       const example = "node_modules/flowscope/examples/active-learning/campaign.ts";
       const words = ["--workspace", ".", "--budget", "2", "--python", testPython];
-      expect(JSON.parse(await npx("flowscope", "run", example, ...words)).samples).not.toEqual([]);
+      expect(JSON.parse(await installed("flowscope", "run", example, ...words)).samples).not.toEqual([]);
+    }
+    if (testPython && process.env.INSTALL_BY_NPM) {
       const target = ["--quiet", "--target", "site", "./node_modules/flowscope/python"];
       await run(folder, testPython, "-m", "pip", "install", ...target);
       expect(fs.existsSync(path.join(folder, "site/flowscope/py.typed"))).toBe(true);

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { seeded, runWithKills } from "./kills.ts";
 import { PUBLISHED } from "./published.ts";
 import { source } from "./sources.ts";
+import { soakOnly } from "./soak-only.ts";
 import { example, workspace } from "./workspace.ts";
 
 const kills = (seed: number, count: number, mostBytes: number) => {
@@ -10,10 +11,7 @@ const kills = (seed: number, count: number, mostBytes: number) => {
   return Array.from({ length: count }, () => ({ bytes: random() * mostBytes, signal: "SIGKILL" as const }));
 };
 
-test.each([
-  [1, "flowgentic"],
-  [2, "direct"],
-])(
+test.each<[number, string]>([[1, "flowgentic"], ...soakOnly<[number, string]>([2, "direct"])])(
   "the demo, killed again and again, gives the published result (seed %i, %s)",
   async (seed, integration) => {
     const home = workspace();

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { seeded, runWithKills } from "./kills.ts";
 import { isRunning, until, Workspace } from "./workspace.ts";
 
-const KILLS = Number(process.env.SOAK_KILLS ?? 6);
+const KILLS = Number(process.env.SOAK_KILLS ?? 4);
 const FIRST_SEED = Number(process.env.SOAK_SEED ?? 2);
 const CAMPAIGN = fs.readFileSync(new URL("fixtures/random-campaign.ts", import.meta.url), "utf8");
 const SIGNALS = ["SIGKILL", "SIGKILL", "SIGINT", "SIGTERM"] as const;

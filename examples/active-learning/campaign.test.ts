@@ -2,6 +2,7 @@ import { openRun } from "flowscope";
 import { expect, test } from "vitest";
 import { describeOnSlurm } from "../../engine/backends/slurm/fixtures/cluster.ts";
 import { describeWithPython, testPython } from "../../test/python/interpreter.ts";
+import { soakOnly } from "../../test/soak-only.ts";
 import { example, until, workspace } from "../../test/workspace.ts";
 
 const CAMPAIGN = example("active-learning");
@@ -72,7 +73,7 @@ describeWithPython("on this machine", () => {
 });
 
 describeOnSlurm("on Slurm", () => {
-  test.sequential.skipIf(!testPython).each(["jobs", "pilot"])(
+  test.sequential.skipIf(!testPython).each(["jobs", ...soakOnly("pilot")])(
     "a killed run on %s goes on with nothing repeated",
     killedAndResumed,
   );

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { RunRecord } from "../../engine/store/runs/run-record.ts";
 import { loopback } from "../../test/loopback.ts";
 import { modelServer, type Reply } from "../../test/model-server.ts";
+import { soakOnly } from "../../test/soak-only.ts";
 import { DEMO, workspace, type Workspace } from "../../test/workspace.ts";
 
 const KEY = "sk-test-0123456789abcdef";
@@ -46,7 +47,7 @@ const rejections = (run) =>
     decision.rejected_attempts?.map((one) => one.rejected_by),
   );
 
-test.each(["flowgentic", "direct"])(
+test.each(["flowgentic", ...soakOnly("direct")])(
   "%s rejects unusable answers by name, and counts their tokens",
   async (integration) => {
     const script: ((name: string) => Reply)[] = [

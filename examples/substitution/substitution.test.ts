@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { soakTest } from "../../test/soak-only.ts";
 import { example, ROOT, workspace } from "../../test/workspace.ts";
 
 const verdicts = ({ criteria }: any) =>
@@ -54,7 +55,7 @@ test("a wrong backend changes the row of resources", async () => {
   expect(report.criteria[2].direct.measured).toContain("compute: none (due: 4 task)");
 });
 
-test("a retry around a node makes 24 attempts where 8 are due", async () => {
+soakTest("a retry around a node makes 24 attempts where 8 are due", async () => {
   const edit = `integration.node = (name, fn) =>
     asNode(name, (state) => fn(state).catch(() => fn(state)).catch(() => fn(state)));`;
   const report = await broken("flowgentic", edit, [3, 8]);
@@ -62,12 +63,16 @@ test("a retry around a node makes 24 attempts where 8 are due", async () => {
   expect(report.criteria[0].flowgentic.measured).toContain("failing simulations: 24 (due: 8)");
 });
 
-test("a feedback list shared between attempts changes the row of results", { timeout: 600_000 }, async () => {
-  const edit = `const { settle } = integration;
+soakTest(
+  "a feedback list shared between attempts changes the row of results",
+  { timeout: 600_000 },
+  async () => {
+    const edit = `const { settle } = integration;
     const shared = [];
     integration.settle = (planning) =>
       settle({ ...planning, propose: (feedback) => (shared.push(...feedback), planning.propose(shared)) });`;
-  const report = await broken("direct", edit, [1, 2]);
-  expect(verdicts(report)).toEqual({ 1: "flowgentic", 2: "both" });
-  expect(report.criteria[0].direct.measured).toMatch(/asks: 0 then 1 or 1 or .* \(due: 0 then 1\)/);
-});
+    const report = await broken("direct", edit, [1, 2]);
+    expect(verdicts(report)).toEqual({ 1: "flowgentic", 2: "both" });
+    expect(report.criteria[0].direct.measured).toMatch(/asks: 0 then 1 or 1 or .* \(due: 0 then 1\)/);
+  },
+);

@@ -7,11 +7,15 @@ import { until, workspace } from "../workspace.ts";
 
 export type Language = "ts" | "py";
 
+const PROGRAMS = new URL("programs/", import.meta.url);
+
 /** One of `programs` in a workspace of its own. `flags` are empty files, by which a test steers it. */
 export function trial(language: Language, program: string, ...flags: string[]) {
   const file = `${program}.${language}`;
-  const source = fs.readFileSync(new URL(`programs/${file}`, import.meta.url), "utf8");
-  const space = workspace({ [file]: source, ...Object.fromEntries(flags.map((flag) => [flag, ""])) });
+  const space = workspace(Object.fromEntries(flags.map((flag) => [flag, ""])));
+  for (const name of fs.readdirSync(PROGRAMS))
+    if (name.startsWith(program) && name.endsWith(language))
+      fs.copyFileSync(new URL(name, PROGRAMS), space.path(name));
   const words = ["run", file, ...(language === "py" ? ["--python", testPython] : [])];
   const records = (id: string, type: string) => space.journal(id).filter(({ t }) => t === type);
   return {

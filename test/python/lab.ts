@@ -9,8 +9,8 @@ interface Lab {
   files: Record<string, string>;
 }
 
-/** A workspace with a TypeScript campaign that calls Python. */
-export function lab({ run, top = "", backends = "{ compute: processes({ workers: 2 }) }", files }: Lab) {
+/** A workspace with a TypeScript campaign that calls Python. Python runs in processes on `threads` too. */
+export function lab({ run, top = "", backends = "{ compute: threads({ workers: 2 }) }", files }: Lab) {
   const space = workspace({
     ...files,
     "campaign.ts": `

@@ -1,6 +1,7 @@
 import { inline, processes, threads } from "flowscope";
 import { describeWithPython, testPython as python } from "../../../test/python/interpreter.ts";
 import { backendContract } from "../fixtures/contract.ts";
+import { IN_SOAK } from "../../../test/soak-only.ts";
 
 describeWithPython("the backend contract on Python workers", () => {
   backendContract("inline", {
@@ -8,6 +9,7 @@ describeWithPython("the backend contract on Python workers", () => {
     cannot: ["limit its slots"],
     python,
   });
-  backendContract("threads", { declare: threads, python });
+  // Both give a Python task the same pool of processes.
+  if (IN_SOAK) backendContract("threads", { declare: threads, python });
   backendContract("processes", { declare: processes, python });
 });

@@ -1,15 +1,8 @@
 import fs from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Annotation, END, interrupt, Send, START, StateGraph } from "@langchain/langgraph";
-import { campaign, task, threads } from "flowscope";
+import { campaign, threads } from "flowscope";
 import { asNode, runGraph } from "flowscope/langgraph";
-
-const simulate = task({ name: "simulate" }, async (x: number) => {
-  fs.appendFileSync("log", `simulate ${x}\n`);
-  while (fs.existsSync(`hold-${x}`)) await sleep(10);
-  if (fs.existsSync(`break-${x}`)) throw new RangeError(`Diverged at ${x}.`);
-  return x * 10;
-});
+import { simulate } from "./search-tasks.ts";
 
 const State = Annotation.Root({
   radius: Annotation<number>,
