@@ -4,6 +4,7 @@
 import { expect, test, vi } from "vitest";
 import { formatVerdicts, hold, verdicts } from "./changes/hold.ts";
 import { startByCommandLine, startInProcess } from "./changes/start.ts";
+import { soakTest } from "./soak-only.ts";
 
 // The build does not export LiveRun, and a campaign must use the same copy of the engine as its run.
 vi.mock("flowscope", () => import("../engine/api.ts"));
@@ -36,6 +37,4 @@ test.runIf(COUNT >= MIN_SEEDS_FOR_SHARES)(
 );
 
 // One seed, since each start costs a process.
-test.skipIf(CHOSEN)("a random campaign holds through the command line too", () =>
-  hold(4, startByCommandLine, false),
-);
+soakTest("a random campaign holds through the command line too", () => hold(4, startByCommandLine, false));

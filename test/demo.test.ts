@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { openRun } from "../dist/api.js";
 import { PUBLISHED } from "./published.ts";
+import { soakOnly } from "./soak-only.ts";
 import { DEMO, Workspace } from "./workspace.ts";
 
 const home = new Workspace();
@@ -101,34 +102,34 @@ test("a cycle has 14 components on their backends, and simulations run on thread
   expect([...new Set(workers)]).toEqual(Array(4).fill(expect.stringMatching(/^thread \d+$/)));
 });
 
-test.each([
-  ["corrects", "accepted", 1],
-  ["stubborn", "fallback", 2],
-])("in mode %s both versions settle the plan alike", async (mode, disposition, rejections) => {
-  const settings = ["--agent-mode", mode, "--max-cycles", "2", "--pace", "0"];
-  const { stdout } = await home.flowscope(
-    "run",
-    DEMO,
-    ...settings,
-    "--each",
-    "integration=flowgentic,direct",
-    "--json",
-  );
-  const [adapted, plain] = stdout
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  expect(plans(adapted)).toEqual(plans(plain));
-  for (const { decision } of plans(adapted)) {
-    expect(decision.disposition).toBe(disposition);
-    expect(decision.rejected_attempts.map(({ rejected_by }) => rejected_by)).toEqual(
-      Array(rejections).fill("within_bounds"),
+test.each([["corrects", "accepted", 1] as const, ...soakOnly(["stubborn", "fallback", 2] as const)])(
+  "in mode %s both versions settle the plan alike",
+  async (mode, disposition, rejections) => {
+    const settings = ["--agent-mode", mode, "--max-cycles", "2", "--pace", "0"];
+    const { stdout } = await home.flowscope(
+      "run",
+      DEMO,
+      ...settings,
+      "--each",
+      "integration=flowgentic,direct",
+      "--json",
     );
-  }
-  const recorded = async ({ id }) => (await openRun(id, { workspace: home.dir })).decisions();
-  expect((await recorded(adapted)).map((one) => one.disposition)).toEqual([disposition, disposition]);
-  expect(await recorded(plain)).toEqual([]);
-});
+    const [adapted, plain] = stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    expect(plans(adapted)).toEqual(plans(plain));
+    for (const { decision } of plans(adapted)) {
+      expect(decision.disposition).toBe(disposition);
+      expect(decision.rejected_attempts.map(({ rejected_by }) => rejected_by)).toEqual(
+        Array(rejections).fill("within_bounds"),
+      );
+    }
+    const recorded = async ({ id }) => (await openRun(id, { workspace: home.dir })).decisions();
+    expect((await recorded(adapted)).map((one) => one.disposition)).toEqual([disposition, disposition]);
+    expect(await recorded(plain)).toEqual([]);
+  },
+);
 
 test("the OTLP export is one nested trace, with no values in it", async () => {
   const { stdout } = await home.flowscope("export", flowgentic.id, "--format", "otlp");

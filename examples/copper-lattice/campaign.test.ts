@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { describeIf, describeOnSlurm } from "../../engine/backends/slurm/fixtures/cluster.ts";
 import { missingForLammps } from "../../scripts/cluster-tools.mjs";
+import { IN_SOAK } from "../../test/soak-only.ts";
 import { example, workspace, Workspace } from "../../test/workspace.ts";
 
 const CAMPAIGN = example("copper-lattice");
@@ -28,7 +29,8 @@ describeIf(missingForLammps(), "the copper campaign on this machine", () => {
   });
 });
 
-describeOnSlurm("the copper campaign on Slurm", () => findsCopper("slurm", "slurm"), missingForLammps());
+if (IN_SOAK)
+  describeOnSlurm("the copper campaign on Slurm", () => findsCopper("slurm", "slurm"), missingForLammps());
 
 test("with no lmp it says how to install it", async () => {
   const home = workspace({ "copper.eam": "" });

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { describeOnSlurm } from "../../engine/backends/slurm/fixtures/cluster.ts";
 import { describeWithPython, testPython } from "./interpreter.ts";
 import { lab, python } from "./lab.ts";
+import { IN_SOAK } from "../soak-only.ts";
 
 const GOOD = "def relax(x): return x";
 const TWENTY = `return Promise.all(Array.from({ length: 20 }, (_, x) => py("relax", { retry: { maxAttempts: 3 } })(x)));`;
@@ -31,7 +32,7 @@ describeWithPython("bad input in Python is named once, with the interpreter and 
       "result.f is a generator",
       "Pass plain data",
     ],
-  ])("%s", async (_, source, cause, fix) => {
+  ])("%s", async (what, source, cause, fix) => {
     const { space, start } = lab({ run: TWENTY, files: { "sim.py": source } });
     const run = start();
     const { code, stderr } = await run.ended;
@@ -39,6 +40,8 @@ describeWithPython("bad input in Python is named once, with the interpreter and 
     expect([code, count(stderr, cause), count(stderr, fix)]).toEqual([1, 1, 1]);
     expect(stderr).toContain(testPython);
     expect(space.journal(id).filter(({ t }) => t === "retry")).toEqual([]);
+    // One fault of each kind: in loading, in finding the function, and in its result.
+    if (!IN_SOAK && !/syntax|no such|result/.test(what)) return;
     space.write("sim.py", GOOD);
     expect((await space.json("resume", id)).result).toHaveLength(20);
   });
@@ -71,6 +74,7 @@ describeWithPython("bad input in Python is named once, with the interpreter and 
     ).toBe(1);
     expect(stderr).toContain("--python PATH");
     expect(space.lines("starts").length).toBeLessThanOrEqual(4);
+    if (!IN_SOAK && script) return;
     const resumed = await space.start(["resume", await run.id()], { FLOWSCOPE_PYTHON: testPython }).ended;
     expect(JSON.parse(resumed.stdout)).toHaveLength(20);
   });
