@@ -1,11 +1,18 @@
 import { createHash } from "node:crypto";
-import type { WorkRow } from "../../store/projection/rows.ts";
+import type { AttemptRow, WorkRow } from "../../store/projection/rows.ts";
 import type { TaskEntry, WorkDetail, WorkEntry } from "./answers.ts";
 
 /** Stacks are left for the detail, since a page of failures would be mostly stacks. */
 export function workEntry(row: WorkRow): WorkEntry {
   const { uid, kind, name, state, node, reused, submitted, finished, jobs } = row;
-  const history = row.history.map(({ error, program: _program, ...attempt }) => ({
+  const history = row.history.map((attempt) =>
+    attempt.error || attempt.program ? listed(attempt) : attempt,
+  );
+  return { uid, kind, name, state, node, reused, submitted, finished, history, jobs };
+}
+
+function listed({ error, program: _program, ...attempt }: AttemptRow): AttemptRow {
+  return {
     ...attempt,
     error: error && {
       ...error,
@@ -14,8 +21,7 @@ export function workEntry(row: WorkRow): WorkEntry {
       cause: null,
       ...(error.raised && { raised: { title: error.raised.title, stderr: "" } }),
     },
-  }));
-  return { uid, kind, name, state, node, reused, submitted, finished, history, jobs };
+  };
 }
 
 /** `error` is the last that it met. */
@@ -26,13 +32,13 @@ export function taskEntry(row: WorkRow): TaskEntry {
   // The error of work that could not start, as when its dependency has failed, is no attempt's.
   const ofAttempt = row.error ? history.length > 1 && failed?.finished === row.finished : true;
   const when = failed && ofAttempt ? `attempt ${failed.attempt}: ` : "";
-  return {
-    ...workEntry(row),
+  // A spread would take longer than reading the row does.
+  return Object.assign(workEntry(row), {
     backend,
     cycle,
     superseded,
     error: error ? `${when}${error.raised?.title ?? `${error.name}: ${error.message}`}`.slice(0, 300) : null,
-  };
+  });
 }
 
 export function workDetail(row: WorkRow): WorkDetail {

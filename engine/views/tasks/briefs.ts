@@ -1,5 +1,5 @@
 // A task's arguments and result in one line, for the lists that have no columns for them.
-import { isPreview, numberIn, textOf } from "./cells.ts";
+import { isPreview, textOf } from "./cells.ts";
 import { isArgument, labelsOf, PRINTED } from "./columns.ts";
 import { significantDigits } from "./notation.ts";
 import type { FieldCell } from "./protocol.ts";
@@ -14,7 +14,8 @@ interface Described {
 
 interface Part {
   path: string;
-  label: string;
+  /** Null where it has no name. */
+  label: string | null;
   digits: number;
 }
 
@@ -38,8 +39,7 @@ export function briefsOf(tasks: Described[]): string[] {
 function partsOf(namesakes: Described[]): Part[] {
   const columns = new Map<string, FieldCell[]>();
   for (const { cells } of namesakes)
-    for (const [path, cell] of cells)
-      if (!PRINTED.test(path) && !columns.get(path)?.push(cell)) columns.set(path, [cell]);
+    for (const [path, cell] of cells) if (!columns.get(path)?.push(cell)) columns.set(path, [cell]);
   const echoes = (path: string): boolean =>
     !isArgument(path) &&
     namesakes.every(({ cells }) => {
@@ -47,31 +47,37 @@ function partsOf(namesakes: Described[]): Part[] {
       return !cells.has(path) || (given !== undefined && textOf(given) === textOf(cells.get(path) ?? null));
     });
   const side = (ofArguments: boolean): Part[] => {
-    const all = [...columns].filter(([path]) => isArgument(path) === ofArguments && !echoes(path));
-    const varying = all.filter(([, cells]) => new Set(cells.map(textOf)).size > 1);
+    const all = [...columns].filter(
+      ([path]) => isArgument(path) === ofArguments && !PRINTED.test(path) && !echoes(path),
+    );
+    const varying = all.filter(([, cells]) =>
+      cells.some((cell) => textOf(cell) !== textOf(cells[0] ?? null)),
+    );
     const scalars = (some: typeof all): typeof all => some.filter(([, cells]) => !cells.every(isPreview));
     const chosen = [scalars(varying), varying, scalars(all)].find((some) => some.length > 0) ?? all;
     const labels = labelsOf(chosen.map(([path]) => path));
     return chosen.map(([path, cells]) => ({
       path,
-      label: labels.get(path) ?? path,
-      digits: significantDigits(cells.flatMap((cell) => numberIn(cell) ?? [])),
+      label: /^(args|result)($|\[\d+\]$)/.test(path) ? null : (labels.get(path) ?? path),
+      digits: significantDigits(cells.filter((cell) => typeof cell === "number")),
     }));
   };
   return [...side(true), ...side(false)];
 }
 
 function partText({ label, digits }: Part, cell: FieldCell): string {
-  const whole = textOf(cell).slice(0, 1000).replaceAll(/\s+/g, " ");
-  const tail = isPreview(cell) ? 0 : MAX_TEXT / 2;
-  // Paths and prompts differ at their ends as often as at their starts.
-  const cut =
-    whole.length > MAX_TEXT
-      ? `${whole.slice(0, MAX_TEXT - tail)}…${whole.slice(whole.length - tail)}`
-      : whole;
   const text =
-    typeof cell === "number" && !Number.isInteger(cell) ? String(Number(cell.toPrecision(digits))) : cut;
+    typeof cell === "number"
+      ? String(Number.isInteger(cell) ? cell : Number(cell.toPrecision(digits)))
+      : shortText(cell);
   // A formula or a file's name speaks for itself.
-  const bare = (typeof cell === "string" && cell !== "") || /^(args|result)($|\[)/.test(label);
-  return bare ? text || '""' : `${label}=${text}`;
+  return label === null || (typeof cell === "string" && cell !== "") ? text : `${label}=${text}`;
+}
+
+function shortText(cell: FieldCell): string {
+  const whole = textOf(cell) || '""';
+  if (whole.length <= MAX_TEXT) return whole;
+  // Paths and prompts differ at their ends as often as at their starts.
+  const tail = isPreview(cell) ? 0 : MAX_TEXT / 2;
+  return `${whole.slice(0, MAX_TEXT - tail)}…${whole.slice(whole.length - tail)}`;
 }

@@ -5,6 +5,7 @@ import { notationFor } from "./notation.ts";
 import type { FieldCell, FieldColumn } from "./protocol.ts";
 
 const MAX_COLUMNS = 300;
+const MAX_STRAY_TEXT = 12;
 /** The parts of a command's result that its details show better. */
 export const PRINTED = /^result\.(stdout|stderr|exitCode|exit_code|outputs)$/;
 
@@ -62,7 +63,9 @@ function candidate(path: string, label: string, all: (FieldCell | undefined)[]):
   const notation = notationFor(numbers);
   const written = (cell: FieldCell): string => {
     const number = numberIn(cell);
-    if (number === undefined || /^-?\d{16,}$/.test(textOf(cell))) return textOf(cell);
+    // A stray text must not widen a column of numbers.
+    if (number === undefined) return textOf(cell).slice(0, kind === "number" ? MAX_STRAY_TEXT : undefined);
+    if (/^-?\d{16,}$/.test(textOf(cell))) return textOf(cell);
     return notation.exponent ? number.toExponential(notation.digits) : number.toFixed(notation.digits);
   };
   const width = Math.max(...cells.map((cell) => written(cell).length));

@@ -13,6 +13,11 @@ const MAX_DEPTH = 6;
 /** Their lengths follow the number of atoms, so that their items would make columns for small structures alone. */
 const PER_ATOM = new Set<PathPart>(["numbers", "positions", "cell", "pbc", "arrays", "constraints"]);
 
+const MAX_KNOWN_PATHS = 10_000;
+
+const knownPaths = new Map<string, Map<PathPart, string>>();
+let pathCount = 0;
+
 /** By path, as in `args.temperature`, `args[1]`, `result` and `result.energy`. */
 export type Fields = Map<string, Encoded>;
 
@@ -33,7 +38,7 @@ export function argumentFields(args: Encoded, parameters: readonly string[] = []
   const keyed = entries.length === 1 && first?.[0] === 0 && shapeOf(first[1]).kind === "record";
   if (keyed && partsOf(first[1], MAX_FIELDS)) addFields(fields, "args", first[1], 0);
   else if (entries.length > MAX_FIELDS) fields.set("args", args);
-  else for (const [key, node] of entries) addFields(fields, formatPath("args", [key]), node, 1);
+  else for (const [key, node] of entries) addFields(fields, pathOf("args", key), node, 1);
   return fields;
 }
 
@@ -53,7 +58,21 @@ function addFields(fields: Fields, path: string, node: Encoded, depth: number): 
   const isAtoms = tag?.$ === "python" && tag.type === "Atoms";
   if (isAtoms) fields.set(`${path}.formula`, tag.formula ?? null);
   for (const [key, child] of parts)
-    addFields(fields, formatPath(path, [key]), child, isAtoms && PER_ATOM.has(key) ? MAX_DEPTH : depth + 1);
+    addFields(fields, pathOf(path, key), child, isAtoms && PER_ATOM.has(key) ? MAX_DEPTH : depth + 1);
+}
+
+/** Most tasks have the fields of the one before, and to make a path again costs more than all else here. */
+function pathOf(parent: string, key: PathPart): string {
+  if (pathCount > MAX_KNOWN_PATHS) {
+    knownPaths.clear();
+    pathCount = 0;
+  }
+  const known = knownPaths.get(parent)?.get(key);
+  if (known !== undefined) return known;
+  const path = formatPath(parent, [key]);
+  knownPaths.set(parent, (knownPaths.get(parent) ?? new Map<PathPart, string>()).set(key, path));
+  pathCount++;
+  return path;
 }
 
 /** Nothing for a value that stays whole. */

@@ -4,12 +4,15 @@ const USUAL_DIGITS = 5;
 /** Beyond this, numbers differ by rounding error. */
 const MAX_DIGITS = 12;
 const MAX_DECIMALS = 10;
+/** The share to tell apart. Among many values a few are always close, and they must not lengthen all the others. */
+const ENOUGH = 0.9;
 
 /** The significant digits that tell these apart. Energies often differ only in their eighth. */
 export function significantDigits(numbers: number[]): number {
   const distinct = (digits: number): number => new Set(numbers.map((one) => one.toPrecision(digits))).size;
-  // Among many values a few are always close, and they must not lengthen all the others.
-  const enough = Math.ceil(0.9 * distinct(MAX_DIGITS));
+  if (numbers.every(Number.isInteger) || distinct(USUAL_DIGITS) >= ENOUGH * numbers.length)
+    return USUAL_DIGITS;
+  const enough = Math.ceil(ENOUGH * distinct(MAX_DIGITS));
   let digits = USUAL_DIGITS;
   while (digits < MAX_DIGITS && distinct(digits) < enough) digits++;
   return digits;

@@ -8,6 +8,7 @@ import type { FieldCell, TaskPoint, TaskPoints } from "./protocol.ts";
 const MAX_POINTS = 2000;
 /** Of more points than that, one is kept in each cell of this grid. */
 const GRID = { x: 96, y: 48 };
+const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 
 const FACTS = new Map<string, (row: FieldRow) => number | null>([
   ["number", ({ uid }) => parseUid(uid).number],
@@ -32,19 +33,21 @@ export function pointsOf(rows: FieldRow[], x: string, y: string): TaskPoints {
   return { x, y, points: order.map((index) => points[index] as TaskPoint), total: points.length, leftOut };
 }
 
-/** Outliers stay, and so do the lowest and the highest on each axis. */
+/** `points` are in the order of x. Outliers stay, and so do the lowest and the highest on each axis. */
 export function thinned(points: TaskPoint[]): TaskPoint[] {
   if (points.length <= MAX_POINTS) return points;
-  const [xs, ys] = [shares(placesOf(points, 1)), shares(placesOf(points, 2))];
-  const extremes = new Set([xs.indexOf(0), xs.indexOf(1), ys.indexOf(0), ys.indexOf(1)]);
-  const taken = new Set<number>();
-  return points.filter((_, index) => {
-    const cell =
-      Math.round((xs[index] as number) * GRID.x) * (GRID.y + 1) + Math.round((ys[index] as number) * GRID.y);
-    const isFirst = !taken.has(cell);
-    taken.add(cell);
-    return isFirst || extremes.has(index);
-  });
+  const [xs, ys] = [shares(placesOf(points, 1, true)), shares(placesOf(points, 2))];
+  const extremes = [xs.indexOf(0), xs.indexOf(1), ys.indexOf(0), ys.indexOf(1)];
+  // Scattered, since the first of each cell would lie at its edge, and together they would draw stripes.
+  const lot = (index: number): number => (index * GOLDEN_RATIO) % 1;
+  const chosen = new Map<number, number>();
+  for (const [index, across] of xs.entries()) {
+    const cell = Math.round(across * GRID.x) * (GRID.y + 1) + Math.round((ys[index] as number) * GRID.y);
+    const rival = chosen.get(cell);
+    if (rival === undefined || lot(index) < lot(rival)) chosen.set(cell, index);
+  }
+  const kept = new Set([...extremes, ...chosen.values()]);
+  return points.filter((_, index) => kept.has(index));
 }
 
 /** NaN stands for any number that is not finite. */
@@ -64,10 +67,13 @@ function valuesOn(rows: FieldRow[], axis: string): (number | string | undefined)
 }
 
 /** A text's place is its rank. */
-function placesOf(points: TaskPoint[], axis: 1 | 2): number[] {
+function placesOf(points: TaskPoint[], axis: 1 | 2, sorted = false): number[] {
   const values = points.map((point) => point[axis]);
   if (typeof values[0] !== "string") return values as number[];
-  const keyed = Array.from(new Set(values as string[]), (text) => [textKey(text), text] as const);
+  const keyed = Array.from(
+    new Set(values as string[]),
+    (text) => [sorted ? "" : textKey(text), text] as const,
+  );
   const ranks = new Map(keyed.sort(([a], [b]) => compareKeys(a, b)).map(([, text], rank) => [text, rank]));
   return values.map((text) => ranks.get(text as string) ?? 0);
 }

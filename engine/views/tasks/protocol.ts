@@ -8,7 +8,14 @@ import type { TaskEntry } from "../panes/answers.ts";
 import type { Scalar } from "./field-value.ts";
 
 export interface TaskQueries {
-  tasks(run: string, search: TaskSearch, offset: number, limit: number): Page<TaskLine>;
+  /** The search comes back, since one that asks about values may take seconds. Rows with a `shown` field may lack a brief. */
+  tasks(
+    run: string,
+    search: TaskSearch,
+    offset: number,
+    limit: number,
+    shown?: string[],
+  ): Page<TaskLine> & { search: TaskSearch };
   /** A backend's tasks and services. */
   laneTasks(run: string, lane: Lane, filter: WorkFilter, offset: number, limit: number): Page<BriefTask>;
   /** Its place in the list, or null. */

@@ -1,7 +1,7 @@
 // A run's tasks as data: docs/task-table.md.
 //
 // A page costs only its own rows. A sort, a filter or a plot of values reads all the listed tasks, once and in slices.
-import { startOfPage, type Page } from "../../store/index/pages.ts";
+import { startOfPage } from "../../store/index/pages.ts";
 import { workPage } from "../../store/index/queries.ts";
 import type { IndexedRun, Store } from "../../store/index/store.ts";
 import type { Tallies } from "../../store/index/tallies.ts";
@@ -12,12 +12,12 @@ import { taskCsvLines } from "./task-csv.ts";
 import { MAX_ROWS, viewsOn, type Answers } from "../panes/answering.ts";
 import { taskEntry } from "../panes/work.ts";
 import { briefsOf } from "./briefs.ts";
-import { cellsOf } from "./cells.ts";
+import { cellsOf, type Cells } from "./cells.ts";
 import { columnsOf } from "./columns.ts";
 import { fieldRows } from "./field-index.ts";
 import { listedIds, unsorted } from "./listing.ts";
 import { pointsOf, thinned } from "./points.ts";
-import type { FieldCell, TaskLine, TaskPoints, TaskQueries } from "./protocol.ts";
+import type { BriefTask, TaskLine, TaskPoints, TaskQueries } from "./protocol.ts";
 
 /** Columns are found in about this many rows of a list, and in the first of each name. */
 const SAMPLE = 400;
@@ -27,16 +27,17 @@ const MAX_SHOWN_TEXT = 200;
 export function taskQueries(store: Store): Answers<TaskQueries> {
   const ofRun = viewsOn(store);
   return {
-    tasks: ofRun(async (data, search, offset, limit) => {
+    tasks: ofRun(async (data, search, offset, limit, shown = []) => {
       const ids = await listedIds(data, search);
       const count = Math.min(limit, MAX_ROWS);
       const start = startOfPage(ids.length, offset, count);
       const rows = data.tables.workByIds(ids.slice(start, start + count));
-      return linesOf(data, { total: ids.length, offset: start, rows });
+      const lines = linesOf(data, rows, shown).map(([task, cells]) => Object.assign(task, shownCells(cells)));
+      return { total: ids.length, offset: start, rows: lines, search };
     }),
     laneTasks: ofRun((data, lane, filter, offset, limit) => {
-      const page = linesOf(data, workPage(data.tables, lane, filter, offset, Math.min(limit, MAX_ROWS)));
-      return { ...page, rows: page.rows.map(({ cells: _cells, ...task }) => task) };
+      const page = workPage(data.tables, lane, filter, offset, Math.min(limit, MAX_ROWS));
+      return { ...page, rows: linesOf(data, page.rows, []).map(([task]) => task) };
     }),
     taskPosition: ofRun(async (data, search, uid) => {
       const [id = -1] = data.tables.workIds([["uid = ?", uid]]);
@@ -62,17 +63,26 @@ export function taskQueries(store: Store): Answers<TaskQueries> {
   };
 }
 
-function linesOf(data: IndexedRun, page: Page<WorkRow>): Page<TaskLine> {
-  const tasks = page.rows.map((row) => ({ row, name: row.name, cells: cellsOf(data, row).byPath }));
-  const briefs = briefsOf(tasks);
-  const cut = (cell: FieldCell): FieldCell =>
-    typeof cell === "string" && cell.length > MAX_SHOWN_TEXT ? `${cell.slice(0, MAX_SHOWN_TEXT)}…` : cell;
-  const rows = tasks.map(({ row, cells }, index) => ({
-    ...taskEntry(row),
-    brief: briefs[index] ?? "",
-    cells: Object.fromEntries(Array.from(cells, ([path, cell]) => [path, cut(cell)])),
-  }));
-  return { ...page, rows };
+/** Only a name with a row that has none of the `shown` fields needs briefs. */
+function linesOf(data: IndexedRun, rows: WorkRow[], shown: string[]): [BriefTask, Cells["byPath"]][] {
+  const tasks = rows.map((row) => ({ row, name: row.name, cells: cellsOf(data, row).byPath }));
+  const unshown = new Set(
+    tasks.filter(({ cells }) => !shown.some((path) => cells.has(path))).map(({ name }) => name),
+  );
+  const described = tasks.filter(({ name }) => unshown.has(name));
+  const briefs = new Map(briefsOf(described).map((brief, index) => [described[index], brief]));
+  return tasks.map((task) => [
+    Object.assign(taskEntry(task.row), { brief: briefs.get(task) ?? "" }),
+    task.cells,
+  ]);
+}
+
+function shownCells(byPath: Cells["byPath"]): Pick<TaskLine, "cells"> {
+  const cells: TaskLine["cells"] = {};
+  for (const [path, cell] of byPath)
+    cells[path] =
+      typeof cell === "string" && cell.length > MAX_SHOWN_TEXT ? `${cell.slice(0, MAX_SHOWN_TEXT)}…` : cell;
+  return { cells };
 }
 
 /** The stride is a power of two, so that a list which grows keeps most of its sample. */

@@ -28,7 +28,7 @@ export function TaskPlot({ column, search, fields, pick }: Props): ReactNode {
   const usual = usualAxes(fields);
   const x = useView(({ params }) => params.x) ?? usual.x;
   const y = useView(({ params }) => params.y) ?? usual.y;
-  const { data: plot } = useQuery("taskPoints", [momentId, search, x, y]);
+  const { data: plot, error } = useQuery("taskPoints", [momentId, search, x, y]);
   const choices = [
     ...fields.filter(({ kind }) => kind !== "preview"),
     ...FACTS.filter(({ path }) => path !== "cycle" || present.cycle !== null),
@@ -73,7 +73,9 @@ export function TaskPlot({ column, search, fields, pick }: Props): ReactNode {
         <span className="muted">against</span>
         {axis("x", x)}
       </PlotFigure>
-      <p className="muted">{plot ? noteOn(plot) : "\u00A0"}</p>
+      <p className="muted">
+        {error ? "Nothing is plotted." : plot?.x === x && plot.y === y ? noteOn(plot) : "Reading…"}
+      </p>
     </div>
   );
 }

@@ -104,7 +104,8 @@ function Rows(props: Props & { layout: TableLayout; reveal: Reveal; children: Re
   const { column, search, layout, reveal, children } = props;
   const { run, present, label } = column;
   const paging = usePaging(false);
-  const { data: page, error } = useQuery("tasks", [column.momentId, search, paging.offset, PAGE_ROWS]);
+  const paths = layout.fields.map(({ path }) => path);
+  const { data: page, error } = useQuery("tasks", [column.momentId, search, paging.offset, PAGE_ROWS, paths]);
   const { busy, error: unsaved, perform } = useHostCommand();
   // Rows are drawn again when the columns are others, and not at each change of their widths.
   const content = JSON.stringify({ fields: layout.fields, facts: layout.facts });
@@ -117,6 +118,7 @@ function Rows(props: Props & { layout: TableLayout; reveal: Reveal; children: Re
     perform(async () => saveFile(`${present.id}-tasks.csv`, "text/csv", await host.tasksCsv(run.id, search)));
   useWindowCommands([{ group: "Tasks", title: `Save the listed tasks of ${label} as CSV`, run: save }]);
   const searched = JSON.stringify(search);
+  const reading = !error && JSON.stringify(page?.search) !== searched;
   return (
     <>
       <Problem>{error ?? unsaved}</Problem>
@@ -133,8 +135,8 @@ function Rows(props: Props & { layout: TableLayout; reveal: Reveal; children: Re
           {draw}
         </WindowedList>
       )}
-      <footer>
-        <span className="muted">{page && formatCount(page.total, "row")}</span>
+      <footer aria-busy={reading}>
+        <span className="muted">{reading ? "Reading…" : page && formatCount(page.total, "row")}</span>
         {children}
         <button className="link state" disabled={busy || !page?.total} onClick={save}>
           <Download /> Save as CSV
