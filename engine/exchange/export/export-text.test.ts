@@ -47,6 +47,7 @@ test("a run is exported while it goes on, and a wrong call says what to do", asy
   expect(files.map(({ path }: any) => path.split("/").at(-1))).toEqual([
     "journal.jsonl",
     expect.stringMatching(/^odd.*\.source\.ts$/),
+    "scratch.dat",
   ]);
 
   expect([otlp.code, otlp.stderr]).toEqual([2, expect.stringContaining("choose html or csv")]);

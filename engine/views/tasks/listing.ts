@@ -18,7 +18,13 @@ export async function listedIds(data: IndexedRun, search: TaskSearch): Promise<n
   if (field === undefined && where.trim() === "") return searchedIds(tables, search);
   const byValues = async (): Promise<number[]> => {
     const listed = searchedIds(tables, field === undefined ? search : unsorted(search));
-    const rows = filterRows(await fieldRows(data, listed), where);
+    let rows = await fieldRows(data, listed);
+    if (where.trim() !== "") {
+      // Among tasks in any state, or a result's name would be unknown to a list of failures.
+      const anyState = searchedIds(tables, { ...unsorted(search), only: null, state: null });
+      const kept = new Set(filterRows(await fieldRows(data, anyState), where).map(({ id }) => id));
+      rows = rows.filter(({ id }) => kept.has(id));
+    }
     return (field === undefined ? rows : sortRows(rows, field, descending)).map(({ id }) => id);
   };
   const key = JSON.stringify([tables.series, search]);

@@ -56,6 +56,7 @@ test.each([
   [{ where: "energy=missing", name: "relax" }, "47"],
   [{ where: "args.formula=Co" }, "4"],
   [{ where: "args.formula ~ co" }, "34"],
+  [{ where: "result.energy = missing", state: "failed" }, "7"],
   [{ where: "ni" }, "56"],
   [{ where: "best.energy = -4.5" }, "6"],
 ])("the search %j lists %s", async (search, numbers) => {

@@ -10,6 +10,8 @@ const MAX_LABEL = 18;
 const LINE = 13;
 /** How far from a point a click may be. */
 const REACH = 16;
+/** An axis is logarithmic when most points would lie in this share of it. */
+const LOW_END = 0.05;
 
 interface Options {
   size: Size;
@@ -90,7 +92,10 @@ function compare(a: string | number, b: string | number): number {
 /** `spacing` is the room for each tick of a number line. */
 function axisOf(values: (number | string)[], room: number, spacing: number): Axis {
   if (typeof values[0] === "number") {
-    const scales = sharedScales([{ points: values.map((value) => [0, value]) }]);
+    const usual = sharedScales([{ points: values.map((value) => [0, value]) }]);
+    // Evenly spread numbers, such as those of tasks, also span powers of ten.
+    const crowded = values.filter((value) => Number(value) < usual.y[1] * LOW_END).length > values.length / 2;
+    const scales = { ...usual, log: usual.log && crowded };
     const whole = values.every(Number.isInteger) && !scales.log ? scales.y[1] - scales.y[0] : Infinity;
     const count = Math.max(1, Math.min(whole, Math.max(3, Math.floor(room / spacing))));
     const scale = { ...BARE_TICKS, ...numberLine(scales, count), inset: 8 };

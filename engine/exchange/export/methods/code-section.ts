@@ -38,7 +38,10 @@ function codeOf({ values }: RunData, { provenance, diffs }: StartRow): string[] 
   const sumOf = (file: string): string => (sources[file] ? code(sources[file]) : "not recorded");
   if (!gitCommit) {
     const rows = files.map((file) => [code(file), sumOf(file)]);
-    return [`${commit}. The run's folder keeps a copy of each file.`, table(["File", "SHA-256"], rows)];
+    return [
+      `${commit}. The run's folder keeps a copy of the workspace's files among these.`,
+      table(["File", "SHA-256"], rows),
+    ];
   }
   const stateOf = (file: string): string => {
     const [state, reason] = [states.get(file), omitted.get(file)];
