@@ -17,9 +17,9 @@ test("each task shows its Slurm job, and quitting leaves the jobs", async ({ lau
     const { backend, field } = await start(first.page, "on-slurm.ts", "on-slurm", { gate });
     const rows = backend("compute").getByRole("button");
     await expect(rows).toHaveText([
-      /1_0 · n\d\s*running/,
-      /1_1 · n\d\s*running/,
-      /1_2 · Resources\s*pending/,
+      /1_0 · n\d .*gate\s*running/,
+      /1_1 · n\d .*gate\s*running/,
+      /1_2 · Resources .*gate\s*pending/,
     ]);
     await rows.last().click();
     await expect(field("Slurm job")).toHaveText(/1_2 queued for [\d.]+\sm?s: Resources/);

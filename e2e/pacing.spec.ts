@@ -77,7 +77,7 @@ test("a page asks before its code has come, and a move asks for all of its momen
       return location.hash;
     });
     expect(address).toContain("at=task.000002");
-    const wanted = ["overview", "metrics", "work"].map((method) => `${method} ${id}/task.000002`);
+    const wanted = ["overview", "metrics", "laneTasks"].map((method) => `${method} ${id}/task.000002`);
     await expect.poll(() => socket.calls).toEqual(expect.arrayContaining(wanted));
   });
 

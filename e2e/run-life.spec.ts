@@ -15,8 +15,8 @@ test("a run from a terminal appears live, with its programs' output", async ({ l
       .click();
     const { backend, field, status, progress, details } = column(page, "gated");
     await expect(backend("compute").getByRole("button")).toHaveText([
-      /relax\s*running/,
-      /relax\s*pending.*–/,
+      /relax .*gate\s*running/,
+      /relax .*gate\s*pending.*–/,
     ]);
     await expect(progress.getByLabel("residual by step: 2 points, the latest NaN")).toBeVisible();
     await backend("compute").getByRole("button").first().click();
