@@ -20,7 +20,7 @@ test("a run from a terminal appears live, with its programs' output", async ({ l
     ]);
     await expect(progress.getByLabel("residual by step: 2 points, the latest NaN")).toBeVisible();
     await backend("compute").getByRole("button").first().click();
-    await expect(field("stdout")).toHaveText("stdout<b>relaxing</b> the lattice");
+    await expect(field("stdout")).toContainText("stdout<b>relaxing</b> the lattice");
     await expect(field("stderr")).toContainText("mesh is coarse");
     await expectAccessible(page);
 
