@@ -32,6 +32,18 @@ test("a task is not started unless the core-hours that it states fit", async () 
   expect(turns.map(({ t }) => t)).toEqual(["start", "end", "start", "end", "pause"]);
 });
 
+test("calls that no limit can hold are told of, once", async () => {
+  const call = `trace.getTracer("own").startSpan("chat", { attributes: { "gen_ai.usage.input_tokens": 10 } }).end();`;
+  const source = campaignOf(
+    call.repeat(4),
+    'limits: { tokens: 15 }, notify: ["sh", "-c", "echo $FLOWSCOPE_EVENT >> heard"],',
+  );
+  const space = workspace({ "many.ts": `import { trace } from "@opentelemetry/api";${source}` });
+  const { stderr } = await space.flowscope("run", "many.ts");
+  expect(stderr).toMatch(/which no limit can hold.*Used: 40 of 15 tokens \(25 over/s);
+  expect(space.lines("heard")).toEqual(["limit", "done"]);
+});
+
 test("a thread that dies is told of, a hook's failure is reported, and its URL is kept nowhere", async () => {
   const { url, requests } = await loopback((_, response) => response.writeHead(500).end());
   const hooks = `notify: "${url}/written-secret",`;

@@ -45,6 +45,10 @@ export class Account {
     return this.admitted.size > 0;
   }
 
+  get tokens(): number {
+    return this.calls.tokens;
+  }
+
   get calling(): boolean {
     return this.calls.open.size > 0;
   }
@@ -86,8 +90,11 @@ export class Account {
     this.limits = limits;
   }
 
-  /** Why there is no room for the task, or with none for a step or a tick. Undefined if there is. */
-  lack(task?: TaskWork): LimitStop | undefined {
+  /**
+   * Why there is no room for the task, or with none for a step or a tick. Undefined if there is.
+   * `ahead` are the core-hours of tasks that will ask before it.
+   */
+  lack(task?: TaskWork, ahead = 0): LimitStop | undefined {
     const { limits, work } = this;
     // A retry is running work, and so is a job that an earlier start left with a cluster.
     if (task && (this.admitted.has(task.uid) || work.leftInCluster.has(task.uid))) return undefined;
@@ -97,11 +104,16 @@ export class Account {
       if (limit === undefined) return false;
       if (task && name === "tasks")
         return !work.hasCounted(task.uid) && work.tasks + this.unstarted.size >= limit;
-      const taken = this.used(name) + (task && name === "coreHours" ? this.reserved() : 0);
+      const taken = this.used(name) + (task && name === "coreHours" ? this.reserved() + ahead : 0);
       const asked = task && name === "coreHours" ? statedBy(task) : 0;
       return taken >= limit * ROUNDING || (taken + asked) * ROUNDING > limit || (name === "cost" && unpriced);
     });
     return names.length > 0 ? { names, unpriced } : undefined;
+  }
+
+  /** The core-hours that it states, unless they are reserved already. */
+  unreserved(task: TaskWork): number {
+    return this.admitted.has(task.uid) ? 0 : statedBy(task);
   }
 
   admit(task: TaskWork): void {
@@ -123,7 +135,7 @@ export class Account {
     return sentences.join(" ");
   }
 
-  read(): Omit<Meters, "holding"> {
+  read(): Omit<Meters, "holding" | "overrun"> {
     const used = Object.fromEntries(LIMIT_NAMES.map((name) => [name, this.used(name)])) as Meters["used"];
     return {
       used,

@@ -10,9 +10,10 @@ import type { TaskWork } from "../../flow/scheduler/task-work.ts";
 import { Work } from "../../flow/scheduler/work.ts";
 import type { Limits, Meters, MetersRecord } from "../../store/journal/budget-records.ts";
 import type { PausePoint } from "../../store/journal/control-records.ts";
-import type { JournalRecord } from "../../store/journal/records.ts";
+import type { JournalRecord, SpanRecord } from "../../store/journal/records.ts";
 import { now } from "../../system/clock.ts";
 import { Account, type AccountSite } from "./account.ts";
+import { OVERRUN } from "./limit-text.ts";
 
 const REVIEW_MS = 250;
 /** A campaign that is about to return must not be paused for a loop that it no longer needs. */
@@ -20,8 +21,6 @@ const LOOP_PATIENCE_MS = 1000;
 /** While only time passes, the meters are recorded at each such share of the limit, and at least this often. */
 const MIN_SHARE = 0.001;
 const MAX_SILENCE_MS = 60_000;
-const UNHELD =
-  "The run is at a limit, and is calling a model outside any task or step, where a limit cannot hold it. Make the call in a task or a graph's node.";
 
 export interface BudgetListener {
   append(record: MetersRecord): void;
@@ -47,7 +46,7 @@ export class Budget {
   private recorded: MetersRecord | undefined;
   private timer: NodeJS.Timeout | undefined;
   private reviewing = false;
-  private warned = false;
+  private overrun = false;
 
   /** `past` is all that the journal holds. */
   constructor(
@@ -68,6 +67,7 @@ export class Budget {
   /** Throws if they are refused. They act at the next `review`. */
   setLimits(limits: Limits): void {
     this.account.setLimits(limits);
+    this.overrun = false;
   }
 
   /** Once the journal has this start's `begin`. */
@@ -84,9 +84,14 @@ export class Budget {
   }
 
   observe(record: JournalRecord<unknown>): void {
+    const unheld = record.t === "span" && !this.overrun && this.unheld(record);
+    const { tokens } = this.account;
     this.count(record);
-    if (record.t === "span") this.warnIfUnheld();
-    else if (record.t === "end" && this.tasks.length + this.steps.length > 0) this.reviewSoon();
+    if (record.t === "end" && this.tasks.length + this.steps.length > 0) this.reviewSoon();
+    if (!unheld || this.account.tokens <= tokens) return;
+    this.overrun = true;
+    console.warn(OVERRUN);
+    this.record(true);
   }
 
   /** Asked as a task is about to start. */
@@ -156,11 +161,14 @@ export class Budget {
 
   private release(): void {
     // A task is only queued again here. It is counted when its turn comes, and may then be held once more.
+    let ahead = 0;
     for (let left = this.tasks.length; left > 0; left--) {
       const task = this.tasks.peekFront() as TaskWork;
-      if (!task.cancelled && this.account.lack(task)) break;
+      if (!task.cancelled && this.account.lack(task, ahead)) break;
       this.tasks.shift();
-      if (!task.cancelled) task.requeue();
+      if (task.cancelled) continue;
+      task.requeue();
+      ahead += this.account.unreserved(task);
     }
     const room = !this.account.lack();
     if (room) this.loopsHeldSince = undefined;
@@ -200,12 +208,10 @@ export class Budget {
     );
   }
 
-  private warnIfUnheld(): void {
-    const { account } = this;
-    if (this.warned || !account.calling || account.working || this.nodes.size > 0) return;
-    if (!account.lack()?.names.some((name) => name === "tokens" || name === "cost")) return;
-    this.warned = true;
-    console.warn(UNHELD);
+  /** Whether a model that is called now is called past a limit, by code that has nowhere to be held. */
+  private unheld({ owner }: SpanRecord): boolean {
+    if (this.account.working || this.nodes.size > 0 || owner?.startsWith("service.")) return false;
+    return this.account.lack()?.names.some((name) => name === "tokens" || name === "cost") ?? false;
   }
 
   private record(always: boolean): void {
@@ -214,7 +220,7 @@ export class Budget {
     // Tasks that keep ending must not each write a record.
     if (!always && at - (recorded?.at ?? 0) < REVIEW_MS / 2) return;
     const holding = this.tasks.length + this.steps.length > 0 || this.loopsHeldSince !== undefined;
-    const meters: Meters = { ...this.account.read(), holding };
+    const meters: Meters = { ...this.account.read(), holding, overrun: this.overrun };
     if (!always && recorded && apartFromTime(meters) === apartFromTime(recorded)) {
       const hours = meters.used.coreHours - recorded.used.coreHours;
       const notable = hours >= (this.account.limits.coreHours ?? Infinity) * MIN_SHARE;

@@ -7,6 +7,9 @@ const FIGURES = new Intl.NumberFormat("en-US", {
 } as Intl.NumberFormatOptions);
 const UNITS = { tokens: "token", coreHours: "core-hour", tasks: "task" };
 
+export const OVERRUN =
+  "The run is past a limit, and goes on calling a model from the campaign's own code or an action, which no limit can hold. Cancel it, or make such calls in a task or a graph's node.";
+
 function figure(name: LimitName, amount: number): string {
   return `${name === "cost" ? "$" : ""}${FIGURES.format(amount)}`;
 }

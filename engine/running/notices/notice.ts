@@ -5,6 +5,7 @@ import type { ValueReader } from "../../store/journal/value-reader.ts";
 import { summarizeError } from "../../values/error-summary.ts";
 import { digest } from "../../values/hash.ts";
 import { preview } from "../../values/inspect.ts";
+import { OVERRUN } from "../budget/limit-text.ts";
 
 const MAX_DETAIL = 500;
 
@@ -23,13 +24,13 @@ export interface Notice {
 
 type Occasion = [event: Notice["event"], what: string, detail: string, identity: unknown];
 
-/** For a run that has just paused or ended, with a key that a repeat of it would share. Nothing for stepping. */
+/** For a run that has just paused, ended or overrun a limit, with a key that a repeat of it would share. Nothing for stepping. */
 export function noticeOf(
   run: RunRow,
   values: ValueReader,
   hide: (text: string) => string,
 ): { notice: Notice; key: string } | undefined {
-  const occasion = run.status === "paused" ? ofPause(run, values) : ofEnding(run);
+  const occasion = run.status === "paused" ? ofPause(run, values) : ofStatus(run);
   if (!occasion) return undefined;
   const [event, what, detail, identity] = occasion;
   const { id, campaign, status } = run;
@@ -61,7 +62,8 @@ function ofPause({ pause }: RunRow, values: ValueReader): Occasion | undefined {
   return ["failed", "is paused at a failed step", `${name}: ${message}`, since];
 }
 
-function ofEnding({ id, status, error, finished, result, settings }: RunRow): Occasion | undefined {
+function ofStatus({ id, status, error, finished, result, settings, limits }: RunRow): Occasion | undefined {
+  if (status === "running") return ["limit", "is past a limit", OVERRUN, limits];
   if (status === "done") return [status, "is done", `See it with: flowscope show ${id}`, [result, settings]];
   if (status === "failed") return [status, "has failed", `${error?.name}: ${error?.message}`, finished];
   if (status !== "cancelled" && status !== "interrupted") return undefined;

@@ -43,7 +43,9 @@ export class Notifier extends RunFollower<MemoryTables> {
     private readonly dir: string,
     private readonly options: NotifierOptions,
   ) {
-    super({ ...runSource(dir), isOwned: () => true }, new MemoryTables(), { types: HEADLINES });
+    super({ ...runSource(dir), isOwned: () => true }, new MemoryTables(), {
+      types: [...HEADLINES, "meters"],
+    });
     this.fence = Fence.of(dir);
     const earlier = readNotices(dir).filter(({ problem }) => problem === undefined);
     // A resume that has nothing to do ends as the run had, which is no news.
@@ -71,7 +73,8 @@ export class Notifier extends RunFollower<MemoryTables> {
       // After a takeover, the records are another owner's to tell.
       if ((ends[index] ?? 0) <= this.options.from || this.fence.replaced) continue;
       if (record.t === "continue" && this.asking) this.told.delete(this.asking);
-      if (record.t === "pause" || record.t === "finish") this.tell(runRow(this.tables, this.dir));
+      if (record.t === "pause" || record.t === "finish" || (record.t === "meters" && record.overrun))
+        this.tell(runRow(this.tables, this.dir));
     }
   }
 

@@ -36,6 +36,8 @@ export interface Meters {
   unpriced: string[];
   /** Whether new work is being held. */
   holding: boolean;
+  /** At its limit on tokens or cost, it has gone on calling a model where nothing can be held. */
+  overrun: boolean;
 }
 
 /** What a run with limits has used so far. It is only for show: each start counts anew, from the other records. */

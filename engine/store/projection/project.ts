@@ -80,6 +80,7 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
         !(record.status === "interrupted" && run.pause?.reason === "question")
       )
         run.pause = null;
+      run.meters &&= { ...run.meters, reserved: 0, holding: false };
       run.causes = record.causes ?? [];
       if (record.status === "done") replaceResult(run, record.value);
       else if (record.status === "failed") run.error = errorOf(projection, record.value);

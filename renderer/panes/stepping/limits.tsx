@@ -40,7 +40,7 @@ function LimitsDialog({ run, onClose }: { run: RunOverview; onClose: () => void 
     <Dialog label={`Limits of ${run.id}`} className="limits" onClose={onClose}>
       <form onSubmit={onSubmit}>
         <h2>Limits</h2>
-        <p className="muted">They count all that the run has used so far. At one, its new work is held.</p>
+        <p className="muted">Each counts all that the run has used so far.</p>
         <div className="limit-grid">{fields}</div>
         <Problem>{error}</Problem>
         <footer>

@@ -24,6 +24,7 @@ export function Meters({ run, children }: { run: RunOverview; children: ReactNod
         <span className="warn">no price for {meters.unpriced.join(", ")}</span>
       )}
       {meters.holding && run.status === "running" && <strong className="warn">new work is held</strong>}
+      {meters.overrun && <strong className="bad">calls outside tasks and steps cannot be held</strong>}
       {children}
     </div>
   );
