@@ -18,6 +18,7 @@ import { carriedFiles } from "./carried-files.ts";
 import { DiskFiles } from "../../store/journal/disk-files.ts";
 
 /** What the window reads, besides the journal and users' files. */
+const WRITTEN_WEBHOOK = /\bnotify\s*=[^)]{0,500}https?:\/\//;
 const SHOWN = /^labels\.json$|^(values|output)\/[^.]|^code\/.*\.source\.\w+$/;
 /** More than the window shows of a log. */
 const LOG_BYTES = 256 << 10;
@@ -135,10 +136,13 @@ function shownFiles(dir: string): string[] {
   const own = (name: string): boolean =>
     fs.lstatSync(path.join(dir, name)).isFile() &&
     fs.realpathSync(path.join(dir, name)) === path.join(fs.realpathSync(dir), name);
+  // A live run's copy of a Python file is as it was written, and may hold its webhook's URL.
+  const namesWebhook = (name: string): boolean =>
+    name.startsWith("code/") && WRITTEN_WEBHOOK.test(fs.readFileSync(path.join(dir, name), "utf8"));
   return fs
     .readdirSync(dir)
     .flatMap((name) => (["values", "output", "code"].includes(name) ? inside(name) : name))
-    .filter((name) => SHOWN.test(name) && own(name));
+    .filter((name) => SHOWN.test(name) && own(name) && !namesWebhook(name));
 }
 
 function slashed(file: string): string {
