@@ -40,7 +40,8 @@ export async function runs(workspace: string, flags: RunsFlags): Promise<void> {
       status,
       campaign,
       settings: toJson(unshare(recorded)),
-      waitingFor: waitingFor(row),
+      // Only where there is one, so that other rows stay as they were released.
+      waitingFor: waitingFor(row) ?? undefined,
     })),
   );
 }
