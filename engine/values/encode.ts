@@ -10,7 +10,9 @@ import {
 } from "./encoded.ts";
 import { EXCESS, VALUE_LIMITS, type Measure } from "./limits.ts";
 import { formatPath, type PathPart } from "./path.ts";
+import { rememberKeys } from "./patch.ts";
 import { arrayDescription, detailsOf, originOf, scalarAt, type Details } from "./python-origins.ts";
+import { hasNamedFields, type Snapshots } from "./snapshots.ts";
 import { valueTypes, type ValueContext } from "./value-types.ts";
 
 export class UnsupportedValue extends TypeError {
@@ -25,6 +27,8 @@ export interface EncodeOptions extends ValueContext {
   lenient?: boolean;
   /** Gives the number of a value that is to arrive later, and nothing for any other. */
   placeholder?: (value: object) => number | undefined;
+  /** From earlier calls with the same options, whose nodes are given again for what has not changed. */
+  snapshots?: Snapshots | undefined;
 }
 
 export function encode(value: unknown, options: EncodeOptions = {}): Encoded {
@@ -47,6 +51,7 @@ class Encoder {
     private readonly sharedIds: Map<object, number> | undefined,
   ) {
     this.lenient = options.lenient ?? false;
+    options.snapshots?.begin(sharedIds?.keys());
   }
 
   visit(value: unknown): Encoded {
@@ -73,15 +78,29 @@ class Encoder {
     const index = this.options.placeholder?.(value);
     if (index !== undefined) return { $: "future", index };
     const id = this.sharedIds?.get(value);
-    if (this.seen.has(value)) {
+    const { snapshots } = this.options;
+    if ((snapshots ?? this.seen).has(value)) {
+      snapshots?.spoil();
       this.repeated ??= new Map();
       if (!this.repeated.has(value)) this.repeated.set(value, this.repeated.size);
       return { $: "ref", id: id ?? -1 };
     }
     if (this.path.length >= VALUE_LIMITS.depth)
       return this.refuse(`nested more than ${VALUE_LIMITS.depth} levels deep`, "Flatten it.");
+    const { path, used } = this;
+    if (snapshots)
+      return (
+        snapshots.reuse(value, path.length, used) ??
+        snapshots.take(value, path.length, used, () => this.firstMet(value, id))
+      );
     this.seen.add(value);
+    return this.firstMet(value, id);
+  }
+
+  private firstMet(value: object, id: number | undefined): Encoded {
     const origin = originOf(value);
+    // What is lenient inside an error would be refused elsewhere.
+    if (origin || id !== undefined || this.lenient) this.options.snapshots?.spoil();
     const encoded = origin ? origin(() => this.object(value), this.lenient) : this.object(value);
     return id === undefined ? encoded : { $: "shared", id, value: encoded };
   }
@@ -136,6 +155,7 @@ class Encoder {
     }
     const encoded: EncodedObject = {};
     for (const key of keys) encoded[key] = this.child(key, value[key], details);
+    rememberKeys(encoded, keys);
     return encoded;
   }
 
@@ -147,8 +167,8 @@ class Encoder {
       if (i in value) present++;
       items.push(i in value ? this.child(i, value[i], details) : { $: "hole" });
     }
-    const named = Object.keys(value).slice(present);
-    return named.length === 0 ? items : { $: "array", items, entries: this.entries(value, named) };
+    if (!hasNamedFields(value, present)) return items;
+    return { $: "array", items, entries: this.entries(value, Object.keys(value).slice(present)) };
   }
 
   private error(error: Error): ErrorNode {

@@ -20,6 +20,7 @@ const MESSAGE_CLASS = /^(Human|AI|System|Tool|Function|Chat|Remove)Message(Chunk
 
 defineValueType<object, Fields>({
   name: "message",
+  byFields: true,
   test: (value) => Symbol.for("langchain.message") in value,
   write(message) {
     const { type: _type, ...fields } = fieldsOf(message);

@@ -11,6 +11,8 @@ export interface ValueType<T = unknown, Data = unknown> {
   read(data: Data, context: ValueContext): T;
   /** The one field of its data that says which value it is, when the rest may change. */
   identity?: string;
+  /** `write` reads only its class and its own enumerable fields, and gives a new object. */
+  byFields?: boolean;
 }
 
 export const valueTypes = new Map<string, ValueType>();

@@ -5,6 +5,7 @@ import type { RunInfo } from "../../flow/scope.ts";
 import { now } from "../../system/clock.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { appendOutput } from "../os/output-capture.ts";
+import { StateReceiver } from "../protocol/agent-states.ts";
 import { afterDeadline, newDeadline } from "../protocol/batch-deadline.ts";
 import { toRow } from "../protocol/batch-rows.ts";
 import { portable, PROTOCOL_VERSION, versionMismatch } from "../protocol/messages.ts";
@@ -33,6 +34,7 @@ export class WorkerLink implements AgentWorker {
   /** True once loaded, false while loading, and otherwise why it could not be. */
   private readonly modules = new Map<string, boolean | { error: Encoded }>();
   private readonly ending: WorkerEnd = {};
+  private readonly states = new StateReceiver();
   private greeted = false;
   private current: Current | undefined;
   private batch: Batch | undefined;
@@ -140,7 +142,7 @@ export class WorkerLink implements AgentWorker {
         this.modules.set(message.module, message.error === undefined || { error: message.error });
         return this.startIfLoaded();
       case "result":
-        return this.heard(message.result, message.next);
+        return this.heard(this.states.unpack(message.result), message.next);
       case "declined":
         return this.startAlone(message.job);
       case "refused":

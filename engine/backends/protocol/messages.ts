@@ -3,11 +3,12 @@
  * plain data and bytes, so that a worker need not be JavaScript. A change that an older worker or engine would
  * misread raises `PROTOCOL_VERSION`, and the two ends refuse each other by that number.
  */
-import type { Job, JobResult } from "../../flow/backend.ts";
+import type { Job } from "../../flow/backend.ts";
 import type { WorkState } from "../../flow/events.ts";
 import type { Note, Outcome, Request, RunInfo } from "../../flow/scope.ts";
 import type { LangChainNote } from "../../telemetry/worker-notes.ts";
 import type { Encoded } from "../../values/encoded.ts";
+import type { SentResult } from "./agent-states.ts";
 
 export const PROTOCOL_VERSION = 1;
 
@@ -76,7 +77,7 @@ export type FromWorker =
   | { t: "hello"; protocol: number; runtime: string }
   | { t: "loaded"; module: string; error?: Encoded }
   /** With `next`, the worker goes on to the next job of the batch. */
-  | { t: "result"; job: number; result: JobResult; next?: boolean }
+  | { t: "result"; job: number; result: SentResult; next?: boolean }
   | ShortResult
   /** The deadline passed as it said `next`, so it has not begun this job. */
   | { t: "declined"; job: number }

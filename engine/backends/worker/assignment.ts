@@ -4,6 +4,7 @@ import type { Encoded } from "../../values/encoded.ts";
 import { endPrograms } from "../os/task-programs.ts";
 import { onOwnClock } from "../protocol/batch-deadline.ts";
 import { fromRow } from "../protocol/batch-rows.ts";
+import type { StateSender } from "../protocol/agent-states.ts";
 import type { FromWorker, JobMessage, PortableJob } from "../protocol/messages.ts";
 import { Attempt, type Invoker } from "./invoker.ts";
 import { RemoteScope, type RemoteScopes } from "./remote-scope.ts";
@@ -17,6 +18,7 @@ export interface WorkerSession {
   scopes: RemoteScopes;
   workDir: string;
   fence: Fence;
+  states: StateSender;
   send: Send;
 }
 
@@ -71,7 +73,7 @@ export class Assignment {
   }
 
   private report(result: JobResult): void {
-    const { scopes, send } = this.session;
+    const { scopes, states, send } = this.session;
     const time = performance.now();
     if (this.isTask) Attempt.markOver(this.attempt as Attempt);
     this.attempt = undefined;
@@ -81,7 +83,8 @@ export class Assignment {
     if (alone) result.took = took;
     const next = alone && this.waiting.length > 0 && time < this.deadline;
     if (next && !result.thrown) send([result.at, took, result.value], this.goOn);
-    else send({ t: "result", job: this.job, result, next }, next ? this.goOn : undefined);
+    else
+      send({ t: "result", job: this.job, result: states.pack(result), next }, next ? this.goOn : undefined);
   }
 
   private readonly goOn = (): void => {

@@ -13,7 +13,7 @@ import { classInModule } from "../../values/classes.ts";
 import { decode } from "../../values/decode.ts";
 import { encode } from "../../values/encode.ts";
 import type { Encoded } from "../../values/encoded.ts";
-import { canonical } from "../../values/hash.ts";
+import { Series } from "../../values/series.ts";
 import { blameFullDisk } from "../os/full-disk.ts";
 import { endPrograms } from "../os/task-programs.ts";
 
@@ -73,7 +73,8 @@ export class Attempt implements TaskContext {
 /** Calls jobs' code in this thread, whichever thread that is. One that has started an agent keeps it. */
 export class Invoker {
   private agent: Agent | undefined;
-  private recorded: { state: Encoded; text: string; dir: string } | undefined;
+  private readonly states = new Series();
+  private recorded: { state: Encoded; dir: string } | undefined;
   private givenUp = false;
 
   /** Never throws or rejects. A function that returns at once costs no promise, and with it no async hooks. */
@@ -172,10 +173,9 @@ export class Invoker {
     let outcome = result;
     if (!(aborted && result.thrown)) {
       try {
-        const state = encode(agent.state, { dir, label: "state" });
-        const text = canonical(state);
-        if (text === this.recorded?.text) return result;
-        this.recorded = { state, text, dir };
+        const state = this.states.encode(agent.state, { dir, label: "state" });
+        if (state === this.recorded?.state) return result;
+        this.recorded = { state, dir };
         return { ...result, agentState: state };
       } catch (error) {
         outcome = { at: result.at, thrown: true, value: describe(error) };

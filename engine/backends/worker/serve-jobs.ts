@@ -13,6 +13,7 @@ import { installTelemetry } from "../../telemetry/install.ts";
 import { decode } from "../../values/decode.ts";
 import "../../values/file.ts";
 import { Attempt, Invoker } from "./invoker.ts";
+import { StateSender } from "../protocol/agent-states.ts";
 import { PROTOCOL_VERSION, versionMismatch, type ToWorker } from "../protocol/messages.ts";
 import { captureOutput } from "../os/output-capture.ts";
 import { RemoteScopes } from "./remote-scope.ts";
@@ -50,7 +51,8 @@ export function serveJobs(send: Send): (message: ToWorker) => void {
       if (mismatch !== undefined) return crash(new Error(mismatch));
       const { run, workDir, owner } = message;
       const scopes = new RemoteScopes(run, send);
-      session = { invoker: new Invoker(), scopes, workDir, fence: new Fence(run.dir, owner), send };
+      const fence = new Fence(run.dir, owner);
+      session = { invoker: new Invoker(), scopes, workDir, fence, states: new StateSender(), send };
       return;
     }
     if (!session) return;

@@ -33,6 +33,7 @@ export function fileURLToPath(url: string): string {
 
 /** Only the encoder uses these, and a page encodes nothing. */
 export const types = {};
+export const inspect = {};
 
 /** Stands for Flowscope's own folder, which no path in a page is inside. */
 export const packageRoot = "/\0";

@@ -8,6 +8,7 @@ import {
 import { decode } from "../../values/decode.ts";
 import { encode } from "../../values/encode.ts";
 import { UNDEFINED, type Encoded } from "../../values/encoded.ts";
+import { NamedSeries } from "../../values/series.ts";
 import { PendingWrites, writeIndex, type SavedWrite, type TaskWrites } from "./pending-writes.ts";
 import { INPUT, SENDS } from "./pregel.ts";
 import {
@@ -43,6 +44,10 @@ interface Namespace {
 /** Keeps checkpoints exactly, in our codec, and tells of each so that the journal can give them back. */
 export class Checkpointer extends BaseCheckpointSaver {
   readonly #threads = new Map<string, Map<string, Namespace>>();
+  /** By channel, across subgraphs, which often go on with their parent's values. */
+  readonly #values = new NamedSeries();
+  /** A node's write to a channel with no reducer is the whole value. */
+  readonly #written = new NamedSeries();
   readonly #dir: string | undefined;
   readonly #events: SaverEvents;
   readonly untracked: Untracked | undefined;
@@ -122,7 +127,7 @@ export class Checkpointer extends BaseCheckpointSaver {
     const encoded = writes.map(([channel, value], position): SavedWrite => [
       writeIndex(channel, position),
       channel,
-      this.#encode(channel, value),
+      this.#encode(channel, value, this.#written),
     ]);
     const untracked = this.untracked?.wrote(ns, task, writes) ?? [];
     // After the encoding, which reads the state that a router has passed on whole in a `Send`.
@@ -199,8 +204,10 @@ export class Checkpointer extends BaseCheckpointSaver {
     return edited;
   }
 
-  #encode(channel: string, value: unknown): Encoded {
-    return encode(value, { dir: this.#dir, label: channel === INPUT ? "input" : `state.${channel}` });
+  #encode(channel: string, value: unknown, series = this.#values): Encoded {
+    return series
+      .of(channel)
+      .encode(value, { dir: this.#dir, label: channel === INPUT ? "input" : `state.${channel}` });
   }
 
   #space({ thread, ns }: { thread: string; ns: string }): Namespace {

@@ -25,6 +25,7 @@ import { verbatim } from "../../values/python-origins.ts";
 import type { Fields } from "../../values/state-updates.ts";
 import type { CampaignProcess } from "./campaign-process.ts";
 import type { DriverMessage } from "./messages.ts";
+import { RemoteSaves, type SentCheckpoint, type SentWrites } from "./remote-saves.ts";
 
 export interface DriverScopes {
   /** Opens a scope of the cycle, and gives its number. */
@@ -49,6 +50,7 @@ interface RemoteFacts {
 /** The engine's half of the driver of LangGraph in Python: python/flowscope/_langgraph has the other. */
 export class RemoteDriver implements GraphDriver {
   private readonly plans: (EditPlan & { values: Encoded })[] = [];
+  private readonly saves = new RemoteSaves();
   private drawing: DrawnGraph | undefined;
   private rejectInvocation: ((reason: unknown) => void) | undefined;
 
@@ -145,8 +147,10 @@ export class RemoteDriver implements GraphDriver {
     } else if (message.name === "stepStarting") {
       listener.stepStarting(merged(message.args[0] as StepStart));
     } else if (message.name === "writesSaved") {
-      const [value, hop] = message.args as [Encoded, Hop | null];
-      listener.writesSaved(value, hop && this.drawing ? edgesOf(this.drawing, hop) : []);
+      const [value, hop] = message.args as [SentWrites, Hop | null];
+      listener.writesSaved(this.saves.writes(value), hop && this.drawing ? edgesOf(this.drawing, hop) : []);
+    } else if (message.name === "checkpointSaved") {
+      listener.checkpointSaved(...this.saves.checkpoint(...(message.args as SentCheckpoint)));
     } else {
       (listener[message.name as keyof CycleListener] as (...args: unknown[]) => void)(...message.args);
     }

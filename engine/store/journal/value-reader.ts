@@ -2,6 +2,7 @@ import { InputError } from "../../system/input-error.ts";
 import { isEncodedObject, mapChildren, type Encoded } from "../../values/encoded.ts";
 import { hashOfBytes } from "../../values/hash.ts";
 import type { Json } from "../../values/inspect.ts";
+import { applyPatch, type Patch } from "../../values/patch.ts";
 import type { Files } from "./files.ts";
 
 /** An encoded value as the journal holds it: JSON, whose large parts are in files named by their content. */
@@ -10,7 +11,10 @@ export type Stored = Json;
 type Link =
   | { $: "base64"; text: string }
   | { $: "bytes" | "json"; hash: string }
-  | { $: "chunks"; last: string; tail: Stored[] };
+  | { $: "chunks"; last: string; tail: Stored[] }
+  | { $: "patch"; base: string; patch: Stored };
+
+const MAX_KEPT_BASES = 8;
 
 export interface ArrayChunk {
   previous: string | null;
@@ -18,7 +22,10 @@ export interface ArrayChunk {
 }
 
 export class ValueReader {
-  constructor(private readonly files: Files) {}
+  /** Neighbouring states of an agent or a graph patch the same base. They are kept until the reading code yields. */
+  private readonly bases = new Map<string, Encoded>();
+
+  constructor(readonly files: Files) {}
 
   get(stored: Stored): Encoded {
     if (typeof stored !== "object") return stored;
@@ -39,6 +46,8 @@ export class ValueReader {
         }
         return parts.reverse().flatMap((part) => part.map((item) => this.get(item)));
       }
+      case "patch":
+        return applyPatch(this.base(link.base), this.get(link.patch) as Patch);
       default:
         return mapChildren(stored, (child) => this.get(child as Stored));
     }
@@ -55,6 +64,16 @@ export class ValueReader {
   }
 
   protected foundDamaged(_hash: string): void {}
+
+  private base(hash: string): Encoded {
+    const { bases } = this;
+    const value = bases.get(hash) ?? this.get(this.readJson(hash) as Stored);
+    if (bases.size === 0) queueMicrotask(() => bases.clear());
+    bases.delete(hash);
+    bases.set(hash, value);
+    if (bases.size > MAX_KEPT_BASES) bases.delete(bases.keys().next().value as string);
+    return value;
+  }
 
   private read(hash: string): Buffer {
     const name = fileOf(hash);

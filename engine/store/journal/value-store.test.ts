@@ -1,8 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { workspace } from "../../../test/workspace.ts";
 import { encode } from "../../values/encode.ts";
+import { isSame } from "../../values/find-patch.ts";
+import { Series } from "../../values/series.ts";
+import { DiskFiles } from "./disk-files.ts";
+import { ValueReader } from "./value-reader.ts";
 import { ValueStore } from "./value-store.ts";
 
 const filesOf = (dir: string) =>
@@ -55,4 +59,44 @@ test("a stored value that has its length and not its content is mended when it i
   expect(() => new ValueStore(dir).get(stored)).toThrow("is damaged");
   new ValueStore(dir).put(value);
   expect(new ValueStore(dir).get(stored)).toBe(value);
+});
+
+test("a state that grows and changes in place takes linear space, and each of its versions reads from few files", () => {
+  const { dir } = workspace();
+  const [store, series] = [new ValueStore(dir), new Series()];
+  const state = {
+    notes: {} as Record<string, { text: string; visits: number }>,
+    field: new Float64Array(9000),
+  };
+  const versions = [];
+  const space = [];
+  let lines = 0;
+  for (let i = 0; i < 600; i++) {
+    state.notes[`note ${i}`] = { text: `${i}`.padEnd(1000, "x"), visits: 0 };
+    state.notes[`note ${i >> 1}`]!.visits++;
+    state.field[(i * 7919) % 9000] = i;
+    const stored = JSON.stringify(store.put({ state: series.encode(state, {}) }));
+    lines += stored.length;
+    if (i % 37 === 0 || i === 599) versions.push({ stored, value: encode({ state }) });
+    if (i === 59 || i === 599)
+      space.push(filesOf(dir).reduce((sum, file) => sum + fs.statSync(file).size, lines));
+  }
+  expect(space[1]! / space[0]!).toBeLessThan(15);
+  for (const { stored, value } of versions) {
+    const files = new DiskFiles(dir);
+    const read = vi.spyOn(files, "read");
+    const found = new ValueReader(files).get(JSON.parse(stored));
+    expect(isSame(found, value)).toBe(true);
+    expect(read.mock.calls.length).toBeLessThan(100);
+  }
+});
+
+test("a state that is all new each time, or holds its earlier self, reads back as it was", () => {
+  const { dir } = workspace();
+  const [store, series] = [new ValueStore(dir), new Series()];
+  const first = { weights: Array.from({ length: 200 }, (_, i) => Math.sin(i)) };
+  for (const state of [first, { weights: first.weights.map(Math.cos) }, 0, first, { first }, first, first]) {
+    const stored = store.put(series.encode(state, {}));
+    expect(new ValueStore(dir).get(stored)).toEqual(state);
+  }
 });

@@ -3,8 +3,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { isEncodedObject, type Encoded, type EncodedObject } from "../../values/encoded.ts";
 import { hashOfBytes } from "../../values/hash.ts";
+import { weigh } from "../../values/patch.ts";
+import { seriesOf, type Series } from "../../values/series.ts";
 import { publish } from "../../system/publish.ts";
 import { DiskFiles } from "./disk-files.ts";
+import { PatchChain, type Shelf } from "./patch-chain.ts";
 import { ValueReader, type ArrayChunk, type Stored } from "./value-reader.ts";
 
 const INLINE_BYTES = 16_384;
@@ -16,6 +19,13 @@ export class ValueStore extends ValueReader {
   private readonly folder: string;
   /** The size of what `shrink` last gave; a field, to spare the hot path a pair per node. */
   private size = 0;
+  private readonly chains = new WeakMap<Series, PatchChain>();
+  /** A chain is storing a value, in which an earlier one of its series may be a part like any other. */
+  private inChain = false;
+  private readonly shelf: Shelf = {
+    store: (value) => this.shrink(value),
+    file: (stored) => this.write(JSON.stringify(stored)),
+  };
 
   /** `onWritten` hears of each new file. */
   constructor(
@@ -31,6 +41,8 @@ export class ValueStore extends ValueReader {
   }
 
   private shrink(node: Encoded): Stored {
+    const series = typeof node === "object" && node !== null && !this.inChain && seriesOf(node);
+    if (series) return this.member(series, node);
     if (Array.isArray(node)) return this.array(node);
     if (node instanceof Uint8Array) {
       if (node.length > INLINE_BYTES) return this.sized({ $: "bytes", hash: this.write(node) }, 90);
@@ -38,6 +50,18 @@ export class ValueStore extends ValueReader {
     }
     if (typeof node === "string") return this.bounded(node, node.length + 3);
     return isEncodedObject(node) ? this.object(node) : this.sized(node, 12);
+  }
+
+  private member(series: Series, node: Encoded): Stored {
+    const chain = this.chains.get(series) ?? new PatchChain(this.shelf);
+    this.chains.set(series, chain);
+    this.inChain = true;
+    try {
+      const stored = chain.put(node);
+      return this.sized(stored, weigh(stored));
+    } finally {
+      this.inChain = false;
+    }
   }
 
   private object(node: EncodedObject): Stored {

@@ -122,11 +122,11 @@ async function gather(data: IndexedRun, files: RunFiles): Promise<RunSeries> {
 function workWithFiles(data: IndexedRun, { printed, folders }: Present): [WorkRow, Output[]][] {
   const { tables } = data;
   const uids = new Set([...printed, ...folders].map((name) => name.split(".", 2).join(".")));
-  const mayHoldFile = ['"type":"file"', '"$":"json"', '"$":"chunks"'];
+  const mayHoldFile = ['"type":"file"', '"$":"json"', '"$":"chunks"', '"$":"patch"'];
   const ids = tables.workIds([
     [
       `uid IN (SELECT value FROM json_each(?)) OR
-       (SELECT instr(json, ?) OR instr(json, ?) OR instr(json, ?) FROM work_json WHERE work_json.id = work.id)`,
+       (SELECT ${mayHoldFile.map(() => "instr(json, ?)").join(" OR ")} FROM work_json WHERE work_json.id = work.id)`,
       JSON.stringify([...uids]),
       ...mayHoldFile,
     ],

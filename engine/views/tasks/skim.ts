@@ -1,6 +1,7 @@
 // Reads as much of a stored value as a row of a table can show, so that a row costs the same whatever its task made.
 import type { ArrayChunk, Stored, ValueReader } from "../../store/journal/value-reader.ts";
 import { isEncodedObject, mapChildren, tagged, unshare, type Encoded } from "../../values/encoded.ts";
+import { digest } from "../../values/hash.ts";
 import { preview } from "../../values/inspect.ts";
 import { MAX_FIELDS } from "./fields.ts";
 
@@ -58,6 +59,7 @@ class Skimmer {
       const small = this.values.sizeOf(link.hash) <= MAX_FILE_BYTES;
       return small ? this.visit(this.values.readJson(link.hash) as Stored) : this.skip("…", link.hash);
     }
+    if (link.$ === "patch") return this.skip("…", digest(JSON.stringify(link)));
     if (link.$ !== "chunks") return undefined;
     let items = link.tail;
     let hash: string | null = link.last;

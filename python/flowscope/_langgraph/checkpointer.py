@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import builtins
+from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import Any
 
@@ -20,6 +21,7 @@ from flowscope._langgraph.checkpoints import INPUT, Checkpoints, Saved
 from flowscope._values.decode import decode
 from flowscope._values.encode import describe, encode
 from flowscope._values.nodes import Encoded
+from flowscope._values.series import Series
 
 Write = tuple[str, Any]
 
@@ -51,6 +53,9 @@ class Checkpointer(BaseCheckpointSaver[int]):
         super().__init__()
         self._recorder = recorder or Recorder(Checkpoints(None))
         self._store = self._recorder.store
+        #: By channel. Writes have their own, since a write to a channel with no reducer is the whole value.
+        self._values: defaultdict[str, Series] = defaultdict(Series)
+        self._written: defaultdict[str, Series] = defaultdict(Series)
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         thread, ns, wanted = _address(config)
@@ -99,7 +104,7 @@ class Checkpointer(BaseCheckpointSaver[int]):
                 metadata if self._store.run_dir else get_checkpoint_metadata(config, metadata)
             ),
             "changed": [
-                [key, version, self._encode(ns, key, values[key])]
+                [key, version, self._encode(self._values[key], ns, key, values[key])]
                 for key, version in new_versions.items()
                 if key in values
             ],
@@ -112,7 +117,7 @@ class Checkpointer(BaseCheckpointSaver[int]):
     ) -> None:
         thread, ns, checkpoint = _address(config)
         encoded = [
-            [WRITES_IDX_MAP.get(key, i), key, self._encode(ns, key, value)]
+            [WRITES_IDX_MAP.get(key, i), key, self._encode(self._written[key], ns, key, value)]
             for i, (key, value) in enumerate(writes)
         ]
         saved = {
@@ -152,9 +157,9 @@ class Checkpointer(BaseCheckpointSaver[int]):
     async def adelete_thread(self, thread_id: str) -> None:
         self.delete_thread(thread_id)
 
-    def _encode(self, ns: str, channel: str, value: Any) -> Encoded:
+    def _encode(self, series: Series, ns: str, channel: str, value: Any) -> Encoded:
         label = "input" if channel == INPUT else f"state.{channel}"
-        return encode(self._recorder.recordable(ns, channel, value), self._store.run_dir, label)
+        return series.encode(self._recorder.recordable(ns, channel, value), self._store.run_dir, label)
 
     def _decode(self, ns: str, channel: str, value: Encoded) -> Any:
         return self._recorder.restored(ns, channel, decode(value, self._store.run_dir))

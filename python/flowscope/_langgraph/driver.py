@@ -18,6 +18,7 @@ from flowscope._langgraph.checkpoints import Checkpoints, Saved
 from flowscope._langgraph.drawing import drawing_of
 from flowscope._langgraph.invocation import Invocation
 from flowscope._langgraph.routers import watched_nodes
+from flowscope._langgraph.saves import Saves
 from flowscope._langgraph.sources import sources_of
 from flowscope._langgraph.untracked import (
     UNTRACKED_METADATA,
@@ -49,6 +50,7 @@ class Driver:
         self.runtime_context = context
         self.run_dir: str = server.calls.run["dir"]
         self.store = Checkpoints(self.run_dir)
+        self.saves = Saves(self.tell)
         self.channels = Channels(graph, self.store)
         self.untracked = untracked_keys(graph)
         inner = (key for _, subgraph in graph.get_subgraphs(recurse=True) for key in untracked_keys(subgraph))

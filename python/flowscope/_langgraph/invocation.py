@@ -57,12 +57,8 @@ class Invocation(Recorder):
         if on_top:
             driver.withheld.keep_only([one for one in saved["changed"] if one[0] in (INPUT, SENDS)])
         super().checkpoint(saved)
-        after = (
-            [{"checkpoint": saved["parent"], "state": driver.channels.state_at(saved)}]
-            if on_top and saved["parent"]
-            else []
-        )
-        driver.tell("checkpointSaved", driver.for_record(saved), *after)
+        state = driver.channels.state_at(saved) if on_top and saved["parent"] else None
+        driver.saves.checkpoint(driver.for_record(saved), state)
 
     def writes(self, saved: Saved, writes: Sequence[Write]) -> None:
         if self.over:
@@ -72,7 +68,7 @@ class Invocation(Recorder):
             node=run and run.name, place=run and run.path, routing=self._routings.pop(saved["task"], None)
         )
         super().writes(saved, writes)
-        self._driver.tell("writesSaved", self._driver.for_record(saved), _hop(run, writes) if run else None)
+        self._driver.saves.writes(self._driver.for_record(saved), _hop(run, writes) if run else None)
 
     def entered(self, run: NodeRun) -> None:
         self.unwinding = self.over

@@ -2,10 +2,10 @@ from __future__ import annotations
 
 import datetime
 import math
-import re
 import sys
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 from flowscope._agent import Handle
@@ -13,6 +13,7 @@ from flowscope._errors import UnsupportedValue
 from flowscope._file import File, keep
 from flowscope._future import Future
 from flowscope._values import dates, exceptions, instances, langchain, pickles
+from flowscope._values.blocks import BLOCK_LENGTH, Block, Blocks, witness_of
 from flowscope._values.classes import is_a, is_exactly
 from flowscope._values.digest import digest
 from flowscope._values.nodes import (
@@ -29,8 +30,6 @@ from flowscope._values.nodes import (
 Placeholder = Callable[[Future[Any]], int | None]
 
 MAX_SHOWN_STEPS = 12
-# JavaScript would reorder keys that are numbers, and gives the other two a meaning.
-SPECIAL_KEY = re.compile(r"\d+|\$|__proto__")
 
 
 def encode(value: object, run_dir: str | None = None, label: str = "value") -> Encoded:
@@ -67,12 +66,15 @@ class Encoder:
         self.run_dir = run_dir
         self.lenient = lenient
         self.borrows = False
+        #: From an earlier encoding of much the same value, whose nodes are given again for what has not changed.
+        self.blocks: Blocks | None = None
         self._placeholder = placeholder
         self._depth = 0
         self._used = dict.fromkeys(LIMITS, 0)
         #: By id, each mutable object with its node. The object is held so that its id stays its own.
         self._seen: dict[int, tuple[object, Encoded]] = {}
         self._repeated: dict[int, int] = {}
+        self._references = 0
         self._sharing = True
 
     def whole(self, value: object, label: str) -> Encoded:
@@ -106,18 +108,67 @@ class Encoder:
     def items(self, values: Iterable[object]) -> list[Encoded]:
         listed = list(values)
         self.use("elements", len(listed))
+        if self.blocks and len(listed) >= BLOCK_LENGTH:
+            return self._in_blocks("items", [listed], lambda i: self.child(i, listed[i]))
         return [self.child(index, item) for index, item in enumerate(listed)]
 
     def mapping(self, value: dict[Any, Any]) -> Node:
         self.use("elements", len(value))
-        if any(type(key) is not str for key in value):
-            pairs = enumerate(value.items())
-            entries = [[self.child(i, key), self.child(_step(key, i), item)] for i, (key, item) in pairs]
+        is_map = not {str}.issuperset(map(type, value))
+        # JavaScript would reorder keys that are numbers, and gives the other two a meaning.
+        is_plain = not (is_map or "$" in value or "__proto__" in value or any(map(str.isdecimal, value)))
+        if is_plain and not (self.blocks and len(value) >= BLOCK_LENGTH):
+            return {key: self.child(key, item) for key, item in value.items()}
+        fields = value if type(value) is dict else dict(value.items())
+        keys, items = list(fields), list(fields.values())
+
+        def item(i: int) -> Encoded:
+            return self.child(_step(keys[i], i), items[i])
+
+        if is_plain:
+            return dict(zip(keys, self._in_blocks("items", [items], item), strict=True))
+        if is_map:
+            entries = self._in_blocks("map", [keys, items], lambda i: [self.child(i, keys[i]), item(i)])
             return {"$": "map", "entries": entries}
-        if any(map(SPECIAL_KEY.fullmatch, value)):
-            entries = [[key, self.child(key, item)] for key, item in value.items()]
-            return {"$": "object", "class": "", "entries": entries}
-        return {key: self.child(key, item) for key, item in value.items()}
+        entries = self._in_blocks("object", [keys, items], lambda i: [keys[i], item(i)])
+        return {"$": "object", "class": "", "entries": entries}
+
+    def _in_blocks(
+        self, form: str, columns: list[list[Any]], write: Callable[[int], Encoded]
+    ) -> list[Encoded]:
+        """`write` gives the node of a row of `columns`, in the form that is so named."""
+        rows, blocks = len(columns[0]), self.blocks
+        if not blocks or self.lenient or not self._sharing:
+            return list(map(write, range(rows)))
+        nodes: list[Encoded] = []
+        for end in range(BLOCK_LENGTH, rows + 1, BLOCK_LENGTH):
+            values = [value for column in columns for value in column[end - BLOCK_LENGTH : end]]
+            key = (form, self._depth, *map(id, values))
+            block = blocks.earlier.get(key)
+            if not (block and self._reuse(block)):
+                block = self._new_block(values, map(write, range(end - BLOCK_LENGTH, end)))
+            if block.witness:
+                blocks.latest[key] = block
+            nodes += block.nodes
+        return nodes + list(map(write, range(len(nodes), rows)))
+
+    def _reuse(self, block: Block) -> bool:
+        if not (block.witness and block.witness.holds() and self._seen.keys().isdisjoint(block.seen)):
+            return False
+        for measure, amount in block.used.items():
+            self.use(measure, amount)
+        self._seen.update(block.seen)
+        return True
+
+    def _new_block(self, values: list[Any], written: Iterable[Encoded]) -> Block:
+        used, seen, references = dict(self._used), len(self._seen), self._references
+        nodes = list(written)
+        return Block(
+            nodes=nodes,
+            witness=witness_of(values) if self._references == references else None,
+            seen=dict(islice(reversed(self._seen.items()), len(self._seen) - seen)),
+            used={key: amount - used[key] for key, amount in self._used.items() if amount > used[key]},
+        )
 
     def use(self, measure: str, amount: int) -> None:
         """Asked before a part is copied, so that a huge one is refused at once."""
@@ -144,6 +195,7 @@ class Encoder:
         if kind is Future:
             return self._future(value)
         if id(value) in self._seen and self._sharing:
+            self._references += 1
             return {"$": "ref", "id": self._repeated.setdefault(id(value), len(self._repeated))}
         return self._nested(value)
 

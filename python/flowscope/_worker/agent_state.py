@@ -4,8 +4,9 @@ from typing import Any
 from flowscope._agent import Agent
 from flowscope._link import Message
 from flowscope._values.decode import decode
-from flowscope._values.encode import describe, encode
+from flowscope._values.encode import describe
 from flowscope._values.nodes import Encoded
+from flowscope._values.series import Series, find_patch
 
 
 class AgentState:
@@ -15,6 +16,7 @@ class AgentState:
         self.agent = agent
         self._run_dir = run_dir
         self._whole = not isinstance(agent, Agent) and not hasattr(agent, "state")
+        self._series = Series()
         #: The state as the engine last heard it, if it has.
         self._recorded: list[Encoded] = []
 
@@ -37,14 +39,15 @@ class AgentState:
         if not (aborted and result["thrown"]):
             try:
                 state, label = (vars(self.agent), "self") if self._whole else (self.agent.state, "state")
-                node = encode(state, self._run_dir, label)
+                node = self._series.encode(state, self._run_dir, label)
             except Exception as error:
                 result = {"at": result["at"], "thrown": True, "value": describe(error)}
             else:
-                if self._recorded and _same(node, self._recorded[0]):
-                    return result
-                self._recorded = [node]
-                return result | {"agentState": node}
+                earlier, self._recorded = self._recorded, [node]
+                if not earlier:
+                    return result | {"agentState": node}
+                patch = find_patch(earlier[0], node)
+                return result | {"statePatch": patch} if patch else result
         self.put_back()
         return result
 
@@ -54,12 +57,3 @@ def _warn_if_stateless(agent: Any) -> None:
     if data and agent.state is None and "state" not in vars(agent):
         name = type(agent).__name__
         print(f"{name} has no self.state, so a resume will not restore {', '.join(data)}.", file=sys.stderr)
-
-
-def _same(a: Encoded, b: Encoded) -> bool:
-    """`==` would take True for 1, and overlook the order of keys."""
-    if type(a) is not type(b):
-        return False
-    if type(a) is dict:
-        return list(a) == list(b) and all(map(_same, a.values(), b.values()))
-    return len(a) == len(b) and all(map(_same, a, b)) if type(a) is list else bool(a == b)
