@@ -1,3 +1,4 @@
+import path from "node:path";
 import type { PastEnding } from "../flow/past.ts";
 import { InputError } from "../system/input-error.ts";
 import type { Change } from "../store/journal/replay-records.ts";
@@ -6,6 +7,7 @@ import type { ReplayClaim } from "./claim.ts";
 import type { Content } from "./contents.ts";
 import { Discard } from "./discards.ts";
 import { stands, titleOf, type Entry } from "./entry.ts";
+import { adviceOnMissingFile, makersOfMissingFiles } from "./missing-files.ts";
 import type { Replay } from "./replay.ts";
 
 interface Misfit extends Content {
@@ -47,9 +49,13 @@ export class Review {
   private examine(claim: ReplayClaim, entry: Entry, standing: Content[]): void {
     const { history, changes, settings } = this.replay;
     const misfits = standing.flatMap((content) => this.misfitOf(content, entry, claim) ?? []);
-    const anew = misfits.filter(
-      ({ entry: inner, cause, reason }) => !reason || changes.verdict(inner, cause) === "rerun",
-    );
+    const missing = makersOfMissingFiles(history, entry, standing, claim.ending !== undefined);
+    const anew = [
+      ...misfits.filter(
+        ({ entry: inner, cause, reason }) => !reason || changes.verdict(inner, cause) === "rerun",
+      ),
+      ...missing.filter(({ entry: maker }) => changes.verdict(maker, "file") === "rerun"),
+    ];
     if (anew.length > 0) {
       const discard = new Discard(history);
       for (const { step } of anew) discard.add(entry, step);
@@ -69,6 +75,12 @@ export class Review {
         cause,
         text: `The ${subject} ${reason}.`,
       });
+    }
+    for (const { entry: maker, file } of missing) {
+      const what = `${file.folder ? "folder" : "file"} ${file.name}`;
+      const text = `The ${what}, which the ${titleOf(maker)} gave, is missing: ${path.join(history.values.files.dir, file.path)}.`;
+      const advice = adviceOnMissingFile(history.header.id, maker);
+      changes.report(changes.verdict(maker, "file", true), { uid: maker.uid, cause: "file", text }, advice);
     }
   }
 

@@ -34,6 +34,7 @@ export class FileValue {
     if (isFolder(this.#path)) {
       throw new Error(`${this.#path} is a folder, which has no text. Read the files under its path.`);
     }
+    if (this.#kept && !fs.existsSync(this.#path)) throw missingFile(this.#path);
     return readFile(this.#path, "utf8");
   }
 
@@ -42,7 +43,9 @@ export class FileValue {
    * @internal
    */
   keep(runDir: string, move = false): FileData {
-    if (!this.#kept || !fs.existsSync(keptPath(runDir, this.#kept))) {
+    // Where the run has lost its copy the value still says which content it was, and a replay finds its calls by that.
+    const isOwn = this.#kept !== undefined && this.#path === keptPath(runDir, this.#kept);
+    if (!this.#kept || !(isOwn || fs.existsSync(keptPath(runDir, this.#kept)))) {
       this.#kept = isFolder(this.#path)
         ? keepFolder(this.#path, runDir, move)
         : keepFile(this.#path, runDir, move, this.#kept);
@@ -50,6 +53,12 @@ export class FileValue {
     this.#path = keptPath(runDir, this.#kept);
     return this.#kept;
   }
+}
+
+function missingFile(location: string): Error {
+  const fix =
+    "Restore it from a copy of the run's folder, or resume with --rerun and the uid of the work that made it.";
+  return Object.assign(new Error(`The recorded file ${location} is missing. ${fix}`), { code: "ENOENT" });
 }
 
 export function isFolder(location: string): boolean {

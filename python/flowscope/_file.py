@@ -28,6 +28,10 @@ class File:
             raise IsADirectoryError(
                 f"{self._path} is a folder, which has no text. Read the files under its path."
             )
+        if self._kept and not self._path.exists():
+            raise FileNotFoundError(
+                f"The recorded file {self._path} is missing. Restore it from a copy of the run's folder, or resume with --rerun and the uid of the work that made it."
+            )
         return self._path.read_text(encoding="utf-8")
 
     def __fspath__(self) -> str:
@@ -61,7 +65,9 @@ def kept_file(run_dir: str, data: dict[str, Any]) -> File:
 
 def keep(value: File, run_dir: str) -> dict[str, Any]:
     """Gives the run its own copy, and gives the file's name, size and hash."""
-    if value._kept is None or not kept_file(run_dir, value._kept).path.exists():
+    target = kept_file(run_dir, value._kept).path if value._kept else None
+    # Where the run has lost its copy the value still says which content it was, and a replay finds its calls by that.
+    if value._kept is None or target is None or not (value.path == target or target.exists()):
         value._kept = _copy(value.path, run_dir)
     value._path = kept_file(run_dir, value._kept).path
     return value._kept

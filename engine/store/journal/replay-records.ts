@@ -14,10 +14,10 @@ export interface Change {
   uid: string;
   /**
    * What does not fit: the work's `arguments`, an `agent`'s state, the `version` of a task inside it, a `failure`
-   * inside it that was to run again, a result that is `shared` with another owner, or the `settings`.
+   * inside it that was to run again, a `file` of its result that is missing, a result that is `shared` with another owner, or the `settings`.
    * With `shorter` the run has kept its earlier result, for the user to decide.
    */
-  cause: "arguments" | "agent" | "version" | "failure" | "shared" | "settings" | "shorter";
+  cause: "arguments" | "agent" | "version" | "failure" | "file" | "shared" | "settings" | "shorter";
   text: string;
   verdict: "kept" | "stopped";
   /** For the last two: those that were changed, each as it would be typed. */
