@@ -3,8 +3,8 @@ import path from "node:path";
 import { findPython } from "../scripts/python.mjs";
 import { benchFile, flowscope, fresh, interleave, ours, peer, scratch } from "./measure.mjs";
 
-const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
-const times = (ratio) => `${figure(ratio)}×`;
+export const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
+export const times = (ratio) => `${figure(ratio)}×`;
 const rate = (tasks, { ms }) => (tasks / ms) * 1000;
 const flood = (...flags) => ours("cases/flood.mjs", ...flags);
 const piscina = (...args) => peer("peers/piscina.mjs", ...args);
@@ -16,7 +16,7 @@ function parsl(python) {
     scratch((dir) => fresh(dir, python, [benchFile("peers/parsl-processes.py"), "10000"], { env }));
 }
 
-function atMost(work, limit, [own, other], unit, otherName) {
+export function atMost(work, limit, [own, other], unit, otherName) {
   const measured = `${figure(own)} ${unit}; ${otherName} ${figure(other)} ${unit}: ${times(own / other)}`;
   return { work, measured, target: `at most ${times(limit)}`, met: own / other <= limit };
 }

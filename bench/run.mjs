@@ -3,10 +3,11 @@ import fs from "node:fs";
 import os from "node:os";
 import { parseArgs } from "node:util";
 import { BENCHMARKS } from "./engine.mjs";
+import { GROWTH_BENCHMARKS } from "./growth.mjs";
 import { benchFile } from "./measure.mjs";
 import { WINDOW_BENCHMARKS } from "./window.mjs";
 
-const all = { ...BENCHMARKS, ...WINDOW_BENCHMARKS };
+const all = { ...BENCHMARKS, ...GROWTH_BENCHMARKS, ...WINDOW_BENCHMARKS };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
