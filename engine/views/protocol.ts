@@ -1,7 +1,6 @@
 // The questions that a window can ask, of a host or of an exported page. All of it travels as JSON.
 import type { OutputStream } from "../flow/output-files.ts";
-import type { Lane } from "../store/index/tallies.ts";
-import type { DecisionFilter, WorkFilter } from "../store/index/queries.ts";
+import type { DecisionFilter } from "../store/index/queries.ts";
 import type { Page } from "../store/index/pages.ts";
 import type { Changes } from "../store/index/store.ts";
 import type { ValueTable } from "./panes/value-table.ts";
@@ -20,7 +19,6 @@ import type {
   RunOverview,
   ValueRef,
   WorkDetail,
-  WorkEntry,
 } from "./panes/answers.ts";
 import type { FileQueries } from "./files/protocol.ts";
 import type { DecisionRates, Lineage } from "./panes/decisions.ts";
@@ -54,7 +52,6 @@ export interface RunQueries extends FileQueries, TaskQueries, RunTableQueries {
   /** More work than `maxSingle` is gathered by name. */
   dependencies(run: string, maxSingle: number): Dependencies;
   metrics(run: string): MetricSeries[];
-  work(run: string, lane: Lane, filter: WorkFilter, offset: number, limit: number): Page<WorkEntry>;
   workDetail(run: string, uid: string): WorkDetail | null;
   /** Null unless the work is a task. */
   why(run: string, uid: string): Why | null;

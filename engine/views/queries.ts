@@ -2,7 +2,7 @@
 //
 // A view gives only what fits on a screen, and changes nothing. Nothing that this imports touches a disk or starts a
 // thread, so that an exported page answers with the same code as a host.
-import { counterpart, decisionPage, workPage } from "../store/index/queries.ts";
+import { counterpart, decisionPage } from "../store/index/queries.ts";
 import type { Store } from "../store/index/store.ts";
 import { currentMetrics } from "../store/projection/rows.ts";
 import { inspect } from "../values/inspect.ts";
@@ -22,7 +22,7 @@ import { runList } from "./panes/run-list.ts";
 import { stateFields, stateSource, stateView } from "./panes/state.ts";
 import { valueTable } from "./panes/value-table.ts";
 import { partAt, previewFor, valueAt, valueCurve, valueText } from "./panes/values.ts";
-import { workDetail, workEntry } from "./panes/work.ts";
+import { workDetail } from "./panes/work.ts";
 import type { RunQueries } from "./protocol.ts";
 import { runTableQueries } from "./run-table/queries.ts";
 import { taskQueries } from "./tasks/queries.ts";
@@ -64,10 +64,6 @@ export function runQueries(store: Store): Answers<Omit<RunQueries, "workspace">>
     metricPoints: ofRun(({ tables }, metric) =>
       allPoints(currentMetrics(tables).filter(({ name }) => name === metric)),
     ),
-    work: ofRun(({ tables }, lane, filter, offset, limit) => {
-      const page = workPage(tables, lane, filter, offset, Math.min(limit, MAX_ROWS));
-      return { ...page, rows: page.rows.map(workEntry) };
-    }),
     workDetail: ofRun(({ tables }, uid) => {
       const row = tables.get("work", uid);
       return row ? workDetail(row) : null;

@@ -60,7 +60,7 @@ test.each<[string, (file: string) => void]>([
   const { workspace, series } = await seenBefore(200);
   spoil(indexFile(workspace, "run"));
   const index = host(workspace);
-  expect((await runQueries(index).work("run", COMPUTE, NO_FILTER, 0, 200)).rows[1]).toMatchObject({
+  expect((await runQueries(index).laneTasks("run", COMPUTE, NO_FILTER, 0, 200)).rows[1]).toMatchObject({
     uid: "task.000002",
   });
   const { run, tables } = await index.read("run");
