@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["{engine,renderer,electron,formats,examples,test}/**/*.test.{ts,tsx}"],
+    include: ["{engine,renderer,electron,examples,test}/**/*.test.{ts,tsx}"],
     exclude: ["**/node_modules/**", "**/.flowscope/**"],
     // Workers run the build, so tests must load that very copy and not one that Vite has transformed.
     server: { deps: { external: [/\/dist\//] } },

@@ -24,7 +24,7 @@ const EXPORTS = {
   "flowscope/notebook": { module: notebook, values: "display html image markdown", types: "RichOutput" },
 };
 
-const STARTING = "--set --paused --detach --json --python --name --tag";
+const STARTING = "--set --paused --detach --json --python --name --tag --limit --notify --no-cache";
 const TOLERANCES = "--tolerance --absolute-tolerance";
 const FLAGS = {
   open: "--browser --no-open --port --otlp-port",
@@ -34,9 +34,12 @@ const FLAGS = {
   runs: "--json --where --csv --group-by --metric",
   show: "--json",
   files: "--output --json",
+  why: "--json",
   compare: `${TOLERANCES} --json`,
   cancel: "",
   delete: "",
+  prune: "--where --folders --yes --json",
+  pack: "--output",
   export: `${TOLERANCES} --format --output`,
   import: "--json",
   notebook: "--output",

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { csvText } from "../engine/views/csv/csv-text.ts";
+import { csvText } from "./csv-text.ts";
 
 const line = (...cells) => csvText([cells]).slice(1, -2);
 
