@@ -206,6 +206,11 @@ class Encoder {
   private child(key: PathPart, value: unknown, details?: Details, place: unknown = key): Encoded {
     const scalar = details && scalarAt(details, place, value);
     if (scalar) return scalar;
+    const { snapshots } = this.options;
+    // As `reference` would, but most of a long list comes no further than this.
+    const kept =
+      typeof value === "object" && value && snapshots?.reuse(value, this.path.length + 1, this.used);
+    if (kept) return kept;
     this.path.push(key);
     const encoded = this.visit(value);
     this.path.pop();

@@ -21,6 +21,8 @@ class Snapshot {
   children: Snapshot[] = NONE;
   /** Something in it is shared, or is of a type whose changes cannot be seen. */
   spoiled = false;
+  /** In the order of the latest pass that gave it. */
+  place = 0;
   elements = 0;
   characters = 0;
   bytes = 0;
@@ -47,6 +49,10 @@ export class Snapshots {
   private pass = 0;
   /** How many objects this pass has met. */
   private met = 0;
+  /** The snapshots that this pass has given, and the one before it. Most come in the same order again. */
+  private order: Snapshot[] = [];
+  private earlierOrder: Snapshot[] = [];
+  private expected = 0;
   /** That of the object which is being encoded. */
   private open: Snapshot | undefined;
 
@@ -54,13 +60,16 @@ export class Snapshots {
   begin(shared: Iterable<object> = []): void {
     this.pass++;
     this.met = 0;
+    this.earlierOrder = this.order;
+    this.order = [];
+    this.expected = 0;
     this.open = undefined;
     for (const value of shared) this.forget(value);
   }
 
   /** Whether this pass has met it. */
   has(value: object): boolean {
-    return this.byValue.get(value)?.pass === this.pass;
+    return this.find(value)?.pass === this.pass;
   }
 
   /** The object that is being encoded has a node that depends on more than its contents. */
@@ -70,7 +79,8 @@ export class Snapshots {
 
   /** The node that it had, if it would get the same again. It then counts as met, and towards `used`. */
   reuse(value: object, depth: number, used: Used): Encoded | undefined {
-    const snapshot = this.byValue.get(value);
+    const snapshot = this.find(value);
+    if (snapshot) this.expected = snapshot.place + 1;
     if (snapshot?.depth !== depth || !this.stands(snapshot)) return undefined;
     const { elements, characters, bytes } = snapshot;
     const fits =
@@ -82,6 +92,7 @@ export class Snapshots {
     used.characters += characters;
     used.bytes += bytes;
     this.meet(snapshot);
+    snapshot.place = this.order.push(snapshot) - 1;
     this.adopt(snapshot);
     return snapshot.node;
   }
@@ -95,6 +106,7 @@ export class Snapshots {
     const snapshot = new Snapshot(value, depth, this.pass);
     this.forget(value);
     this.byValue.set(value, snapshot);
+    snapshot.place = this.order.push(snapshot) - 1;
     this.open = snapshot;
     const node = write();
     this.open = open;
@@ -108,15 +120,22 @@ export class Snapshots {
     snapshot.kind = kind;
     snapshot.prototype = Object.getPrototypeOf(value);
     const contents = contentsOf(value, kind, node);
-    snapshot.contents = contents.length === 0 ? NONE : contents;
+    // A copy has no room to grow, and comparing is bound by memory.
+    snapshot.contents = contents.length === 0 ? NONE : contents.slice();
     // The object that a type's `write` has made is in nobody's hands, and so cannot change.
-    if (tagged(node)?.$ === "custom")
-      snapshot.children = snapshot.children.flatMap(({ children }) => children);
+    if (tagged(node)?.$ === "custom") snapshot.children = snapshot.children[0]?.children ?? NONE;
+    if (snapshot.children !== NONE) snapshot.children = snapshot.children.slice();
     snapshot.elements = used.elements - elements;
     snapshot.characters = used.characters - characters;
     snapshot.bytes = used.bytes - bytes;
     this.adopt(snapshot);
     return node;
+  }
+
+  /** A guess spares most look-ups. Only a value's latest snapshot has a node. */
+  private find(value: object): Snapshot | undefined {
+    const guess = this.earlierOrder[this.expected];
+    return guess?.value === value && guess.node !== undefined ? guess : this.byValue.get(value);
   }
 
   private forget(value: object): void {
@@ -143,7 +162,8 @@ export class Snapshots {
   private meet(snapshot: Snapshot): void {
     this.met++;
     snapshot.pass = this.pass;
-    for (const child of snapshot.children) this.meet(child);
+    const { children } = snapshot;
+    for (let i = 0; i < children.length; i++) this.meet(children[i] as Snapshot);
   }
 }
 
@@ -173,8 +193,10 @@ function contentsOf(value: object, kind: Kind, node: Encoded): unknown[] {
   return contents;
 }
 
-function isUnchanged({ value, kind, prototype, contents, node }: Snapshot): boolean {
-  if (Object.getPrototypeOf(value) !== prototype) return false;
+function isUnchanged(snapshot: Snapshot): boolean {
+  const { value, kind, prototype, contents } = snapshot;
+  // An array is encoded alike whatever its class.
+  if (kind !== "items" && Object.getPrototypeOf(value) !== prototype) return false;
   switch (kind) {
     case "fields":
       return hasFields(value as Record<string, unknown>, contents);
@@ -183,7 +205,7 @@ function isUnchanged({ value, kind, prototype, contents, node }: Snapshot): bool
     case "bytes": {
       const { buffer, byteOffset, byteLength } = value as Uint8Array;
       const bytes = new Uint8Array(buffer, byteOffset, byteLength);
-      return !("shape" in value) && Buffer.compare(bytes, (node as BinaryNode).bytes) === 0;
+      return !("shape" in value) && Buffer.compare(bytes, (snapshot.node as BinaryNode).bytes) === 0;
     }
     default:
       return hasItems(contentsOf(value, kind, null), contents);

@@ -14,6 +14,8 @@ const RADIX = 16;
 const MAX_INLINE_PATCH = 2048;
 /** A smaller value is stored as any other. */
 const MIN_PATCHED = 512;
+/** Whole lists share their chunks, so a short series of them, as in a cycle of one step, is not worth a base. */
+const MAX_WHOLE_LISTS = 3;
 
 export interface Shelf {
   /** With no regard to series. */
@@ -34,13 +36,16 @@ export class PatchChain {
   /** Those that a later one may still patch, oldest first. */
   private bases: Base[] = [];
   private latest: Pick<Base, "value" | "stored"> | undefined;
+  private count = 0;
 
   constructor(private readonly shelf: Shelf) {}
 
   put(value: Encoded): Stored {
     if (value === this.latest?.value) return this.latest.stored;
     if (weigh(value, MIN_PATCHED) <= MIN_PATCHED) return this.shelf.store(value);
-    const stored = this.patched(value) ?? this.whole(value);
+    this.count++;
+    const early = Array.isArray(value) && this.count <= MAX_WHOLE_LISTS;
+    const stored = (early ? undefined : this.patched(value)) ?? this.whole(value);
     this.latest = { value, stored };
     return stored;
   }
@@ -57,14 +62,15 @@ export class PatchChain {
     if (!top) return undefined;
     const recent = findPatch(top.value, value);
     if (!recent) return top.stored;
-    if (!savesHalf(recent, value)) return undefined;
-    if (weigh(recent, MAX_INLINE_PATCH) <= MAX_INLINE_PATCH) return this.link(top, recent);
+    const weight = weigh(recent);
+    if (!savesHalf(weight, value)) return undefined;
+    if (weight <= MAX_INLINE_PATCH) return this.link(top, recent);
 
     const number = top.number + 1;
     const step = lowestPlace(number);
     const below = this.bases.findLast((one) => one.number === number - step) as Base;
     const patch = below === top ? recent : findPatch(below.value, value);
-    if (!patch || (below !== top && !savesHalf(patch, value))) return undefined;
+    if (!patch || (below !== top && !savesHalf(weigh(patch), value))) return undefined;
     const hash = this.shelf.file(this.link(below, patch));
     const stored = { $: "json", hash };
     const needed = this.bases.filter((one) => one.number === 0 || lowestPlace(one.number) > step);
@@ -78,9 +84,8 @@ export class PatchChain {
   }
 }
 
-function savesHalf(patch: Patch, value: Encoded): boolean {
-  const limit = 2 * weigh(patch);
-  return weigh(value, limit) > limit;
+function savesHalf(patchWeight: number, value: Encoded): boolean {
+  return weigh(value, 2 * patchWeight) > 2 * patchWeight;
 }
 
 /** The worth of a number's lowest digit that is not zero: 1, 16, 256 and so on. */

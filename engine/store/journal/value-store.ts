@@ -67,8 +67,8 @@ export class ValueStore extends ValueReader {
   private object(node: EncodedObject): Stored {
     const stored: Record<string, Stored> = {};
     let size = 2;
-    for (const [key, child] of Object.entries(node)) {
-      stored[key] = this.shrink(child);
+    for (const key of Object.keys(node)) {
+      stored[key] = this.shrink(node[key] as Encoded);
       size += key.length + 3 + this.size;
     }
     return this.bounded(stored, size, 4 * INLINE_BYTES);

@@ -17,7 +17,9 @@ from typing import Any
 from flowscope._values.classes import is_a, is_exactly
 from flowscope._values.nodes import Encoded
 
-BLOCK_LENGTH = 16
+BLOCK_LENGTH = 32
+#: A shorter container is simply encoded again.
+MIN_ROWS = 16
 
 ATOMS = {type(None), bool, int, float, str, bytes, datetime}
 SEQUENCES = {list, tuple, set, frozenset}
@@ -28,6 +30,8 @@ class Witness:
     """All the objects under some values, and what each held. It keeps them alive, so that their ids stay their own."""
 
     def __init__(self) -> None:
+        #: Containers with nothing in them, of which a message has several.
+        self.empties: list[Any] = []
         self.sequences: list[Any] = []
         self.dicts: list[dict[Any, Any]] = []
         self.records: list[Any] = []
@@ -41,7 +45,7 @@ class Witness:
 
     def holds(self) -> bool:
         members, measures = self._read()
-        return measures == self._measures and all(map(is_, members, self._members))
+        return not any(self.empties) and measures == self._measures and all(map(is_, members, self._members))
 
     def _read(self) -> tuple[list[Any], list[Any]]:
         """What must be the very same objects, and what must be equal."""
@@ -68,7 +72,9 @@ def witness_of(values: list[Any]) -> Witness | None:
         if kind in ATOMS or id(value) in met:
             continue
         met.add(id(value))
-        if kind in SEQUENCES:
+        if (kind in SEQUENCES or kind is dict) and not value:
+            witness.empties.append(value)
+        elif kind in SEQUENCES:
             witness.sequences.append(value)
             waiting += value
         elif kind is dict:

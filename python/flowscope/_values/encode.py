@@ -13,7 +13,7 @@ from flowscope._errors import UnsupportedValue
 from flowscope._file import File, keep
 from flowscope._future import Future
 from flowscope._values import dates, exceptions, instances, langchain, pickles
-from flowscope._values.blocks import BLOCK_LENGTH, Block, Blocks, witness_of
+from flowscope._values.blocks import BLOCK_LENGTH, MIN_ROWS, Block, Blocks, witness_of
 from flowscope._values.classes import is_a, is_exactly
 from flowscope._values.digest import digest
 from flowscope._values.nodes import (
@@ -108,7 +108,7 @@ class Encoder:
     def items(self, values: Iterable[object]) -> list[Encoded]:
         listed = list(values)
         self.use("elements", len(listed))
-        if self.blocks and len(listed) >= BLOCK_LENGTH:
+        if self.blocks and len(listed) >= MIN_ROWS:
             return self._in_blocks("items", [listed], lambda i: self.child(i, listed[i]))
         return [self.child(index, item) for index, item in enumerate(listed)]
 
@@ -117,7 +117,7 @@ class Encoder:
         is_map = not {str}.issuperset(map(type, value))
         # JavaScript would reorder keys that are numbers, and gives the other two a meaning.
         is_plain = not (is_map or "$" in value or "__proto__" in value or any(map(str.isdecimal, value)))
-        if is_plain and not (self.blocks and len(value) >= BLOCK_LENGTH):
+        if is_plain and not (self.blocks and len(value) >= MIN_ROWS):
             return {key: self.child(key, item) for key, item in value.items()}
         fields = value if type(value) is dict else dict(value.items())
         keys, items = list(fields), list(fields.values())
@@ -141,16 +141,18 @@ class Encoder:
         if not blocks or self.lenient or not self._sharing:
             return list(map(write, range(rows)))
         nodes: list[Encoded] = []
-        for end in range(BLOCK_LENGTH, rows + 1, BLOCK_LENGTH):
-            values = [value for column in columns for value in column[end - BLOCK_LENGTH : end]]
+        while (start := len(nodes)) < rows:
+            # What is left over goes in ever shorter blocks, so that a new item has few others encoded with it.
+            end = start + min(BLOCK_LENGTH, 1 << ((rows - start).bit_length() - 1))
+            values = [value for column in columns for value in column[start:end]]
             key = (form, self._depth, *map(id, values))
             block = blocks.earlier.get(key)
             if not (block and self._reuse(block)):
-                block = self._new_block(values, map(write, range(end - BLOCK_LENGTH, end)))
+                block = self._new_block(values, map(write, range(start, end)))
             if block.witness:
                 blocks.latest[key] = block
             nodes += block.nodes
-        return nodes + list(map(write, range(len(nodes), rows)))
+        return nodes
 
     def _reuse(self, block: Block) -> bool:
         if not (block.witness and block.witness.holds() and self._seen.keys().isdisjoint(block.seen)):
