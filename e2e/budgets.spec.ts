@@ -47,7 +47,7 @@ test("a run at its limit is noticed, and goes on when that is raised, with or wi
   await button(page, "Change limits…").click();
   await page.getByRole("dialog").getByLabel("Tokens").fill("");
   await button(page, "Set limits").click();
-  await expect(listedRuns(page)).toContainText("needs an answer");
+  await expect(listedRuns(page)).toContainText("paused, needs answer");
   await page.getByLabel("Answer").fill("1");
   await button(page, "Send answer").click();
   await expect(column(page, "spend").status).toHaveText("done");

@@ -18,7 +18,7 @@ import { byFamily } from "./families.ts";
 
 const MAX_INDENTS = 4;
 const MAX_IN_PALETTE = 50;
-const WAITS = { answer: "needs an answer", limit: "paused at a limit", step: "paused" };
+const WAITS = { answer: ", needs answer", limit: " at a limit", step: "" };
 
 /** `onRead` is called once no run is still being read. */
 export function RunList({ onRead }: { onRead: () => void }): ReactNode {
@@ -79,7 +79,7 @@ function RunItem({ run, depth, open }: ItemProps): ReactNode {
   const indent = 12 + 16 * Math.min(depth, MAX_INDENTS);
   const side = open.indexOf(run.id);
   const [first] = open;
-  const status = run.waitingFor ? WAITS[run.waitingFor] : run.status;
+  const status = run.status + (run.waitingFor ? WAITS[run.waitingFor] : "");
   return (
     <div className="run-entry" data-side={side} data-depth={depth}>
       {depth > 0 && <i className="run-branch" style={{ left: indent - 10 }} />}
