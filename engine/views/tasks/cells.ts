@@ -42,7 +42,8 @@ export function cellsOf(data: RunData, row: WorkRow): Cells {
     }
   };
   add("args", () => argumentFields(skim(data.values, row.args, fill), row.parameters));
-  if (row.state === "done") add("result", () => resultFields(skim(data.values, row.result)));
+  if (row.state === "done" && row.kind !== "service")
+    add("result", () => resultFields(skim(data.values, row.result)));
   return cells;
 }
 
