@@ -6,6 +6,8 @@ const BLOCK = 32;
 const STRIDE = 4096;
 /** A search may read all the earlier bytes, so only this many may fail, or find what lies far off. */
 const MAX_LONG_SEARCHES = 16;
+/** What those may read in all. One is always made. */
+const MAX_SEARCHED = 1 << 24;
 
 /** Follows bytes that were appended to, changed in place, or shifted, as by a sliding window or a new column. */
 export function bytesParts(earlierBytes: Uint8Array, laterBytes: Uint8Array): Part[] {
@@ -15,7 +17,7 @@ export function bytesParts(earlierBytes: Uint8Array, laterBytes: Uint8Array): Pa
   let unmatched = 0;
   /** How much further on the earlier bytes had what was last matched. */
   let shift = 0;
-  let searches = MAX_LONG_SEARCHES;
+  let searches = Math.min(MAX_LONG_SEARCHES, MAX_SEARCHED / earlier.length);
   let searchAt = BLOCK;
   for (let at = 0; at < later.length;) {
     let length = matchLength(earlier, at + shift, later, at);

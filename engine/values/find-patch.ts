@@ -7,8 +7,11 @@ import { keysOf, type Part, type Patch } from "./patch.ts";
 /** A shorter text or list is cheaper to give whole. */
 const MIN_TEXT = 128;
 const MIN_ITEMS = 4;
-/** In a longer list, an index would cost more than the items that it saves. */
-const MAX_INDEXED = 500_000;
+/** Of a longer list only every nth item is indexed, and so what has moved is found within n items. */
+const MAX_INDEXED = 8192;
+/** Where nothing matches, items are looked for in stretches, with gaps this many times as long. */
+const GAP = 31;
+const MIN_STRETCH = 64;
 /** Numbers and words recur by chance, so it takes this many in a row to say that they have moved. */
 const MOVED_ATOMS = 4;
 
@@ -65,6 +68,7 @@ function listParts(earlier: Encoded[], later: Encoded[]): Part[] {
   const places = new Places(earlier);
   /** The earlier item that the next one is expected to be. */
   let next = 0;
+  let misses = 0;
   for (let index = 0; index < later.length;) {
     const start = next;
     while (index < later.length && isSame(earlier[next], later[index])) {
@@ -72,11 +76,13 @@ function listParts(earlier: Encoded[], later: Encoded[]): Part[] {
       next++;
     }
     if (next > start) parts.push([start, next]);
+    misses = next > start ? 0 : misses + 1;
     if (index === later.length) break;
     const item = later[index] as Encoded;
     const appended = next >= earlier.length && index >= earlier.length;
     const inPlace = isSame(earlier[next + 1], later[index + 1]);
-    const moved = appended || inPlace || earlier.length < MIN_ITEMS ? undefined : places.find(later, index);
+    const moved =
+      appended || inPlace || earlier.length < MIN_ITEMS ? undefined : places.find(later, index, misses);
     if (moved !== undefined) {
       next = moved;
       continue;
@@ -99,13 +105,15 @@ class Places {
 
   constructor(private readonly items: Encoded[]) {}
 
-  find(later: Encoded[], index: number): number | undefined {
+  /** `misses` is how many items in a row have had no match. */
+  find(later: Encoded[], index: number, misses: number): number | undefined {
     const { items } = this;
     if (isSame(items[index], later[index])) return index;
-    if (items.length > MAX_INDEXED) return undefined;
+    const stride = Math.ceil(items.length / MAX_INDEXED);
+    if (Math.floor(misses / (MIN_STRETCH + stride)) % (GAP + 1) !== 0) return undefined;
     if (!this.byPrint) {
       this.byPrint = new Map();
-      for (let at = items.length - 1; at >= 0; at--) this.byPrint.set(printAt(items, at), at);
+      for (let at = items.length - 1; at >= 0; at -= stride) this.byPrint.set(printAt(items, at), at);
     }
     const place = this.byPrint.get(printAt(later, index));
     return place !== undefined && isSame(items[place], later[index]) ? place : undefined;

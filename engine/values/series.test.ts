@@ -135,6 +135,7 @@ const evens = Array.from({ length: 2000 }, (_, i) => 2 * i);
 
 test.each<[string, unknown, unknown]>([
   ["a window of numbers that slides", numbers(2000), numbers(2000, 3)],
+  ["a long window of numbers that slides", numbers(20_000), numbers(20_000, 2)],
   ["a window of records that slides", rows(2000), rows(2000, 3)],
   ["a sorted list with a new item", rows(2000), rows(2000).toSpliced(900, 0, { x: 5 })],
   ["counts, of which two rise", Array(2000).fill(0), Array(2000).fill(0).with(7, 1).with(8, 1)],
