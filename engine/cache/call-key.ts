@@ -2,7 +2,14 @@
 import { hash } from "node:crypto";
 import type { CodeRef } from "../flow/events.ts";
 import type { TaskWork } from "../flow/scheduler/task-work.ts";
-import { isEncodedObject, mapChildren, tagged, unshare, type Encoded } from "../values/encoded.ts";
+import {
+  isEncodedObject,
+  mapChildren,
+  tagged,
+  unshare,
+  type Encoded,
+  type Tagged,
+} from "../values/encoded.ts";
 import { exactForm } from "../values/hash.ts";
 import { CACHE_FORMAT } from "./entries.ts";
 
@@ -48,4 +55,18 @@ export function whyLocal(value: Encoded): string | undefined {
     if (tag?.$ === "opaque") return "a value that contains itself";
   }
   return undefined;
+}
+
+export function pickleOf(tag: Tagged | undefined): Buffer | undefined {
+  const bytes = tag?.$ === "python" && tag.type === "pickle" ? tag.bytes : undefined;
+  return bytes instanceof Uint8Array ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length) : undefined;
+}
+
+/** Such a path means nothing to another run, and leads nowhere once this one is deleted. A log may mention one. */
+export function namesOwnFolder(value: Encoded, run: string): boolean {
+  const inFolder = (text: string): boolean =>
+    !text.includes("\n") && new RegExp(`/${run.replaceAll(/\W/g, ".")}(-\\d+)?/`).test(text);
+  return [...nodesOf(value)].some((node) =>
+    typeof node === "string" ? inFolder(node) : pickleOf(tagged(node))?.includes(run),
+  );
 }

@@ -14,7 +14,7 @@ import { now } from "../system/clock.ts";
 import { Fence } from "../system/fence.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { digest } from "../values/hash.ts";
-import { keyOf, nodesOf, whyLocal, type CallKey } from "./call-key.ts";
+import { keyOf, namesOwnFolder, whyLocal, type CallKey } from "./call-key.ts";
 import { copyResult, type Point } from "./copy-result.ts";
 import { Doings } from "./doings.ts";
 import type { Entries, Entry } from "./entries.ts";
@@ -142,6 +142,14 @@ export class Call implements CachedCall {
     if (this.over) return;
     const local = whyLocal(this.known.args);
     if (local !== undefined) return this.skip(`its arguments hold ${local}`);
+    const { code } = this.known;
+    if (parts.sources.loadsByPath(code))
+      return this.skip("its code loads a Python file by its path, where edits are not seen");
+    // A script's own thread runs what Node loaded, and the cache reads a later copy.
+    const loadedByNode =
+      task.executor.local && code.runtime === "node" && code.module !== task.request.code?.module;
+    const touched = loadedByNode ? parts.sources.touchedSinceStart(code) : [];
+    if (touched.length > 0) return this.skip(`${listed(touched)} changed during the run`);
     if (parts.discarded.has(task.uid)) this.reason = "this resume discarded its result";
     else if (await this.takeAny()) return;
     task.executor.submit(task);
@@ -317,15 +325,6 @@ export class Call implements CachedCall {
   private note(event: Event): void {
     this.parts.record({ t: "cache", at: now(), uid: this.task.uid, ...event });
   }
-}
-
-/** Such a path means nothing to another run, and leads nowhere once this one is deleted. */
-function namesOwnFolder(value: Encoded, run: string): boolean {
-  const isPath = (node: Encoded): boolean =>
-    typeof node === "string" && /^\/[^\n]*$/.test(node) && node.includes(`/${run}/`);
-  const isPickledPath = (node: Encoded): boolean =>
-    typeof node === "string" && /^\w*Path\(/.test(node) && node.includes(`/${run}/`);
-  return [...nodesOf(value)].some((node) => isPath(node) || isPickledPath(node));
 }
 
 function listed(names: string[]): string {

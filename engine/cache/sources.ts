@@ -13,12 +13,14 @@ import { isInside } from "../system/confine.ts";
 import { distDir } from "../system/installation.ts";
 import { SOURCE_BINDING } from "../values/classes.ts";
 import { tagged, type Encoded } from "../values/encoded.ts";
-import { nodesOf } from "./call-key.ts";
+import { nodesOf, pickleOf } from "./call-key.ts";
 
 const COMPILED_FROM = new RegExp(`^const ${SOURCE_BINDING} = (".*?");\\(globalThis`);
 const COMPILED_IMPORT = /(?:from|import)\s*\(?\s*"(file:[^"]+)"/g;
 const REQUIRE = /require\w*\(\s*["'](\.\.?\/[^"']+)["']/g;
 const COMPUTED_IMPORT = /\b__load\(/;
+/** These pass by the importer that notes what a worker loads. */
+const PYTHON_LOAD_BY_PATH = /\b(spec_from_file_location|SourceFileLoader|run_path|load_source)\b/;
 const PYTHON_COMPUTED_IMPORT =
   /\b(importlib|__import__|runpy|sys\.path|addsitedir|pickle|joblib|torch\.load)\b/;
 
@@ -33,6 +35,8 @@ interface Imports {
   files: Set<string>;
   /** It may import files that its text does not name. */
   computed: boolean;
+  /** It may run files that nothing sees. */
+  byPath?: boolean;
 }
 
 export class Sources {
@@ -73,6 +77,18 @@ export class Sources {
     return loaded !== sum;
   }
 
+  loadsByPath(code: CodeRef): boolean {
+    return this.importsOf(code).byPath === true;
+  }
+
+  /** For code that Node itself loaded, at some time since this process began. */
+  touchedSinceStart(code: CodeRef): string[] {
+    const { workspace } = this.python.setup;
+    const changed = (name: string): number =>
+      fs.statSync(path.resolve(workspace, name), { throwIfNoEntry: false })?.ctimeMs ?? Infinity;
+    return this.named(code).filter((name) => changed(name) > Date.now() - process.uptime() * 1000);
+  }
+
   /** Once the task has ended. The classes of its arguments bring their code with them. */
   loaded(code: CodeRef, args: Encoded): string[] {
     const { computed } = this.importsOf(code);
@@ -89,9 +105,13 @@ export class Sources {
       ...code,
       module: `${root}#${name.split(":")[0]}`,
     }));
-    const pickled = tags.some((tag) => (tag?.$ === "python" && tag.type === "pickle") || tag?.$ === "error");
-    const all = computed || pickled || modules.some((module) => this.importsOf(module).computed);
     const { sums, named } = this.python.files;
+    // A pickle names the modules of the classes and functions in it.
+    const stems = [...sums.keys()].map((name) => path.parse(name.replace(/\/__init__\.py$/, "")).name);
+    const pickled = tags.some(
+      (tag) => tag?.$ === "error" || stems.some((stem) => pickleOf(tag)?.includes(stem)),
+    );
+    const all = computed || pickled || modules.some((module) => this.importsOf(module).computed);
     const others = [...sums.keys()].filter((name) => all || !named.has(name));
     return [...[code, ...modules].flatMap((module) => this.named(module)), ...others];
   }
@@ -108,12 +128,14 @@ export class Sources {
     const { root, name } = splitPythonModule(module);
     const roots = [root, ...(campaign?.paths ?? []), workspace];
     let computed = false;
+    let byPath = false;
     const files = withImports(filesOfModule(roots, name), roots, (file) => {
       const text = fs.readFileSync([copyOf(file, codeDir)].find(fs.existsSync) ?? file, "utf8");
       computed ||= PYTHON_COMPUTED_IMPORT.test(text);
+      byPath ||= PYTHON_LOAD_BY_PATH.test(text);
       return text;
     });
-    return { files, computed };
+    return { files, computed, byPath };
   }
 
   /** From the compiled files, so that what a worker has compiled for itself is seen too. */

@@ -1,10 +1,15 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
+import { pathToFileURL } from "node:url";
 import { openRun } from "flowscope";
 import { expect, test } from "vitest";
 import { describeOnSlurm } from "../../engine/backends/slurm/fixtures/cluster.ts";
-import { until } from "../workspace.ts";
+import { describeWithPython, testPython } from "../python/interpreter.ts";
+import { ROOT, until, workspace } from "../workspace.ts";
 import { cachedLab } from "./cached-lab.ts";
 import { inBothLanguages } from "./trial.ts";
+
+const API = pathToFileURL(`${ROOT}/dist/api.js`).href;
 
 inBothLanguages("the cache", (_, language) => {
   test("gives results, files and metrics to another run, and misses on each edit that could change them", async () => {
@@ -141,5 +146,53 @@ describeOnSlurm("the cache on Slurm", () => {
     const second = await run("--all", "--cluster");
     expect([second.result, taken(second.id)]).toEqual([first.result, ["relax", "lazily", "script"]]);
     expect(space.journal(second.id).filter(({ t }) => t === "placed")).toEqual([]);
+  });
+});
+
+test("a script that is edited while it runs offers nothing under its new text", () => {
+  const space = workspace({
+    "sim.mjs": `import { task } from "${API}";\nexport const k = task({ name: "k", cache: true }, () => 500);`,
+    "script.mjs": `import fs from "node:fs";
+      import { Flow, inline } from "${API}";
+      import { k } from "./sim.mjs";
+      fs.writeFileSync("sim.mjs", fs.readFileSync("sim.mjs", "utf8").replace("500", "600"));
+      const flow = await Flow.create({ backends: { here: inline() } });
+      console.log(String(await flow.run(() => k())));
+      await flow.shutdown();`,
+  });
+  const run = () => execFileSync(process.execPath, ["script.mjs"], { cwd: space.dir, encoding: "utf8" });
+  expect([run(), run()]).toEqual(["500\n", "600\n"]);
+});
+
+describeWithPython("the cache and Python's ways", () => {
+  test("what it cannot vouch for is not stored, and a library's pickle does not tie a task to the campaign", async () => {
+    const space = workspace({
+      "loader.py": `import runpy
+from flowscope import task
+@task(cache=True)
+def by_path(): return runpy.run_path("potential.py")["K"]`,
+      "sim.py": `import types
+from flowscope import task, task_context
+@task(cache=True)
+def half(x): return str(x / 2)
+@task(cache=True)
+def own_path(): return types.SimpleNamespace(folder=task_context().dir)`,
+      "potential.py": "K = 1",
+      "search.py": `from fractions import Fraction
+from flowscope import campaign
+import loader, sim
+@campaign
+async def search(): return [await loader.by_path(), await sim.half(Fraction(1, 3)), bool(await sim.own_path())]`,
+    });
+    const run = () => space.json("run", "search.py", "--python", testPython);
+    await run();
+    space.write("potential.py", "K = 2");
+    fs.appendFileSync(space.path("search.py"), "\n");
+    const { id, result } = await run();
+    const { components } = await space.json("show", id);
+    expect([result, components.map(({ cachedFrom }) => cachedFrom !== null)]).toEqual([
+      [2, "1/6", true],
+      [false, true, false],
+    ]);
   });
 });

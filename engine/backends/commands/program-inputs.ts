@@ -14,7 +14,10 @@ const MAX_SEARCHED_BYTES = 1 << 20;
 const MAX_FILES = 10_000;
 /** What tools keep beside the user's files. */
 const NOT_THE_USERS = /^(\..*|node_modules|__pycache__)$/;
-const END_OF_PATH = /[\s"'`:;,()<>|&=]|$/g;
+const END_OF_PATH = /[\s"'`:;,()<>|&=\]}]|$/g;
+const ABSOLUTE_PATH = /(?<![\w./<])\/[\w.-]+\/[^\s\0"'`:;,()<>|&=]{1,300}/g;
+const MAX_OTHER_PATHS = 200;
+const PATTERN = /[*?[{$%]/;
 const RELATIVE_IMPORT = /(?:from|import|require)\s*\(?\s*["'](\.\.?\/[^"']+)["']/g;
 
 export interface InputsNote {
@@ -96,8 +99,27 @@ export class ProgramInputs {
     for (const rest of text.split(this.workspace).slice(1)) {
       const line = rest.slice(0, 1000).split(/[\n\0]/)[0] ?? "";
       const ends = [...line.matchAll(END_OF_PATH)].map(({ index }) => this.workspace + line.slice(0, index));
-      const found = ends.findLast((file) => fs.existsSync(file)) ?? ends[0];
-      if (found !== undefined) this.addNamed(path.resolve(found));
+      this.addMentioned(ends.findLast((file) => fs.existsSync(file)) ?? (ends[0] as string));
+    }
+    // The workspace can have other names, through links.
+    for (const file of [...new Set(text.match(ABSOLUTE_PATH))].slice(0, MAX_OTHER_PATHS)) {
+      const folder = path.dirname(`${file.split(PATTERN)[0]}x`);
+      const real = !isInside(this.workspace, folder) && fs.existsSync(folder) && fs.realpathSync(folder);
+      if (real) this.addMentioned(path.join(real, file.slice(folder.length)));
+    }
+  }
+
+  /** What is no file's name may be a glob, hold a variable or be a stem, and stands for all that starts as it does. */
+  private addMentioned(file: string): void {
+    this.addNamed(path.resolve(file));
+    if (fs.existsSync(file)) return;
+    const start = file.split(PATTERN)[0] as string;
+    const folder = path.dirname(`${start}x`);
+    if (!isInside(this.workspace, folder) || !fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+      return;
+    for (const name of fs.readdirSync(folder)) {
+      const entry = path.join(folder, name);
+      if (entry.startsWith(start) && !NOT_THE_USERS.test(name)) this.addNamed(entry);
     }
   }
 
@@ -135,7 +157,11 @@ function importsOf(file: string, text: string, workspace: string): Iterable<stri
     );
   if (!/\.[cm]?[jt]s$/.test(file)) return [];
   const stems = [...text.matchAll(RELATIVE_IMPORT)].map(([, name = ""]) => path.resolve(folder, name));
-  return stems.flatMap((stem) => [stem, `${stem}.js`, `${stem}.json`].filter((one) => fs.existsSync(one)));
+  return stems.flatMap((stem) =>
+    [stem, stem.replace(/js$/, "ts"), `${stem}.ts`, `${stem}.js`, `${stem}.json`].filter((one) =>
+      fs.existsSync(one),
+    ),
+  );
 }
 
 function* filesUnder(

@@ -1,9 +1,10 @@
 import type { TaskOrigin } from "../../store/journal/cache-records.ts";
 import type { WorkRow } from "../../store/projection/rows.ts";
 import { diff } from "../../values/diff.ts";
-import type { Encoded } from "../../values/encoded.ts";
+import { tagged, type Encoded } from "../../values/encoded.ts";
 import { exactForm } from "../../values/hash.ts";
 import { formatPath, type PathPart } from "../../values/path.ts";
+import { childrenOf, shapeOf } from "../../values/shape.ts";
 
 const MAX_DIFFERENCES = 20;
 const MAX_NAMED = 6;
@@ -53,16 +54,36 @@ function versionText({ version }: Call): string {
 
 function argumentDifferences(before: Encoded, after: Encoded, parameters: string[]): string[] {
   const found: string[] = [];
-  for (const { path, left, right } of diff(before, after)) {
-    found.push(`the argument ${argumentName(path, parameters)}: ${left ?? "absent"} → ${right ?? "absent"}`);
+  for (const { path, left, right } of diff(byName(before, parameters), byName(after, parameters))) {
+    found.push(`the argument ${argumentName(path)}: ${left ?? "absent"} → ${right ?? "absent"}`);
     if (found.length === MAX_DIFFERENCES) break;
   }
   if (found.length > 0 || exactForm(before).text === exactForm(after).text) return found;
+  if (positional(before).length !== positional(after).length)
+    return ["an argument is passed by name in one, and by position in the other"];
   const [sortedBefore, sortedAfter] = [before, after].map((args) => exactForm(args, { sortKeys: true }).text);
   return [sortedBefore === sortedAfter ? "the order of keys in the arguments" : "the type of an argument"];
 }
 
-function argumentName([position, ...rest]: PathPart[], parameters: string[]): string {
-  const name = parameters[Number(position)];
-  return name ? formatPath(name, rest) : formatPath("", [position ?? 0, ...rest]);
+function isKeywords(node: Encoded): boolean {
+  const tag = tagged(node);
+  return tag?.$ === "python" && tag.type === "keywords";
+}
+
+function positional(args: Encoded): Encoded[] {
+  return childrenOf(shapeOf(args)).flatMap(([, node]) => (isKeywords(node) ? [] : [node]));
+}
+
+/** One without a name goes by its position, as in `[0]`. */
+function byName(args: Encoded, parameters: string[]): Encoded {
+  const entries = childrenOf(shapeOf(args)).flatMap(([, node], position) =>
+    isKeywords(node)
+      ? childrenOf(shapeOf(node))
+      : [[parameters[position] || `[${position}]`, node] as [string, Encoded]],
+  );
+  return { $: "object", class: "", entries };
+}
+
+function argumentName([name, ...rest]: PathPart[]): string {
+  return formatPath(String(name), rest);
 }

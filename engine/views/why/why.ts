@@ -95,11 +95,11 @@ function whyAgain({ anew, history }: WorkRow, began: number): string {
 
 function inCache(row: WorkRow, sources: WhySources): Reason {
   const { cache } = row;
+  if (!cache && row.history.length > 0)
+    return said("It did not ask the cache. Only tasks with the option cache do.");
   if (!cache)
     return said(
-      row.state === "pending"
-        ? "It has not asked the cache."
-        : "It did not ask the cache. Only tasks with the option cache do.",
+      `It ${row.state === "pending" ? "has not come" : "never came"} as far as starting, or asking the cache.`,
     );
   const { taken, missed, skipped, waitingFor } = cache;
   if (taken) {
