@@ -56,9 +56,11 @@ describe.concurrent("a command", () => {
   test("a program that prints past the limit is ended, and a function's printing is dropped", async () => {
     const grow = `require("fs").ftruncateSync(1, 2 ** 30 + 1); setInterval(() => {}, 1000)`;
     await expect(run({ argv: [process.execPath, "-e", grow] })).rejects.toThrow("printed more than 1 GiB");
-    const chatty = task({ name: "chatty" }, () => {
+    const chatty = task({ name: "chatty" }, async () => {
       const log = `${on.dir}/output/${taskContext().uid}.1.stdout`;
       process.stdout.write("first");
+      // The file is measured anew once the task has yielded.
+      await new Promise(setImmediate);
       fs.truncateSync(log, 2 ** 30);
       for (const line of ["over", "dropped"]) process.stdout.write(line);
       return log;
