@@ -46,7 +46,7 @@ test("each example can be seen at work", async ({ launch }) => {
       await expect(status).toHaveText("done");
       await expect(progress.getByRole("button", { name: /tools, done/ })).toBeVisible();
       const tasks = page.getByRole("region", { name: `Tasks of ${name}` }).getByRole("listitem");
-      await expect(tasks.first()).toHaveText(new RegExp(`${task}\\s*done`));
+      await expect(tasks.first()).toHaveText(new RegExp(`${task}.*done`));
     });
   }
 });

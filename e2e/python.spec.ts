@@ -18,7 +18,8 @@ test("Python's values are shown as tables, plots and reprs, and its tracebacks l
   const { page } = await launch();
   await listedRuns(page).first().click();
   const run = column(page, "python-values");
-  const select = (name: string) => page.getByText(name, { exact: true }).first().click();
+  const select = (name: string) =>
+    page.getByRole("button", { name: new RegExp(`^task\\.\\d+ ${name}`) }).click();
   await expect(run.details).toContainText("ValueError: The step is too long.");
   await expect(run.details.locator("mark").first()).toHaveText(/raise ValueError/);
 
