@@ -13,7 +13,7 @@ async function openAndSearch({ open }, id) {
   const searched = await page.getByRole("button", { name: "Next match" }).evaluate(async (button) => {
     const began = performance.now();
     button.click();
-    return (await window.shown(() => window.textOf("mark") === "ZBRENT")) - began;
+    return (await window.shown(() => window.textOf(".file-text mark") === "ZBRENT")) - began;
   });
   return { opened, searched };
 }
