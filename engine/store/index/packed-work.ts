@@ -17,10 +17,12 @@ export function unpackWork(packed: PackedWork): WorkRow {
   return { ...EMPTY, history: [], dependencies: [], causes: [], ...packed };
 }
 
+/** A row with a field that this lacks is slower to unpack, so the common optional ones are here too. */
 // oxfmt-ignore
 const EMPTY: WorkRow = {
   uid: "", kind: "task", name: "", key: "", owner: null, span: null, backend: null, service: null, graph: null,
   command: false, python: false, cycle: null, step: null, node: null, state: "pending", reused: false, superseded: false,
   submitted: 0, started: null, finished: null, attempts: 0, history: [], jobs: undefined, args: null,
   dependencies: [], result: null, error: null, causes: [], agentState: undefined,
+  parameters: undefined, version: undefined, anew: undefined, cache: undefined,
 };
