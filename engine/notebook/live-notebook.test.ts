@@ -119,7 +119,7 @@ test("a file that is damaged or removed while it is open is left so, until the u
   fs.rmSync(folder.path("a.ipynb"));
   await book.until(() => book.status.conflict.includes("removed"));
   await book.act({ t: "resolve", keep: "ours" });
-  expect(JSON.parse(read("a.ipynb")).cells[0].source).toEqual(["1"]);
+  expect(JSON.parse(read("a.ipynb")).cells[0].source).toBe("1");
 });
 
 test("a notebook in another language can be read, and says why it cannot run or change", async () => {

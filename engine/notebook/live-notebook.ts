@@ -1,7 +1,7 @@
 import { messageOf } from "../flow/errors.ts";
 import { InputError } from "../system/input-error.ts";
 import { ChangeFeed } from "./change-feed.ts";
-import { foreignLanguage, newCell, type Cell, type Notebook } from "./document/document.ts";
+import { foreignLanguage, languageOf, newCell, type Cell, type Notebook } from "./document/document.ts";
 import { formatOf } from "./files/notebook-file.ts";
 import { WatchedFile } from "./files/watched-file.ts";
 import type { CellView, NotebookAction, NotebookChanges, NotebookStatus } from "./protocol.ts";
@@ -45,7 +45,7 @@ export class LiveNotebook {
     const outdated = outdatedCells(notebook.cells, executions.ran);
     const queued = new Set(executions.queue.map(({ cell }) => cell));
     const views = notebook.cells.map((cell): CellView => {
-      const { id, kind, source, count, attachments, outputs } = cell;
+      const { id, kind, source, count, attachments, laterType, outputs } = cell;
       const { started = null, finished = null } = executions.ran.get(id) ?? {};
       const state = cell === executions.running ? "running" : queued.has(cell) ? "queued" : "idle";
       return {
@@ -54,6 +54,7 @@ export class LiveNotebook {
         source,
         count,
         attachments,
+        laterType,
         state,
         outdated: outdated.get(id) ?? null,
         started,
@@ -212,7 +213,7 @@ export class LiveNotebook {
       );
       if (!same) return cell;
       spare.delete(same);
-      return Object.assign(same, percent ? { marker: cell.marker } : cell);
+      return Object.assign(same, percent ? { stored: cell.stored } : cell);
     });
     for (const cell of spare) this.removed.set(cell.id, cell);
     this.notebook = { ...read, cells };
@@ -225,6 +226,7 @@ export class LiveNotebook {
     const { executions, unsaved, conflict, saveProblem } = this;
     const busy = executions.running !== undefined || executions.queue.length > 0;
     return {
+      language: languageOf(this.notebook),
       kernel: executions.stopping ? "stopping" : busy ? "busy" : executions.started ? "idle" : "off",
       runsInProgress: executions.runsInProgress,
       unsaved,

@@ -7,9 +7,9 @@ import path from "node:path";
 import { confine } from "../system/confine.ts";
 import { findFiles } from "../loading/discovery.ts";
 import { InputError } from "../system/input-error.ts";
-import { newCell, newNotebook } from "./document/document.ts";
-import { formatNotebook, formatOf } from "./files/notebook-file.ts";
-import { MARKER } from "./files/percent.ts";
+import { newCell, newNotebook, type Language } from "./document/document.ts";
+import { formatNotebook, formatOf, scriptLanguage } from "./files/notebook-file.ts";
+import { hasMarker } from "./files/percent.ts";
 import { readText, writeText } from "./files/text-file.ts";
 import { LanguageThread } from "./language/language-thread.ts";
 import type { Subject } from "./language/project.ts";
@@ -31,7 +31,7 @@ export class Notebooks {
 
   readonly functions: NotebookFunctions = {
     notebookFiles: () => findFiles(this.workspace, isNotebook),
-    createNotebook: (name) => this.create(name),
+    createNotebook: (name, language) => this.create(name, language),
     notebookChanges: (file, since) => this.open(file).changes(since),
     actOnNotebook: (file, actions) => this.open(file).act(actions),
     readPicture: (file, picture) => this.readPicture(path.join(path.dirname(file), picture)),
@@ -74,14 +74,14 @@ export class Notebooks {
     return notebook;
   }
 
-  private create(typed: string): string {
-    const name = typed.trim().replace(/(?<!\.(ipynb|m?[jt]s))$/i, ".ipynb");
+  private create(typed: string, language?: Language): string {
+    const name = typed.trim().replace(/(?<!\.(ipynb|m?[jt]s|py))$/i, ".ipynb");
     formatOf(name);
     if (path.basename(name).startsWith("."))
       throw new InputError("A notebook needs a name that does not start with a dot.");
     const file = confine(this.workspace, name, "may be new");
     if (fs.existsSync(file)) throw new InputError(`${name} exists already. Choose another name.`);
-    writeText(file, name, formatNotebook(newNotebook([newCell("code", "")]), name));
+    writeText(file, name, formatNotebook(newNotebook([newCell("code", "")], language), name));
     return path.relative(this.workspace, file).replaceAll(path.sep, "/");
   }
 
@@ -108,7 +108,7 @@ export class Notebooks {
 
 async function isNotebook(file: string): Promise<boolean> {
   if (file.endsWith(".ipynb")) return true;
-  if (!/\.m?[jt]s$/.test(file) || (await fs.promises.stat(file)).size > MAX_SOURCE_MEGABYTES * 2 ** 20)
-    return false;
-  return MARKER.test(await fs.promises.readFile(file, "utf8"));
+  const language = scriptLanguage(file);
+  if (!language || (await fs.promises.stat(file)).size > MAX_SOURCE_MEGABYTES * 2 ** 20) return false;
+  return hasMarker(await fs.promises.readFile(file, "utf8"), language);
 }

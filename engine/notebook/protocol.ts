@@ -1,5 +1,5 @@
 // What the window knows of notebooks and of source files. Files are named from the workspace.
-import type { Cell, CellKind, ErrorPlace, MimeBundle, Output } from "./document/document.ts";
+import type { Cell, CellKind, ErrorPlace, Language, MimeBundle, Output } from "./document/document.ts";
 import type { Variable } from "./kernel/messages.ts";
 import type { CodeCompletion, CodeExplanation, CodeProblem } from "./language/answers.ts";
 import type { RunsData, TableData, TableValue, TreeData } from "./document/formats.ts";
@@ -10,6 +10,7 @@ export type {
   CodeExplanation,
   CodeProblem,
   ErrorPlace,
+  Language as NotebookLanguage,
   MimeBundle,
   Output as CellOutput,
   RunsData,
@@ -21,8 +22,8 @@ export type {
 
 export interface NotebookFunctions {
   notebookFiles(): Promise<string[]>;
-  /** Gives the file's name, which ends in .ipynb unless it was given another ending. */
-  createNotebook(name: string): string;
+  /** Gives the file's name, which ends in .ipynb unless it was given another ending. A script's ending says its language. */
+  createNotebook(name: string, language?: Language): string;
   /** What has changed after the revision `since`; with 0, everything. It waits a moment for there to be something. */
   notebookChanges(file: string, since: number): Promise<NotebookChanges>;
   /** Gives the first revision that shows them. Sending one twice does no harm. */
@@ -50,7 +51,10 @@ export type NotebookAction =
   /** Which version the file is to hold. With `both`, ours goes to a file beside it. */
   | { t: "resolve"; keep: "ours" | "theirs" | "both" };
 
-export interface CellView extends Pick<Cell, "id" | "kind" | "source" | "count" | "attachments"> {
+export interface CellView extends Pick<
+  Cell,
+  "id" | "kind" | "source" | "count" | "attachments" | "laterType"
+> {
   state: "idle" | "queued" | "running";
   /** Why its outputs and variables may no longer be what its code would give. */
   outdated: "edited" | "stale" | null;
@@ -61,6 +65,8 @@ export interface CellView extends Pick<Cell, "id" | "kind" | "source" | "count" 
 }
 
 export interface NotebookStatus {
+  /** Null for one that Flowscope does not know. */
+  language: Language | null;
   kernel: "off" | "idle" | "busy" | "stopping";
   /** Those that a restart would interrupt. */
   runsInProgress: number;

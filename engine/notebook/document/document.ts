@@ -30,34 +30,66 @@ export interface Cell {
   count: number | null;
   metadata: Record<string, unknown>;
   attachments?: Record<string, MimeBundle> | undefined;
-  /** Keys that nbformat does not have. They are written back as they came. */
-  unknown?: Record<string, unknown>;
-  /** In a percent file, its `// %%` line as it was written, or "" for code that had none. */
-  marker?: string | undefined;
+  /** Its type, if that is of a later nbformat. Such a cell passes for a raw one. */
+  laterType?: string | undefined;
+  stored?: StoredCell | undefined;
 }
+
+/** A cell as its file has it. A save writes anew only what differs from `read`. */
+export interface StoredCell {
+  format: StoredFormat;
+  text: string;
+  read: Omit<Cell, "stored">;
+  /** In a percent file, the line breaks between it and the next cell. */
+  gap?: string | undefined;
+}
+
+/** A percent file's format is its language. */
+export type StoredFormat = "ipynb" | Language;
+
+export type Language = "typescript" | "python";
 
 export interface Notebook {
   cells: Cell[];
   metadata: Record<string, unknown>;
-  unknown?: Record<string, unknown>;
-  /** What only a percent file has: the comment block at its top, and its line ending. */
-  layout?: { header: string; eol: string };
+  /** Its file's text before the first cell and after the last, and the metadata that was read from that. */
+  stored?: { format: StoredFormat; head: string; tail: string; eol: string; metadata: Notebook["metadata"] };
 }
 
 export function newCell(kind: CellKind, source: string, id = randomBytes(4).toString("hex")): Cell {
   return { id, kind, source, outputs: [], count: null, metadata: {} };
 }
 
-export function newNotebook(cells: Cell[]): Notebook {
-  const kernelspec = { name: "flowscope", display_name: "Flowscope", language: "typescript" };
-  return { cells, metadata: { kernelspec, language_info: { name: "typescript", file_extension: ".ts" } } };
+const METADATA: Record<Language, Notebook["metadata"]> = {
+  typescript: {
+    kernelspec: { name: "flowscope", display_name: "Flowscope", language: "typescript" },
+    language_info: { name: "typescript", file_extension: ".ts" },
+  },
+  python: {
+    kernelspec: { display_name: "Python 3", language: "python", name: "python3" },
+    language_info: { file_extension: ".py", name: "python" },
+  },
+};
+
+export function newNotebook(cells: Cell[], language: Language = "typescript"): Notebook {
+  return { cells, metadata: METADATA[language] };
+}
+
+/** Null for a language that Flowscope does not know. A notebook that names none is in TypeScript. */
+export function languageOf(notebook: Notebook): Language | null {
+  const name = statedLanguage(notebook);
+  if (/^(typescript|javascript|deno|flowscope|)$/i.test(name)) return "typescript";
+  return /^i?python[\d.]*$/i.test(name) ? "python" : null;
 }
 
 /** Why the notebook cannot be run, if it is in another language. */
-export function foreignLanguage({ metadata }: Notebook): string | null {
+export function foreignLanguage(notebook: Notebook): string | null {
+  if (languageOf(notebook) === "typescript") return null;
+  return `This notebook is written in ${statedLanguage(notebook)}, and Flowscope runs only TypeScript. Run it in Jupyter.`;
+}
+
+function statedLanguage({ metadata }: Notebook): string {
   const { kernelspec, language_info } = metadata as Record<string, Record<string, unknown> | undefined>;
   const language = language_info?.name ?? kernelspec?.language ?? kernelspec?.name;
-  if (typeof language !== "string" || /^(typescript|javascript|deno|flowscope|)$/i.test(language))
-    return null;
-  return `This notebook is written in ${language}, and Flowscope runs only TypeScript. Run it in Jupyter.`;
+  return typeof language === "string" ? language : "";
 }

@@ -1,11 +1,18 @@
+import { isDeepStrictEqual } from "node:util";
 import { parse, printParseErrorCode, type ParseError } from "jsonc-parser";
 import { z } from "zod";
 import { InputError } from "../../system/input-error.ts";
 import { newCell, type Cell, type MimeBundle, type Notebook, type Output } from "../document/document.ts";
 import { forSaving } from "../document/formats.ts";
+import { memberOf, partsOf, withMembers } from "./json-text.ts";
 
-const STRING_OR_LONG_INTEGER = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<![\d.])-?\d{16,}(?![\d.eE])/g;
-const QUOTED_INTEGER = /"\\u0000integer (-?\d+)"/g;
+/** The latest version whose kinds of cell and output are all known. It is also the first with ids. */
+const KNOWN_MINOR = 5;
+
+const STRING_OR_INEXACT = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<![\d.])-?\d{16,}(?![\d.eE])|NaN|-?Infinity/g;
+const QUOTED_NUMBER = /"\\u0000number (-?\d+|NaN|-?Infinity)"/g;
+
+const LATER_TYPE = "\0later type";
 
 const text = z.union([z.string(), z.array(z.string()).transform((lines) => lines.join(""))], {
   error: "expected text, or a list of lines",
@@ -35,12 +42,13 @@ const OUTPUT = z.discriminatedUnion("output_type", [
     traceback: z.array(z.string()),
   }),
 ]);
-const NOTEBOOK = z.looseObject({
+const NOTEBOOK = z.object({
   metadata,
   cells: z.array(
-    z.looseObject({
+    z.object({
       id: z.unknown().optional(),
       cell_type: z.enum(["code", "markdown", "raw"]),
+      [LATER_TYPE]: z.string().optional(),
       source: text,
       metadata,
       attachments: z.record(z.string(), bundle).optional(),
@@ -51,7 +59,7 @@ const NOTEBOOK = z.looseObject({
 });
 
 export function readIpynb(content: string, name: string): Notebook {
-  const json = parseJson(content, name) as { nbformat?: unknown } | null;
+  const json = parseJson(content, name) as Record<string, unknown> | null;
   if (json?.nbformat !== 4) {
     throw new InputError(
       typeof json?.nbformat === "number"
@@ -59,50 +67,135 @@ export function readIpynb(content: string, name: string): Notebook {
         : `${name} is not a notebook: it has no "nbformat": 4 at its top level.`,
     );
   }
-  const { data, error } = NOTEBOOK.safeParse(json);
+  const isLater = Number(json.nbformat_minor) > KNOWN_MINOR && Array.isArray(json.cells);
+  const known = isLater ? { ...json, cells: (json.cells as unknown[]).map(asKnownCell) } : json;
+  const { data, error } = NOTEBOOK.safeParse(known);
   if (error) {
     const { path = [], message } = error.issues[0] ?? {};
     const [, position, ...inner] = path;
     const place = typeof position === "number" ? [`cell ${position + 1}`, z.core.toDotPath(inner)] : path;
     throw damaged(`${name}: ${place.filter(Boolean).join(", ")}`, message ?? "");
   }
+  const list = memberOf(content, "cells");
+  const parts = partsOf(content, list.start);
   const taken = new Set<string>();
-  const { cells: stored, metadata, nbformat: _major, nbformat_minor: _minor, ...unknown } = data;
-  const cells = stored.map((one): Cell => {
-    const { id, cell_type, source, metadata, attachments, execution_count, outputs, ...unknown } = one;
+  const cells = data.cells.map((one, position): Cell => {
+    const { id, cell_type, source, metadata, attachments, execution_count, outputs } = one;
     // Older notebooks have no ids, and a cell that was copied by hand repeats one.
     const usable = typeof id === "string" && /^[\w-]{1,64}$/.test(id) && !taken.has(id);
-    const cell = newCell(cell_type, source.replace(/\r\n?/g, "\n"), usable ? id : undefined);
-    taken.add(cell.id);
-    return {
-      ...cell,
+    const read = {
+      ...newCell(cell_type, source.replace(/\r\n?/g, "\n"), usable ? id : undefined),
       metadata,
       attachments,
-      unknown,
+      laterType: one[LATER_TYPE],
       count: execution_count ?? null,
       outputs: outputs ?? [],
     };
+    taken.add(read.id);
+    const { start, end } = parts[position] ?? list;
+    const gap = parts[position + 1] && content.slice(end, parts[position + 1]?.start);
+    return { ...read, stored: { format: "ipynb", text: content.slice(start, end), read, gap } };
   });
-  return { cells, metadata, unknown };
+  const head = content.slice(0, parts[0]?.start ?? list.start + 1);
+  const tail = content.slice(parts.at(-1)?.end ?? list.start + 1);
+  const eol = /^\s*\{[ \t]*(\r?\n)/.exec(content)?.[1] ?? "";
+  const { metadata } = data;
+  return { cells, metadata, stored: { format: "ipynb", head, tail, eol, metadata } };
 }
 
-/** Laid out as Jupyter does it, so that a file that both have saved diffs well. */
-export function writeIpynb({ cells, metadata, unknown }: Notebook): string {
-  const json = { cells: cells.map(writeCell), metadata, nbformat: 4, nbformat_minor: 5, ...unknown };
-  return `${JSON.stringify(json, null, 1).replace(QUOTED_INTEGER, "$1")}\n`;
+/** nbformat asks a reader to pass over the kinds of cell and output that a later minor version adds. */
+function asKnownCell(cell: unknown): unknown {
+  const found = object.safeParse(cell).data;
+  if (typeof found?.cell_type !== "string") return cell;
+  if (!/^(code|markdown|raw)$/.test(found.cell_type)) {
+    const source = text.safeParse(found.source).data ?? "";
+    return { id: found.id, cell_type: "raw", source, [LATER_TYPE]: found.cell_type };
+  }
+  if (!Array.isArray(found.outputs)) return cell;
+  const outputs = found.outputs.map((output: { output_type?: unknown } | null) => {
+    const type = output?.output_type;
+    if (typeof type !== "string" || /^(stream|display_data|execute_result|error)$/.test(type)) return output;
+    const note = `[An output of the kind "${type}", which Flowscope cannot show]`;
+    return { output_type: "display_data", data: { "text/plain": note } };
+  });
+  return { ...found, outputs };
 }
 
-function writeCell({ id, kind, source, metadata, count, outputs, attachments, unknown }: Cell): object {
+/** What has not changed keeps its bytes. The rest is laid out as Jupyter does it, in the file's own indentation. */
+export function writeIpynb({ cells, metadata, stored }: Notebook): string {
+  const blank = `${JSON.stringify({ cells: [], metadata, nbformat: 4, nbformat_minor: KNOWN_MINOR }, null, 1)}\n`;
+  const own = stored?.format === "ipynb" ? stored : undefined;
+  const eol = own?.eol ?? "\n";
+  let frame = own ? own.head + own.tail : blank.replace(QUOTED_NUMBER, "$1");
+  const unit = eol && (/\n([ \t]*)/.exec(frame.trimStart())?.[1] ?? "");
+  const lineAt = (depth: number): string => eol + unit.repeat(depth);
+  const json = (value: unknown, depth: number): string =>
+    JSON.stringify(value, null, eol && "\t")
+      .replace(/\n(\t*)/g, (_, tabs: string) => lineAt(depth + tabs.length))
+      .replace(QUOTED_NUMBER, "$1");
+  if (own && !isDeepStrictEqual(metadata, own.metadata))
+    frame = withMembers(frame, { metadata: json(metadata, 1) });
+
+  const minor = (parseJson(frame, "") as { nbformat_minor?: unknown }).nbformat_minor;
+  const written = cells.map((cell, position) => {
+    const kept = cell.stored?.format === "ipynb" ? cell.stored : undefined;
+    const members = membersOf(cell, Number(minor) >= KNOWN_MINOR);
+    const gap = position === cells.length - 1 ? "" : (kept?.gap ?? `,${lineAt(2)}`);
+    // A cell of a later type has other members, which go with that type.
+    if (!kept || (kept.read.laterType && cell.kind !== "raw"))
+      return (
+        json(
+          mapValues(members, (value) => (value as () => unknown)()),
+          2,
+        ) + gap
+      );
+    const changes = changedMembers(kept.read, cell).map((key) => {
+      const value = members[key]();
+      return [key, value === undefined ? undefined : json(value, 3)] as const;
+    });
+    return withMembers(kept.text, Object.fromEntries(changes)) + gap;
+  });
+
+  const { start, end } = memberOf(frame, "cells");
+  const inner = frame.slice(start + 1, end - 1);
+  // The blanks inside the brackets, before the first cell and after the last.
+  const before = own ? (/\[(\s*)$/.exec(own.head)?.[1] ?? "") : "";
+  const [open, close] =
+    before === "" && cells.length > 0 && (inner === "" || eol !== "")
+      ? [lineAt(2), inner || lineAt(1)]
+      : [before, inner.slice(before.length)];
+  return frame.slice(0, start + 1) + open + written.join("") + close + frame.slice(end - 1);
+}
+
+type Member = "attachments" | "cell_type" | "execution_count" | "id" | "metadata" | "outputs" | "source";
+
+/** Each is made on demand, since most saves need none. Undefined is a member that the cell must not have. */
+function membersOf(cell: Cell, hasIds: boolean): Record<Member, () => unknown> {
+  const isCode = cell.kind === "code";
   return {
-    attachments: kind === "code" ? undefined : attachments,
-    cell_type: kind,
-    execution_count: kind === "code" ? count : undefined,
-    id,
-    metadata,
-    outputs: kind === "code" ? outputs.map((output) => writeOutput(output, count)) : undefined,
-    source: linesOf(source),
-    ...unknown,
+    attachments: () => (isCode ? undefined : cell.attachments),
+    cell_type: () => cell.kind,
+    execution_count: () => (isCode ? cell.count : undefined),
+    id: () => (hasIds ? cell.id : undefined),
+    metadata: () => cell.metadata,
+    outputs: () => (isCode ? cell.outputs.map((output) => writeOutput(output, cell.count)) : undefined),
+    source: () => linesOf(cell.source),
   };
+}
+
+function changedMembers(read: Cell, cell: Cell): Member[] {
+  const differs = (key: keyof Cell): boolean => !isDeepStrictEqual(read[key], cell[key]);
+  const movesOutputs = (read.kind === "code") !== (cell.kind === "code");
+  const changed: Record<Member, boolean> = {
+    attachments: movesOutputs || differs("attachments"),
+    cell_type: differs("kind"),
+    execution_count: movesOutputs || differs("count"),
+    id: differs("id"),
+    metadata: differs("metadata"),
+    outputs: movesOutputs || differs("count") || differs("outputs"),
+    source: differs("source"),
+  };
+  return (Object.keys(changed) as Member[]).filter((key) => changed[key]);
 }
 
 function writeOutput(output: Output, count: number | null): object {
@@ -118,9 +211,10 @@ function writeOutput(output: Output, count: number | null): object {
   return { data, execution_count, metadata: output.metadata, output_type };
 }
 
-function parseJson(content: string, name: string): unknown {
+function parseJson(marked: string, name: string): unknown {
+  const content = marked.replace(/^\uFEFF/, "");
   try {
-    return JSON.parse(content.replace(STRING_OR_LONG_INTEGER, quoteIfInexact));
+    return JSON.parse(content.replace(STRING_OR_INEXACT, quoteIfInexact));
   } catch (error) {
     // JSON.parse often does not say where.
     const errors: ParseError[] = [];
@@ -134,9 +228,11 @@ function parseJson(content: string, name: string): unknown {
   }
 }
 
-/** Python keeps a 64-bit id exactly, and a JavaScript number does not, so it passes through as text. */
+/** Python writes 64-bit ids and NaN, which `JSON.parse` would round or refuse, so they pass through as text. */
 function quoteIfInexact(token: string): string {
-  return token.startsWith('"') || String(Number(token)) === token ? token : `"\\u0000integer ${token}"`;
+  return token.startsWith('"') || JSON.stringify(Number(token)) === token
+    ? token
+    : `"\\u0000number ${token}"`;
 }
 
 function damaged(place: string, reason: string): InputError {

@@ -18,6 +18,16 @@ const line = fc.oneof(
     "// ---",
     "// text",
     "#!/bin/x",
+    "# %%",
+    "# ---",
+    "# \\%%",
+    "%time x",
+    "# %time x",
+    "%%time",
+    "%%bash -s",
+    "  !ls",
+    "x = !ls",
+    "# rm it",
     "a\u2028// %%",
   ),
 );
@@ -52,34 +62,34 @@ describe("properties", () => {
   test("an .ipynb gives back all that was put in it", () => {
     fc.assert(
       fc.property(notebook, (book) => {
-        expect(parseNotebook(formatNotebook(book, "a.ipynb"), "a.ipynb")).toEqual({
-          ...book,
-          unknown: {},
-          cells: book.cells.map((one) => ({ ...one, unknown: {} })),
-        });
+        const { cells, metadata } = parseNotebook(formatNotebook(book, "a.ipynb"), "a.ipynb");
+        expect({ metadata, cells: cells.map(({ stored }) => stored.read) }).toEqual(book);
       }),
       SEEDED,
     );
   });
 
-  test("a percent file gives back each cell, less the blank lines around it, and saves to the same text", () => {
-    const trim = (source: string) => (source.trim() === "" ? "" : source.replace(/^\s*\n|\n\s*$/g, ""));
-    fc.assert(
-      fc.property(notebook, (book) => {
-        const written = formatNotebook(book, "a.ts");
-        const read = parseNotebook(written, "a.ts");
-        expect(brief(read)).toEqual(book.cells.map(({ kind, source }) => [kind, trim(source)]));
-        expect(formatNotebook(read, "a.ts")).toBe(written);
-      }),
-      SEEDED,
-    );
-  });
+  test.each(["a.ts", "a.py"])(
+    "%s gives back each cell, less the blank lines around it, and saves to the same text",
+    (name) => {
+      const trim = (source: string) => (source.trim() === "" ? "" : source.replace(/^\s*\n|\n\s*$/g, ""));
+      fc.assert(
+        fc.property(notebook, (book) => {
+          const written = formatNotebook(book, name);
+          const read = parseNotebook(written, name);
+          expect(brief(read)).toEqual(book.cells.map(({ kind, source }) => [kind, trim(source)]));
+          expect(formatNotebook(read, name)).toBe(written);
+        }),
+        SEEDED,
+      );
+    },
+  );
 
-  test("any text is a percent file whose cells survive a save", () => {
+  test.each(["a.ts", "a.py"])("any text can be read as %s, and is saved as it was", (name) => {
     fc.assert(
       fc.property(fc.array(line, { maxLength: 12 }), (lines) => {
-        const read = parseNotebook(lines.join("\n"), "a.ts");
-        expect(brief(parseNotebook(formatNotebook(read, "a.ts"), "a.ts"))).toEqual(brief(read));
+        const content = lines.join("\n");
+        expect(formatNotebook(parseNotebook(content, name), name)).toBe(content);
       }),
       SEEDED,
     );
@@ -125,11 +135,13 @@ test("unknown keys, attachments and 64-bit numbers survive a save", () => {
   const cell =
     '{"cell_type": "markdown", "source": "9007199254740993", "attachments": {"a.png": {"image/png": "AA=="}}, "mine": 1}';
   const content = `{"nbformat": 4, "cells": [${cell}], "metadata": {"id": 9007199254740993}, "ours": 2}`;
-  const saved = formatNotebook(parseNotebook(content, "a.ipynb"), "a.ipynb");
-  expect(saved).toContain('"id": 9007199254740993\n');
+  const book = parseNotebook(content, "a.ipynb");
+  book.cells[0].source += "!";
+  const saved = formatNotebook({ ...book, metadata: { ...book.metadata, more: 1 } }, "a.ipynb");
+  expect(saved).toContain('"id":9007199254740993,');
   expect(JSON.parse(saved)).toMatchObject({
     ours: 2,
-    cells: [{ ...JSON.parse(cell), source: ["9007199254740993"] }],
+    cells: [{ ...JSON.parse(cell), source: ["9007199254740993!"] }],
   });
 });
 
@@ -170,6 +182,11 @@ test("a percent file keeps its header, its markers' titles and its line endings"
 
 test("code that was typed under a Markdown cell stays code", () => {
   const book = parseNotebook("// %% [markdown]\n// text\nrun();", "a.ts");
-  expect(formatNotebook(book, "a.ts")).toBe("// %% [markdown]\n// text\n\n// %%\nrun();\n");
+  expect(brief(book)).toEqual([
+    ["markdown", "text"],
+    ["code", "run();"],
+  ]);
+  book.cells[1].source = "// Go.\nrun();";
+  expect(formatNotebook(book, "a.ts")).toBe("// %% [markdown]\n// text\n// %%\n// Go.\nrun();");
   expect(formatNotebook(newNotebook([newCell("code", "")]), "a.ts")).toBe("// %%\n");
 });

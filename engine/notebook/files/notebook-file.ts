@@ -1,7 +1,7 @@
 // A notebook as a file: Jupyter's .ipynb, or a script in the percent format. The file's ending decides which.
 // A save is all or nothing, and `WatchedFile` tells when somebody else has written the file.
 import { InputError } from "../../system/input-error.ts";
-import type { Notebook } from "../document/document.ts";
+import { newNotebook, type Language, type Notebook } from "../document/document.ts";
 import { readIpynb, writeIpynb } from "./ipynb.ts";
 import { readPercent, writePercent } from "./percent.ts";
 import { readText } from "./text-file.ts";
@@ -10,12 +10,19 @@ const MAX_MEGABYTES = 256;
 
 export function formatOf(name: string): "ipynb" | "percent" {
   if (/\.ipynb$/i.test(name)) return "ipynb";
-  if (/\.m?[jt]s$/i.test(name)) return "percent";
-  throw new InputError(`${name} is not a notebook's name. It must end in .ipynb or .ts.`);
+  if (scriptLanguage(name)) return "percent";
+  throw new InputError(`${name} is not a notebook's name. It must end in .ipynb, .ts or .py.`);
 }
 
+/** The language that a percent file of this name is in. */
+export function scriptLanguage(name: string): Language | undefined {
+  if (/\.py$/i.test(name)) return "python";
+  return /\.m?[jt]s$/i.test(name) ? "typescript" : undefined;
+}
+
+/** With its byte-order mark, if it has one, so that a save keeps that too. */
 export function readNotebookText(file: string, name: string): string {
-  return readText(file, name, MAX_MEGABYTES);
+  return readText(file, name, MAX_MEGABYTES, "with its mark");
 }
 
 export function parseNotebook(text: string, name: string): Notebook {
@@ -30,9 +37,11 @@ export function parseNotebook(text: string, name: string): Notebook {
     throw new InputError(`${name} is not UTF-8 text. Save it again with the encoding UTF-8.`);
   }
   // `touch notes.ipynb` is a way to start one.
-  return format === "percent" || text.trim() === "" ? readPercent(text) : readIpynb(text, name);
+  if (format === "ipynb") return text.trim() === "" ? newNotebook([]) : readIpynb(text, name);
+  return readPercent(text, scriptLanguage(name) as Language);
 }
 
 export function formatNotebook(notebook: Notebook, name: string): string {
-  return formatOf(name) === "ipynb" ? writeIpynb(notebook) : writePercent(notebook);
+  if (formatOf(name) === "ipynb") return writeIpynb(notebook);
+  return writePercent(notebook, scriptLanguage(name) as Language);
 }

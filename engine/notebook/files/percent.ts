@@ -1,57 +1,166 @@
-import { newCell, newNotebook, type Cell, type CellKind, type Notebook } from "../document/document.ts";
+// A script whose cells start at `// %%` or `# %%` lines, as Jupytext, VS Code and Spyder write it.
+import { newCell, newNotebook, type Cell, type Language, type Notebook } from "../document/document.ts";
+import { CellSyntax, kindOf, markerPattern, trimmed, type CellLines } from "./percent-cell.ts";
+import { quoteAfter } from "./python-lines.ts";
 
-export const MARKER = /(^|\n)[^\S\n]*\/\/[^\S\n]*%%(?![^\s[])/;
-const TAG = /\s*\[(markdown|md|raw)\]/i;
-/** Jupytext's block of metadata, and a script's first line. */
-const HEADER = /^(#!.*\n+)?(\/\/ ---\n(\/\/(?!\s*%%).*\n)*?\/\/ ---\n+)?/;
+const LINE_BREAK = /\r\n|\r|\n/;
 
-export function readPercent(content: string): Notebook {
-  const text = content.replace(/\r\n?/g, "\n");
-  const header = HEADER.exec(text)?.[0] ?? "";
-  const parts: { marker: string; lines: string[] }[] = [{ marker: "", lines: [] }];
-  for (const line of text.slice(header.length).split("\n")) {
-    const { marker = "", lines = [] } = parts.at(-1) ?? {};
-    const unescaped = line.replace(/^(\s*\/\/\s*)\\(\\*%%)/, "$1$2");
-    if (MARKER.test(line)) parts.push({ marker: line, lines: [] });
-    else if (kindOf(marker) === "code") lines.push(unescaped);
-    else if (/^\s*(\/\/|$)/.test(line)) lines.push(unescaped.replace(/^\s*(\/\/ ?)?/, ""));
-    // Code under a Markdown cell stays code: a save would otherwise comment it out.
-    else parts.push({ marker: "", lines: [line] });
-  }
-  const cells = parts
-    .map(({ marker, lines }) => ({ ...newCell(kindOf(marker), trimmed(lines.join("\n"))), marker }))
-    .filter(({ marker, source }) => marker !== "" || source !== "");
-  return { ...newNotebook(cells), layout: { header, eol: content.includes("\r\n") ? "\r\n" : "\n" } };
+export function hasMarker(text: string, language: Language): boolean {
+  const marker = markerPattern(language);
+  return text.split(LINE_BREAK).some((line) => marker.test(line));
 }
 
-export function writePercent({ cells, layout = { header: "", eol: "\n" } }: Notebook): string {
-  const written = cells.map((cell, position) => {
-    const body = trimmed(cell.source);
-    const lines = (body === "" ? [] : body.split("\n"))
-      .map((line) => (cell.kind === "code" ? line : line === "" ? "//" : `// ${line}`))
-      // A line of the cell's own that looks like a marker must not split it.
-      .map((line) => line.replace(/^(\s*\/\/\s*)(\\*%%)/, "$1\\$2"));
-    const bare = cell.marker === "" && cell.kind === "code" && position === 0 && cells.length > 1;
-    return `${[...(bare && /^(?!#!|\/\/ ---)[^]/.test(body) ? [] : [markerOf(cell)]), ...lines].join("\n")}\n`;
+export function readPercent(content: string, language: Language): Notebook {
+  const mark = content.startsWith("\uFEFF") ? 1 : 0;
+  const lines = content.slice(mark).split(LINE_BREAK);
+  const offsets = [
+    mark,
+    ...[...content.matchAll(/\r\n|\r|\n/g)].map(({ 0: eol, index }) => index + eol.length),
+  ];
+  const top = headerLength(lines, language);
+  const syntax = new CellSyntax(language, lines.slice(0, top).join("\n"));
+  const starts = cellStarts(lines, top, syntax);
+  const spans = starts.map((first, position) => {
+    let last = (starts[position + 1] ?? lines.length) - 1;
+    while (lines[last]?.trim() === "") last--;
+    return {
+      start: offsets[first] as number,
+      end: (offsets[last] as number) + (lines[last] as string).length,
+    };
   });
-  return (layout.header + written.join("\n")).replaceAll("\n", layout.eol);
+  const cells = spans.map(({ start, end }, position): Cell => {
+    const text = content.slice(start, end);
+    const written = cellLines(text, syntax);
+    const read = newCell(kindOf(written.marker), syntax.sourceOf(written));
+    const next = spans[position + 1];
+    return { ...read, stored: { format: language, text, read, gap: next && content.slice(end, next.start) } };
+  });
+  const notebook = newNotebook(cells, language);
+  const head = content.slice(0, spans[0]?.start);
+  const tail = content.slice(spans.at(-1)?.end ?? content.length);
+  const eol = LINE_BREAK.exec(content)?.[0] ?? "\n";
+  return { ...notebook, stored: { format: language, head, tail, eol, metadata: notebook.metadata } };
 }
 
-function kindOf(marker: string): CellKind {
-  const tag = TAG.exec(marker)?.[1]?.toLowerCase();
-  return tag === undefined ? "code" : tag === "raw" ? "raw" : "markdown";
+/** What has not changed keeps its bytes. */
+export function writePercent({ cells, stored }: Notebook, language: Language): string {
+  const { head, tail, eol } = stored?.format === language ? stored : { head: "", tail: "\n", eol: "\n" };
+  if (cells.length === 0) return head;
+  const syntax = new CellSyntax(language, head);
+  const written = cells.map((cell, position) => {
+    const kept = cell.stored?.format === language ? cell.stored : undefined;
+    const before = kept && cellLines(kept.text, syntax);
+    const gap = position === cells.length - 1 ? tail : (kept?.gap ?? eol + eol);
+    const isSame = kept?.read.kind === cell.kind && kept.read.source === trimmed(cell.source);
+    const { marker, lines } = isSame && before ? before : syntax.linesOf(cell.kind, cell.source, before);
+    const text = isSame ? kept.text : [marker, ...lines].join(eol);
+    if (before?.marker !== "") return text + gap;
+    const plain = `${syntax.comment} %%`;
+    if (!isSame && marker !== plain) return text + gap;
+    const body = isSame ? text : lines.join(eol);
+    // With its last marker gone, the file would no longer be listed as a notebook.
+    const isLeftAlone = cells.length === 1 && kept?.gap !== undefined;
+    return (
+      (!isLeftAlone && startsByItself(lines, cells[position - 1], head, syntax) ? body : plain + eol + body) +
+      gap
+    );
+  });
+  return head + (/[^\r\n\uFEFF]$/.test(head) ? eol : "") + written.join("");
 }
 
-/** The title and the options on the line outlive a change of kind. */
-function markerOf({ marker, kind }: Cell): string {
-  if (marker && kindOf(marker) === kind) return marker;
-  const untagged = (marker || "// %%").replace(TAG, "");
-  return kind === "code" ? untagged : untagged.replace(/(\s+[\w.-]+=.*)?$/, ` [${kind}]$&`);
+/** Whether code that had no marker would still be read as a cell of its own without one. */
+function startsByItself(
+  lines: string[],
+  previous: Cell | undefined,
+  head: string,
+  syntax: CellSyntax,
+): boolean {
+  const [first = ""] = lines;
+  if (first.trim() === "") return false;
+  if (previous)
+    return previous.kind !== "code" && !syntax.isComment(first) && !/^\s*[rR]?("""|''')/.test(first);
+  const above = head
+    .replace(/^\uFEFF/, "")
+    .split(LINE_BREAK)
+    .slice(0, -1);
+  return headerLength([...above, ...lines], syntax.language) <= above.length;
 }
 
-/** Blank lines between cells belong to neither. */
-function trimmed(source: string): string {
-  const lines = source.split("\n");
-  const filled = (line: string): boolean => line.trim() !== "";
-  return lines.slice(Math.max(0, lines.findIndex(filled)), lines.findLastIndex(filled) + 1).join("\n");
+function cellLines(text: string, syntax: CellSyntax): CellLines {
+  const lines = text.split(LINE_BREAK);
+  return syntax.marker.test(lines[0] ?? "")
+    ? { marker: lines.shift() as string, lines }
+    : { marker: "", lines };
+}
+
+/** The number of lines in a script's `#!` line, Python's line of encoding, and Jupytext's block of metadata. */
+function headerLength(lines: string[], language: Language): number {
+  const { comment, marker } = new CellSyntax(language, "");
+  let length = lines[0]?.startsWith("#!") ? 1 : 0;
+  if (
+    language === "python" &&
+    /^#.*coding[:=]/.test(lines[length] ?? "") &&
+    !marker.test(lines[length] ?? "")
+  )
+    length++;
+  const opening = lines.findIndex((line, position) => position >= length && line.trim() !== "");
+  if (lines[opening]?.trimEnd() !== `${comment} ---`) return length;
+  for (let position = opening + 1; lines[position]?.startsWith(comment); position++) {
+    if (marker.test(lines[position] as string)) break;
+    if (lines[position]?.trimEnd() === `${comment} ---`) return position + 1;
+  }
+  return length;
+}
+
+/** The number of each cell's first line. */
+function cellStarts(lines: string[], top: number, syntax: CellSyntax): number[] {
+  const quoted = quotedLines(lines, syntax);
+  const starts: number[] = [];
+  let within: "nothing" | "code" | "text" | "empty text" = "nothing";
+  for (let position = top; position < lines.length; position++) {
+    const line = lines[position] as string;
+    if (line.trim() === "" || quoted[position]) continue;
+    if (syntax.marker.test(line)) {
+      starts.push(position);
+      within = kindOf(line) === "code" ? "code" : "empty text";
+    } else if (within === "code") continue;
+    else if (within !== "nothing" && syntax.isComment(line)) {
+      position = fenceEnd(lines, position, syntax);
+      within = "text";
+    } else if (within === "empty text" && isQuotedText(lines, position, quoted, syntax)) within = "nothing";
+    else {
+      // Code under a Markdown cell stays code: a save would otherwise comment it out.
+      starts.push(position);
+      within = "code";
+    }
+  }
+  return starts;
+}
+
+/** Which lines start inside a string of Python's. One that is never closed is a slip, and must not swallow cells. */
+function quotedLines(lines: string[], syntax: CellSyntax): boolean[] {
+  if (syntax.language !== "python") return [];
+  let quote = "";
+  const quoted = lines.map((line) => {
+    const isInside = quote !== "";
+    quote = quoteAfter(line, quote);
+    return isInside;
+  });
+  return quote === "" ? quoted : [];
+}
+
+function isQuotedText(lines: string[], first: number, quoted: boolean[], syntax: CellSyntax): boolean {
+  let end = first + 1;
+  while (quoted[end]) end++;
+  return syntax.quotedText({ marker: "[md]", lines: lines.slice(first, end) }) !== null;
+}
+
+/** The last line of the fenced block that opens here, or else this line. Mermaid's comments in one look like markers. */
+function fenceEnd(lines: string[], opening: number, syntax: CellSyntax): number {
+  const textOf = (position: number): string =>
+    lines[position]?.trim().slice(syntax.comment.length).trim() ?? "";
+  const fence = /^(```|~~~)(?=mermaid)/.exec(textOf(opening))?.[0];
+  for (let position = opening + 1; fence && syntax.isComment(lines[position] ?? ""); position++)
+    if (textOf(position) === fence) return position;
+  return opening;
 }

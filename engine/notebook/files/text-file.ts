@@ -4,7 +4,12 @@ import { userText } from "../../system/user-text.ts";
 import { publishWith } from "../../system/publish.ts";
 
 /** `name` is what messages call the file. */
-export function readText(file: string, name: string, mostMegabytes: number): string {
+export function readText(
+  file: string,
+  name: string,
+  mostMegabytes: number,
+  marked?: "with its mark",
+): string {
   const stats = fs.statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new InputError(`${name} ${stats ? "is not a file" : "does not exist"}.`);
   if (stats.size > mostMegabytes * 2 ** 20) {
@@ -15,7 +20,9 @@ export function readText(file: string, name: string, mostMegabytes: number): str
   } catch (error) {
     throw new InputError(`${name} cannot be read (${(error as Error).message}).`);
   }
-  return userText(fs.readFileSync(file), name);
+  const bytes = fs.readFileSync(file);
+  const mark = marked && bytes.toString("utf8", 0, 3) === "\uFEFF" ? "\uFEFF" : "";
+  return mark + userText(bytes, name);
 }
 
 /** All or nothing, even if the power fails. The file keeps its permissions. */
