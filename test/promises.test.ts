@@ -31,6 +31,7 @@ const FLAGS = {
   run: `${STARTING} --each --graph --input --parallel`,
   resume: `${STARTING} --retry-failed --answer --on-change --rerun`,
   fork: `${STARTING} --at --state`,
+  send: `${STARTING} --input`,
   runs: "--json --where --csv --group-by --metric",
   show: "--json",
   files: "--output --json",

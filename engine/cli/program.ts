@@ -8,7 +8,7 @@ import { FORMAT_OPTION } from "./export-formats.ts";
 import { defineHousekeeping } from "./housekeeping-flags.ts";
 import { RESUME_FLAGS, START_FLAGS, withLaterFlags } from "./later-flags.ts";
 import { defineRuns } from "./runs-flags.ts";
-import type { ForkFlags, ResumeFlags, RunFlags } from "./start-commands.ts";
+import type { ForkFlags, ResumeFlags, RunFlags, SendFlags } from "./start-commands.ts";
 
 interface Common {
   json?: boolean;
@@ -105,6 +105,12 @@ export function createProgram(): Command {
     .requiredOption("--at <step|uid>", "the first step, or the first component, to run anew")
     .option("--state <key=json>", "replace a key of the graph's state there", collect)
     .action(async (words: string[], flags: ForkFlags) => (await starting()).fork(workspace, words, flags));
+  withLaterFlags(
+    starter("send", "RUN", "give a graph's run the next turn of its conversation, and print the reply"),
+    START_FLAGS,
+  )
+    .option("--input <json>", "the turn's input")
+    .action(async (words: string[], flags: SendFlags) => (await starting()).send(workspace, words, flags));
   defineRuns(command("runs", "list the runs, newest first"), () => workspace);
   command("show <run>", "show a run's settings, outcome and components")
     .option("--json", "print JSON")

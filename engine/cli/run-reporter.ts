@@ -10,7 +10,7 @@ import { pacedWrite } from "../system/paced-write.ts";
 import { RunGauge } from "../store/runs/run-gauge.ts";
 import { cacheSavings, cacheWarnings } from "./cache-text.ts";
 import { changeLines, earlierResultLines, unclaimedText } from "./replay-text.ts";
-import { outcomeJson, outcomeText, progressText } from "./run-text.ts";
+import { outcomeJson, outcomeText, progressText, replyText } from "./run-text.ts";
 import { onStopSignals } from "./stop-signal.ts";
 import { EXIT, plain, print, printJson, say } from "./terminal.ts";
 
@@ -38,15 +38,16 @@ export class RunReporter {
     return pacedWrite(process.stderr, data);
   }
 
-  async follow(launch: (signal: AbortSignal) => Promise<LaunchedRun>, resumed = false): Promise<void> {
+  /** `deed` is what a run that is not new has done, such as "resumed". */
+  async follow(launch: (signal: AbortSignal) => Promise<LaunchedRun>, deed?: string): Promise<void> {
     const only = new RunQueue([null], 1, async (_, signal) => [await launch(signal)]);
-    await this.followQueue(() => Promise.resolve(only), resumed);
+    await this.followQueue(() => Promise.resolve(only), deed);
   }
 
   /** Gives the ids of the runs that began. After a signal, no more do. */
   async followQueue<Settings>(
     prepare: (signal: AbortSignal) => Promise<RunQueue<Settings>>,
-    resumed = false,
+    deed?: string,
   ): Promise<string[]> {
     const { detach } = this.flags;
     const begun: { run: LaunchedRun; gauge: RunGauge; fence: Fence | undefined }[] = [];
@@ -71,7 +72,7 @@ export class RunReporter {
       const gauge = new RunGauge(run.dir);
       begun.push({ run, gauge, fence: detach ? undefined : Fence.of(run.dir) });
       if (signalled !== undefined) void run.abandon();
-      if (!detach) this.greet(run, gauge, resumed);
+      if (!detach) this.greet(run, gauge, deed);
     };
     let failure: unknown;
     const startAll = async (): Promise<(Error | undefined)[]> => {
@@ -111,11 +112,11 @@ export class RunReporter {
     this.report([gauge]);
   }
 
-  private greet({ ended }: LaunchedRun, gauge: RunGauge, resumed: boolean): void {
+  private greet({ ended }: LaunchedRun, gauge: RunGauge, deed: string | undefined): void {
     const { id, campaign, fork } = gauge.run;
     const how = fork ? `been forked from ${fork.parent}` : "begun";
     this.erase();
-    say(`Run ${id} of ${campaign} has ${resumed ? "resumed" : how}.`);
+    say(`Run ${id} of ${campaign} has ${deed ?? how}.`);
     this.nameEdits(gauge);
     this.going.add(gauge);
     void ended.then(() => {
@@ -195,7 +196,7 @@ export class RunReporter {
         earlierResultLines(gauge).slice(-1).forEach(say);
       if (this.flags.json) printJson(outcomeJson(gauge));
       else if (this.flags.detach) print(run.id);
-      else if (result !== undefined) print(result);
+      else if (result !== undefined) print(replyText(gauge) ?? result);
       if (
         !this.flags.detach &&
         (/failed|cancelled|interrupted/.test(run.status) || run.pause?.limit?.unpriced)

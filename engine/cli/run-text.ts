@@ -4,6 +4,7 @@ import type { Stored } from "../store/journal/value-reader.ts";
 import { readable } from "../store/projection/work-values.ts";
 import type { ErrorSummary } from "../values/error-summary.ts";
 import { preview, toJson, type Json } from "../values/inspect.ts";
+import { replyIn } from "../views/conversation/messages.ts";
 import { duration } from "./terminal.ts";
 import { flagName } from "../loading/limits.ts";
 import { metersText } from "../running/budget/limit-text.ts";
@@ -55,8 +56,7 @@ export function outcomeText(source: Source & { dir: string }): {
 } {
   const { run } = source;
   const { id, status, error, pause } = run;
-  const took =
-    run.finished === null || isLive(status) ? "" : ` after ${duration(run.finished - run.started)}`;
+  const took = run.finished === null || isLive(status) ? "" : ` ${extentOf(run, run.finished)}`;
   const lines = [`Run ${id} ${status === "failed" ? "" : "is "}${status}${took}.`];
   if (error) lines.push(errorText(error));
   if (pause?.reason === "question") {
@@ -83,6 +83,18 @@ export function outcomeText(source: Source & { dir: string }): {
     summary: lines.join("\n"),
     result: status === "done" ? JSON.stringify(jsonOf(source, run.result), null, 2) : undefined,
   };
+}
+
+/** For a conversation that has answered its latest turn. */
+export function replyText(source: Source): string | null {
+  const { status, turns, result } = source.run;
+  return status === "done" && turns > 1 ? replyIn(readable(source, result)) : null;
+}
+
+/** Most of a conversation's time is the wait for its next turn. */
+function extentOf({ status, turns, started }: RunRow, finished: number): string {
+  if (turns === 1) return `after ${duration(finished - started)}`;
+  return status === "done" ? `after ${turns} turns` : `in turn ${turns}`;
 }
 
 function limitAdvice(source: Source, { names, unpriced }: LimitStop): string {

@@ -2,7 +2,7 @@ import path from "node:path";
 import type { Command } from "commander";
 import { resolvePython } from "../backends/python/interpreter.ts";
 import { describeCampaign } from "../running/describe.ts";
-import { forkRun, launchRuns, resumeRun, type LaunchOptions } from "../running/launch.ts";
+import { forkRun, launchRuns, resumeRun, sendTurn, type LaunchOptions } from "../running/launch.ts";
 import type { GivenOptions } from "../running/given-options.ts";
 import { newSweepTag, RunQueue } from "../running/sweep.ts";
 import { ON_CHANGE } from "../identity/changes.ts";
@@ -18,6 +18,7 @@ import { RESUME_FLAGS, RUN_FLAGS, START_FLAGS, takeLaterFlags, type LaterValues 
 import { combinations, settingsHelp, splitPair, splitTarget } from "./setting-flags.ts";
 import { print, say } from "./terminal.ts";
 import { TypedSettings } from "./typed-settings.ts";
+import type { CampaignInfo } from "../loading/setting-fields.ts";
 import { checkWebhook } from "../loading/hook.ts";
 import { parseLimitFlags } from "../loading/limits.ts";
 import { steerLive } from "./live-resume.ts";
@@ -41,6 +42,10 @@ export interface RunFlags extends StartFlags {
 export interface ResumeFlags extends StartFlags {
   retryFailed?: boolean;
   answer?: string;
+}
+
+export interface SendFlags extends StartFlags {
+  input?: string;
 }
 
 export interface ForkFlags extends StartFlags {
@@ -130,7 +135,26 @@ export async function resume(workspace: string, words: string[], flags: ResumeFl
   const resuming = { ...options(flags, rest, reporter), answers, given: chosen };
   await reporter.follow(
     async (signal) => typed.labelled(await resumeRun(dir, typed.with(flags.set), { ...resuming, signal })),
-    true,
+    "resumed",
+  );
+}
+
+export async function send(workspace: string, words: string[], flags: SendFlags): Promise<void> {
+  const [target, rest] = splitTarget(words, "the run to send to");
+  const dir = findRun(workspace, target);
+  const input = flags.input === undefined ? undefined : parseJson(flags.input, "--input");
+  const reporter = new RunReporter(flags);
+  const typed = new TypedSettings(rest, START_FLAGS);
+  const turn = (info: CampaignInfo): Record<string, unknown> => {
+    const given = typed.with(flags.set, input)(info);
+    if (input !== undefined || Object.keys(given).length > 0) return given;
+    const keys = info.settings.map(({ flag }) => `--${flag}`).join(", ");
+    throw new InputError(`Give the turn's input, with --input JSON or with any of: ${keys}.`);
+  };
+  const sending = options(flags, rest, reporter);
+  await reporter.follow(
+    async (signal) => typed.labelled(await sendTurn(dir, turn, { ...sending, signal })),
+    "taken its next turn",
   );
 }
 

@@ -13,6 +13,8 @@ export interface Fingerprint {
   version?: Version;
   /** For a cycle, a digest for each path such as `context.metal`. The values may be secrets, so are not kept. */
   config?: Record<string, string> | undefined;
+  /** For a cycle on a thread, the execution of the cycle whose state it goes on from. */
+  after?: { uid: string; execution: number } | undefined;
 }
 
 /** All that the identity of a piece of work is made from, apart from its owner and its place. */

@@ -33,6 +33,15 @@ export class Future<T> implements Promise<T> {
     return future.#scope?.run === scope.run ? future.#ticket : undefined;
   }
 
+  /**
+   * Waits for work whose result is not needed, and so is not decoded.
+   * @internal
+   */
+  static async ended(future: Future<unknown>): Promise<void> {
+    const { state } = await new Promise<Outcome>((resolve) => future.#scope?.watch(future.#ticket, resolve));
+    if (state !== "done") await future;
+  }
+
   get uid(): string {
     return this.#ticket.uid;
   }

@@ -33,6 +33,8 @@ export interface GraphDriver {
   planEdit(request: EditRequest): Promise<number>;
   /** Replaces the values under the same checkpoint id. The run then aborts the invocation, and begins another. */
   applyEdit(plan: number): Promise<AppliedEdit>;
+  /** For a cycle on a thread that has ended well: the values of its latest checkpoints. */
+  threadValues?(): Promise<ThreadValues>;
   /** The cycle has ended, in whatever way. */
   close?(): void;
 }
@@ -62,6 +64,8 @@ export interface CycleContext {
   uid: string;
   /** From 0, across the run. */
   number: number;
+  /** For a cycle that goes on from another: the number of their thread's first, and the values to start from. */
+  thread?: { first: number; values: ThreadValues } | undefined;
   /** The run's folder, for the codec. */
   dir: string;
   listener: CycleListener;
@@ -74,6 +78,9 @@ export interface CycleContext {
 
 /** By key. Keys with no value are left out. */
 export type GraphState = Record<string, Encoded>;
+
+/** By graph: "" for the top-level one, and a name for each subgraph that remembers between its calls. */
+export type ThreadValues = Record<string, GraphState>;
 
 export type NodePlace = Omit<Place, "cycle">;
 

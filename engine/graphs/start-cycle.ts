@@ -1,11 +1,14 @@
 import { outsideRun, startingContext } from "../flow/async-context.ts";
+import type { Fingerprint } from "../flow/call.ts";
 import { Future } from "../flow/future.ts";
 import type { BlockWork } from "../flow/scheduler/block-work.ts";
 import { LocalScope } from "../flow/scheduler/local-scope.ts";
+import type { Owner } from "../flow/scheduler/owner.ts";
 import type { Recorder } from "../flow/scheduler/scheduler.ts";
+import { Work } from "../flow/scheduler/work.ts";
 import { cycleCall } from "../identity/keys/call.ts";
 import type { Encoded } from "../values/encoded.ts";
-import type { CycleContext, GraphDriver } from "./driver.ts";
+import type { CycleContext, GraphDriver, GraphState, ThreadValues } from "./driver.ts";
 
 /** What a replay knows a cycle by. */
 export interface CycleArguments {
@@ -16,19 +19,40 @@ export interface CycleArguments {
   /** Whatever else the graph is given, each part under a path such as `context.model`. */
   config: [path: string, value: Encoded][];
   version?: string | number | undefined;
+  /** Its name is no part of the cycle's identity, but the cycle that it goes on from is. */
+  thread?: string | undefined;
+}
+
+/** Where a cycle stands on its thread. */
+export interface ThreadPlace extends Pick<Fingerprint, "after"> {
+  /** The number of the thread's first cycle, unless this is to be that. */
+  first: number | undefined;
+  /** What the cycle before has left. */
+  values(): ThreadValues | undefined;
+  taken(work: Work): void;
+  /** `state` is that after the cycle's last step. */
+  ended(work: Work, values: ThreadValues, state: GraphState): void;
+}
+
+export interface Threads {
+  /** Throws if the thread cannot take a cycle from this owner now. */
+  next(name: string, owner: Owner): ThreadPlace;
 }
 
 export type OpenDriver = (context: CycleContext) => GraphDriver;
 
 /** A run, as the code that calls a graph finds it: behind its scheduler. */
 export interface CycleHost extends Recorder {
+  readonly threads: Threads;
+  /** In a conversation, the name that its turns are recorded under. A graph that is renamed must still find them. */
+  readonly turnName: string | undefined;
   /** Gives the graph's output. */
-  runCycle(work: BlockWork, open: OpenDriver): Promise<unknown>;
+  runCycle(work: BlockWork, open: OpenDriver, thread: ThreadPlace | undefined): Promise<unknown>;
 }
 
 /**
  * Starts one cycle of the calling code's run. `identify` is given the run's folder, for the codec.
- * No driver is opened for a cycle whose recorded outcome stands.
+ * No driver is opened for a cycle whose recorded outcome stands. It throws if the cycle's thread cannot take it.
  */
 export function startCycle<Output>(
   identify: (dir: string) => CycleArguments,
@@ -42,7 +66,10 @@ export function startCycle<Output>(
     return Future.rejected(new Error(message));
   }
   const host = scope.scheduler.recorder as CycleHost;
-  const { name, input, config, version } = identify(scope.run.dir);
-  const ticket = scope.cycle(cycleCall(name, input, config, version), (work) => host.runCycle(work, open));
+  const { name, input, config, version, thread } = identify(scope.run.dir);
+  const place = thread === undefined ? undefined : host.threads.next(thread, scope.owner);
+  const call = cycleCall((place && host.turnName) ?? name, input, config, version, place?.after);
+  const ticket = scope.cycle(call, (work) => host.runCycle(work, open, place));
+  if (ticket instanceof Work) place?.taken(ticket);
   return new Future(ticket, scope);
 }

@@ -1,7 +1,7 @@
 import type { EndEvent, SubmitEvent, WorkKind } from "../flow/events.ts";
 import { parseUid, uidOf } from "../flow/uid.ts";
 import { NO_CONTROLS, type Controls, type PauseRecord } from "../store/journal/control-records.ts";
-import type { HeaderRecord, JournalRecord } from "../store/journal/records.ts";
+import type { HeaderRecord, JournalRecord, LeftRecord, StateRecord } from "../store/journal/records.ts";
 import type { DiscardRecord, MovedRecord } from "../store/journal/replay-records.ts";
 import type { Stored, ValueReader } from "../store/journal/value-reader.ts";
 import { isSimple, type Encoded } from "../values/encoded.ts";
@@ -46,6 +46,9 @@ export class History {
   /** Those that the latest start has kept so. */
   private readonly keptForOthers = new Set<string>();
   private readonly children = new Map<string, Set<string>>();
+  /** By the cycle's uid: the state after its latest step, or all that it left for its thread. */
+  private readonly left = new Map<string, StateRecord | LeftRecord>();
+  private readonly cycleOfStep = new Map<number, number>();
   private order = 0;
 
   constructor(
@@ -61,6 +64,15 @@ export class History {
     }
   }
 
+  /** Of those that the campaign's own code has called. */
+  get latestCycle(): Entry | undefined {
+    for (let number = this.highest.cycle; number > 0; number--) {
+      const entry = this.byUid.get(uidOf("cycle", number));
+      if (entry?.owner === null) return entry;
+    }
+    return undefined;
+  }
+
   ownerOf({ owner }: Entry): Entry | undefined {
     return owner ? this.byUid.get(owner) : undefined;
   }
@@ -72,6 +84,13 @@ export class History {
 
   childrenOf({ uid }: Entry): Entry[] {
     return [...(this.children.get(uid) ?? [])].map((child) => this.byUid.get(child) as Entry);
+  }
+
+  /** What the next cycle on its thread starts from: by graph, the values by key. */
+  leftBy(cycle: string): Record<string, Record<string, Encoded>> {
+    const record = this.left.get(cycle);
+    if (record?.t === "left") return this.values.get(record.value) as never;
+    return { "": this.values.get(record?.graphState ?? {}) as Record<string, Encoded> };
   }
 
   /** Takes in a record that was read, or one that this replay has just written. */
@@ -141,8 +160,14 @@ export class History {
         this.forkEdits = this.values.get(record.value);
         return;
       case "edit":
+        this.forkEdits = undefined;
+        return;
       case "state":
         this.forkEdits = undefined;
+        this.left.set(uidOf("cycle", (this.cycleOfStep.get(record.step) ?? 0) + 1), record);
+        return;
+      case "left":
+        this.left.set(record.thread, record);
         return;
       default:
     }
@@ -236,6 +261,7 @@ export class History {
       this.cycles.set(record.thread, { firstStep: undefined, lastStep: undefined, unfinished: new Set() });
     } else if (record.t === "step") {
       this.nextStep = Math.max(this.nextStep, record.step + 1);
+      this.cycleOfStep.set(record.step, record.cycle);
       const cycle = this.cycles.get(uidOf("cycle", record.cycle + 1));
       if (cycle) Object.assign(cycle, { firstStep: cycle.firstStep ?? record.step, lastStep: record.step });
     } else {
@@ -260,6 +286,7 @@ export class History {
       entry.discarded = true;
       for (const child of this.childrenOf(entry))
         child.orphaned ||= from === undefined || (child.place?.step ?? from) >= from;
+      this.left.delete(entry.uid);
       if (from === undefined) this.mixed.delete(entry.uid);
       if (from === undefined) this.cycles.delete(entry.uid);
       else this.cycles.get(entry.uid)?.unfinished.clear();

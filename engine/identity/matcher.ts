@@ -4,7 +4,7 @@ import type { Call } from "../flow/call.ts";
 import { ReplayClaim } from "./claim.ts";
 import { argumentDifferences } from "./differences.ts";
 import { stands, titleOf, type Entry } from "./entry.ts";
-import { splitKey } from "./keys/fingerprint.ts";
+import { afterText, splitKey } from "./keys/fingerprint.ts";
 import { Namesakes } from "./namesakes.ts";
 import { contextWithin } from "./recorded-calls.ts";
 import type { Replay } from "./replay.ts";
@@ -78,11 +78,12 @@ export class Matcher {
     const { history, calls, changes, settings } = this.replay;
     const { version, classes } = call.fingerprint ?? {};
     const wanted = candidates.filter((one) => !one.orphaned || one.kind === "block");
-    const entry = wanted.find(
-      ({ fingerprint }) => fingerprint?.version === version && fingerprint?.classes === classes,
-    );
+    // A cycle that went on from another state of its thread is never kept, whatever the policy.
+    const replaced = ({ fingerprint }: Entry): boolean =>
+      fingerprint?.version !== version || afterText(fingerprint) !== afterText(call.fingerprint);
+    const entry = wanted.find((one) => !replaced(one) && one.fingerprint?.classes === classes);
     if (!entry) {
-      const raised = wanted.some(({ fingerprint }) => fingerprint?.version !== version);
+      const raised = wanted.some(replaced);
       return Object.assign(this.fresh(search), raised ? { anew: "replaced" } : {});
     }
     const { kind, uid, submitted } = entry;

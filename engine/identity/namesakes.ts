@@ -1,5 +1,5 @@
 import { append, type Entry } from "./entry.ts";
-import { configDifferences, fingerprintText } from "./keys/fingerprint.ts";
+import { afterText, configDifferences, fingerprintText } from "./keys/fingerprint.ts";
 import type { Fingerprint } from "../flow/call.ts";
 import type { History } from "./history.ts";
 import type { RecordedCalls } from "./recorded-calls.ts";
@@ -89,7 +89,7 @@ export class Namesakes {
 
 /** Without the config, which a cycle of format 1 matches whatever it is. */
 function indexOf(print: Fingerprint | undefined): string {
-  return print ? `${print.args}${JSON.stringify(print.version ?? null)}` : "";
+  return print ? `${print.args}${JSON.stringify(print.version ?? null)}${afterText(print)}` : "";
 }
 
 function sameConfig({ fingerprint }: Entry, asked: Fingerprint | undefined): boolean {

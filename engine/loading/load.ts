@@ -14,6 +14,7 @@ import { userFrame } from "../values/error-summary.ts";
 import { campaigns, type Campaign } from "./campaign.ts";
 import type { Compiler } from "./compiler.ts";
 import { addToEnvironment, loadEnvFile } from "./env-file.ts";
+import type { GraphCampaign } from "./graph-campaign.ts";
 import { chooseGraph, isGraphProject, readGraphProject, type GraphEntry } from "./graph-project.ts";
 import { pythonTarget, type PythonTarget } from "./python-target.ts";
 
@@ -25,7 +26,7 @@ export interface CampaignSource {
 }
 
 /** Makes a campaign of a file's export, if that is a graph. A driver provides it, in an entry point of its own. */
-export type GraphCampaign = (name: string, exported: unknown) => Promise<Campaign | undefined>;
+export type CampaignOfGraph = (name: string, exported: unknown) => Promise<GraphCampaign | undefined>;
 
 type Exports = Record<string, unknown>;
 
@@ -122,7 +123,7 @@ function loadExportedGraph(file: string, exported: Exports, wanted: string | und
 
 async function asCampaign(name: string, file: string, exported: Exports, key: string): Promise<Campaign> {
   const { graphCampaign } = (await import(pathToFileURL(entryPath("graph-campaign")).href)) as {
-    graphCampaign: GraphCampaign;
+    graphCampaign: CampaignOfGraph;
   };
   const made = await graphCampaign(name, exported[key]);
   if (made) return made;

@@ -14,6 +14,7 @@ import type { GivenOptions } from "./given-options.ts";
 import type { Plan } from "./plan.ts";
 import { PreparedRun, type GivenSettings } from "./prepared-run.ts";
 import { lastRecord, loadRunRow } from "./read-run.ts";
+import { checkReadyForTurn } from "./send.ts";
 import type { LaunchedRun } from "./supervisor.ts";
 import type { Printer } from "./thread/printing.ts";
 import { unlessAborted } from "../system/unless-aborted.ts";
@@ -56,6 +57,18 @@ export async function resumeRun(
   return run as LaunchedRun;
 }
 
+/** Gives a graph's run the next turn of its conversation. `input` is that turn's, in the form of the run's settings. */
+export async function sendTurn(
+  dir: string,
+  input: GivenSettings,
+  options: LaunchOptions = {},
+): Promise<LaunchedRun> {
+  await checkReadyForTurn(dir, options.signal);
+  const plan = { ...(await planOf(dir, "sent a turn")), resume: dir, turn: { send: true, args: {} } };
+  const [run] = await launch(plan, [input], options);
+  return run as LaunchedRun;
+}
+
 /** A new run that shares its parent's past up to a step or a component. `state` replaces keys of the state there. */
 export async function forkRun(
   parent: string,
@@ -79,7 +92,7 @@ export async function forkRun(
 }
 
 async function planOf(dir: string, verb: string): Promise<Plan> {
-  const { id, file, campaign, provenance, givenLimits } = await loadRunRow(dir);
+  const { id, file, campaign, provenance, givenLimits, isGraph } = await loadRunRow(dir);
   if (file === null)
     throw new InputError(`Run ${id} was not made from a campaign's file, so it cannot be ${verb}.`);
   const workspace = workspaceOfRun(dir);
@@ -98,6 +111,7 @@ async function planOf(dir: string, verb: string): Promise<Plan> {
     name: campaign,
     earlierProvenance: provenance,
     earlierLimits: givenLimits,
+    turn: isGraph ? { send: false, args: {} } : undefined,
     ...earlier,
   };
 }

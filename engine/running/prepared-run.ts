@@ -15,6 +15,7 @@ import type { Printer } from "./thread/printing.ts";
 import { threadState } from "./thread/thread-state.ts";
 import type { Started } from "./thread/thread-protocol.ts";
 import { journalPath, wholeLength } from "../store/journal/journal-file.ts";
+import { checkStillDone } from "./send.ts";
 import { Notifier } from "./notices/notifier.ts";
 import { hideInRunsCode } from "./notices/written-urls.ts";
 
@@ -40,7 +41,8 @@ export class PreparedRun {
   }
 
   async check(given: GivenSettings, options?: GivenOptions): Promise<void> {
-    const { workspace, file, name, earlierArgs = {}, earlierProvenance, fork } = this.plan;
+    const { workspace, file, name, earlierArgs = {}, earlierProvenance, fork, resume, turn } = this.plan;
+    if (turn?.send) await checkStillDone(this.dir);
     if (fork) await this.thread.calls.findFork(fork);
     const source = {
       workspace,
@@ -55,16 +57,19 @@ export class PreparedRun {
     const earlier = Object.entries(decode(earlierArgs) as Values).filter(([key]) =>
       info.settings.some((field) => field.key === key),
     );
-    const settings = {
-      ...Object.fromEntries(earlier),
-      ...(typeof given === "function" ? given(info) : given),
-    };
+    const values = typeof given === "function" ? given(info) : given;
+    const later = turn && (await this.thread.calls.readTurns(resume));
+    const forTurn = turn && (turn.send || later !== 0) ? turn : undefined;
     try {
-      this.args = encode(settings, { label: "settings" });
+      this.args = encode({ ...Object.fromEntries(earlier), ...(!forTurn && values) }, { label: "settings" });
+      this.plan.turn = forTurn && {
+        ...forTurn,
+        args: encode({ ...(decode(forTurn.args) as Values), ...values }, { label: "input" }),
+      };
     } catch (error) {
       throw blameUser(error, file);
     }
-    await this.thread.calls.check(this.args, this.plan.earlierSettings);
+    await this.thread.calls.check(this.args, this.plan.earlierSettings, this.plan.turn);
   }
 
   async start(): Promise<LaunchedRun> {

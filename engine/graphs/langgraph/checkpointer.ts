@@ -1,6 +1,7 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import {
   BaseCheckpointSaver,
+  emptyCheckpoint,
   type Checkpoint,
   type CheckpointMetadata,
   type CheckpointTuple,
@@ -9,6 +10,7 @@ import { decode } from "../../values/decode.ts";
 import { encode } from "../../values/encode.ts";
 import { UNDEFINED, type Encoded } from "../../values/encoded.ts";
 import { NamedSeries } from "../../values/series.ts";
+import type { GraphState, ThreadValues } from "../driver.ts";
 import { PendingWrites, writeIndex, type SavedWrite, type TaskWrites } from "./pending-writes.ts";
 import { INPUT, SENDS } from "./pregel.ts";
 import {
@@ -35,6 +37,8 @@ export interface SaverEvents {
 interface Namespace {
   checkpoints: Map<string, SavedCheckpoint>;
   latest: string;
+  /** What an earlier cycle has left. A channel has that value until it has a version. */
+  initial: GraphState;
   /** By channel and version. */
   values: Map<string, Encoded>;
   /** By checkpoint. */
@@ -64,7 +68,7 @@ export class Checkpointer extends BaseCheckpointSaver {
       .get(configurable.thread_id as string)
       ?.get((configurable.checkpoint_ns as string) ?? "");
     const saved = space?.checkpoints.get((configurable.checkpoint_id as string) || space.latest);
-    if (!saved) return undefined;
+    if (!saved) return space?.latest === "" ? this.#firstTuple(configurable, space.initial) : undefined;
     const tuple = this.#tuple(saved);
     if (!this.untracked || saved.id !== space?.latest) return tuple;
     return this.untracked.supply(saved, this.writesAt(saved), tuple);
@@ -141,6 +145,21 @@ export class Checkpointer extends BaseCheckpointSaver {
     this.#threads.delete(thread);
   }
 
+  startFrom(thread: string, values: ThreadValues): void {
+    for (const [ns, initial] of Object.entries(values)) this.#space({ thread, ns }).initial = initial;
+  }
+
+  /** Those of the top-level graph, and of each subgraph that remembers: its namespace has no task's id. */
+  lastingValues(thread: string): ThreadValues {
+    const spaces = [...(this.#threads.get(thread) ?? [])].filter(([ns]) => !ns.includes(":"));
+    return Object.fromEntries(
+      spaces.map(([ns, { checkpoints, latest, initial }]) => {
+        const saved = checkpoints.get(latest);
+        return [ns, saved ? this.#valuesAt(saved) : initial];
+      }),
+    );
+  }
+
   restoreCheckpoint(saved: SavedCheckpoint): void {
     const space = this.#space(saved);
     space.checkpoints.set(saved.id, saved);
@@ -166,7 +185,10 @@ export class Checkpointer extends BaseCheckpointSaver {
   }
 
   valueAt(saved: SavedCheckpoint, channel: string): Encoded | undefined {
-    return this.#space(saved).values.get(`${versionsOf(saved)[channel]} ${channel}`);
+    const { values, initial } = this.#space(saved);
+    const version = versionsOf(saved)[channel];
+    if (version !== undefined) return values.get(`${version} ${channel}`);
+    return Object.hasOwn(initial, channel) ? initial[channel] : undefined;
   }
 
   /** What the step that starts from a checkpoint has written. */
@@ -215,6 +237,7 @@ export class Checkpointer extends BaseCheckpointSaver {
     const space = spaces.get(ns) ?? {
       checkpoints: new Map(),
       latest: "",
+      initial: {},
       values: new Map(),
       writes: new Map(),
     };
@@ -222,13 +245,35 @@ export class Checkpointer extends BaseCheckpointSaver {
     return space;
   }
 
+  #valuesAt(saved: SavedCheckpoint): GraphState {
+    const values: GraphState = {};
+    for (const channel of Object.keys({ ...this.#space(saved).initial, ...versionsOf(saved) })) {
+      const value = this.valueAt(saved, channel);
+      if (value !== undefined) values[channel] = value;
+    }
+    return values;
+  }
+
+  #decoded(values: GraphState): Record<string, unknown> {
+    const dir = this.#dir;
+    return Object.fromEntries(Object.entries(values).map(([key, value]) => [key, decode(value, { dir })]));
+  }
+
+  /** What LangGraph begins a new thread with, but for the values. With no versions, it takes nothing for a resume. */
+  #firstTuple(configurable: object, initial: GraphState): CheckpointTuple | undefined {
+    if (Object.keys(initial).length === 0) return undefined;
+    const { thread, ns } = addressOf({ configurable });
+    return {
+      config: { configurable: { thread_id: thread, checkpoint_ns: ns } },
+      checkpoint: { ...emptyCheckpoint(), channel_values: this.#decoded(initial) },
+      metadata: { source: "input", step: -2, parents: {} },
+      pendingWrites: [],
+    };
+  }
+
   #tuple(saved: SavedCheckpoint): CheckpointTuple {
     const read = (value: Encoded): unknown => decode(value, { dir: this.#dir });
-    const values: Record<string, unknown> = {};
-    for (const channel of Object.keys(versionsOf(saved))) {
-      const value = this.valueAt(saved, channel);
-      if (value !== undefined) values[channel] = read(value);
-    }
+    const values = this.#decoded(this.#valuesAt(saved));
     const checkpoint = { ...(read(saved.frame) as Checkpoint), channel_values: values };
     // LangGraph's older checkpoints left their `Send`s among the writes of the one before.
     if (checkpoint.v < 4 && saved.parent !== null) {

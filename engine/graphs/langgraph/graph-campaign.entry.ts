@@ -1,14 +1,15 @@
-// A plain LangGraph graph as a campaign of one cycle, whose settings are the graph's input.
+// A plain LangGraph graph as a campaign with one cycle for each turn, whose settings are the graph's input.
 import { InMemoryStore } from "@langchain/langgraph";
+import { Future } from "../../flow/future.ts";
 import type { SettingsSchema } from "../../loading/campaign.ts";
-import type { GraphCampaign } from "../../loading/load.ts";
+import type { CampaignOfGraph } from "../../loading/load.ts";
 import { VOLATILE_PATHS } from "../volatile-paths.ts";
 import { inputSchema } from "./input-schema.ts";
 import type { Pregel } from "./pregel.ts";
 import { runGraph } from "./run-graph.ts";
 
 /** Nothing if the export is not a graph in any of the forms that LangGraph's own server takes. */
-export const graphCampaign: GraphCampaign = async (name, exported) => {
+export const graphCampaign: CampaignOfGraph = async (name, exported) => {
   const config = { configurable: { graph_id: name } };
   const awaited = await exported;
   const made: unknown = typeof awaited === "function" ? await awaited(config) : awaited;
@@ -18,17 +19,28 @@ export const graphCampaign: GraphCampaign = async (name, exported) => {
   // That server gives every graph a store, and so its graphs count on one.
   graph.store ??= new InMemoryStore();
   const schema = inputSchema(graph);
+  const runTurns = async (turns: unknown[]): Promise<unknown> => {
+    for (const [index, settings] of turns.entries()) {
+      const context = await schema.contextOf(settings);
+      const cycle = runGraph<unknown, unknown, object>(
+        graph as never,
+        schema.inputOf(settings),
+        { ...config, ...(context && { context }) },
+        { thread: "conversation" },
+      );
+      if (index === turns.length - 1) return cycle;
+      await Future.ended(cycle);
+    }
+    return undefined;
+  };
   return {
     name,
     compare: { ignore: VOLATILE_PATHS },
     settings: schema as unknown as SettingsSchema,
-    async run({ settings }) {
-      const context = await schema.contextOf(settings);
-      return runGraph<unknown, unknown, object>(graph as never, schema.inputOf(settings), {
-        ...config,
-        ...(context && { context }),
-      });
-    },
+    lasting: schema.lasting,
+    requiresOnce: false,
+    runTurns,
+    run: ({ settings }) => runTurns([settings]),
   };
 };
 

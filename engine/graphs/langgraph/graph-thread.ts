@@ -31,7 +31,7 @@ export class GraphThread {
 
   /** Nodes see `id` as their `thread_id`. What is saved has the cycle's uid there, which a fork or a copy shares. */
   constructor(
-    { uid, dir, listener }: CycleContext,
+    { uid, dir, listener, thread: earlier }: CycleContext,
     readonly id: string,
     readonly graph: Pregel,
     tasks: TaskLookup,
@@ -54,6 +54,7 @@ export class GraphThread {
       writes: (saved, writes) =>
         listener.writesSaved(rethreaded(saved, id, uid), tasks.edgesOf(saved.task, writes)),
     });
+    if (earlier) this.saver.startFrom(id, earlier.values);
     this.channels = new Channels(graph, this.saver, dir);
     const nodes = watchRouters(graph, (task) => this.routingOf(task));
     this.invoked = Object.assign(graph.withConfig({}), { checkpointer: this.saver, nodes });

@@ -19,6 +19,8 @@ type Input = Record<string, unknown>;
 export interface InputSchema {
   toJSONSchema(): JsonSchema;
   safeParseAsync(given: Input): Promise<{ data?: Input; error?: { issues: Issue[] } }>;
+  /** The settings that are no part of the input. */
+  lasting: string[];
   inputOf(settings: unknown): unknown;
   contextOf(settings: unknown): Promise<object | undefined>;
 }
@@ -57,6 +59,7 @@ export function inputSchema(graph: Pregel): InputSchema {
     return typed ? { ...input, messages: messagesIn(messages) } : input;
   };
   return {
+    lasting: Object.keys(properties).filter((key) => !keys.includes(key)),
     inputOf,
     contextOf,
     toJSONSchema: () => ({ type: "object", properties }),

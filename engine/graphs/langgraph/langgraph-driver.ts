@@ -22,6 +22,7 @@ import {
   type InvocationEnd,
   type NodePlace,
   type Saved,
+  type ThreadValues,
 } from "../driver.ts";
 import type { SavedCheckpoint, Write } from "./saved-checkpoint.ts";
 import { drawingOf, edgesTaken } from "./drawing.ts";
@@ -57,7 +58,7 @@ export class LangGraphDriver implements GraphDriver {
     // Users key their stores by it, so it differs between runs, and has no period, which a store would refuse.
     const id =
       (config.configurable?.thread_id as string | undefined) ??
-      `${path.basename(context.dir)}-${context.number}`;
+      `${path.basename(context.dir)}-${context.thread?.first ?? context.number}`;
     this.thread = new GraphThread(context, id, graph, {
       nodeOf: (task) => this.latest?.watcher.ofTask(task)?.name,
       edgesOf: (task, writes) => {
@@ -120,6 +121,12 @@ export class LangGraphDriver implements GraphDriver {
     const { saved, values, sends, notes } = this.plans[plan] as LangGraphDriver["plans"][number];
     const checkpoint = thread.replace(saved, values, sends);
     return { checkpoint, values: describe(values, thread.dir), notes, start: thread.stepStart(true) };
+  }
+
+  async threadValues(): Promise<ThreadValues> {
+    const { saver, channels, latest, id } = this.thread;
+    const values = saver.lastingValues(id);
+    return { ...values, "": { ...values[""], ...(latest && channels.stateAt(latest)) } };
   }
 
   /** Null makes LangGraph go on from the latest checkpoint. */

@@ -1,7 +1,7 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { controlFlow } from "../../flow/errors.ts";
 import { describe, type Future } from "../../flow/future.ts";
-import { checkOptions, VERSION } from "../../flow/task-options.ts";
+import { checkOptions, TEXT, VERSION } from "../../flow/task-options.ts";
 import { isFields, without } from "../../values/state-updates.ts";
 import { startCycle, type CycleArguments } from "../start-cycle.ts";
 import { nameOf } from "./drawing.ts";
@@ -18,6 +18,8 @@ interface Invokable<Input, Output, Config> {
 interface CycleOptions {
   /** Raise it when a change to the graph makes its recorded cycles wrong. Their tasks that still fit are reused. */
   version?: string | number;
+  /** Cycles with one thread go on from each other's state, as the turns of a conversation do. */
+  thread?: string;
 }
 
 /** Invokes a compiled graph as one cycle of the run: drawn, checkpointed and steppable. */
@@ -28,12 +30,13 @@ export function runGraph<Input, Output, Config>(
   options: CycleOptions = {},
 ): Future<Output> {
   const pregel = asPregel(graph);
-  checkOptions("runGraph()", options, { version: VERSION });
+  checkOptions("runGraph()", options, { version: VERSION, thread: TEXT });
   const identify = (dir: string): CycleArguments => ({
     name: nameOf(pregel),
     config: argumentsIn(config).map(([path, value]) => [path, describe(value, dir)]),
     input: describe(without(input, untrackedKeys(pregel)), dir),
     version: options.version,
+    thread: options.thread,
   });
   return startCycle(
     identify,

@@ -2,7 +2,7 @@ import type { Request } from "../../flow/scope.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { canonical } from "../../values/hash.ts";
 import { cycleFingerprint, labelOf, ownerFingerprint, taskFingerprint } from "./fingerprint.ts";
-import type { Call, Dependency, Version } from "../../flow/call.ts";
+import type { Call, Dependency, Fingerprint, Version } from "../../flow/call.ts";
 
 export function callOf(request: Request, dependencies: readonly Dependency[]): Call {
   const { kind, name, args } = request;
@@ -27,7 +27,8 @@ export function cycleCall(
   input: Encoded,
   config: [path: string, value: Encoded][],
   version: Version,
+  after?: Fingerprint["after"],
 ): Call {
-  const fingerprint = cycleFingerprint(input, version, config);
+  const fingerprint = { ...cycleFingerprint(input, version, config), ...(after && { after }) };
   return { kind: "cycle", name, label: labelOf("cycle", name), fingerprint, args: input, dependencies: [] };
 }

@@ -48,7 +48,14 @@ export function cycleFingerprint(
 
 /** Equal for calls that fit each other. */
 export function fingerprintText(print: Fingerprint | undefined): string {
-  return print ? `${print.args}${canonical([print.version ?? null, print.config ?? {}])}` : "";
+  return print
+    ? `${print.args}${canonical([print.version ?? null, print.config ?? {}])}${afterText(print)}`
+    : "";
+}
+
+/** Equal for cycles that start from the same state of a thread. */
+export function afterText(print: Fingerprint | undefined): string {
+  return print?.after ? `${print.after.uid}#${print.after.execution}` : "";
 }
 
 /** The paths in a cycle's `context` and `configurable` that differ. */

@@ -4,6 +4,7 @@ import { asyncContext, type AsyncContext } from "../../flow/async-context.ts";
 import { controlFlow } from "../../flow/errors.ts";
 import { Future } from "../../flow/future.ts";
 import type { LocalScope } from "../../flow/scheduler/local-scope.ts";
+import { Refused } from "../../flow/scheduler/refused.ts";
 import type { Scope, Ticket } from "../../flow/scope.ts";
 import type { CycleContext, NodePlace } from "../../graphs/driver.ts";
 import { startCycle } from "../../graphs/start-cycle.ts";
@@ -29,7 +30,8 @@ interface Returned {
 export class CampaignScopes {
   private readonly scopes = new Map<number, Scope>();
   private readonly server = new ScopeServer((reply) => this.reply(reply), this.scopes);
-  private readonly blocks = new Set<number>();
+  /** The tickets whose results Python does not need: a block's has never left its process. */
+  private readonly unread = new Set<number>();
   private readonly cycles = new Map<number, { driver: RemoteDriver; uid: string }>();
   /** That of the call which is being made. */
   private place: NodePlace | undefined;
@@ -62,7 +64,7 @@ export class CampaignScopes {
       this.scopes.delete(call.job);
       return;
     }
-    if (call.t === "forget") this.blocks.delete(call.ticket);
+    if (call.t === "forget") this.unread.delete(call.ticket);
     this.place = call.place;
     if (call.t === "block") this.adopt(call, (ambient) => this.startBlock(call, ambient));
     else if (call.t === "cycle") this.adopt(call, (ambient) => this.startCycle(call, ambient));
@@ -72,8 +74,7 @@ export class CampaignScopes {
 
   private reply(reply: ScopeReply): void {
     if (reply.t !== "outcome") return this.process.send(reply);
-    // A block's result has never left its process.
-    const own = this.blocks.has(reply.ticket) && reply.outcome.state === "done";
+    const own = this.unread.has(reply.ticket) && reply.outcome.state === "done";
     this.process.enqueue(own ? { ...reply, outcome: { state: "done", value: null } } : reply);
   }
 
@@ -90,7 +91,7 @@ export class CampaignScopes {
     { ticket, name, args }: Extract<CampaignCall, { t: "block" }>,
     ambient: AsyncContext,
   ): Ticket {
-    this.blocks.add(ticket);
+    this.unread.add(ticket);
     const body = async (): Promise<unknown> => {
       this.scopes.set(ticket, currentScope());
       const { value, refusal } = await this.process.request<Returned>("block", { ticket });
@@ -103,6 +104,7 @@ export class CampaignScopes {
     { ticket, cycle }: Extract<CampaignCall, { t: "cycle" }>,
     ambient: AsyncContext,
   ): Ticket {
+    if (cycle.unread) this.unread.add(ticket);
     const open = (context: CycleContext): RemoteDriver => {
       const driver = new RemoteDriver(this.process, ticket, context, {
         enter: () => {
@@ -118,8 +120,12 @@ export class CampaignScopes {
       this.cycles.set(ticket, { driver, uid: context.uid });
       return driver;
     };
-    const future = asyncContext.run(ambient, () => startCycle(() => cycle, open));
-    return Future.ticketOf(future, ambient.scope) as Ticket;
+    try {
+      const future = asyncContext.run(ambient, () => startCycle(() => cycle, open));
+      return Future.ticketOf(future, ambient.scope) as Ticket;
+    } catch (error) {
+      return new Refused("failed", error as Error);
+    }
   }
 }
 

@@ -27,7 +27,7 @@ interface Site {
 export type CampaignCall =
   | (ScopeCall & Partial<Site>)
   | ({ t: "block"; ticket: number; name: string; args: Encoded; span?: string } & Site)
-  | ({ t: "cycle"; ticket: number; cycle: CycleArguments; span?: string } & Site)
+  | ({ t: "cycle"; ticket: number; cycle: CycleArguments & { unread?: boolean }; span?: string } & Site)
   | DriverMessage
   /** No code is left that could call in this scope. */
   | { t: "leave"; job: number }

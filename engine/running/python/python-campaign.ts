@@ -30,6 +30,7 @@ import type { ProvenanceNote, RunPython } from "./run-python.ts";
 
 interface Loaded extends Pick<Campaign, "name" | "onChange" | "limits" | "notify"> {
   isGraph: boolean;
+  lasting?: string[];
   schema: JsonSchema;
   ignore: string[];
   provenance: ProvenanceNote;
@@ -70,7 +71,10 @@ export class PythonCampaign {
     const loaded = await this.beforeRun<Loaded>("load", { module: pythonModule(module), name, exported });
     this.python.heard(loaded.provenance);
     this.wanted = loaded.wanted;
+    const runTurns = (turns: unknown[]): Promise<unknown> =>
+      this.scopes.run({ run: this.process.scheduler?.run, turns: describe(turns) });
     return {
+      ...(loaded.isGraph && { runTurns, lasting: loaded.lasting, requiresOnce: true }),
       name: loaded.name,
       onChange: loaded.onChange,
       limits: loaded.limits,

@@ -12,6 +12,7 @@ import type {
   InvocationEnd,
   Saved,
   StepStart,
+  ThreadValues,
 } from "../../graphs/driver.ts";
 import { edgesOf, type Hop } from "../../graphs/edges.ts";
 import type { EditSource, SendLike } from "../../graphs/edits/edit-facts.ts";
@@ -62,8 +63,8 @@ export class RemoteDriver implements GraphDriver {
   ) {}
 
   async draw(): Promise<DrawnGraph> {
-    const { uid, number } = this.context;
-    const { keys, ...content } = await this.ask<Omit<DrawnGraph, "id">>("draw", { uid, number });
+    const { uid, number, thread } = this.context;
+    const { keys, ...content } = await this.ask<Omit<DrawnGraph, "id">>("draw", { uid, number, thread });
     this.drawing = { id: digest(JSON.stringify(content)), ...content, keys };
     return this.drawing;
   }
@@ -130,6 +131,10 @@ export class RemoteDriver implements GraphDriver {
       args,
     );
     return { checkpoint, values, notes, start: merged(start) };
+  }
+
+  threadValues(): Promise<ThreadValues> {
+    return this.ask("thread_values", {});
   }
 
   close(): void {

@@ -17,7 +17,7 @@ import {
   type NodePlace,
   type NodeStart,
 } from "../../graphs/driver.ts";
-import type { OpenDriver } from "../../graphs/start-cycle.ts";
+import type { OpenDriver, ThreadPlace } from "../../graphs/start-cycle.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { CycleNodes } from "./cycle-nodes.ts";
 import type { CycleRun } from "./cycle-run.ts";
@@ -56,14 +56,17 @@ export class Cycle {
     private readonly run: CycleRun,
     private readonly work: BlockWork,
     open: OpenDriver,
+    private readonly thread: ThreadPlace | undefined,
   ) {
     this.number = work.place?.cycle ?? 0;
     this.dir = work.scheduler.run.dir;
     this.steps = new CycleSteps(run, work.uid, this.number);
     this.nodes = new CycleNodes(run, this.number);
+    const values = thread?.values();
     this.driver = open({
       uid: work.uid,
       number: this.number,
+      thread: values && { first: thread?.first ?? this.number, values },
       dir: this.dir,
       listener: this.listener(),
       enter: (locate, body) => this.enter(locate, body),
@@ -78,6 +81,7 @@ export class Cycle {
       this.steps.restored(await driver.restore(run.history?.saved(this.work.uid) ?? []));
       let end = await this.invoke();
       while (end?.status !== "done") end = await this.invoke(end && (await this.answerTo(end)));
+      this.thread?.ended(this.work, (await driver.threadValues?.()) ?? {}, this.steps.state);
       return end.output;
     } finally {
       driver.close?.();

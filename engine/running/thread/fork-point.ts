@@ -3,7 +3,7 @@ import path from "node:path";
 import { InputError } from "../../system/input-error.ts";
 import type { ForkHeader, ForkOrigin } from "../../store/journal/control-records.ts";
 import { openJournal } from "../../store/journal/journal-file.ts";
-import type { HeaderRecord, JournalRecord } from "../../store/journal/records.ts";
+import type { HeaderRecord, JournalRecord, TurnRecord } from "../../store/journal/records.ts";
 import { ValueStore } from "../../store/journal/value-store.ts";
 import { unshare, type EncodedObject } from "../../values/encoded.ts";
 
@@ -26,6 +26,8 @@ export interface ForkPoint extends ForkHeader {
   restarted: number | undefined;
   /** The edits that the parent made before the same step, which the shared records stop short of. */
   inherited: EncodedObject;
+  /** Those of a conversation, up to the one that is forked. A rerun may have come after later ones were sent. */
+  turns: TurnRecord[];
 }
 
 type Cut = Pick<ForkPoint, "through" | "restarted"> & { step: number | null };
@@ -50,6 +52,7 @@ export function findForkPoint({ parent, at, keys }: ForkRequest): ForkPoint {
     through,
     restarted,
     inherited: search.edits,
+    turns: search.turns.filter(({ number }) => number <= search.turn),
     cyclesBeside: beside.length > 0 ? beside : undefined,
   };
 }
@@ -80,6 +83,10 @@ class Search {
   readonly edits: EncodedObject = {};
   lastState: { step: number; end: number } | undefined;
   lastCycleEnd = 0;
+  readonly turns: TurnRecord[] = [];
+  /** The place on its thread, from 1, of the campaign's latest cycle before the cut. */
+  turn = 1;
+  private readonly turnOfCycle = new Map<string, number>();
   private readonly values: ValueStore;
 
   constructor(
@@ -87,7 +94,9 @@ class Search {
     private readonly at: number | string,
   ) {
     this.values = new ValueStore(dir);
-    const reader = openJournal(dir, { types: ["run", "graph", "step", "state", "edit", "submit", "end"] });
+    const reader = openJournal(dir, {
+      types: ["run", "graph", "step", "state", "edit", "submit", "end", "turn"],
+    });
     for (let chunk = reader.next(); chunk; chunk = reader.next()) {
       const { records, ends } = chunk;
       records.forEach((record, index) => this.read(record, ends[index] as number));
@@ -119,7 +128,14 @@ class Search {
         if (record.step === this.at)
           Object.assign(this.edits, unshare(this.values.get(record.args ?? record.value)));
         return;
+      case "turn":
+        if (!this.cut) this.turns.push(record);
+        return;
       case "submit":
+        if (!this.cut && record.kind === "cycle" && record.owner === null) {
+          this.turn = (this.turnOfCycle.get(record.fingerprint?.after?.uid ?? "") ?? 0) + 1;
+          this.turnOfCycle.set(record.uid, this.turn);
+        }
         if (record.uid === this.at)
           this.cut ??= { step: record.place?.step ?? null, through: end - 1, restarted: undefined };
         if (!this.cut && record.kind === "cycle") this.openCycles.set(record.uid, record.place?.cycle ?? 0);

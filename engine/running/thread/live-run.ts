@@ -18,7 +18,7 @@ import type { Held, Note, RunInfo } from "../../flow/scope.ts";
 import type { TaskWork } from "../../flow/scheduler/task-work.ts";
 import { spanIdOf } from "../../flow/uid.ts";
 import type { DrawnGraph } from "../../graphs/driver.ts";
-import type { CycleHost, OpenDriver } from "../../graphs/start-cycle.ts";
+import type { CycleHost, OpenDriver, ThreadPlace } from "../../graphs/start-cycle.ts";
 import type { Policy } from "../../identity/changes.ts";
 import { History } from "../../identity/history.ts";
 import { isAnswerFor } from "../../identity/questions.ts";
@@ -46,6 +46,8 @@ import { UNDEFINED, type Encoded } from "../../values/encoded.ts";
 import { Cycle } from "../stepping/cycle.ts";
 import type { CycleRun } from "../stepping/cycle-run.ts";
 import { Stepper } from "../stepping/stepper.ts";
+import { Threads } from "../stepping/threads.ts";
+import type { Turns } from "./turns.ts";
 import type { ProvenanceNote, RunPython } from "../python/run-python.ts";
 import { parseLimits } from "../../loading/limits.ts";
 import type { Budget } from "../budget/budget.ts";
@@ -62,10 +64,11 @@ export interface LiveRunOptions {
   origin:
     | Pick<HeaderRecord, "campaign" | "file" | "key">
     | { replay: ReplayOptions & Pick<Policy, "preset"> };
-  begin: Pick<BeginRecord<Encoded>, "settings" | "args" | "ignore"> & { provenance: Provenance };
+  begin: Pick<BeginRecord<Encoded>, "settings" | "args" | "ignore" | "graph"> & { provenance: Provenance };
   backends: Record<string, Backend>;
   python: RunPython;
   send: RunSender;
+  turns?: Turns | undefined;
   paused?: boolean | undefined;
   answers?: unknown[] | undefined;
   /** For this start alone: no result is taken from the cache between runs. */
@@ -90,6 +93,8 @@ export class LiveRun implements CycleHost, CycleRun {
   readonly stepper: Stepper;
   readonly python: RunPython;
   readonly history: Replay | undefined;
+  readonly threads = new Threads(this);
+  readonly turnName: string | undefined;
   /** Resolves if the replay stops at a change, once the journal says so and the agents have shut down. */
   readonly stopped: Promise<"stopped">;
   /** Undefined outside a git repository. */
@@ -161,6 +166,9 @@ export class LiveRun implements CycleHost, CycleRun {
     if (history?.format !== JOURNAL_FORMAT) this.append({ ...header, format: JOURNAL_FORMAT });
     const declared = Object.entries(backends).map(([name, { kind, slots }]) => ({ name, kind, slots }));
     this.append({ t: "begin", at: now(), format: JOURNAL_FORMAT, backends: declared, noCache, ...beginning });
+    const { settings: turns = [], changed } = options.turns ?? {};
+    if (changed) this.append({ t: "turn", at: now(), ...changed });
+    this.turnName = turns.length > 1 ? history?.latestCycle?.name : undefined;
     const { workspace, codeDir } = python.setup;
     const folder = path.resolve(workspace, path.dirname(header.file ?? "."));
     const commit = provenance.gitCommit;
@@ -227,8 +235,8 @@ export class LiveRun implements CycleHost, CycleRun {
     return this.steps++;
   }
 
-  async runCycle(work: BlockWork, open: OpenDriver): Promise<unknown> {
-    return new Cycle(this, work, open).complete();
+  async runCycle(work: BlockWork, open: OpenDriver, thread: ThreadPlace | undefined): Promise<unknown> {
+    return new Cycle(this, work, open, thread).complete();
   }
 
   drawn(cycle: number, { id, ...content }: DrawnGraph): void {

@@ -31,6 +31,8 @@ import {
 } from "./thread-protocol.ts";
 import { sendPrinted } from "./printing.ts";
 import { threadState } from "./thread-state.ts";
+import { laterTurns, planTurns, type Turns } from "./turns.ts";
+import { isGraphCampaign } from "../../loading/graph-campaign.ts";
 import { writeFork } from "./write-fork.ts";
 import { checkHook, urlsIn } from "../../loading/hook.ts";
 import { hideInShownCopies } from "../notices/written-urls.ts";
@@ -39,7 +41,8 @@ let forkPoint: ForkPoint;
 let source: LoadRequest;
 let campaign: Campaign;
 let commit: Promise<string | null>;
-let chosen: { args: Encoded; settings: unknown; backends: Record<string, Backend> };
+let recordedTurns: Encoded[] = [];
+let chosen: { args: Encoded; settings: unknown; turns: Turns; backends: Record<string, Backend> };
 let run: LiveRun | undefined;
 /** For a campaign in Python. */
 let remote: PythonCampaign | undefined;
@@ -75,7 +78,11 @@ const calls: ThreadCalls = {
       threadState.loading = false;
     }
   },
-  async check(args, earlierSettings) {
+  readTurns(dir) {
+    recordedTurns = dir === undefined ? laterTurns(forkPoint.parent, forkPoint.turns) : laterTurns(dir);
+    return recordedTurns.length;
+  },
+  async check(args, earlierSettings, turn) {
     try {
       const given = decode(args) as Record<string, unknown>;
       const checked = await checkSettings(campaign, given);
@@ -84,6 +91,7 @@ const calls: ThreadCalls = {
       chosen = {
         args,
         settings,
+        turns: await planTurns(campaign, settings, recordedTurns, turn),
         backends: remote
           ? await remote.backends(settings)
           : checkBackends(typeof backends === "function" ? backends(settings) : backends),
@@ -112,8 +120,10 @@ const calls: ThreadCalls = {
         settings: describe(chosen.settings, dir),
         args: chosen.args,
         ignore: campaign.compare?.ignore ?? [],
+        graph: isGraphCampaign(campaign) || undefined,
         provenance: made,
       },
+      turns: chosen.turns,
       backends: chosen.backends,
       python: remote?.python ?? new RunPython(workspace, codeDir, { ...source, python }),
       paused,
@@ -149,7 +159,11 @@ const calls: ThreadCalls = {
 
 async function execute(live: LiveRun, { dir, leaveWhenWaiting }: StartRequest): Promise<void> {
   const body = live.scheduler
-    .enter(() => campaign.run({ settings: chosen.settings, id: path.basename(dir), dir }))
+    .enter(() =>
+      isGraphCampaign(campaign)
+        ? campaign.runTurns(chosen.turns.settings)
+        : campaign.run({ settings: chosen.settings, id: path.basename(dir), dir }),
+    )
     .then((held) => remote?.conclude(held) ?? held);
   const waits = leaveWhenWaiting ? [onlyAsking(live), onlyLimited(live)] : [];
   const ending = await Promise.race([body, live.stopped, ...waits]);

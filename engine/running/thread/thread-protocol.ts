@@ -4,6 +4,7 @@ import type { Encoded, EncodedObject } from "../../values/encoded.ts";
 import type { CampaignSource } from "../../loading/load.ts";
 import type { CampaignInfo } from "../../loading/setting-fields.ts";
 import type { ForkRequest } from "./fork-point.ts";
+import type { TurnRequest } from "./turns.ts";
 import type { PythonPlan } from "../python/run-python.ts";
 import type { Hook } from "../../loading/hook.ts";
 import type { LimitChanges } from "../../store/journal/budget-records.ts";
@@ -39,7 +40,9 @@ export interface Started {
 export interface ThreadCalls {
   findFork(request: ForkRequest): void;
   load(request: LoadRequest): Promise<CampaignInfo>;
-  check(args: Encoded, earlierSettings?: Encoded): Promise<{ backendKinds: string[] }>;
+  /** Reads the turns after the first, of the run in `dir` or else of the fork. Gives their number. */
+  readTurns(dir: string | undefined): number;
+  check(args: Encoded, earlierSettings?: Encoded, turn?: TurnRequest): Promise<{ backendKinds: string[] }>;
   /** Fills `dir` with the past before the point that `findFork` found. */
   writeFork(dir: string, edits: EncodedObject, key: string | undefined): void;
   /** Resolves once the journal shows the run as begun. */

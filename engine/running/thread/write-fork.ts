@@ -45,7 +45,7 @@ export function writeFork(
 }
 
 /** A chunk of the journal at a time. */
-function* sharedRecords({ parent, through, restarted }: ForkPoint): Generator<JournalRecord[]> {
+function* sharedRecords({ parent, through, restarted, turns }: ForkPoint): Generator<JournalRecord[]> {
   const reader = openJournal(parent);
   while (reader.offset < through) {
     const chunk = reader.next();
@@ -54,6 +54,7 @@ function* sharedRecords({ parent, through, restarted }: ForkPoint): Generator<Jo
       (record, index) =>
         (chunk.ends[index] as number) <= through &&
         !PRIVATE.has(record.t) &&
+        (record.t !== "turn" || turns.some(({ number }) => number === record.number)) &&
         (restarted === undefined || !isProgressOf(record, restarted)),
     );
   }

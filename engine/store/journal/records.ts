@@ -40,6 +40,8 @@ export type JournalRecord<V = Stored> =
   | EdgeRecord
   | CheckpointRecord<V>
   | WritesRecord<V>
+  | LeftRecord<V>
+  | TurnRecord<V>
   | PauseRecord<V>
   | ContinueRecord
   | ControlsRecord
@@ -149,6 +151,8 @@ export interface BeginRecord<V = Stored> {
   retryFailed?: true | undefined;
   /** It holds for the later starts too, and for forks. */
   noCache?: true | undefined;
+  /** The campaign is a plain graph, which can be sent more turns. */
+  graph?: true | undefined;
   settings: V;
   /** The settings as they were given, before the schema's defaults and transforms. */
   args: V;
@@ -243,6 +247,25 @@ export interface WritesRecord<V = Stored> {
   at: number;
   thread: string;
   value: V;
+}
+
+/** What a cycle has left for the next on its thread, where that is not just the state after its last step. */
+export interface LeftRecord<V = Stored> {
+  t: "left";
+  at: number;
+  /** The cycle's uid. */
+  thread: string;
+  /** By graph and key. The top-level graph is "". */
+  value: V;
+}
+
+/** The input of a turn of a graph's conversation. A later record with the same number replaces it. */
+export interface TurnRecord<V = Stored> {
+  t: "turn";
+  at: number;
+  /** From 2, since the run's settings are the first. */
+  number: number;
+  args: V;
 }
 
 export type { Attributes, SpanRecord };

@@ -54,6 +54,7 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
     case "begin":
       run.settings = record.settings;
       run.backends = record.backends;
+      run.isGraph = record.graph === true;
       run.ignore = record.ignore;
       run.provenance = record.provenance;
       run.pause = null;
@@ -65,6 +66,11 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
     case "provenance":
       addProvenance(run, record);
       return amendStart(projection, () => ({ provenance: run.provenance }));
+    case "turn":
+      // A new turn extends the result, and replaces none.
+      if (record.number > run.turns) run.earlierResults = [];
+      run.turns = Math.max(run.turns, record.number);
+      return;
     case "cache":
       return projectCache(projection, record);
     case "diff":
@@ -149,6 +155,7 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
     }
     case "failing":
     case "fork":
+    case "left":
     case "checkpoint":
     case "writes":
       return;
@@ -203,6 +210,8 @@ function newRun({ id, campaign, file, key, traceId, spanPrefix, at, fork, import
     earlierResults: [],
     shortened: false,
     cache: { hits: 0, savedMs: 0, warnings: [] },
+    isGraph: false,
+    turns: 1,
     starts: 0,
   };
 }

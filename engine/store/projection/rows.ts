@@ -71,6 +71,7 @@ export const HEADLINES = [
   "continue",
   "settings",
   "limits",
+  "turn",
 ] as const;
 
 export interface RunRow {
@@ -121,6 +122,10 @@ export interface RunRow {
   /** Its result replaced one that more work had gone into. */
   shortened: boolean;
   cache: CacheTotals;
+  /** Its campaign is a plain graph, which can be sent more turns. Unknown, and so false, in format 1. */
+  isGraph: boolean;
+  /** Those of its conversation: 1, and one more for each that was sent. */
+  turns: number;
   /** How often a process has taken it. */
   starts: number;
 }

@@ -55,6 +55,6 @@ function listIn(value: Json | undefined): Json[] {
   }
 }
 
-function fieldsOf(value: Json): Record<string, Json | undefined> {
+export function fieldsOf(value: Json): Record<string, Json | undefined> {
   return typeof value === "object" && value !== null && !Array.isArray(value) ? value : {};
 }

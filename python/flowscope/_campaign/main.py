@@ -4,6 +4,7 @@ import asyncio
 import atexit
 import collections
 import contextvars
+import functools
 import gc
 import inspect
 import os
@@ -60,7 +61,7 @@ class Server:
         self._tasks: set[asyncio.Task[None]] = set()
         self._kinds: dict[str, str] = {}
         self._program: Program
-        self._function: Callable[[], Any]
+        self._function: Callable[..., Any]
         self._root: CampaignScope | None = None
 
     def serve(self) -> None:
@@ -173,10 +174,13 @@ class Server:
         self._kinds = {name: backend.kind for name, backend in backends.items()}
         return [{"name": name, "kind": one.kind, "options": one.options} for name, one in backends.items()]
 
-    def _on_run(self, run: Message) -> Later:
+    def _on_run(self, run: Message, turns: Encoded = None) -> Later:
+        """`turns` are for a graph: the settings of each turn of its conversation."""
+        function = self._function if turns is None else functools.partial(self._function, decode(turns))
+
         async def result() -> Message:
             root.enter()
-            value = await self.loop.complete(self._function)
+            value = await self.loop.complete(function)
             return {"value": encode(value, run["dir"], "result")}
 
         self.calls.run = run

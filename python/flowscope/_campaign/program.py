@@ -1,4 +1,4 @@
-"""What a file gives to run: a campaign, or a graph as a campaign of one cycle."""
+"""What a file gives to run: a campaign, or a graph as a campaign with one cycle for each turn."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from flowscope._link import Message, without_none
 class Program(Protocol):
     def about(self) -> Message: ...
     def check(self, given: dict[str, Any]) -> tuple[dict[str, Any], list[Issue]]: ...
-    def prepare(self, settings: dict[str, Any]) -> tuple[Mapping[str, Backend], Callable[[], Any]]:
+    def prepare(self, settings: dict[str, Any]) -> tuple[Mapping[str, Backend], Callable[..., Any]]:
         """Gives the backends, and the function to run. `settings` are as `check` gave them, but for kept defaults."""
 
 

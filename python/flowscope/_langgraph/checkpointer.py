@@ -16,8 +16,9 @@ from langgraph.checkpoint.base import (
     CheckpointTuple,
     get_checkpoint_metadata,
 )
+from langgraph.pregel._checkpoint import empty_checkpoint
 
-from flowscope._langgraph.checkpoints import INPUT, Checkpoints, Saved
+from flowscope._langgraph.checkpoints import INPUT, PREVIOUS, Checkpoints, Saved
 from flowscope._values.decode import decode
 from flowscope._values.encode import describe, encode
 from flowscope._values.nodes import Encoded
@@ -60,7 +61,15 @@ class Checkpointer(BaseCheckpointSaver[int]):
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         thread, ns, wanted = _address(config)
         saved = self._store.find(thread, ns, wanted)
-        return self._tuple(saved) if saved else None
+        if saved or wanted or not (initial := self._store.initial(thread, ns)):
+            return self._tuple(saved) if saved else None
+        # What LangGraph begins a new thread with, but for the values. With no versions, it takes nothing for a resume.
+        first = empty_checkpoint()
+        first["channel_values"] = {key: self._decode(ns, key, value) for key, value in initial.items()}
+        # An entrypoint reads this from the latest checkpoint, which keeps only the channels that have a version.
+        first["channel_versions"] = {PREVIOUS: 0} if PREVIOUS in initial else {}
+        address: RunnableConfig = {"configurable": {"thread_id": thread, "checkpoint_ns": ns}}
+        return CheckpointTuple(address, first, {"step": -2}, None, [])
 
     def list(
         self,
@@ -167,9 +176,8 @@ class Checkpointer(BaseCheckpointSaver[int]):
     def _tuple(self, saved: Saved) -> CheckpointTuple:
         store = self._store
         checkpoint = decode(saved["frame"])
-        present = ((key, store.value_at(saved, key)) for key in checkpoint["channel_versions"])
         checkpoint["channel_values"] = {
-            key: self._decode(saved["ns"], key, found[0]) for key, found in present if found
+            key: self._decode(saved["ns"], key, value) for key, value in store.values_at(saved).items()
         }
         pending: builtins.list[tuple[str, str, Any]] = [
             (task["task"], key, restored)

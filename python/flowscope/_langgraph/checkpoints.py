@@ -13,6 +13,7 @@ Saved = dict[str, Any]
 
 INPUT = "__start__"
 SENDS = "__pregel_tasks"
+PREVIOUS = "__previous__"
 ERROR = "__error__"
 #: Marks an error that goes to the node's error handler, and so does not fail the step.
 HANDLED = "__error_source_node__"
@@ -22,6 +23,8 @@ HANDLED = "__error_source_node__"
 class _Namespace:
     checkpoints: dict[str, Saved] = field(default_factory=dict)
     latest: str = ""
+    #: What an earlier cycle has left. A channel has that value until it has a version above 0.
+    initial: dict[str, Encoded] = field(default_factory=dict)
     versions: dict[str, dict[str, Any]] = field(default_factory=dict)
     #: By channel and version.
     values: dict[tuple[str, Any], Encoded] = field(default_factory=dict)
@@ -41,6 +44,22 @@ class Checkpoints:
         for channel, version, value in saved["changed"]:
             space.values[channel, version] = value
         space.latest = max(space.latest, saved["id"])
+
+    def start_from(self, thread: str, values: dict[str, dict[str, Encoded]]) -> None:
+        for ns, initial in values.items():
+            self._space({"thread": thread, "ns": ns}).initial = initial
+
+    def initial(self, thread: str, ns: str) -> dict[str, Encoded]:
+        space = self._spaces.get((thread, ns))
+        return space.initial if space else {}
+
+    def lasting_values(self, thread: str) -> dict[str, dict[str, Encoded]]:
+        """Those of the top-level graph, and of each subgraph that remembers: its namespace has no task's id."""
+        return {
+            ns: self.values_at(saved) if (saved := self.find(thread, ns)) else space.initial
+            for (own, ns), space in list(self._spaces.items())
+            if own == thread and ":" not in ns
+        }
 
     def add_writes(self, saved: Saved) -> None:
         tasks = self._space(saved).writes.setdefault(saved["id"], {})
@@ -74,8 +93,14 @@ class Checkpoints:
 
     def value_at(self, saved: Saved, channel: str) -> list[Encoded]:
         """A list of one, or an empty one: None is a value."""
-        key, values = (channel, self.channels_at(saved).get(channel)), self._space(saved).values
-        return [values[key]] if key in values else []
+        space, version = self._space(saved), self.channels_at(saved).get(channel)
+        if not version:
+            return [space.initial[channel]] if channel in space.initial else []
+        return [space.values[channel, version]] if (channel, version) in space.values else []
+
+    def values_at(self, saved: Saved) -> dict[str, Encoded]:
+        channels = self._space(saved).initial | self.channels_at(saved)
+        return {channel: value for channel in channels for value in self.value_at(saved, channel)}
 
     def writes_at(self, saved: Saved) -> list[Saved]:
         """What the step that starts there has written, in the order in which LangGraph applies it.

@@ -68,11 +68,13 @@ class Driver:
         #: LangGraph's id for the question that the next answer is to.
         self._asked: str | None = None
 
-    def draw(self, uid: str, number: int) -> Message:
+    def draw(self, uid: str, number: int, thread: Message | None = None) -> Message:
         self._uid = uid
         # Users key their stores by it, so it differs between runs, and has no period, which a store would refuse.
-        own = f"{os.path.basename(self.run_dir)}-{number}"
+        own = f"{os.path.basename(self.run_dir)}-{thread['first'] if thread else number}"
         self.thread = str(self.config.get("configurable", {}).get("thread_id") or own)
+        if thread:
+            self.store.start_from(self.thread, _read_only(thread["values"]))
         return drawing_of(self.graph)
 
     def restore(self, saved: list[Message]) -> str | None:
@@ -131,6 +133,10 @@ class Driver:
     def apply_edit(self, values: Encoded, sends: Encoded = None) -> Message:
         edited = edits.apply(self, decode(values, self.run_dir), decode(sends, self.run_dir))
         return {"checkpoint": self.for_record(edited), "start": self.step_start(with_state=True)}
+
+    def thread_values(self) -> Message:
+        values, latest = self.store.lasting_values(self.thread), self.store.find(self.thread)
+        return values | {"": values.get("", {}) | (self.channels.state_at(latest) if latest else {})}
 
     def tell(self, event: str, *args: object) -> None:
         self.server.link.send({"t": "event", "cycle": self.ticket, "name": event, "args": args})

@@ -1,4 +1,4 @@
-"""A plain LangGraph graph as a campaign of one cycle, whose settings are the graph's input."""
+"""A plain LangGraph graph as a campaign with one cycle for each turn, whose settings are the graph's input."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from flowscope._backends import Backend, processes
 from flowscope._campaign.settings import Issue, issues_in
 from flowscope._langgraph.exported import exported_graph
-from flowscope._langgraph.run_graph import require_contexts, run_graph
+from flowscope._langgraph.run_graph import require_contexts, start_cycle
 from flowscope._langgraph.schemas import context_of, converted, declared, is_messages, is_reduced, json_schema
 from flowscope._link import Message
 
@@ -53,6 +53,7 @@ class GraphProgram:
         return {
             "name": self._name,
             "isGraph": True,
+            "lasting": [key for key in properties if key not in (*self._keys, WHOLE_INPUT)],
             "schema": {"type": "object", "properties": properties},
             "ignore": [],
         }
@@ -63,8 +64,13 @@ class GraphProgram:
             issues = _issues_of(lambda: self._read_input(values))
         return given, issues + _issues_of(lambda: self._context_of(given), "context")
 
-    def prepare(self, settings: dict[str, Any]) -> tuple[Mapping[str, Backend], Callable[[], Any]]:
-        async def run() -> Any:
+    def prepare(self, settings: dict[str, Any]) -> tuple[Mapping[str, Backend], Callable[..., Any]]:
+        async def run(turns: list[dict[str, Any]]) -> Any:
+            for earlier in turns[:-1]:
+                await turn(earlier, unread=True)
+            return await turn(turns[-1], unread=False)
+
+        async def turn(settings: dict[str, Any], unread: bool) -> Any:
             # Older graphs read their context from `configurable`, where LangGraph's own server puts it too.
             config: Any = {
                 "configurable": {
@@ -72,8 +78,9 @@ class GraphProgram:
                     **((self._has_context and settings.get("context")) or {}),
                 }
             }
-            return await run_graph(
-                self._graph, self._input_of(settings)[0], config, context=self._context_of(settings)
+            given, context = self._input_of(settings)[0], self._context_of(settings)
+            return await start_cycle(
+                self._graph, given, config, context, thread="conversation", unread=unread
             )
 
         return {"processes": processes()}, run

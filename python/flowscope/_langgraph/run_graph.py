@@ -13,7 +13,8 @@ from flowscope._campaign.scope import campaign_scope
 from flowscope._future import Future
 from flowscope._langgraph.driver import Driver
 from flowscope._langgraph.untracked import untracked_keys, without
-from flowscope._options import VERSION, Version, check
+from flowscope._link import without_none
+from flowscope._options import TEXT, VERSION, Version, check
 from flowscope._task import call_without_run
 from flowscope._values.encode import describe
 
@@ -28,17 +29,31 @@ def run_graph(
     *,
     context: Any = None,
     version: Version | None = None,
+    thread: str | None = None,
 ) -> Future[Any]:
     """Invokes a compiled graph as one cycle of the run: drawn, checkpointed and steppable.
 
     Raise `version` when a change to the graph makes its recorded cycles wrong. Their tasks that still fit are reused.
+    Cycles with one `thread` go on from each other's state, as the turns of a conversation do.
     """
     if not isinstance(graph, Pregel):
         fix = "Call .compile() on it first." if hasattr(graph, "compile") else f"It got {graph!r}."
         raise TypeError(f"run_graph() needs a compiled LangGraph graph. {fix}")
     check("run_graph()", "version", version, VERSION)
+    check("run_graph()", "thread", thread, TEXT)
+    return start_cycle(graph, input, config, context, version=version, thread=thread)
+
+
+def start_cycle(
+    graph: Any, input: Any, config: RunnableConfig | None, context: Any, **options: object
+) -> Future[Any]:
+    """`options` are for the engine. With `unread`, it does not send the output."""
     scope = campaign_scope("run_graph()", "Use graph.invoke() here.")
     if scope is None:
+        if options.get("thread"):
+            raise RuntimeError(
+                "A thread is kept by a run, and this code has none. Start it with flowscope run."
+            )
         return call_without_run(lambda: graph.ainvoke(input, config, context=context), (), {})
     require_contexts()
     own = _own_config(config or {})
@@ -47,7 +62,7 @@ def run_graph(
         "name": graph.name,
         "input": describe(without(input, untracked_keys(graph)), scope.run_dir),
         "config": [[path, describe(value, scope.run_dir)] for path, value in arguments.items()],
-        **({} if version is None else {"version": version}),
+        **without_none(**options),
     }
     return scope.cycle(identity, Driver(scope.server, graph, input, own, context))
 
