@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# A private Slurm on loopback, for tests and for trying things: two nodes that each claim 8 CPUs.
+# A private Slurm on loopback, for tests and for trying things: two nodes that each claim 8 CPUs and 2 GPUs.
 #   eval "$(scripts/local-slurm.sh start [FOLDER])"
 #   scripts/local-slurm.sh stop [FOLDER]
 # Each folder has its own configuration, munge socket and ports, so several can run at once.
+# LOCAL_SLURM_SETTINGS holds more lines for slurm.conf, such as MaxJobCount=4.
 # It needs root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
 set -euo pipefail
 
@@ -94,12 +95,18 @@ KillWait=10
 MessageTimeout=60
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1
 PartitionName=local Nodes=ALL Default=YES MaxTime=INFINITE State=UP
+GresTypes=gpu
+${LOCAL_SLURM_SETTINGS:-}
 END
+  # Slurm hands out any device that it is told is a GPU, and numbers it by its name.
+  ln -s /dev/null "$dir/run/gpu0"
+  ln -s /dev/zero "$dir/run/gpu1"
+  echo "Name=gpu File=$dir/run/gpu[0-1] Flags=nvidia_gpu_env" >"$dir/gres.conf"
   [ -e "$dir/run/isolated" ] || echo CommunicationParameters=NoCtldInAddrAny,NoInAddrAny >>"$SLURM_CONF"
   local node port=$1
   for node in "${nodes[@]}"; do
     mkdir "$dir/run/spool-$node"
-    echo "NodeName=$node NodeHostname=localhost NodeAddr=127.0.0.1 Port=$((++port)) CPUs=8 RealMemory=16000"
+    echo "NodeName=$node NodeHostname=localhost NodeAddr=127.0.0.1 Port=$((++port)) CPUs=8 RealMemory=16000 Gres=gpu:2"
   done >>"$SLURM_CONF"
 }
 
