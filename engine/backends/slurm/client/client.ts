@@ -30,6 +30,11 @@ export function hasEnded({ state }: QueueRow): boolean {
   return ENDED.test(state);
 }
 
+/** The cluster that sbatch's arguments name. */
+export function clusterIn(args: string[]): Cluster {
+  return args.flatMap((arg) => /^--clusters?=(.+)/.exec(arg)?.[1] ?? []).at(-1);
+}
+
 export function clusterArgs(cluster: Cluster): string[] {
   return cluster === undefined ? [] : [`--clusters=${cluster}`];
 }
@@ -49,8 +54,11 @@ export function notFound(tool: string): string {
   return `${tool} was not found on PATH. Start the campaign on a host that has Slurm's commands, such as a login node.`;
 }
 
-/** Gives what the command printed. It dies with this thread, so that no submission arrives long after a crash. */
-export async function callSlurm(tool: string, args: string[]): Promise<string> {
+/**
+ * Gives what the command printed. It dies with this thread, so that no submission arrives long after a crash.
+ * It is also ended, and fails with its stderr, once that matches `giveUpAt`.
+ */
+export async function callSlurm(tool: string, args: string[], giveUpAt?: RegExp): Promise<string> {
   const { child, killGroup } = startGuarded(clientEnv(), (options) =>
     spawn(tool, args, { ...options, stdio: ["ignore", "pipe", "pipe"] }),
   );
@@ -59,12 +67,18 @@ export async function callSlurm(tool: string, args: string[]): Promise<string> {
     throw cause.code === "ENOENT" ? new Error(notFound(tool)) : cause;
   }
   const clearTimer = awakeTimeout(killGroup, MAX_COMMAND_MS);
-  const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
+  let stderr = "";
+  child.stderr.setEncoding("utf8").on("data", (more: string) => {
+    stderr += more;
+    if (giveUpAt?.test(stderr)) killGroup();
+  });
+  const [stdout] = await Promise.all([text(child.stdout), once(child, "close")]);
   clearTimer();
   killGroup();
   if (child.exitCode === 0) return stdout;
   const ending = `${tool} ${describeExit(child.exitCode, child.signalCode)}.`;
-  throw new Error(child.signalCode ? ending : stderr.trim() || stdout.trim() || ending);
+  const cutShort = child.signalCode && !giveUpAt?.test(stderr);
+  throw new Error(cutShort ? ending : stderr.trim() || stdout.trim() || ending);
 }
 
 /** Sites put banners around the answer, and their wrappers sometimes drop `--parsable`. */

@@ -6,11 +6,12 @@ export const MAX_TAIL_BYTES = 2000;
 
 /** What Slurm writes into a job's log, which outlasts its memory of the job. */
 const LOGGED: Record<string, RegExp> = {
-  TIMEOUT: /CANCELLED AT \S+ DUE TO TIME LIMIT/,
-  PREEMPTED: /CANCELLED AT \S+ DUE TO PREEMPTION/,
-  NODE_FAIL: /CANCELLED AT \S+ DUE TO NODE FAILURE/,
+  TIMEOUT: /CANCELLED AT .+ DUE TO TIME LIMIT/,
+  PREEMPTED: /CANCELLED AT .+ DUE TO PREEMPTION/,
+  NODE_FAIL: /CANCELLED AT .+ DUE TO NODE FAILURE/,
   OUT_OF_MEMORY: /Detected \d+ oom[-_]kill/,
-  CANCELLED: /CANCELLED AT \S+ \*\*\*/,
+  // From Slurm 25.05 it names the signal. "DUE TO TASK FAILURE" is a step's own doing.
+  CANCELLED: /CANCELLED AT (\S+ \*\*\*|.+ DUE to SIGNAL)/,
 };
 
 const BY_SLURM: Record<string, string> = {

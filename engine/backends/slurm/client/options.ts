@@ -20,6 +20,8 @@ interface CommonOptions extends WorkDirOption, PythonOption {
   setup?: string[] | undefined;
   /** Node on the compute nodes: a path, or a name to find on PATH after `setup`. Default: the one that runs the campaign. */
   nodePath?: string | undefined;
+  /** How long to wait for room under a limit on the number of jobs, while none of yours is in the queue. Default 60. */
+  submitWaitMinutes?: number | undefined;
 }
 
 export interface JobsOptions extends CommonOptions {
@@ -53,6 +55,7 @@ const amount = (wanted: string, holds: (value: number) => boolean): Rule => [
   (value) => Number.isFinite(value) && holds(value as number),
 ];
 const POSITIVE = amount("a number above 0", (value) => value > 0);
+const MINUTES: Rule = ["a number from 0, or Infinity", (value) => typeof value === "number" && value >= 0];
 const COMMON: Record<keyof CommonOptions | "mode", Rule> = {
   mode: ['"jobs" or "pilot"', (value) => value === "jobs" || value === "pilot"],
   partition: NAME,
@@ -66,6 +69,7 @@ const COMMON: Record<keyof CommonOptions | "mode", Rule> = {
   directives: LINES,
   setup: LINES,
   nodePath: TEXT,
+  submitWaitMinutes: MINUTES,
   workDir: TEXT,
   python: TEXT,
 };

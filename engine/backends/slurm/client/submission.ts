@@ -1,22 +1,16 @@
 import { randomBytes } from "node:crypto";
+import fs from "node:fs";
 import path from "node:path";
 import { now } from "../../../system/clock.ts";
 import { messageOf } from "../../../flow/errors.ts";
 import { publish } from "../../../system/publish.ts";
 import { listIfPresent, readIfPresent, UnreadableFile } from "./run-files.ts";
-import { callSlurm, parseSubmission, type Cluster } from "./client.ts";
+import { callSlurm, clusterIn, listQueue, parseSubmission, type Cluster } from "./client.ts";
+import { Refusal, RETRYING, submitLimitIn } from "./refusals.ts";
 
 /** The controller may have taken the job all the same. */
 const NO_ANSWER = /timed out|Zero Bytes|(send|receive) failure|temporarily|was killed by/i;
 const UNREACHABLE = /connect failure/i;
-const ADVICE: [RegExp, string][] = [
-  [/MaxSubmit|job array specification/i, "If the site limits a user's jobs, set maxJobs below its limit."],
-  [/partition/i, "sinfo lists the partitions and their limits."],
-  [
-    /node configuration|CPU count|Memory spec|gres/i,
-    "Check cpus, memoryMb and gpus, which are for each node.",
-  ],
-];
 
 const RECORD = "batch.json";
 
@@ -40,7 +34,7 @@ export class Submission {
 
   static create(runDir: string, members: string[], args: string[]): Submission {
     const name = `flowscope-${path.basename(runDir).replace(/\W/g, "_")}-${randomBytes(4).toString("hex")}`;
-    const cluster = args.flatMap((arg) => /^--clusters?=(.+)/.exec(arg)?.[1] ?? []).at(-1);
+    const cluster = clusterIn(args);
     const submission = new Submission(submissionFolder(runDir, name), { members, cluster });
     submission.settledAt = Infinity;
     submission.save();
@@ -103,7 +97,7 @@ export class Submission {
     }
   }
 
-  /** Throws if Slurm refuses it. If that is not known, it has no id, and what sbatch said is given. */
+  /** Throws `Refusal` if Slurm refuses it. If that is not known, it has no id, and what sbatch said is given. */
   async submit(args: string[], script: string, words: string[], reached: boolean): Promise<string> {
     if (this.folder.includes("\\"))
       throw new Error("Slurm cannot write to a path with a backslash in it. Move the workspace.");
@@ -111,27 +105,46 @@ export class Submission {
     publish(file, script);
     const last = this.members.length - 1;
     try {
-      const stdout = await callSlurm("sbatch", [
-        ...args,
-        "--parsable",
-        `--job-name=${this.name}`,
-        `--output=${this.folder.replaceAll("%", "%%")}/${last > 0 ? "%a" : 0}.log`,
-        "--open-mode=append",
-        ...(last > 0 ? [`--array=0-${last}`] : []),
-        file,
-        ...words,
-      ]);
+      const stdout = await callSlurm(
+        "sbatch",
+        [
+          ...args,
+          "--parsable",
+          `--job-name=${this.name}`,
+          `--output=${this.folder.replaceAll("%", "%%")}/${last > 0 ? "%a" : 0}.log`,
+          "--open-mode=append",
+          ...(last > 0 ? [`--array=0-${last}`] : []),
+          file,
+          ...words,
+        ],
+        RETRYING,
+      );
       const answer = parseSubmission(stdout);
       if (answer) this.accepted(answer.id, answer.cluster);
       return stdout.trim();
     } catch (error) {
       const said = messageOf(error);
-      if (NO_ANSWER.test(said) || (reached && UNREACHABLE.test(said))) return said;
-      const advice = ADVICE.find(([pattern]) => pattern.test(said))?.[1];
-      throw new Error(advice ? `${said}\n${advice}` : said, { cause: error });
+      if (await this.mayBeTaken(said, reached)) return said;
+      throw new Refusal(said);
     } finally {
       this.settledAt = now();
     }
+  }
+
+  /** For one that Slurm has refused, and that no order names. A long wait would leave thousands. */
+  remove(): void {
+    fs.rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  private async mayBeTaken(said: string, reached: boolean): Promise<boolean> {
+    // sbatch was ended between two tries, unless this thread was too slow.
+    if (RETRYING.test(said))
+      return listQueue(this.cluster).then(
+        (rows) => rows.some(({ name }) => name === this.name),
+        () => true,
+      );
+    if (submitLimitIn(said) !== undefined) return false;
+    return NO_ANSWER.test(said) || (reached && UNREACHABLE.test(said));
   }
 
   private save(): void {

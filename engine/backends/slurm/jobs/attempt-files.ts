@@ -96,6 +96,11 @@ export class AttemptFiles {
     publish(this.path("withdrawn"), "");
   }
 
+  /** For a job that Slurm has refused, and may take later. */
+  removeOrder(): void {
+    fs.rmSync(this.path("order"), { force: true });
+  }
+
   /** Should a submission that seemed lost arrive after its replacement, only one of the two runs the task. */
   claim({ submission, index }: Position): boolean {
     try {

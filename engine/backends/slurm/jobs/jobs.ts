@@ -6,7 +6,6 @@
  */
 import fs from "node:fs";
 import path from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { now } from "../../../system/clock.ts";
 import { Fence } from "../../../system/fence.ts";
 import type { AgentWorker, Job, JobListener, RunningJob } from "../../../flow/backend.ts";
@@ -25,13 +24,11 @@ import { Submission } from "../client/submission.ts";
 import type { Cluster } from "../client/client.ts";
 import { attemptsLeft, jobDigest, markHome, type LeftAttempt } from "./left-jobs.ts";
 import { nodeScript, nodeWords } from "../client/node-script.ts";
-import { requestArgs, type JobsOptions } from "../client/options.ts";
+import type { JobsOptions } from "../client/options.ts";
 import { Poller, type Listing, type Watcher } from "../client/poller.ts";
+import { Refusal } from "../client/refusals.ts";
+import { GATHER_MS, Submitter } from "./submitter.ts";
 
-/** Slurm's default MaxArraySize allows this many. */
-const MAX_ARRAY = 1000;
-/** Tasks that come this close together are one burst. */
-const GATHER_MS = 50;
 /** A result's file stays until the journal surely has it, on the disk too. */
 const KEEP_MS = 5000;
 
@@ -51,10 +48,8 @@ export class Jobs implements Workers, JobContext, Watcher {
   /** Those that this start has submitted, and which so have its code. */
   private readonly own = new WeakSet<SlurmJob>();
   private delivered: { files: AttemptFiles; at: number }[] = [];
-  private gathered: SlurmJob[] = [];
+  private readonly submitter: Submitter;
   private unlisted = false;
-  private gathering = false;
-  private lastSubmission = 0;
   private scanTimer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -65,6 +60,10 @@ export class Jobs implements Workers, JobContext, Watcher {
     this.fence = Fence.of(info.dir);
     this.lagMs = (options.fileLagSeconds ?? 30) * 1000;
     this.left = attemptsLeft(info.dir);
+    this.submitter = new Submitter(options, {
+      count: () => this.active.size,
+      submitArray: (jobs, args) => this.submitArray(jobs, args),
+    });
   }
 
   inherited(job: Job): number | undefined {
@@ -106,6 +105,7 @@ export class Jobs implements Workers, JobContext, Watcher {
 
   async close(): Promise<void> {
     clearTimeout(this.scanTimer);
+    this.submitter.close();
     this.poller.unwatch(this);
     if (this.fence.replaced) return;
     for (const { files } of this.delivered.splice(0)) files.remove();
@@ -122,16 +122,12 @@ export class Jobs implements Workers, JobContext, Watcher {
   }
 
   submit(job: SlurmJob): void {
-    this.gathered.push(job);
-    if (this.gathering) return;
-    this.gathering = true;
-    // The more jobs Slurm has of us already, the longer new ones can wait to share an array.
-    const pause = Math.min(GATHER_MS * (this.active.size - 1), 5000);
-    this.submitAfter(Math.max(GATHER_MS, this.lastSubmission + pause - now()), now());
+    this.submitter.add(job);
   }
 
   ended(job: SlurmJob, ending: JobEnding): void {
     this.active.delete(job);
+    this.submitter.ended(job);
     if (ending === "succeeded") this.delivered.push({ files: job.files, at: now() });
     else if (ending === "failed" && !this.fence.replaced) job.files.remove();
     if (this.active.size === 0) this.poller.unwatch(this);
@@ -161,62 +157,43 @@ export class Jobs implements Workers, JobContext, Watcher {
       if (job.position && job.position.submission.cluster === cluster) job.unheard(problem);
   }
 
-  private submitAfter(ms: number, since: number): void {
-    const count = this.gathered.length;
-    setTimeout(() => {
-      if (this.gathered.length > count && now() - since < 1000) this.submitAfter(GATHER_MS, since);
-      else void this.submitGathered();
-    }, ms);
-  }
-
-  private async submitGathered(): Promise<void> {
-    // The journal writes once a turn, and must name a task before Slurm has its job.
-    await nextTurn();
-    const byRequest = new Map<string, SlurmJob[]>();
-    for (const job of this.gathered.splice(0)) {
-      const request = JSON.stringify(requestArgs(this.options, job.job.resources));
-      if (!byRequest.get(request)?.push(job)) byRequest.set(request, [job]);
-    }
-    for (const [request, jobs] of byRequest) {
-      while (jobs.length > 0) {
-        const wanted = jobs.splice(0, MAX_ARRAY).filter((job) => !job.over && !job.position);
-        if (wanted.length > 0) await this.submitArray(wanted, JSON.parse(request) as string[]);
-      }
-    }
-    this.lastSubmission = now();
-    this.gathering = false;
-    for (const job of this.gathered.splice(0)) this.submit(job);
-  }
-
   private async submitArray(jobs: SlurmJob[], args: string[]): Promise<void> {
     const { options } = this;
     const run = withPython(this.info, options);
-    try {
-      if (this.fence.replaced) throw this.fence.error();
-      markHome(run.dir);
-      const submission = Submission.create(
-        run.dir,
-        jobs.map(({ files }) => files.name),
-        args,
-      );
-      const workDir = taskFolders(run, options);
-      this.submissionsByName.set(submission.name, submission);
-      for (const [index, job] of jobs.entries()) {
-        const position = { submission: submission.name, index };
-        job.files.write("order", { run, workDir, job: portable(job.job), position });
-        job.assign(submission, index);
-      }
-      const words = [...nodeWords(options, "slurm-job"), run.dir, submission.name, String(this.lagMs)];
-      const said = await submission.submit(args, nodeScript(options), words, this.poller.reached);
-      this.poller.reached ||= submission.id !== undefined;
-      for (const job of jobs) {
-        job.unanswered = said;
-        job.submitted();
-      }
-      this.follow();
-    } catch (error) {
-      for (const job of jobs) job.refused(messageOf(error));
+    if (this.fence.replaced) throw this.fence.error();
+    markHome(run.dir);
+    const members = jobs.map(({ files }) => files.name);
+    const submission = Submission.create(run.dir, members, args);
+    const workDir = taskFolders(run, options);
+    this.submissionsByName.set(submission.name, submission);
+    for (const [index, job] of jobs.entries()) {
+      const position = { submission: submission.name, index };
+      job.files.write("order", { run, workDir, job: portable(job.job), position });
+      job.assign(submission, index);
     }
+    const words = [...nodeWords(options, "slurm-job"), run.dir, submission.name, String(this.lagMs)];
+    let said: string;
+    try {
+      said = await submission.submit(args, nodeScript(options), words, this.poller.reached);
+    } catch (error) {
+      if (error instanceof Refusal && !this.fence.replaced) this.takeBack(submission, jobs);
+      throw error;
+    }
+    this.poller.reached ||= submission.id !== undefined;
+    for (const job of jobs) {
+      job.unanswered = said;
+      job.submitted();
+    }
+    this.follow();
+  }
+
+  /** So that a run which stops now does not seem to have left these jobs with Slurm. */
+  private takeBack(submission: Submission, jobs: SlurmJob[]): void {
+    // An earlier submission may have claimed one meanwhile.
+    const own = jobs.filter(({ position }) => position?.submission === submission);
+    if (own.filter((job) => job.unassign()).length < jobs.length) return;
+    this.submissionsByName.delete(submission.name);
+    submission.remove();
   }
 
   private follow(): void {

@@ -15,7 +15,7 @@ import { jobFailure, logTail, slurmsDoing, stateInLog } from "../client/endings.
 import type { Listing, Poller } from "../client/poller.ts";
 
 const MAX_SUBMISSIONS = 3;
-const QUEUED = /^(PENDING|REQUEUE.*|RESV_DEL_HOLD|SPECIAL_EXIT)$/;
+const QUEUED = /^(PENDING|EXPEDITING|REQUEUE.*|RESV_DEL_HOLD|SPECIAL_EXIT)$/;
 /** Slurm passes through these on its way to a requeue. */
 const MAY_RETURN = /^(PREEMPTED|NODE_FAIL)$/;
 
@@ -78,9 +78,24 @@ export class SlurmJob implements RunningJob {
     if (this.cancellation) this.cancel();
   }
 
-  refused(problem: string): void {
+  /** Undoes `assign`. Gives whether its order is gone: an earlier submission that got no answer may yet need it. */
+  unassign(): boolean {
+    this.position = undefined;
+    if (this.cancellation) this.cancelled();
+    if (this.submissions > 0) return false;
+    this.files.removeOrder();
+    return true;
+  }
+
+  /** Slurm has no room for it yet. */
+  waitFor(reason: string): void {
+    if (!this.over) this.show({ reason });
+  }
+
+  refused(problem: string, fatal = false): void {
     const { name, uid } = this.job;
-    this.fail(new TaskFailed("submission", `Slurm did not take the job of ${name} (${uid}): ${problem}`));
+    const message = `Slurm did not take the job of ${name} (${uid}): ${problem}`;
+    this.fail(new TaskFailed("submission", message), fatal);
   }
 
   abort(reason: Encoded): void {
@@ -242,10 +257,10 @@ export class SlurmJob implements RunningJob {
     this.end({ at: now(), thrown: true, value: this.cancellation?.reason ?? null });
   }
 
-  private fail(error: TaskFailed): void {
+  private fail(error: TaskFailed, fatal = false): void {
     // On a full disk a job can publish nothing, not even its failure.
     const value = describe(blameFullDisk(error, [this.files.runDir]));
-    this.end({ at: now(), thrown: true, value, lost: error.code !== "submission" });
+    this.end({ at: now(), thrown: true, value, lost: error.code !== "submission", fatal });
   }
 
   private end(result: JobResult, ending?: JobEnding): void {

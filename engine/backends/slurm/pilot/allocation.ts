@@ -4,13 +4,15 @@ import fs from "node:fs";
 import type { Socket } from "node:net";
 import path from "node:path";
 import { Fence } from "../../../system/fence.ts";
-import { awakeSleep } from "../../../system/awake-clock.ts";
+import { awakeSleep, awakeTimeout } from "../../../system/awake-clock.ts";
 import type { Placement } from "../../../flow/events.ts";
 import { Submission } from "../client/submission.ts";
-import { clientEnv, clusterArgs, hasEnded, type Cluster } from "../client/client.ts";
+import { clientEnv, clusterArgs, clusterIn, hasEnded, type Cluster } from "../client/client.ts";
 import { logTail, slurmsDoing, withStderr } from "../client/endings.ts";
 import { requestArgs, type PilotOptions } from "../client/options.ts";
 import { Poller, type Listing, type Watcher } from "../client/poller.ts";
+import { Refusal } from "../client/refusals.ts";
+import { limitReason, SubmitLimit } from "../client/submit-limit.ts";
 
 /** How long a release waits for Slurm to confirm it. The job ends by itself if Slurm never heard. */
 const MAX_RELEASE_MS = 20_000;
@@ -64,6 +66,7 @@ export class NewAllocation implements Allocation, Watcher {
   private endGuard: (() => Promise<unknown>) | undefined;
   private listen: (listing: Listing) => void = () => {};
   private released = false;
+  private stopWaiting: (() => void) | undefined;
 
   constructor(
     private readonly options: PilotOptions,
@@ -82,19 +85,11 @@ export class NewAllocation implements Allocation, Watcher {
   }
 
   async granted(): Promise<string | undefined> {
-    const fence = Fence.of(this.runDir);
-    if (fence.replaced) throw fence.error();
-    const args = [...requestArgs(this.options), "--no-requeue"];
-    const submission = Submission.create(this.runDir, ["pilot"], args);
-    this.submission = submission;
-    const heartbeat = path.join(submission.folder, "heartbeat");
-    fs.writeFileSync(heartbeat, "");
-    const tell = this.guard(submission, heartbeat);
-    const submitting = submission.submit(args, HOLD, [heartbeat], this.poller.reached);
+    const submitting = this.submitWhenThereIsRoom();
     this.submitting = submitting;
     const said = await submitting;
-    tell(clusterArgs(submission.cluster).join());
-    if (this.released) return "was given up.";
+    const { submission } = this;
+    if (this.released || !submission) return "was given up.";
     this.show("submitted");
     return this.until((listing, resolve) => {
       const row = listing.find(submission.name, undefined);
@@ -110,11 +105,12 @@ export class NewAllocation implements Allocation, Watcher {
   }
 
   async release(): Promise<void> {
-    const { submission } = this;
     this.released = true;
+    this.stopWaiting?.();
     this.poller.unwatch(this);
     await this.submitting?.catch(() => {});
     await this.endGuard?.();
+    const { submission } = this;
     if (submission?.id === undefined) return;
     const confirmed = this.until((listing, resolve) => {
       const row = listing.find(submission.name, undefined);
@@ -136,6 +132,49 @@ export class NewAllocation implements Allocation, Watcher {
 
   unheard(cluster: Cluster, problem: string): void {
     if (cluster === this.cluster && !this.released) this.show(problem);
+  }
+
+  /** Gives what sbatch said. */
+  private async submitWhenThereIsRoom(): Promise<string> {
+    const args = [...requestArgs(this.options), "--no-requeue"];
+    const limit = new SubmitLimit(this.options);
+    while (!this.released) {
+      try {
+        return await this.submit(args);
+      } catch (error) {
+        if (!(error instanceof Refusal) || error.limit === undefined) throw error;
+        await this.endGuard?.();
+        this.submission?.remove();
+        this.submission = undefined;
+        this.show(limitReason(error.limit));
+        await this.wait(await limit.refused(error.limit, clusterIn(args)));
+      }
+    }
+    return "";
+  }
+
+  private async submit(args: string[]): Promise<string> {
+    const fence = Fence.of(this.runDir);
+    if (fence.replaced) throw fence.error();
+    const submission = Submission.create(this.runDir, ["pilot"], args);
+    this.submission = submission;
+    const heartbeat = path.join(submission.folder, "heartbeat");
+    fs.writeFileSync(heartbeat, "");
+    const tell = this.guard(submission, heartbeat);
+    const said = await submission.submit(args, HOLD, [heartbeat], this.poller.reached);
+    tell(clusterArgs(submission.cluster).join());
+    return said;
+  }
+
+  /** A release cuts it short. */
+  private wait(ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      const clear = awakeTimeout(() => resolve(), this.released ? 0 : ms);
+      this.stopWaiting = () => {
+        clear();
+        resolve();
+      };
+    });
   }
 
   private until(
