@@ -1,4 +1,5 @@
-// Runs the parts of the soak that are named on the command line, or all: scenarios, changes, kills, install.
+// Runs the parts of the soak that are named on the command line, or all: scenarios, changes, kills, install,
+// instrumentations.
 import { ensurePython } from "./python.mjs";
 import { dropExtraCertificates, installIfStale, node, testFilesWith } from "./steps.mjs";
 
@@ -11,6 +12,7 @@ const PARTS = {
   ],
   kills: [["test/soak.test.ts", "SOAK_KILLS", "1000"]],
   install: [["test/install.test.ts", "INSTALL_BY_NPM", "1"]],
+  instrumentations: [["engine/exchange/imports/conventions.test.ts", "SOAK_INSTRUMENTATIONS", "1"]],
 };
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

@@ -4,7 +4,8 @@ import { now } from "../system/clock.ts";
 import type { Scope } from "../flow/scope.ts";
 import { unshare, type Encoded } from "../values/encoded.ts";
 import { toJson } from "../values/inspect.ts";
-import { CONTENT, GEN_AI, STREAMED_TEXT, type ChatMessage } from "./gen-ai.ts";
+import { CONTENT, providerName } from "./conventions.ts";
+import { GEN_AI, STREAMED_TEXT, type ChatMessage } from "./gen-ai.ts";
 import { freshId, stableId } from "./ids.ts";
 import { answerAttributes, chatMessage, type Message, type ModelResult } from "./langchain-messages.ts";
 import type { Attributes, LogRecord, SpanRecord } from "./records.ts";
@@ -34,7 +35,7 @@ export function modelOpening({ operation, messages, about, ...call }: ModelCall)
   const model = (about.ls_model_name as string | undefined) ?? call.model;
   const known = {
     [GEN_AI.operation]: operation,
-    [GEN_AI.provider]: about.ls_provider,
+    [GEN_AI.provider]: typeof about.ls_provider === "string" ? providerName(about.ls_provider) : undefined,
     [GEN_AI.requestModel]: model,
     [GEN_AI.temperature]: about.ls_temperature,
     [GEN_AI.maxTokens]: about.ls_max_tokens,

@@ -36,7 +36,3 @@ export interface ChatMessage {
   parts: MessagePart[];
   finish_reason?: string | undefined;
 }
-
-/** The attributes that hold prompts, answers and values, which stay on the machine unless the user says otherwise. */
-export const CONTENT =
-  /^(gen_ai\.(input\.messages|output\.messages|system_instructions|tool\.call\.(arguments|result)|prompt|completion)|flowscope\.chat\.text|flowgentic\.accept\.value)/;

@@ -11,6 +11,8 @@ export interface SpanRecord {
   at: number;
   id: string;
   parent: string | null;
+  /** For an imported span whose format says so, whether its parent is in another process. */
+  remoteParent?: boolean | undefined;
   name: string;
   /** OpenTelemetry's `SpanKind`. */
   kind: number;

@@ -2,6 +2,7 @@ import { InputError } from "../../system/input-error.ts";
 import { receiveCommands } from "../../store/runs/mailbox.ts";
 import type { Signal } from "./signals.ts";
 import { byTrace, TraceRun } from "./trace-run.ts";
+import { hasEnded, type Arrival } from "./trace-top.ts";
 
 /** A sender reports a span only when it has ended, so a trace can be silent for long and still be running. */
 const SILENCE_MS = 10 * 60_000;
@@ -35,18 +36,17 @@ export class LiveTraces {
         const fresh = run.add(records);
         const rest = live.restUntil - performance.now();
         live.silence.refresh();
-        if (run.complete || run.size <= SMALL_TRACE || rest <= 0) {
-          this.write(live);
+        if (run.hasRoot || run.size <= SMALL_TRACE || rest <= 0) {
+          this.write(live, "arriving");
         } else {
           run.append(fresh);
-          live.rewrite ??= setTimeout(() => this.settle(live), rest);
+          live.rewrite ??= setTimeout(() => this.settle(live, "arriving"), rest);
         }
       } catch (error) {
         // What could not be written is forgotten, so that the sender's next try counts as new.
         this.forget(traceId);
         throw error;
       }
-      if (run.complete) this.forget(traceId);
     }
   }
 
@@ -70,17 +70,19 @@ export class LiveTraces {
     return live;
   }
 
-  private write(live: Live): void {
+  /** A trace that turns out to be over is let go. */
+  private write(live: Live, arrival: Arrival): void {
     clearTimeout(live.rewrite);
     live.rewrite = undefined;
     const started = performance.now();
-    live.run.write();
+    const top = live.run.write(arrival);
     live.restUntil = started + (performance.now() - started) * (1 + REST_FACTOR);
+    if (hasEnded(top)) this.forget(live.run.traceId);
   }
 
-  private settle(live: Live): void {
+  private settle(live: Live, arrival: Arrival): void {
     try {
-      this.write(live);
+      this.write(live, arrival);
     } catch (error) {
       this.report(`Run ${live.run.id} could not be written (${(error as Error).message}).`);
     }
@@ -88,7 +90,7 @@ export class LiveTraces {
 
   private end(traceId: string): void {
     const live = this.open.get(traceId);
-    if (live?.rewrite) this.settle(live);
+    if (live) this.settle(live, "stopped");
     this.forget(traceId);
   }
 

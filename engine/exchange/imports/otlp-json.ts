@@ -4,8 +4,10 @@ import type { Json } from "../../values/inspect.ts";
 import {
   complaint,
   idOf,
+  list,
   logRecord,
   millisecondsOf,
+  padded,
   plain,
   requiredId,
   serviceOf,
@@ -14,11 +16,6 @@ import {
 } from "./signals.ts";
 
 /** In OTLP a field that is absent or null has its type's zero. */
-const list = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
-  z
-    .array(item)
-    .nullish()
-    .transform((items) => items ?? []);
 const text = z
   .string()
   .nullish()
@@ -54,6 +51,8 @@ const enumeration = (names: string[]): z.ZodType<number> =>
     .nullish()
     .transform((value) => value ?? 0);
 const KINDS = ["UNSPECIFIED", "INTERNAL", "SERVER", "CLIENT", "PRODUCER", "CONSUMER"];
+/** Bits of a span's flags, which speak of its parent. */
+const [KNOWS_REMOTE, IS_REMOTE] = [0x100, 0x200];
 const LEVELS = ["TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL"];
 const SEVERITIES = ["UNSPECIFIED", ...LEVELS.flatMap((level) => ["", 2, 3, 4].map((step) => level + step))];
 
@@ -92,13 +91,14 @@ const Span = z.object({
   traceId: requiredId(16),
   spanId: requiredId(8),
   parentSpanId: idOf(8),
+  flags: integer.transform(Number).nullish(),
   name: text,
   kind: enumeration(KINDS.map((kind) => `SPAN_KIND_${kind}`)),
   startTimeUnixNano: time.pipe(z.number("is missing")),
   endTimeUnixNano: time,
   attributes,
   events: list(z.object({ timeUnixNano: time, name: text, attributes })),
-  links: list(z.object({ traceId: idOf(16), spanId: idOf(8) })),
+  links: list(z.object({ traceId: padded(16, idOf), spanId: idOf(8) })),
   status: z
     .object({
       code: enumeration(["UNSET", "OK", "ERROR"].map((code) => `STATUS_CODE_${code}`)),
@@ -120,10 +120,14 @@ const Log = z.object({
 
 const resource = z.object({ attributes }).nullish();
 const scope = z.object({ name: text }).nullish();
+const Batch = z.object({
+  resource,
+  scopeSpans: list(z.object({ scope, spans: list(z.unknown()) })),
+  // The earlier name, which Grafana still writes. It puts all of a service's spans under one scope, so none is read.
+  instrumentationLibrarySpans: list(z.object({ spans: list(z.unknown()) })),
+});
 const Request = z.object({
-  resourceSpans: list(
-    z.object({ resource, scopeSpans: list(z.object({ scope, spans: list(z.unknown()) })) }),
-  ),
+  resourceSpans: list(Batch),
   resourceLogs: list(z.object({ scopeLogs: list(z.object({ scope, logRecords: list(z.unknown()) })) })),
 });
 
@@ -131,8 +135,8 @@ const Request = z.object({
 export function readOtlp(document: unknown, reading: Reading): string | undefined {
   const { data, error } = Request.safeParse(document);
   if (error) return complaint("the request", error);
-  for (const { resource, scopeSpans } of data.resourceSpans) {
-    for (const { scope, spans } of scopeSpans) {
+  for (const { resource, scopeSpans, instrumentationLibrarySpans: earlier } of data.resourceSpans) {
+    for (const { scope, spans } of [...scopeSpans, ...earlier.map(({ spans }) => ({ scope: null, spans }))]) {
       for (const span of spans) readSpan(span, scope?.name ?? "", serviceOf(resource?.attributes), reading);
     }
   }
@@ -146,10 +150,12 @@ function readSpan(given: unknown, scope: string, service: string | undefined, re
   const { data: span, error } = Span.safeParse(given);
   if (error) return void reading.refused.push(complaint("a span", error));
   const at = span.startTimeUnixNano;
+  const flags = span.flags ?? 0;
   const record = spanRecord({
     at,
     id: span.spanId,
     parent: span.parentSpanId,
+    remoteParent: flags & KNOWS_REMOTE ? Boolean(flags & IS_REMOTE) : undefined,
     name: span.name,
     // The API counts from INTERNAL, and the protocol from UNSPECIFIED.
     kind: Math.max(0, span.kind - 1),

@@ -21,7 +21,7 @@ const { root } = protobuf.parse(`
   message Span {
     bytes traceId = 1; bytes spanId = 2; bytes parentSpanId = 4; string name = 5; int32 kind = 6;
     fixed64 startTimeUnixNano = 7; fixed64 endTimeUnixNano = 8; repeated Pair attributes = 9;
-    repeated Event events = 11; repeated Link links = 13; SpanStatus status = 15;
+    repeated Event events = 11; repeated Link links = 13; SpanStatus status = 15; fixed32 flags = 16;
   }
   message Event { fixed64 timeUnixNano = 1; string name = 2; repeated Pair attributes = 3; }
   message Link { bytes traceId = 1; bytes spanId = 2; }

@@ -7,9 +7,11 @@ import { until, workspace } from "../../../test/workspace.ts";
 import { rowsOf } from "./fixtures/traces.ts";
 
 const python = findPython();
-/** `to_json()` leaves out the instrumentation scope. */
+/** `to_json()` leaves out the instrumentation scope, and whether a parent is remote. */
 const withoutScopes = (rows) =>
-  JSON.parse(JSON.stringify(rows, (key, value) => (key === "scope" ? undefined : value)));
+  JSON.parse(
+    JSON.stringify(rows, (key, value) => (key === "scope" || key === "remoteParent" ? undefined : value)),
+  );
 
 test.skipIf(!python)("what Python's SDK sends and what it writes give the same run", async () => {
   const [received, fromLines, fromPretty] = [workspace(), workspace(), workspace()];

@@ -1,9 +1,12 @@
 import { gzipSync } from "node:zlib";
+import { ProtobufTraceSerializer } from "@opentelemetry/otlp-transformer";
 import { expect, onTestFinished, test } from "vitest";
 import { workspace } from "../../../test/workspace.ts";
 import { cancelRun } from "../../running/cancel.ts";
+import { RunRecord } from "../../store/runs/run-record.ts";
 import { runIds } from "../../store/runs/workspace.ts";
-import { pairs, request, rowsOf, span, spanId } from "./fixtures/traces.ts";
+import { otlpForm } from "../otlp/otlp-export.ts";
+import { pairs, request, rowsOf, span, spanId, TRACE } from "./fixtures/traces.ts";
 import { startReceiver } from "./receiver.ts";
 
 async function receiving() {
@@ -110,4 +113,16 @@ test("a port that is in use is named", async () => {
     code: 2,
     stderr: expect.stringContaining(`Port ${port} cannot be used for OTLP (EADDRINUSE)`),
   });
+});
+
+test("a received trace ends with a top span only if its sender says that the parent is remote", async () => {
+  const { folder, post, rows } = await receiving();
+  await post(request(span(3, 2, "step"), span(4, 3, "call")));
+  expect(rows().run.status).toBe("running");
+  const remote = { traceId: TRACE, spanId: spanId(1), traceFlags: 1, isRemote: true };
+  const form = otlpForm(new RunRecord(folder.runDir(rows().run.id)));
+  const [top] = form.spans([{ ...rows().spans[0]!, id: spanId(2) }]);
+  const bytes = ProtobufTraceSerializer.serializeRequest([{ ...top!, parentSpanContext: remote }]);
+  await post(Buffer.from(bytes!), { "content-type": "application/x-protobuf" });
+  expect(rows().run.status).toBe("done");
 });

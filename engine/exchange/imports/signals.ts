@@ -21,6 +21,14 @@ export interface Reading {
   traceless: number;
 }
 
+/** A list that is absent or null is empty. */
+export function list<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+}
+
 /** Null for an id that is empty or all zeros. Base64 is told from hex by its padding. */
 export function idOf(bytes: number): z.ZodType<string | null> {
   const base64 = new RegExp(`^[\\w+/-]{${Math.ceil((bytes * 4) / 3)}}={${3 - (bytes % 3)}}$`);
@@ -41,6 +49,13 @@ export function idOf(bytes: number): z.ZodType<string | null> {
 
 export function requiredId(bytes: number): z.ZodType<string> {
   return idOf(bytes).pipe(z.string("is missing or all zeros"));
+}
+
+/** For where Jaeger and Grafana leave out an id's leading zeros. */
+export function padded<T>(bytes: number, id: (bytes: number) => z.ZodType<T>): z.ZodType<T> {
+  const pad = (given: unknown): unknown =>
+    typeof given === "string" && /^[\da-f]+$/i.test(given) ? given.padStart(bytes * 2, "0") : given;
+  return z.preprocess(pad, id(bytes));
 }
 
 /** The journal keeps microseconds. This rounds as Python's `to_json()` does, so its files and its requests agree. */
@@ -70,6 +85,7 @@ export function spanRecord(span: Omit<ForeignSpan, "t">): ForeignSpan {
     at,
     id,
     parent,
+    remoteParent: parent === null ? undefined : span.remoteParent,
     name,
     kind,
     scope,
@@ -93,7 +109,11 @@ export function logRecord(log: Omit<ForeignLog, "t" | "id">): ForeignLog {
 
 export function serviceOf(resource: Attributes | undefined): string | undefined {
   const name = resource?.["service.name"];
-  return typeof name === "string" && name !== "" && !name.startsWith("unknown_service") ? name : undefined;
+  return typeof name === "string" &&
+    name !== "" &&
+    !/^(unknown_service|OTLPResourceNoServiceName$)/.test(name)
+    ? name
+    : undefined;
 }
 
 export function complaint(what: string, { issues: [issue] }: z.ZodError): string {

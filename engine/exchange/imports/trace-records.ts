@@ -3,12 +3,14 @@ import { EVALUATION } from "../../accept/names.ts";
 import type { FlowEvent, Place, WorkKind } from "../../flow/events.ts";
 import { parseUid, uidOf } from "../../flow/uid.ts";
 import type { FinishRecord, JournalRecord, LogRecord, SpanRecord } from "../../store/journal/records.ts";
+import { MESSAGE_EVENTS } from "../../telemetry/conventions.ts";
 import { WORK } from "../../views/spans/work-spans.ts";
 import { encode } from "../../values/encode.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { opening } from "./imported-run.ts";
 import type { ForeignLog, ForeignSpan } from "./signals.ts";
 import { errorOf, placements, textOf, workOf, type SpanWork } from "./span-work.ts";
+import { hasEnded, topOf, type Arrival, type Top } from "./trace-top.ts";
 
 const UNKNOWN: Encoded = { $: "opaque", text: "not in the trace" };
 const ENDINGS: FinishRecord["status"][] = ["done", "failed", "cancelled", "interrupted"];
@@ -26,18 +28,23 @@ interface Inherited {
 
 /**
  * The journal of a trace. It depends on which spans and records there are, and not on the order in which they
- * came. Until the root span has ended it has no `finish`.
+ * came. It has a `finish` once its top has ended, or no more will come.
  */
 export function traceRecords(
   id: string,
   traceId: string,
   allSpans: Iterable<ForeignSpan>,
   allLogs: Iterable<ForeignLog>,
-): JournalRecord<Encoded>[] {
+  arrival: Arrival,
+): { records: JournalRecord<Encoded>[]; top: Top } {
   const spans = [...allSpans].sort(inTime);
   // Checks stop at the first that fails, which orders those that a coarse clock gives one time.
   const fails = (log: ForeignLog): number => Number(log.attributes[EVALUATION.label] === "fail");
-  const logs = [...allLogs].sort((a, b) => a.at - b.at || fails(a) - fails(b) || inTime(a, b));
+  // Messages have only the order in which they came.
+  const rank = (log: ForeignLog): number => (MESSAGE_EVENTS.has(log.name) ? 2 : fails(log));
+  const logs = [...allLogs].sort(
+    (a, b) => a.at - b.at || rank(a) - rank(b) || (MESSAGE_EVENTS.has(a.name) ? 0 : inTime(a, b)),
+  );
   const works = identify(spans);
   const uids = new Map([...works.values()].map(({ given, uid }) => [given, uid]));
   const above = new Map<string, Inherited>();
@@ -56,22 +63,25 @@ export function traceRecords(
     if (work) events.set(span.id, workEvents(span, work, outer.work, place));
   }
 
-  const root = spans.find(({ parent }) => parent === null);
+  const top = topOf(spans, arrival);
   const [first] = [spans[0], logs[0]].flatMap((record) => record ?? []).sort(inTime);
-  const named = root ?? spans[0];
+  const named = top.spans[0] ?? spans[0];
   const backends = [...new Set([...works.values()].flatMap(({ backend }) => backend ?? []))].sort();
   const campaign = named?.service ?? named?.name ?? "trace";
   const last = [...spans, ...logs].reduce(
     (at, record) => Math.max(at, (record as ForeignSpan).end ?? record.at),
     0,
   );
-  return [
+  const unfinished: FinishRecord<Encoded>[] =
+    arrival === "arriving" ? [] : [{ t: "finish", at: last, status: "interrupted", value: null }];
+  const records: JournalRecord<Encoded>[] = [
     ...opening({ id, traceId, campaign, at: first?.at ?? 0, imported: "trace" }, { backends }),
     ...spans.flatMap((span) => events.get(span.id) ?? []).sort((a, b) => a.at - b.at),
     ...spanRecords,
     ...logs.map(storedLog),
-    ...(root?.end === undefined ? [] : [ending(root, last)]),
+    ...(hasEnded(top) ? [ending(top.spans, last)] : unfinished),
   ];
+  return { records, top };
 }
 
 export function storedLog(log: ForeignLog): LogRecord<Encoded> {
@@ -162,7 +172,8 @@ function workEvents(
   ];
 }
 
-function ending(root: ForeignSpan, at: number): FinishRecord<Encoded> {
+function ending(tops: ForeignSpan[], at: number): FinishRecord<Encoded> {
+  const root = (tops.find(({ status }) => status?.code === SpanStatusCode.ERROR) ?? tops[0]) as ForeignSpan;
   const said = root.attributes[WORK.runStatus];
   // A run that was exported while it was live will go no further here.
   const stated =

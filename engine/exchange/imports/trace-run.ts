@@ -10,6 +10,7 @@ import { importedId, journalBytes, writeJournal } from "./imported-run.ts";
 import { MAX_TRACES } from "./limits.ts";
 import type { ForeignLog, ForeignSpan, Signal } from "./signals.ts";
 import { storedLog, traceRecords } from "./trace-records.ts";
+import type { Arrival, Top } from "./trace-top.ts";
 
 type Foreign = Signal["record"];
 
@@ -31,14 +32,14 @@ export class TraceRun {
   readonly id: string;
   readonly dir: string;
   /** Whether its root span has ended. */
-  complete = false;
+  hasRoot = false;
   private readonly claim: Claim;
   private readonly spans = new Map<string, ForeignSpan>();
   private readonly logs = new Map<string, ForeignLog>();
 
   constructor(
     workspace: string,
-    private readonly traceId: string,
+    readonly traceId: string,
   ) {
     this.id = importedId(traceId);
     this.dir = createRunDir(workspace, this.id);
@@ -62,7 +63,7 @@ export class TraceRun {
       const earlier = known.get(record.id);
       if (earlier && !supersedes(record, earlier)) return false;
       known.set(record.id, record);
-      this.complete ||= record.t === "span" && record.parent === null && record.end !== undefined;
+      this.hasRoot ||= record.t === "span" && record.parent === null && record.end !== undefined;
       return true;
     });
   }
@@ -75,8 +76,16 @@ export class TraceRun {
     fs.appendFileSync(journalPath(this.dir), journalBytes(this.dir, bare));
   }
 
-  write(): void {
-    writeJournal(this.dir, traceRecords(this.id, this.traceId, this.spans.values(), this.logs.values()));
+  write(arrival: Arrival): Top {
+    const { records, top } = traceRecords(
+      this.id,
+      this.traceId,
+      this.spans.values(),
+      this.logs.values(),
+      arrival,
+    );
+    writeJournal(this.dir, records);
+    return top;
   }
 
   release(): void {

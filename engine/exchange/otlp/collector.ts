@@ -4,6 +4,7 @@ import fs from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import { gzipSync } from "node:zlib";
+import { partialSuccess, retryAfter } from "./collector-reply.ts";
 
 export type SignalName = "traces" | "logs";
 
@@ -11,8 +12,16 @@ export interface Collector {
   /** With no credentials, for messages. */
   address: string;
   json: boolean;
-  /** Rejects with an error whose `lasting` says whether sending the same again is of no use. */
-  post(body: Uint8Array): Promise<void>;
+  /** Gives what the collector says that it left out, if anything. Rejects with a `Refusal` if it took nothing. */
+  post(body: Uint8Array): Promise<string | undefined>;
+}
+
+export interface Refusal extends Error {
+  code?: string;
+  /** Sending the same again is of no use. */
+  lasting?: boolean;
+  /** How long the collector asks to be left alone. */
+  waitMs?: number | undefined;
 }
 
 const RETRYABLE = new Set([429, 502, 503, 504]);
@@ -57,13 +66,14 @@ export function collectorFor(signal: SignalName): Collector | undefined {
     ...(gzip ? { "Content-Encoding": "gzip" } : {}),
   };
   const timeout = Number(setting("TIMEOUT")) || 10_000;
-  const post = (body: Uint8Array): Promise<void> =>
+  const post = (body: Uint8Array): Promise<string | undefined> =>
     new Promise((resolve, reject) => {
       const options = { method: "POST", headers, ca, cert, key, signal: AbortSignal.timeout(timeout) };
       const request = (url.protocol === "https:" ? https : http).request(url, options, (response) => {
-        const status = response.resume().statusCode ?? 0;
-        if (status >= 200 && status < 300) resolve();
-        else reject(Object.assign(new Error(`HTTP ${status}`), { lasting: !RETRYABLE.has(status) }));
+        const status = response.statusCode ?? 0;
+        if (status >= 200 && status < 300) return resolve(partialSuccess(response, signal, json));
+        const waitMs = retryAfter(response.resume().headers["retry-after"]);
+        reject(Object.assign(new Error(`HTTP ${status}`), { lasting: !RETRYABLE.has(status), waitMs }));
       });
       request.on("error", reject).end(gzip ? gzipSync(body) : body);
     });

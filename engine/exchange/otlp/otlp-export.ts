@@ -18,7 +18,8 @@ import type { LogRow, SpanRow } from "../../store/projection/rows.ts";
 import type { RunData } from "../../store/projection/rows.ts";
 import { readable } from "../../store/projection/work-values.ts";
 import { toJson } from "../../values/inspect.ts";
-import { CONTENT, STREAMED_TEXT } from "../../telemetry/gen-ai.ts";
+import { CONTENT, CONTENT_EVENTS } from "../../telemetry/conventions.ts";
+import { STREAMED_TEXT } from "../../telemetry/gen-ai.ts";
 import { allSpans } from "../../views/spans/work-spans.ts";
 
 export const PER_REQUEST = 500;
@@ -31,9 +32,10 @@ export function* otlpLines(data: RunData): Generator<string> {
   yield* lines(events, (rows) => JsonLogsSerializer.serializeRequest(logs(rows)));
 }
 
-/** Streamed text is only the answer in pieces, and a proposal is content. */
+/** Streamed text is only the answer in pieces, and a proposal is content as a message is. */
 export function isExported({ name }: LogRow): boolean {
-  if (name === ACCEPT.proposalEvent || name === ACCEPT.fallbackEvent) return capturesContent();
+  if (name === ACCEPT.proposalEvent || name === ACCEPT.fallbackEvent || CONTENT_EVENTS.has(name))
+    return capturesContent();
   return name !== STREAMED_TEXT;
 }
 
@@ -65,24 +67,34 @@ export function otlpForm(
       Object.entries(attributes).filter(([key]) => withContent || !CONTENT.test(key)),
     ) as OtelAttributes;
 
+  // The protocol's flags are always written, so what an import had to infer is stated.
+  const hasRemoteParent = ({ remoteParent, parent }: SpanRow): boolean =>
+    remoteParent ??
+    (run.imported === "trace" &&
+      (run.status === "done" || run.status === "failed") &&
+      !data.tables.get("spans", parent ?? ""));
+
   const span = (row: SpanRow): ReadableSpan => {
     const end = row.end ?? Math.max(row.at, run.updated);
     return {
       name: row.name,
       kind: row.kind,
       spanContext: () => contextOf(row.id),
-      parentSpanContext: row.parent === null ? undefined : contextOf(row.parent),
+      parentSpanContext:
+        row.parent === null ? undefined : { ...contextOf(row.parent), isRemote: hasRemoteParent(row) },
       startTime: hrTime(row.at),
       endTime: hrTime(end),
       duration: hrTime(end - row.at),
       status: row.status ?? { code: SpanStatusCode.UNSET },
       attributes: shown(row.attributes),
       links: (row.links ?? []).map((link) => ({ context: contextOf(link.spanId, link.traceId) })),
-      events: (row.events ?? []).map(({ at, name, attributes }) => ({
-        name,
-        time: hrTime(at),
-        attributes: shown(attributes),
-      })),
+      events: (row.events ?? [])
+        .filter(({ name }) => withContent || !CONTENT_EVENTS.has(name))
+        .map(({ at, name, attributes }) => ({
+          name,
+          time: hrTime(at),
+          attributes: shown(attributes),
+        })),
       ended: true,
       resource,
       instrumentationScope: scopeOf(row.scope),

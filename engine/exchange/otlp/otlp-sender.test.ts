@@ -7,6 +7,8 @@ import { loopback } from "../../../test/loopback.ts";
 import { until, workspace } from "../../../test/workspace.ts";
 import { RunRecord } from "../../store/runs/run-record.ts";
 import { allSpans } from "../../views/spans/work-spans.ts";
+import { decodeRequest, encodeReply } from "../imports/otlp-protobuf.ts";
+import { retryAfter } from "./collector-reply.ts";
 
 const python = findPython();
 const FILES = {
@@ -110,6 +112,7 @@ test("spans go out while the run goes on, content only on request, and a resume 
 test.each([
   ["drops the connection", (response) => response.destroy(), "socket hang up"],
   ["refuses", (response) => response.writeHead(401).end(), "HTTP 401"],
+  ["asks for an hour", (response) => response.writeHead(503, { "Retry-After": "3600" }).end(), "more time"],
   ["never answers", () => {}, "no answer"],
 ])("a collector that %s is reported once, and the run is done", async (_what, answer, cause) => {
   const collector = await loopback((_request, response) => answer(response));
@@ -117,4 +120,30 @@ test.each([
   const { code, stdout, stderr } = await workspace(FILES).start(["run", "campaign.ts", "--json"], env).ended;
   expect([code, JSON.parse(stdout).result]).toEqual([0, 16]);
   expect(stderr.match(/^Spans could not be sent.*/gm)).toEqual([expect.stringMatching(`${cause}|no answer`)]);
+});
+
+test("a collector's Retry-After is waited for, and what it then rejects in part is reported and not sent again", async () => {
+  const times: number[] = [];
+  const collector = await loopback((_request, response) => {
+    if (times.push(performance.now()) === 1) return response.writeHead(429, { "Retry-After": "2" }).end();
+    response.end(encodeReply("Response", { partialSuccess: { rejected: 2, errorMessage: "too\nold" } }));
+  });
+  const { stderr } = await workspace(FILES).start(["run", "campaign.ts"], {
+    OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: collector.url,
+  }).ended;
+  expect(times[1]! - times[0]!).toBeGreaterThan(1900);
+  const taken = collector.requests
+    .slice(1)
+    .flatMap(({ body }) => (decodeRequest("traces", body) as any).resourceSpans);
+  expect(taken.flatMap(({ scopeSpans }) => scopeSpans.flatMap(({ spans }) => spans))).toHaveLength(6);
+  expect(stderr.match(/^(Spans could not|The collector).*/gm)).toEqual([
+    expect.stringContaining("rejected 2 of the spans (too old)"),
+  ]);
+});
+
+test("Retry-After is read as seconds or as a date, up to an hour", () => {
+  const inAMinute = new Date(Date.now() + 60_000).toUTCString();
+  expect(
+    ["3", inAMinute, "Thu, 01 Jan 1970 00:00:01 GMT", "999999", "soon", undefined].map(retryAfter),
+  ).toEqual([3000, expect.closeTo(60_000, -4), 0, 3_600_000, undefined, undefined]);
 });

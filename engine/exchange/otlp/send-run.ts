@@ -1,6 +1,14 @@
 import { Worker } from "node:worker_threads";
 import { entryPath } from "../../system/installation.ts";
 
+/** From the sender's thread. The first of each kind is printed. */
+export interface Report {
+  kind: "unsent" | "partial";
+  text: string;
+}
+
+const OPENINGS = { unsent: "Spans could not be sent:", partial: "The collector at" };
+
 /**
  * Sends a run to the collector that the environment names, if it names one. Gives the function to await once the
  * journal is closed, which never rejects.
@@ -11,15 +19,13 @@ export function sendRun(dir: string): () => Promise<void> {
   );
   if (!variables.some(Boolean)) return async () => {};
   const worker = new Worker(entryPath("otlp-sender"), { workerData: dir, execArgv: [] });
-  let warned = false;
-  const warn = (problem: string): void => {
-    if (!warned)
-      console.error(
-        `Spans could not be sent: ${problem}. The run is not affected, and its journal has them all.`,
-      );
-    warned = true;
+  const warned = new Set<Report["kind"]>();
+  const warn = ({ kind, text }: Report): void => {
+    if (!warned.has(kind))
+      console.error(`${OPENINGS[kind]} ${text}. The run is not affected, and its journal has them all.`);
+    warned.add(kind);
   };
-  worker.on("message", warn).on("error", (error: Error) => warn(error.message));
+  worker.on("message", warn).on("error", ({ message }: Error) => warn({ kind: "unsent", text: message }));
   const exited = new Promise<void>((resolve) => worker.on("exit", () => resolve()));
   worker.unref();
   return () => {

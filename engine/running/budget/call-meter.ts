@@ -1,7 +1,8 @@
 import { spanIdOf } from "../../flow/uid.ts";
 import type { JournalRecord, SpanRecord } from "../../store/journal/records.ts";
-import { hasCount, isInference, sumUsage, type Prices } from "../../store/usage/usage.ts";
-import { CONTENT, GEN_AI } from "../../telemetry/gen-ai.ts";
+import { DoubleRecords } from "../../store/usage/double-records.ts";
+import { hasCount, isInference, sumUsage, tokensOf, type Prices } from "../../store/usage/usage.ts";
+import { factOf, usageAttributes } from "../../telemetry/conventions.ts";
 
 type Call = Pick<SpanRecord, "attributes">;
 
@@ -13,6 +14,8 @@ interface Span {
   tool?: boolean;
   /** Set while its own count is in the sums. */
   call?: Call | undefined;
+  /** Once it has ended, whether another instrumentation's span beside it has the same call. */
+  double?: boolean | undefined;
   /** What lies under it, of which it only repeats: a call with a count, or one without. */
   repeats?: "counted" | "uncounted";
 }
@@ -27,6 +30,7 @@ export class CallMeter {
   private partlyMeasured = 0;
   private readonly unpricedCalls = new Map<string, number>();
   private readonly calls = new Set<Call>();
+  private readonly doubles = new DoubleRecords();
   private readonly uncounted = new Set<Span>();
   private readonly spans = new Map<string, Span>();
 
@@ -38,7 +42,7 @@ export class CallMeter {
 
   get unmeasured(): number {
     const alone = (span: Span): boolean =>
-      !span.repeats && !this.open.has(span) && !repeaters(span).some(({ call }) => call);
+      !span.repeats && !this.open.has(span) && !repeaters(span).some(({ call, double }) => call ?? double);
     return this.partlyMeasured + [...this.uncounted].filter(alone).length;
   }
 
@@ -69,10 +73,13 @@ export class CallMeter {
     const span = this.spans.get(id) ?? { parent: this.spans.get(record.parent ?? ""), at };
     this.spans.set(id, span);
     // Code that runs again gives its spans the same ids, and pays for its calls again.
-    if (span.at !== at) span.call = undefined;
+    if (span.at !== at) {
+      span.call = undefined;
+      span.double = undefined;
+    }
     span.at = at;
     span.inference = isInference(record);
-    span.tool = attributes[GEN_AI.operation] === "execute_tool";
+    span.tool = factOf(attributes, "operation") === "execute_tool";
     if (span.inference && record.end === undefined) this.open.set(span, record.owner);
     else this.open.delete(span);
     if (hasCount(record)) this.count(span, record);
@@ -82,7 +89,7 @@ export class CallMeter {
     }
   }
 
-  private count(span: Span, { attributes }: SpanRecord): void {
+  private count(span: Span, { attributes, at, end, name, scope }: SpanRecord): void {
     this.uncounted.delete(span);
     for (const outer of repeaters(span)) {
       outer.repeats = "counted";
@@ -90,8 +97,11 @@ export class CallMeter {
     }
     if (span.repeats === "counted") return;
     this.withdraw(span);
-    const small = Object.entries(attributes).filter(([key]) => !CONTENT.test(key));
-    span.call = { attributes: Object.fromEntries(small) };
+    const call = { attributes: usageAttributes(attributes), at, end, name, scope };
+    const { input, output } = tokensOf(call);
+    if (end !== undefined) span.double ??= this.doubles.repeats(call, input, output);
+    if (span.double) return;
+    span.call = call;
     this.calls.add(span.call);
     this.sum(span.call, 1);
   }
@@ -109,7 +119,7 @@ export class CallMeter {
     this.cost += sign * (cost ?? 0);
     this.partlyMeasured += sign * unmeasured;
     if (unpriced === 0) return;
-    const names = [GEN_AI.requestModel, GEN_AI.responseModel].map((key) => call.attributes[key]);
+    const names = [factOf(call.attributes, "requestModel"), factOf(call.attributes, "responseModel")];
     const model = names.find((name) => typeof name === "string") ?? "(unnamed)";
     const count = (this.unpricedCalls.get(model) ?? 0) + sign;
     if (count === 0) this.unpricedCalls.delete(model);

@@ -63,6 +63,20 @@ test("a total around a task is not counted twice, and a call that replay makes a
   expect(meter.tokens).toBe(210);
 });
 
+test("a call that two instrumentations record side by side is charged once", () => {
+  const meter = new CallMeter("");
+  const client = {
+    "openinference.span.kind": "LLM",
+    "llm.token_count.prompt": 9,
+    "llm.token_count.completion": 1,
+  };
+  meter.add({ t: "span", id: "a", scope: "client", at: 2, end: 8, attributes: client } as any);
+  expect(meter.tokens).toBe(10);
+  const chain: any = { t: "span", id: "b", scope: "chain", at: 1, end: 9, attributes: chat(9) };
+  for (const record of [chain, chain]) meter.add(record);
+  expect([meter.tokens, meter.unmeasured]).toEqual([10, 0]);
+});
+
 test("core-hours are those of the rows, through retries, a kill and a job that is taken over", () => {
   const at = (hours: number, t: string, task: number, more = {}): any => ({
     t,

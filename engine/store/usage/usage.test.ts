@@ -100,3 +100,36 @@ test("prices are read as Windows saves them, and a misspelt one is named", () =>
   folder.write("prices.json", '{ "m": { "input": 1, "output": 2, "cached": 1 } }');
   expect(() => readPrices(new DiskFiles(folder.dir))).toThrow(/prices.json: m: .*"cached"/);
 });
+
+test("a call that two instrumentations record side by side is one, and calls that only look alike are not", () => {
+  const call = (scope, at, end, more = {}) => ({
+    ...span(`${scope} ${at}`, null, "chat", 5, 1, more),
+    scope,
+    at,
+    end,
+  });
+  const answer = (id) => ({ "gen_ai.response.id": id });
+  const calls = (...spans) => total(...spans).calls;
+  expect({
+    twice: calls(call("chain", 0, 100), call("client", 10, 90)),
+    "two at once, each twice": calls(
+      call("chain", 0, 100),
+      call("chain", 1, 101),
+      call("client", 10, 90),
+      call("client", 11, 91),
+    ),
+    "one instrumentation": calls(call("chain", 0, 100), call("chain", 10, 90)),
+    "one after another": calls(call("chain", 0, 100), call("client", 100, 200)),
+    overlapping: calls(call("chain", 0, 100), call("client", 50, 200)),
+    "other answers": calls(call("chain", 0, 100, answer("a")), call("client", 10, 90, answer("b"))),
+    "other counts": calls(call("chain", 0, 100), call("client", 10, 90, { "gen_ai.usage.output_tokens": 2 })),
+  }).toEqual({
+    twice: 1,
+    "two at once, each twice": 2,
+    "one instrumentation": 2,
+    "one after another": 2,
+    overlapping: 2,
+    "other answers": 2,
+    "other counts": 2,
+  });
+});

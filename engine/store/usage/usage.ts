@@ -1,6 +1,7 @@
 import { ACCEPT } from "../../accept/names.ts";
 import type { SpanRow } from "../projection/rows.ts";
-import { GEN_AI } from "../../telemetry/gen-ai.ts";
+import { factOf } from "../../telemetry/conventions.ts";
+import { DoubleRecords, type RecordedCall } from "./double-records.ts";
 
 /** US dollars per million tokens. */
 export interface Price {
@@ -31,22 +32,22 @@ export interface Usage extends Tokens {
   unpriced: number;
 }
 
-type UsageSpan = Pick<SpanRow, "id" | "parent" | "attributes">;
+type UsageSpan = Pick<SpanRow, "id" | "parent"> & RecordedCall;
 
 const INFERENCE = new Set<unknown>(["chat", "text_completion", "generate_content", "embeddings"]);
 
 export function tokensOf({ attributes }: Pick<SpanRow, "attributes">): Tokens {
-  const count = (...names: string[]): number | null => {
-    const given = names.map((name) => attributes[name]).find((value) => value != null);
+  const count = (kind: keyof Tokens): number | null => {
+    const given = factOf(attributes, `${kind}Tokens`);
     return (typeof given === "number" || typeof given === "string") && /^\d+$/.test(String(given))
       ? Number(given)
       : null;
   };
   return {
-    input: count(GEN_AI.inputTokens, "gen_ai.usage.prompt_tokens", "prompt_tokens"),
-    output: count(GEN_AI.outputTokens, "gen_ai.usage.completion_tokens", "completion_tokens"),
-    cached: count(GEN_AI.cachedTokens),
-    reasoning: count(GEN_AI.reasoningTokens),
+    input: count("input"),
+    output: count("output"),
+    cached: count("cached"),
+    reasoning: count("reasoning"),
   };
 }
 
@@ -69,7 +70,7 @@ export function modelCalls<Span extends UsageSpan>(spans: readonly Span[]): Span
       seen.add(outer);
       // A call that a tool makes is not the call that asked for the tool.
       if (!(inTool && isInference(outer))) yield outer;
-      inTool ||= outer.attributes[GEN_AI.operation] === "execute_tool";
+      inTool ||= factOf(outer.attributes, "operation") === "execute_tool";
     }
   }
   const innermost = (some: Span[]): Span[] => {
@@ -82,6 +83,11 @@ export function modelCalls<Span extends UsageSpan>(spans: readonly Span[]): Span
       isInference(span) && !hasCount(span) && ![...repeaters(span)].some((outer) => counted.has(outer)),
   );
   const calls = new Set([...counted, ...innermost([...counted, ...uncovered])]);
+  const doubles = new DoubleRecords();
+  for (const call of [...counted].sort((a, b) => (a.end ?? 0) - (b.end ?? 0) || b.at - a.at)) {
+    const { input, output } = tokensOf(call);
+    if (doubles.repeats(call, input, output)) calls.delete(call);
+  }
   return spans.filter((span) => calls.has(span));
 }
 
@@ -103,7 +109,7 @@ export function sumUsage(calls: readonly Pick<SpanRow, "attributes">[], prices: 
       if (tokens[key] !== null) sum[key] = (sum[key] ?? 0) + tokens[key];
     }
     const { input } = tokens;
-    const output = tokens.output ?? (call.attributes[GEN_AI.operation] === "embeddings" ? 0 : null);
+    const output = tokens.output ?? (factOf(call.attributes, "operation") === "embeddings" ? 0 : null);
     const price = priceOf(call, prices);
     if (input === null || output === null) sum.unmeasured++;
     else if (!price) sum.unpriced++;
@@ -155,7 +161,7 @@ export function runUsage(spans: readonly SpanRow[], prices: Prices = {}): RunUsa
 }
 
 export function isInference({ attributes }: UsageSpan): boolean {
-  return INFERENCE.has(attributes[GEN_AI.operation]);
+  return INFERENCE.has(factOf(attributes, "operation"));
 }
 
 export function hasCount(span: UsageSpan): boolean {
@@ -164,7 +170,7 @@ export function hasCount(span: UsageSpan): boolean {
 }
 
 function priceOf({ attributes }: Pick<SpanRow, "attributes">, prices: Prices): Price | undefined {
-  const model = [attributes[GEN_AI.responseModel], attributes[GEN_AI.requestModel]].find(
+  const model = [factOf(attributes, "responseModel"), factOf(attributes, "requestModel")].find(
     (name) => typeof name === "string" && Object.hasOwn(prices, name),
   );
   return typeof model === "string" ? prices[model] : undefined;

@@ -1,8 +1,9 @@
 // The `messages` of a graph's state, in one form: LangChain's classes in either language, OpenAI's objects, or pairs.
+import { fieldsOf } from "../../telemetry/span-messages.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { toJson, type Json } from "../../values/inspect.ts";
 import { childrenOf, shapeOf } from "../../values/shape.ts";
-import { fieldsOf, textOf } from "../spans/conversation.ts";
+import { textOf } from "../spans/conversation.ts";
 
 export interface Message {
   id: string | null;

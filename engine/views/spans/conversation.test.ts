@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { conversationOf } from "./conversation.ts";
 
 const lines = (input: any) =>
-  conversationOf({ "gen_ai.input.messages": input }).flatMap(({ role, parts }) =>
+  conversationOf({ "gen_ai.input.messages": input }).utterances.flatMap(({ role, parts }) =>
     parts.map(({ label, text }) => [role, label, text]),
   );
 
@@ -21,6 +21,8 @@ test("tool calls and their results are labelled", () => {
 test("messages in other shapes are shown, and never dropped", () => {
   expect(lines([{ role: "system", content: "Be brief." }])).toEqual([["system", null, "Be brief."]]);
   expect(lines('[{"role": "user", "par')).toEqual([["user", null, '[{"role": "user", "par']]);
+  const deep = "[".repeat(20_000) + "]".repeat(20_000);
+  expect(lines(deep)).toEqual([["user", null, deep]]);
   expect(lines({ prompt: 1 })).toEqual([["user", null, '{\n  "prompt": 1\n}']]);
   expect(lines([null, 3])).toEqual([
     ["user", null, "null"],

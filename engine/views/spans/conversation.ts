@@ -1,5 +1,6 @@
 import type { Attributes } from "../../store/journal/records.ts";
-import { GEN_AI } from "../../telemetry/gen-ai.ts";
+import { factOf, INSTRUCTIONS, nameOf } from "../../telemetry/conventions.ts";
+import { fieldsOf, instructionsOf, spanMessages, type SpanEvent } from "../../telemetry/span-messages.ts";
 import type { Json } from "../../values/inspect.ts";
 
 export interface Utterance {
@@ -10,27 +11,47 @@ export interface Utterance {
   parts: { label: string | null; text: string }[];
 }
 
-const INSTRUCTIONS = "gen_ai.system_instructions";
+export interface Conversation {
+  utterances: Utterance[];
+  /** The attributes and events that it shows, which need not be listed too. */
+  shown: Set<string | SpanEvent>;
+}
 
-/** The attributes that a conversation shows. */
-export const SPOKEN = new Set<string>([INSTRUCTIONS, GEN_AI.inputMessages, GEN_AI.outputMessages]);
-
-/** Traces from elsewhere hold messages in many shapes. One that is not the convention's is shown as it is. */
-export function conversationOf(attributes: Attributes): Utterance[] {
-  const said = (name: string, role: string): Utterance[] =>
-    listIn(attributes[name]).map((message) => {
+/** Traces from elsewhere hold messages in many shapes. One that is in no convention's is shown as it is. */
+export function conversationOf(attributes: Attributes, channels: SpanEvent[][] = []): Conversation {
+  if (factOf(attributes, "operation") === "execute_tool") return toolUse(attributes);
+  const said = (messages: Json[], role: string, reply = false): Utterance[] =>
+    messages.map((message) => {
       const { role: given, parts, content } = fieldsOf(message);
       return {
         role: typeof given === "string" ? given : role,
-        reply: name === GEN_AI.outputMessages,
+        reply,
         parts: [parts ?? (given === undefined ? message : (content ?? message))].flat().map(partOf),
       };
     });
-  return [
-    ...said(INSTRUCTIONS, "system"),
-    ...said(GEN_AI.inputMessages, "user"),
-    ...said(GEN_AI.outputMessages, "assistant"),
-  ];
+  const input = spanMessages(attributes, channels, "input");
+  const output = spanMessages(attributes, channels, "output");
+  const asked = said(input.messages, "user");
+  const words = ({ parts }: Utterance): string => parts.map(({ text }) => text).join("");
+  const instructions = said(instructionsOf(attributes), "system").filter(
+    (one) => !asked.some((other) => other.role === "system" && words(other) === words(one)),
+  );
+  return {
+    utterances: [...instructions, ...asked, ...said(output.messages, "assistant", true)],
+    shown: new Set([INSTRUCTIONS, ...input.sources, ...output.sources]),
+  };
+}
+
+function toolUse(attributes: Attributes): Conversation {
+  const [args, result] = [nameOf(attributes, "toolArguments"), nameOf(attributes, "toolResult")];
+  const part = (name: string | undefined, label: string): Utterance["parts"] =>
+    name === undefined ? [] : [{ label, text: textOf(attributes[name]) }];
+  const parts = [...part(args, "arguments"), ...part(result, "result")];
+  const role = `tool ${textOf(factOf(attributes, "toolName"))}`.trim();
+  return {
+    utterances: parts.length > 0 ? [{ role, reply: false, parts }] : [],
+    shown: new Set([args ?? [], result ?? []].flat()),
+  };
 }
 
 export function textOf(value: Json | undefined): string {
@@ -44,17 +65,4 @@ function partOf(part: Json): Utterance["parts"][number] {
   if (type === "blob") return { label: `${textOf(modality)}, not recorded`, text: "" };
   const label = typeof type === "string" && type !== "text" ? type : null;
   return { label, text: textOf(content ?? text ?? part) };
-}
-
-function listIn(value: Json | undefined): Json[] {
-  if (value == null) return [];
-  try {
-    return [typeof value === "string" ? (JSON.parse(value) as Json) : value].flat();
-  } catch {
-    return [value];
-  }
-}
-
-export function fieldsOf(value: Json): Record<string, Json | undefined> {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? value : {};
 }

@@ -82,12 +82,13 @@ export function usageUnder(workspace: Files, trace: Trace, top: Item): Usage | n
 function notedIn(trace: Trace): { spans: Noted[]; calls: Noted[] } {
   const known = noted.get(trace);
   if (known?.version === trace.version) return known;
-  const spans = [...trace.usage].map(([item, attributes]): Noted => {
+  const spans = [...trace.usage].map(([item, { scope, attributes }]): Noted => {
     const { cycle, node } = placeOf(item);
     const parent = nearest(item.parent, (above) => trace.usage.has(above))?.id ?? null;
     const place = cycle === null ? undefined : { cycle, ...(node !== null && { node }) };
     const { id, name, start: at } = item;
-    return { item, id, parent, name, at, attributes, place, kind: 0, scope: "", owner: null };
+    const end = item.end === Infinity ? undefined : item.end;
+    return { item, id, parent, name, at, end, attributes, place, kind: 0, scope, owner: null };
   });
   spans.sort((a, b) => a.at - b.at);
   const made = { version: trace.version, spans, calls: modelCalls(spans) };

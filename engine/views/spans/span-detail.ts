@@ -1,12 +1,13 @@
 import type { Attributes } from "../../store/journal/records.ts";
 import type { SpanRow } from "../../store/projection/rows.ts";
 import { readable } from "../../store/projection/work-values.ts";
+import { MESSAGE_EVENTS } from "../../telemetry/conventions.ts";
 import { STREAMED_TEXT } from "../../telemetry/gen-ai.ts";
 import type { Usage } from "../../store/usage/usage.ts";
 import { runSpan, workSpan } from "./work-spans.ts";
 import type { Item } from "../timeline/item.ts";
-import { preview } from "../../values/inspect.ts";
-import { conversationOf, SPOKEN, textOf, type Utterance } from "./conversation.ts";
+import { preview, toJson } from "../../values/inspect.ts";
+import { conversationOf, textOf, type Utterance } from "./conversation.ts";
 import { usageUnder } from "./model-calls.ts";
 import { spanEntry, type SpanEntry } from "./span-tree.ts";
 import type { TracedRun } from "../timeline/traces.ts";
@@ -38,9 +39,17 @@ export function spanDetail(workspace: Files, data: TracedRun, id: string): SpanD
   const span = item && spanOf(data, item);
   if (!item || !span) return null;
   const logs = logsOf(tables, span.id);
-  const records = logs
+  const told = logs
     .filter(({ name }) => name !== STREAMED_TEXT)
-    .map(({ at, name, attributes, body }) => ({
+    .map(({ body: stored, ...log }) => {
+      const isMessage = stored !== undefined && MESSAGE_EVENTS.has(log.name);
+      return { ...log, stored, body: isMessage ? toJson(readable(data, stored)) : undefined };
+    });
+  const attached = span.events ?? [];
+  const { utterances: conversation, shown } = conversationOf(span.attributes, [attached, told]);
+  const records = told
+    .filter((log) => !shown.has(log))
+    .map(({ at, name, attributes, stored: body }) => ({
       at,
       name: name ?? "log",
       attributes: {
@@ -48,14 +57,13 @@ export function spanDetail(workspace: Files, data: TracedRun, id: string): SpanD
         ...(body !== undefined && { body: preview(readable(data, body), BODY_CHARACTERS) }),
       },
     }));
-  const events = [...(span.events ?? []), ...records].sort((a, b) => a.at - b.at);
-  const conversation = conversationOf(span.attributes);
+  const events = [...attached.filter((event) => !shown.has(event)), ...records].sort((a, b) => a.at - b.at);
   const pieces = conversation.some(({ reply }) => reply) ? [] : logs;
   return {
     ...spanEntry(item, run.started),
     parent: item.parent ? { id: item.parent.id, name: item.parent.name } : null,
     error: item.state === "failed" ? (span.status?.message ?? null) : null,
-    attributes: factsOf(span.attributes).filter(([name]) => !SPOKEN.has(name)),
+    attributes: factsOf(span.attributes).filter(([name]) => !shown.has(name)),
     events: events
       .slice(0, MAX_EVENTS)
       .map(({ at, name, attributes }) => ({ at: at - span.at, name, attributes: factsOf(attributes) })),

@@ -56,7 +56,7 @@ export class CriticalPath {
   /** The run waits for an agent's actions, not for its life. A tool's span would hide the task beside it. */
   private canHoldUp(item: Item): boolean {
     if (item.kind !== "span") return item.kind !== "service";
-    const tool = this.trace.usage.get(item)?.[GEN_AI.operation] === "execute_tool";
+    const tool = this.trace.usage.get(item)?.attributes[GEN_AI.operation] === "execute_tool";
     return !tool || this.trace.imported || item.children !== undefined;
   }
 

@@ -1,7 +1,8 @@
+import { ACCEPT } from "../../accept/names.ts";
 import type { WorkKind } from "../../flow/events.ts";
 import { spanIdOf, uidOf } from "../../flow/uid.ts";
 import type { NodeRow, Rows, RunRow, SpanRow, WorkRow } from "../../store/projection/rows.ts";
-import type { Attributes } from "../../store/journal/records.ts";
+import { usageAttributes } from "../../telemetry/conventions.ts";
 import { Item } from "./item.ts";
 import { Track, type Bar } from "./track.ts";
 import { workBars } from "./work-bars.ts";
@@ -10,7 +11,6 @@ import { workBars } from "./work-bars.ts";
 const ROOT_ID = "run";
 
 const ERROR_STATUS = 2;
-const USAGE_ATTRIBUTE = /^gen_ai\.(operation\.name|\w+\.model)$|_tokens$|^flowgentic\.accept\./;
 const NO_WAIT: Bar = { start: -Infinity, end: -Infinity, look: "waiting", lane: null, weight: 0 };
 const WORK_KINDS: WorkKind[] = ["task", "block", "service", "action", "cycle"];
 
@@ -34,7 +34,7 @@ export class Trace {
   /** The spans of OpenTelemetry's SDK, by id. */
   readonly spans = new Map<string, Item>();
   /** The spans that speak of models, tools or decisions, with the attributes that usage is summed from. */
-  readonly usage = new Map<Item, Attributes>();
+  readonly usage = new Map<Item, Pick<SpanRow, "scope" | "attributes">>();
   /** Changes with every batch. */
   version = 0;
   /** An imported trace has spans of its own for its work, so the tree is made of those alone. */
@@ -169,7 +169,7 @@ export class Trace {
     return agents.get(agent) as Track;
   }
 
-  private putSpan({ id, parent, name, at, end = Infinity, status, place, attributes }: SpanRow): void {
+  private putSpan({ id, parent, name, at, end = Infinity, status, place, scope, attributes }: SpanRow): void {
     const known = this.spans.get(id);
     const item = known ?? new Item(id, "span", "");
     const state = end === Infinity ? "running" : status?.code === ERROR_STATUS ? "failed" : "done";
@@ -185,8 +185,10 @@ export class Trace {
       this.spans.set(id, item);
     }
     this.drawWhole(this.campaign.span, item);
-    const noted = Object.entries(attributes).filter(([name]) => USAGE_ATTRIBUTE.test(name));
-    if (noted.length > 0) this.usage.set(item, Object.fromEntries(noted));
+    const noted = usageAttributes(attributes);
+    for (const key of [ACCEPT.name, ACCEPT.attempt])
+      if (key in attributes) noted[key] = attributes[key] ?? null;
+    if (Object.keys(noted).length > 0) this.usage.set(item, { scope: this.intern(scope), attributes: noted });
   }
 
   private putNode({ cycle, path, node, state, started, finished }: NodeRow): void {

@@ -1,12 +1,12 @@
 import type { Files } from "../../../store/journal/files.ts";
 import type { RunData, SpanRow } from "../../../store/projection/rows.ts";
-import { GEN_AI } from "../../../telemetry/gen-ai.ts";
+import { factOf } from "../../../telemetry/conventions.ts";
 import { readPrices } from "../../../store/usage/prices.ts";
 import { modelCalls, sumUsage } from "../../../store/usage/usage.ts";
 import { allSpans } from "../../../views/spans/work-spans.ts";
 import { code, counted, grouped, table } from "./markdown.ts";
 
-const ABOUT = [GEN_AI.provider, GEN_AI.requestModel, GEN_AI.responseModel, GEN_AI.temperature];
+const ABOUT = ["provider", "requestModel", "responseModel", "temperature"] as const;
 
 export function modelsSection(data: RunData, workspace: Files): string[] {
   const calls = data.tables.all("spans").length === 0 ? [] : modelCalls(allSpans(data));
@@ -16,7 +16,7 @@ export function modelsSection(data: RunData, workspace: Files): string[] {
       "No call of a language model was recorded. Only those made through LangChain or OpenTelemetry are.",
     ];
   const about = ({ attributes }: SpanRow): string[] =>
-    ABOUT.map((name) => attributes[name]).map((value) =>
+    ABOUT.map((fact) => factOf(attributes, fact)).map((value) =>
       value == null ? "not recorded" : code(typeof value === "string" ? value : JSON.stringify(value)),
     );
   const tokens = (count: number | null): string => (count === null ? "not measured" : counted(count));
