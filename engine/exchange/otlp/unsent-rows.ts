@@ -17,6 +17,7 @@ import type {
 import { runRow } from "../../store/runs/run-record.ts";
 import type { RunData } from "../../store/projection/rows.ts";
 import { isExported } from "./otlp-export.ts";
+import { withPrompt } from "../../store/journal/shared-prompts.ts";
 import { nodeSpan, runSpan, underNode, workSpan } from "../../views/spans/work-spans.ts";
 
 /** Lists each row as it comes to an end. One that replay only records again has not ended again. */
@@ -91,7 +92,7 @@ export class UnsentRows extends RunFollower<EndingTables> implements RunData {
     } else if (table === "spans") {
       const span = underNode(run, row as SpanRow);
       if (span !== row) this.parents.add(span.parent);
-      this.spans.push(span);
+      this.spans.push(withPrompt(span, this.values));
     } else {
       const span = nodeSpan(run, row as NodeRow);
       if (this.parents.delete(span.id)) this.spans.push(span);

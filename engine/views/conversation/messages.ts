@@ -6,7 +6,6 @@ import { childrenOf, shapeOf } from "../../values/shape.ts";
 import { textOf } from "../spans/conversation.ts";
 
 export interface Message {
-  id: string | null;
   /** `user`, `assistant`, `tool`, `system`, or whatever else the message says. */
   role: string;
   name: string | null;
@@ -48,7 +47,6 @@ export function messageOf(node: Encoded): Message | null {
     .toLowerCase();
   if (!said || (fields.content === undefined && fields.tool_calls === undefined)) return null;
   const message: Message = {
-    id: textOrNull(fields.id),
     role: ROLES.get(said) ?? said,
     name: textOrNull(fields.name),
     text: "",
@@ -61,6 +59,11 @@ export function messageOf(node: Encoded): Message | null {
   if (reasoning) message.others.push({ label: "reasoning", text: reasoning });
   for (const part of [fields.content ?? []].flat()) addPart(message, part);
   return message;
+}
+
+/** For an item of `messages` that has no role. */
+export function plainMessage(text: string): Message {
+  return { role: "message", name: null, text, others: [], calls: [], answers: null, failed: false };
 }
 
 /** What the graph has said since the user last spoke. Null if that is nothing. */

@@ -128,7 +128,7 @@ export function stateFields(source: StateSource): StateField[] {
 }
 
 /** A moment ends where its step was first announced, and an edit of that step comes later in the journal. */
-function shownStep(source: StateSource): { current: StepRow | undefined; holder: StateSource } {
+export function shownStep(source: StateSource): { current: StepRow | undefined; holder: StateSource } {
   const { data, whole } = source;
   const current = stepRow(data, data.run.pause?.step ?? data.run.step);
   const edited =

@@ -1,4 +1,5 @@
 import type { Attributes } from "../../store/journal/records.ts";
+import { withPrompt } from "../../store/journal/shared-prompts.ts";
 import type { SpanRow } from "../../store/projection/rows.ts";
 import { readable } from "../../store/projection/work-values.ts";
 import { MESSAGE_EVENTS } from "../../telemetry/conventions.ts";
@@ -74,8 +75,11 @@ export function spanDetail(workspace: Files, data: TracedRun, id: string): SpanD
   };
 }
 
-function spanOf({ run, tables }: TracedRun, { id, kind }: Item): SpanRow | undefined {
-  if (kind === "span") return tables.get("spans", id);
+function spanOf({ run, tables, values }: TracedRun, { id, kind }: Item): SpanRow | undefined {
+  if (kind === "span") {
+    const span = tables.get("spans", id);
+    return span && withPrompt(span, values);
+  }
   if (kind === "run") return runSpan(run);
   const row = tables.get("work", id);
   return row && run.imported !== "trace" ? workSpan(run, row) : undefined;

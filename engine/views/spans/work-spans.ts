@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { SpanKind, SpanStatusCode } from "@opentelemetry/api";
 import { spanIdOf, uidOf } from "../../flow/uid.ts";
+import { withPrompt } from "../../store/journal/shared-prompts.ts";
 import type { Attributes } from "../../store/journal/records.ts";
 import type { NodeRow, RunRow, SpanRow, WorkRow } from "../../store/projection/rows.ts";
 import type { RunData } from "../../store/projection/rows.ts";
@@ -19,13 +20,14 @@ export const WORK = {
   runStatus: "flowscope.run.status",
 } as const;
 
-type Source = Pick<RunData, "run" | "tables">;
+type Source = Pick<RunData, "run" | "tables" | "values">;
 
 /** Every span of a run: the run's own, those derived from its work and nodes, and those that were recorded. */
 export function allSpans(data: Source): SpanRow[] {
   const { run, tables } = data;
-  if (run.imported === "trace") return tables.all("spans");
-  const recorded = tables.all("spans").map((span) => underNode(run, span));
+  const whole = tables.all("spans").map((span) => withPrompt(span, data.values));
+  if (run.imported === "trace") return whole;
+  const recorded = whole.map((span) => underNode(run, span));
   const parents = new Set(recorded.map(({ parent }) => parent));
   const nodes = tables.all("nodes").filter((row) => parents.has(nodeSpanId(run, row)));
   const work = tables.all("work").map((row) => workSpan(run, row));

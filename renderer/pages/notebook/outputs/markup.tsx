@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useActions } from "../model/cell-actions.ts";
-import { sanitize } from "./sanitize.ts";
+import { sanitize } from "../../../widgets/markdown/sanitize.ts";
 
 const LOOK = new CSSStyleSheet();
 LOOK.replaceSync(`

@@ -19,7 +19,7 @@ import { Markdown } from "./markdown.tsx";
 import { Markup } from "./markup.tsx";
 import { OutputTable } from "./output-table.tsx";
 import { RunOutput } from "./run-output.tsx";
-import { imageUrl } from "./sanitize.ts";
+import { imageUrl } from "../../../widgets/markdown/sanitize.ts";
 
 type Draw = (content: never, text: string, type: string) => ReactNode;
 

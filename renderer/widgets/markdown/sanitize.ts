@@ -17,7 +17,7 @@ const FORBID_TAGS = [
 ];
 const FORBID_ATTR = ["popover", "popovertarget", "srcset", "background", "autofocus", "tabindex"];
 
-/** Markup from a notebook, which may be a stranger's. Style sheets may stay only if it goes into a shadow root. */
+/** Markup from a notebook or a model, which may be a stranger's. Style sheets may stay only if it goes into a shadow root. */
 export function sanitize(
   markup: string,
   styleSheets: boolean,

@@ -44,6 +44,6 @@ function mathsHtml(tex: string, block: boolean): string {
 }
 
 /** Not yet safe to show. Maths is left as TeX, in elements of the class `maths`. */
-export function markdownHtml(text: string): string {
-  return markdown.render(text);
+export function markdownHtml(text: string, chat = false): string {
+  return markdown.set({ html: !chat, breaks: chat }).render(text);
 }
