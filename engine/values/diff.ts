@@ -13,6 +13,10 @@ export interface ValueDifference {
 /** How two nodes are seen. They agree when their shapes' kinds, texts and children do. */
 export type Likeness = (left: Encoded, right: Encoded) => [Shape, Shape];
 
+const ROOM = 80;
+/** How much is shown of what two long texts share before they differ. */
+const CONTEXT = 16;
+
 const exactly: Likeness = (left, right) => [exactShape(left), exactShape(right)];
 
 /** The places where two unshared trees differ, in order. Lazy, so that a caller can stop at the first. */
@@ -35,13 +39,34 @@ export function* diff(
       } else if (isContainer(a)) {
         const x = new Map(childrenOf(a));
         const y = new Map(childrenOf(b));
-        for (const key of new Set([...x.keys(), ...y.keys()]))
+        for (const key of allKeys([...x.keys()], [...y.keys()]))
           yield* diff(x.get(key), y.get(key), likeness, [...path, key]);
       }
       return;
     }
+    if (a.kind === "string" && b.kind === "string" && Math.max(a.text.length, b.text.length) > ROOM) {
+      const from = sharedLength(a.text, b.text) - CONTEXT;
+      if (from > CONTEXT) return yield { path, left: showFrom(a.text, from), right: showFrom(b.text, from) };
+    }
   }
   yield { path, left: show(left), right: show(right) };
+}
+
+/** In an order that does not depend on which side is the left. */
+function allKeys(left: PathPart[], right: PathPart[]): Set<PathPart> {
+  const leftFirst = left.length === right.length ? left.join() <= right.join() : left.length > right.length;
+  return new Set(leftFirst ? [...left, ...right] : [...right, ...left]);
+}
+
+function sharedLength(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}
+
+function showFrom(text: string, from: number): string {
+  // Not from the second half of a character.
+  return preview(`…${text.slice(from, from + ROOM + 1).replace(/^[\uDC00-\uDFFF]/, "")}`, ROOM);
 }
 
 /** A pickle is known by its digest. Its repr may hold an address, and may leave out what it holds. */
@@ -59,5 +84,5 @@ function pickleDigest(node: Encoded): string | undefined {
 function show(node: Encoded | undefined): string | null {
   if (node === undefined) return null;
   const digest = pickleDigest(node);
-  return preview(node, 80) + (digest === undefined ? "" : ` #${digest.slice(0, 8)}`);
+  return preview(node, ROOM) + (digest === undefined ? "" : ` #${digest.slice(0, 8)}`);
 }

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { until, Workspace } from "../../../test/workspace.ts";
 import { RunRecord } from "../../store/runs/run-record.ts";
+import { diff } from "../../values/diff.ts";
 import { compareRuns } from "./compare-runs.ts";
 import { ignoring } from "./ignore.ts";
 import { within } from "./tolerance.ts";
@@ -33,7 +34,8 @@ export default campaign({
   compare: { ignore: ["took"] },
   async run({ settings: { variant } }) {
     flags.flaky = variant === "flaky";
-    flags.noise = variant === "noisy" || variant === "moved" ? 1e-9 : 0;
+    flags.noise = variant === "noisy" || variant === "warmed" || variant === "moved" ? 1e-9 : 0;
+    if (variant === "warmed") await task({ name: "warm" }, async () => 0)();
     const points = variant === "reversed" ? [3, 2, 1] : [1, 2, 3];
     const values = await Promise.all(points.map((x) => (variant === "moved" && x === 1 ? measure.with({ backend: "there" }) : measure)(x)));
     const sum = await refine(values.reduce((a, b) => a + b));
@@ -52,7 +54,7 @@ const other = task({ name: "other" }, async () => 1);
 export default campaign({ name: "other", backends: () => ({ here: inline() }), run: () => other() });
 `;
 
-const VARIANTS = ["plain", "reversed", "flaky", "noisy", "moved", "kept", "fails"];
+const VARIANTS = ["plain", "reversed", "flaky", "noisy", "moved", "kept", "fails", "warmed"];
 const space = new Workspace({ "survey.ts": CAMPAIGN, "other.ts": OTHER });
 const runs: Record<string, RunRecord> = {};
 const open = (id: string) => new RunRecord(space.runDir(id));
@@ -91,6 +93,29 @@ test("the first divergence comes first, with its uid on each side", () => {
     uids: ["task.000001", "task.000001"],
   });
   expect(differences.slice(3).map(({ where }) => where)).toEqual(["task refine: arguments[0]", "result.sum"]);
+});
+
+test("work that only one run has is the first divergence if it came first, on either side", () => {
+  expect(lines(against("warmed").differences)[0]).toBe("task warm: null | present");
+  for (const [a, b] of VARIANTS.flatMap((one) => VARIANTS.map((other) => [runs[one], runs[other]]))) {
+    const swapped = compareRuns(b, a).differences.map((row) => ({
+      ...row,
+      left: row.right,
+      right: row.left,
+    }));
+    expect(lines(swapped)).toEqual(lines(compareRuns(a, b).differences));
+  }
+});
+
+test("long texts are shown from just before they differ, and keys in one order from either side", () => {
+  const prompt = "Relax the lattice 🙂. ".repeat(20);
+  expect([...diff(`${prompt}Use 300 K.`, `${prompt}Use 900 K.`)]).toEqual([
+    { path: [], left: '"…lattice 🙂. Use 300 K."', right: '"…lattice 🙂. Use 900 K."' },
+  ]);
+  expect([...diff(prompt, `${prompt}!`)][0].right).toMatch(/🙂\. !"$/u);
+  const [short, long] = [{ b: 1 }, { a: 1, b: 2 }];
+  for (const found of [diff(short, long), diff(long, short)])
+    expect([...found].map(({ path }) => path)).toEqual([["a"], ["b"]]);
 });
 
 test("a tolerance covers arguments, results and metrics, and only as far as it goes", () => {

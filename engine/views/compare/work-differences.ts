@@ -6,6 +6,7 @@ import { diff, type ValueDifference } from "../../values/diff.ts";
 import { formatPath, type PathPart } from "../../values/path.ts";
 import { alignWork, type Pair } from "./align.ts";
 import type { Difference } from "./comparison.ts";
+import { earliestFirst, type Moment, type Timed } from "./earliest-first.ts";
 import { likenessOf } from "./likeness.ts";
 
 /** Whether a difference between two values does not count. */
@@ -20,7 +21,8 @@ export interface WorkComparison {
 
 /** For each component: where it ran, how often, and the first of its arguments and outcome that differs. */
 export function compareWork(left: RunData, right: RunData, excused: Excused): WorkComparison {
-  const found: { at: number; difference: Difference }[] = [];
+  const found: (Timed & { difference: Difference })[] = [];
+  const shared: [number[], number[]] = [[], []];
   let paired = 0;
   let agreeing = 0;
   for (const pair of alignWork(left, right)) {
@@ -38,10 +40,17 @@ export function compareWork(left: RunData, right: RunData, excused: Excused): Wo
     const findings = [early, placement, late, attempts].filter((finding) => finding !== undefined);
     if (a && b && isComponent(row)) paired++;
     if (findings.length === 0 && ended && isComponent(row)) agreeing++;
+    if (a && b) {
+      shared[0].push(a.submitted, a.finished ?? Infinity);
+      shared[1].push(b.submitted, b.finished ?? Infinity);
+    }
     for (const finding of findings) {
       const [what, leftText, rightText] = finding;
+      const atStart = finding === early || finding === placement;
+      const texts = [leftText, rightText, a && describe(a), b && describe(b), a?.key, b?.key];
       found.push({
-        at: moment(left, a, b, finding === early || finding === placement),
+        moments: [momentOf(a, atStart), momentOf(b, atStart)],
+        label: [what, ...texts.filter((text) => text != null).sort()].join(),
         difference: {
           area: "work",
           where: what ? `${describe(row)}: ${what}` : describe(row),
@@ -54,17 +63,14 @@ export function compareWork(left: RunData, right: RunData, excused: Excused): Wo
     }
   }
   return {
-    differences: found.sort((x, y) => x.at - y.at).map((entry) => entry.difference),
+    differences: earliestFirst(found, shared).map((entry) => entry.difference),
     paired,
     agreeing,
   };
 }
 
-/** By the left run's clock. What only the right run has goes at the end of the left run's same owner. */
-function moment(left: RunData, a: WorkRow | undefined, b: WorkRow | undefined, early: boolean): number {
-  if (a) return early ? a.submitted : (a.finished ?? a.submitted);
-  const steps = b?.step == null ? undefined : left.tables.get("steps", String(b.step));
-  return steps?.finished ?? left.run.updated;
+function momentOf(row: WorkRow | undefined, early: boolean): Moment | undefined {
+  return row && { at: early ? row.submitted : (row.finished ?? row.submitted), uid: row.uid };
 }
 
 function describe({ kind, name, cycle, node }: WorkRow): string {
