@@ -14,6 +14,7 @@ import type {
 } from "../flow/backend.ts";
 import type { TaskContext } from "../flow/async-context.ts";
 import type { CodeRef } from "../flow/events.ts";
+import { LocalScope } from "../flow/scheduler/local-scope.ts";
 import { checkOptions, TEXT } from "../flow/task-options.ts";
 import { SlotExecutor, type Workers } from "./queue/slot-executor.ts";
 import { decode } from "../values/decode.ts";
@@ -117,6 +118,8 @@ class InlineWorker implements AgentWorker {
         // The scheduler is about to learn the same, and to give the job up.
         if (this.fence.replaced) return;
         listener.started("campaign's thread");
+        // The job's code may keep this thread, which is also the journal's, for hours.
+        if (listener.scope instanceof LocalScope) listener.scope.scheduler.recorder.flush();
         void Promise.resolve(this.invoker.run(job, listener.scope, attempt)).then(end);
       }),
     );

@@ -51,6 +51,8 @@ export class BlockWork extends Work {
       return this.finishCancelled();
     }
     this.markStarted(this.record.nextExecution());
+    // Its code may keep this thread, which is also the journal's.
+    this.scheduler.recorder.flush();
     void this.body.run(body).then((held) => this.close(held));
   }
 

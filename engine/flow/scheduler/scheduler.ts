@@ -92,7 +92,11 @@ export class Scheduler {
     this.starts = new PendingStarts(this.backends);
     this.settlement = new Settlement(past?.groups ?? 0, () => recorder.flush());
     this.agents = new Agents(this, paused);
-    this.metrics = new Metrics(past, (event) => recorder.record(event));
+    this.metrics = new Metrics(
+      past,
+      (event) => recorder.record(event),
+      () => recorder.flush(),
+    );
     this.modules = new WorkerModules((own) => code.locate(own));
   }
 
