@@ -5,6 +5,7 @@
 import { SpanStatusCode, trace, type Attributes, type Span } from "@opentelemetry/api";
 import { logs, type LogRecord } from "@opentelemetry/api-logs";
 import { copy } from "../values/decode.ts";
+import { messageOf } from "../values/thrown-message.ts";
 import { ACCEPT, EVALUATION } from "./names.ts";
 import { NotAccepted, rejectionIn, type Attempt, type Rejection } from "./rejection.ts";
 
@@ -124,14 +125,10 @@ function inSpan<R>(name: string, attributes: Attributes, body: (span: Span) => P
     try {
       return await body(span);
     } catch (error) {
-      const {
-        name: type,
-        message,
-        is_bubble_up: steering,
-      } = Object(error) as Error & { is_bubble_up?: boolean };
+      const { name: type, is_bubble_up: steering } = Object(error) as Error & { is_bubble_up?: boolean };
       // Neither a cancellation nor a graph's question is an error.
       if (type !== "AbortError" && !steering)
-        span.setStatus({ code: SpanStatusCode.ERROR, message: message ?? String(error) });
+        span.setStatus({ code: SpanStatusCode.ERROR, message: messageOf(error) });
       throw error;
     } finally {
       span.end();

@@ -1,5 +1,7 @@
 import { registerClass } from "../values/classes.ts";
 
+export { messageOf } from "../values/thrown-message.ts";
+
 export type TaskFailedCode = "exit" | "timeout" | "walltime" | "lost_worker" | "submission" | "dependency";
 
 /** A failure that is not the task's own exception. */
@@ -49,7 +51,3 @@ export function originsOf(error: unknown, seen = new Set<unknown>()): string[] {
 
 /** Tests for what libraries throw to steer and not to fail. A block lets those through and ends well. */
 export const controlFlow: ((thrown: unknown) => boolean)[] = [];
-
-export function messageOf(thrown: unknown): string {
-  return thrown instanceof Error ? thrown.message : String(thrown);
-}

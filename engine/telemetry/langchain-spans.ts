@@ -1,4 +1,5 @@
 import { asyncContext } from "../flow/async-context.ts";
+import { messageOf } from "../flow/errors.ts";
 import { describe } from "../flow/future.ts";
 import type { Scope } from "../flow/scope.ts";
 import { spanIdOf } from "../flow/uid.ts";
@@ -116,7 +117,7 @@ function fail(error: unknown, id: string): void {
   hideSecretsIn(error);
   const {
     name = "Error",
-    message = String(error),
+    message = messageOf(error),
     is_bubble_up: controlFlow,
   } = Object(error) as Partial<Error> & { is_bubble_up?: boolean };
   take(id)?.span.failed(name.endsWith("AbortError") || controlFlow ? null : { name, message });
