@@ -64,6 +64,26 @@ inBothLanguages("a graph", (trial, language) => {
     expect(JSON.parse((await running.ended).stdout)).toEqual(RESULT);
   });
 
+  test("does not stop for a condition on a key that has no value yet, but does for a typo", async () => {
+    const { start, send, pause } = trial("search");
+    const running = start("--paused");
+    const id = await running.id();
+    await pause(id, 1);
+    const [reads, isUnset] =
+      language === "py"
+        ? ["verdict[0] == 'x'", "verdict is None"]
+        : ["verdict[0] === 'x'", "verdict === undefined"];
+    const goOn = async (...conditions: string[]) => {
+      const breakpoints = conditions.map((condition) => ({ node: "run", condition }));
+      await send(id, { type: "controls", controls: { breakpoints } });
+      await send(id, { type: "continue" });
+    };
+    await goOn("verdict < 0.5", reads, "state['verdict'][0]", isUnset);
+    expect(await pause(id, 2)).toMatchObject({ step: 1, detail: `run, where ${isUnset}` });
+    await goOn("verdcit < verdict");
+    expect((await pause(id, 3)).detail).toMatch(/condition failed: .*verdcit/);
+  });
+
   test("takes an edit into its Sends, says what one came too late for, and refuses one that it cannot make", async () => {
     const { start, send, pause, records } = trial("search");
     const running = start("--paused");

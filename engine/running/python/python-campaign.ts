@@ -96,7 +96,8 @@ export class PythonCampaign {
     process.scheduler = scheduler;
     stepper.conditions = {
       check: (condition) => process.request("check_condition", { condition }, "send"),
-      holds: (condition, state) => process.request("test_condition", { condition, state }, "send"),
+      holds: (condition, { values: state, unset }) =>
+        process.request("test_condition", { condition, state, unset }, "send"),
     };
     const code = {
       runtime: "python",

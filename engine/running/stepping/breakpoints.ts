@@ -8,7 +8,16 @@ import type { GraphState } from "../../graphs/driver.ts";
 export interface Conditions {
   /** Throws if it is no expression. */
   check(condition: string): unknown;
-  holds(condition: string, state: GraphState, dir: string): unknown;
+  holds(condition: string, state: StateBefore): unknown;
+}
+
+/** The state that a step starts from. */
+export interface StateBefore {
+  values: GraphState;
+  /** The keys that the graph declares and that have no value yet. A condition sees them as `undefined` or `None`. */
+  unset: string[];
+  /** The run's folder, for the codec. */
+  dir: string;
 }
 
 function compile(condition: string): (state: object) => unknown {
@@ -18,7 +27,10 @@ function compile(condition: string): (state: object) => unknown {
 
 export const JAVASCRIPT: Conditions = {
   check: compile,
-  holds: (condition, state, dir) => compile(condition)(decode(state, { dir }) as object),
+  holds(condition, { values, unset, dir }) {
+    const empty = Object.fromEntries(unset.map((key) => [key, undefined]));
+    return compile(condition)({ ...empty, ...(decode(values, { dir }) as object) });
+  },
 };
 
 export async function checkBreakpoints(breakpoints: Breakpoint[], conditions: Conditions): Promise<void> {
@@ -37,16 +49,27 @@ export async function checkBreakpoints(breakpoints: Breakpoint[], conditions: Co
 export async function breakpointHit(
   breakpoints: Breakpoint[],
   nodes: string[],
-  holds: (condition: string) => unknown,
+  conditions: Conditions,
+  state: StateBefore,
 ): Promise<string | undefined> {
   for (const { node, condition } of breakpoints) {
     if (!nodes.includes(node)) continue;
     if (!condition?.trim()) return node;
     try {
-      if (await holds(condition)) return `${node}, where ${condition}`;
+      if (await conditions.holds(condition, state)) return `${node}, where ${condition}`;
     } catch (error) {
+      if (lacksValue(condition, state.unset, error)) continue;
       return `${node}, whose condition failed: ${messageOf(error)}`;
     }
   }
   return undefined;
+}
+
+/** Whether it may have thrown because a key that it names has no value yet. An unknown name is a typo all the same. */
+function lacksValue(condition: string, unset: string[], error: unknown): boolean {
+  if (/^(ReferenceError|NameError)$/.test((error as Error | undefined)?.name ?? "")) return false;
+  const words = condition.split(/[^\p{ID_Continue}$]+/u);
+  return unset.some(
+    (key) => words.includes(key) || ['"', "'"].some((mark) => condition.includes(mark + key + mark)),
+  );
 }

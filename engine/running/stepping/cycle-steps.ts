@@ -7,6 +7,9 @@ import type { CycleRun } from "./cycle-run.ts";
 export class CycleSteps {
   /** The top-level graph's, as the driver last told it. */
   state: GraphState = {};
+  /** All that the top-level graph declares. */
+  keys: string[] = [];
+  private untracked: string[] = [];
   /** The id of the checkpoint that the current step starts from, and that of the one before it. */
   private from: string | undefined;
   private parent: string | undefined;
@@ -24,6 +27,11 @@ export class CycleSteps {
     return this.numberOf(this.from);
   }
 
+  /** The keys that have no value yet. An untracked one may have a value that is not told. */
+  get unset(): string[] {
+    return this.keys.filter((key) => !Object.hasOwn(this.state, key) && !this.untracked.includes(key));
+  }
+
   /** The step that led to the current one; null before the cycle's first. */
   get previous(): number | null {
     return this.numberOf(this.parent) ?? null;
@@ -38,6 +46,7 @@ export class CycleSteps {
     this.from = checkpoint;
     this.parent = parent ?? undefined;
     this.state = state ?? this.state;
+    this.untracked = untracked;
     const step = this.current ?? this.run.nextStep();
     this.numbers.set(checkpoint, step);
     this.run.append({

@@ -77,7 +77,9 @@ export class Cycle {
   async complete(): Promise<unknown> {
     const { run, driver } = this;
     try {
-      run.drawn(this.number, await driver.draw());
+      const drawn = await driver.draw();
+      run.drawn(this.number, drawn);
+      this.steps.keys = drawn.keys;
       this.steps.restored(await driver.restore(run.history?.saved(this.work.uid) ?? []));
       let end = await this.invoke();
       while (end?.status !== "done") end = await this.invoke(end && (await this.answerTo(end)));
@@ -158,6 +160,8 @@ export class Cycle {
     await gate.opened;
     if (invocation.aborted) return { start: false, step };
     this.nodes.started(node, step);
+    // Its code may keep this thread, which is also the journal's.
+    this.work.scheduler.recorder.flush();
     return { start: true, step };
   }
 
@@ -187,7 +191,8 @@ export class Cycle {
     // The nodes of one superstep arrive one by one, and a breakpoint on any of them holds them all.
     await nextTurn();
     const nodes = [...gate.nodes];
-    const stop = await stepper.stopBefore(this.number, nodes, this.steps.state, this.dir);
+    const { state: values, unset } = this.steps;
+    const stop = await stepper.stopBefore(this.number, nodes, { values, unset, dir: this.dir });
     if (!stop || invocation.aborted) return;
     const edit = top ? (changes: object) => this.edit(gate, changes) : undefined;
     await this.hold({ ...stop, nodes, edit }).catch(() => {});

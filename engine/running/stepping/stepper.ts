@@ -2,13 +2,18 @@ import { now } from "../../system/clock.ts";
 import Denque from "denque";
 import type { TaskWork } from "../../flow/scheduler/task-work.ts";
 import type { Work } from "../../flow/scheduler/work.ts";
-import type { GraphState } from "../../graphs/driver.ts";
 import { InputError } from "../../system/input-error.ts";
 import type { Controls, PausePoint, PauseReason } from "../../store/journal/control-records.ts";
 import type { JournalRecord } from "../../store/journal/records.ts";
 import type { RunCommand } from "../../store/runs/mailbox.ts";
 import type { Encoded } from "../../values/encoded.ts";
-import { breakpointHit, checkBreakpoints, JAVASCRIPT, type Conditions } from "./breakpoints.ts";
+import {
+  breakpointHit,
+  checkBreakpoints,
+  JAVASCRIPT,
+  type Conditions,
+  type StateBefore,
+} from "./breakpoints.ts";
 
 export interface Stop extends Pick<PausePoint, "reason" | "cycle" | "step" | "limit"> {
   nodes?: string[];
@@ -86,14 +91,8 @@ export class Stepper {
     return held && this.shown !== undefined;
   }
 
-  async stopBefore(
-    cycle: number,
-    nodes: string[],
-    state: GraphState,
-    dir: string,
-  ): Promise<Intent | undefined> {
-    const holds = (condition: string): unknown => this.conditions.holds(condition, state, dir);
-    const hit = await breakpointHit(this.controls.breakpoints, nodes, holds);
+  async stopBefore(cycle: number, nodes: string[], state: StateBefore): Promise<Intent | undefined> {
+    const hit = await breakpointHit(this.controls.breakpoints, nodes, this.conditions, state);
     if (hit !== undefined) return { reason: "breakpoint", detail: hit };
     const { reason, detail, afterCycle = -1 } = this.intent ?? {};
     return reason && cycle > afterCycle ? { reason, detail } : undefined;

@@ -219,10 +219,10 @@ class Server:
     def _on_check_condition(self, condition: str) -> None:
         compile(condition.strip(), "the condition", "eval")
 
-    def _on_test_condition(self, condition: str, state: Message) -> bool:
+    def _on_test_condition(self, condition: str, state: Message, unset: list[str]) -> bool:
         values = {key: decode(item, self.calls.run["dir"]) for key, item in state.items()}
         # The user's own expression in the user's own run, as the campaign is.
-        return bool(eval(condition.strip(), {"state": values, **values}))
+        return bool(eval(condition.strip(), {"state": values, **dict.fromkeys(unset), **values}))
 
 
 #: An answer that is yet to come, and the context to make it in.
