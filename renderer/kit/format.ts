@@ -32,6 +32,8 @@ const MAX_DIGITS = 12;
 export function formatNumber(value: number, digits = USUAL_DIGITS): string {
   const whole = Math.abs(value) >= 10 ** digits && Math.abs(value) < 1e7;
   const short = whole ? Math.round(value) : Number(value.toPrecision(digits));
+  // Rounding up can pass the largest number.
+  if (Number.isFinite(value) && !Number.isFinite(short)) return value.toExponential(digits - 1);
   const extreme = short !== 0 && (Math.abs(short) < 1e-4 || Math.abs(short) >= 1e7);
   return extreme ? short.toExponential() : String(short);
 }

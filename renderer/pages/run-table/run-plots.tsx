@@ -8,7 +8,7 @@ import { formatCount } from "../../kit/format.ts";
 import type { Size } from "../../kit/use-size.ts";
 import { axes, BARE_TICKS, GAP_MARK, numberLine } from "../../widgets/plots/axes.ts";
 import { PlotFigure } from "../../widgets/plots/plot-figure.tsx";
-import { sharedScales } from "../../widgets/plots/scales.ts";
+import { isPlottable, sharedScales } from "../../widgets/plots/scales.ts";
 import { useParam } from "../../model/view-store.ts";
 import { chosenColumn, type TableColumn } from "./columns.ts";
 import { markColour, MARK_COLOURS } from "./marks.ts";
@@ -115,7 +115,7 @@ function Curves({ runs, marked, metric, children }: PlotProps): ReactNode {
           ...inColour.map(line),
           ...inColour.map(({ id }) =>
             Plot.dot(
-              pointsOf(id).filter(([, value]) => !Number.isFinite(Number(value))),
+              pointsOf(id).filter(([, value]) => !isPlottable(Number(value))),
               { ...GAP_MARK, x: "0", stroke: markColour(marked, id) },
             ),
           ),
@@ -174,8 +174,8 @@ function Scatter({
         title: ({ run, x, y }: (typeof points)[number]) => `${run.labels.name || run.id}: ${x}, ${y}`,
       };
       const [drawn, gaps] = [
-        points.filter(({ y }) => Number.isFinite(y)),
-        points.filter(({ y }) => !Number.isFinite(y)),
+        points.filter(({ y }) => isPlottable(y)),
+        points.filter(({ y }) => !isPlottable(y)),
       ];
       const scale: Plot.ScaleOptions = numeric
         ? { ...numberLine(across, size.width / 80), inset: 12 }
@@ -205,7 +205,7 @@ function Scatter({
   return (
     <PlotFigure description={`${name}, for ${formatCount(points.length, "run")}`} {...{ name, draw, rows }}>
       {children}
-      {points.some(({ y }) => !Number.isFinite(y)) && <span className="bad clip">× is NaN or infinite</span>}
+      {points.some(({ y }) => !isPlottable(y)) && <span className="bad clip">× is NaN or infinite</span>}
     </PlotFigure>
   );
 }

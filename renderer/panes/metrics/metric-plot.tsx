@@ -6,7 +6,7 @@ import { formatCount, formatNumber } from "../../kit/format.ts";
 import type { Size } from "../../kit/use-size.ts";
 import { axes, GAP_MARK } from "../../widgets/plots/axes.ts";
 import { PlotFigure } from "../../widgets/plots/plot-figure.tsx";
-import { sharedScales, tickLabels } from "../../widgets/plots/scales.ts";
+import { isPlottable, sharedScales, tickLabels } from "../../widgets/plots/scales.ts";
 
 const MAX_DOTS = 60;
 
@@ -34,8 +34,9 @@ export function MetricPlot({ run, series, beside }: PlotProps): ReactNode {
       draw={draw}
       rows={async () => [[axis, name], ...(await host.metricPoints(run, name))]}
     >
-      <strong className="clip">{name}</strong>
-      <span className="muted">by {axis}</span>
+      <span className="metric-name">
+        <strong>{name}</strong> <span className="muted">by {axis}</span>
+      </span>
       <span className="metric-latest">{latest}</span>
     </PlotFigure>
   );
@@ -51,7 +52,7 @@ function curveMarks(series: MetricSeries, beside: MetricSeries | undefined): Plo
     Plot.line(points, { stroke: "var(--side)", strokeWidth: 1.75 }),
     Plot.dot(points, { fill: "var(--side)", r: points.length > MAX_DOTS ? 1 : 2.75, title }),
     Plot.dot(
-      points.filter(([, value]) => !Number.isFinite(value)),
+      points.filter(([, value]) => !isPlottable(value)),
       { ...GAP_MARK, x: "0", title },
     ),
   ];

@@ -3,6 +3,7 @@ import "./metrics.css";
 import type { ReactNode } from "react";
 import { Empty } from "../../kit/empty.tsx";
 import { onDemand } from "../../kit/on-demand.tsx";
+import { FaultBoundary } from "../../kit/problem.tsx";
 import type { Column } from "../../model/column.ts";
 
 /** Observable Plot is large, and many runs have no metric. */
@@ -22,12 +23,13 @@ export function MetricsPane({ column, other }: { column: Column; other: Column |
   return (
     <div className="metrics scroll" tabIndex={0} role="group" aria-label="Metrics">
       {column.metrics.map((series) => (
-        <MetricPlot
-          key={series.name}
-          run={column.run.id}
-          series={series}
-          beside={other?.metrics.find(({ name }) => name === series.name)}
-        />
+        <FaultBoundary key={series.name}>
+          <MetricPlot
+            run={column.run.id}
+            series={series}
+            beside={other?.metrics.find(({ name }) => name === series.name)}
+          />
+        </FaultBoundary>
       ))}
     </div>
   );

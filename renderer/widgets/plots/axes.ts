@@ -1,10 +1,10 @@
 import type { DotOptions, PlotOptions, ScaleOptions } from "@observablehq/plot";
 import type { Size } from "../../kit/use-size.ts";
-import { decades, tickLabels, type Scales } from "./scales.ts";
+import { decades, isPlottable, tickLabels, type Scales } from "./scales.ts";
 
 export const BARE_TICKS: ScaleOptions = { tickSize: 0, tickPadding: 6 };
 
-/** Stands for a NaN or an infinity. */
+/** Stands for a NaN, an infinity, or a number too large for an axis. */
 export const GAP_MARK: DotOptions = { frameAnchor: "bottom", symbol: "times", stroke: "var(--bad)" };
 
 /** `labels` are those of x and y, for a plot that has no caption. */
@@ -42,7 +42,8 @@ export function axes(
 /** An axis for the values of `scales`, with about `count` ticks. */
 export function numberLine({ y, log }: Scales, count: number): ScaleOptions {
   const tickFormat = tickLabels(y).format;
-  if (!log) return { domain: y, nice: count, ticks: count, tickFormat };
+  const transform = (value: number): number => (isPlottable(value) ? value : NaN);
+  if (!log) return { domain: y, nice: count, ticks: count, tickFormat, transform };
   const ticks = decades(y, count);
-  return { type: "log", domain: [ticks[0], ticks.at(-1)], ticks, tickFormat };
+  return { type: "log", domain: [ticks[0], ticks.at(-1)], ticks, tickFormat, transform };
 }

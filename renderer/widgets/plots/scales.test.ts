@@ -1,5 +1,7 @@
+import * as Plot from "@observablehq/plot";
 import { expect, test } from "vitest";
-import { decades, sharedScales, tickLabels } from "./scales.ts";
+import { numberLine } from "./axes.ts";
+import { decades, isPlottable, sharedScales, tickLabels } from "./scales.ts";
 
 const series = (...values: (number | string)[]) => ({
   name: "m",
@@ -34,4 +36,23 @@ test("the ticks of a narrow range far from zero read differently, and get room",
   expect(length).toBe(12);
   expect(tickLabels([0.123456789, 0.987654321]).length).toBeLessThan(6);
   expect(sharedScales([series(0.3, 0.1 + 0.2)]).y[0]).toBe(0.15);
+});
+
+test("values at the ends of a double's range still give an axis that can be drawn", () => {
+  const values = [0, 1, 1e-300, 3e-300, 1e-310, Number.MIN_VALUE, 1e300, 9e307, Number.MAX_VALUE].flatMap(
+    (x) => [x, -x],
+  );
+  for (const pair of values.flatMap((a) => values.map((b) => [a, b]))) {
+    const scales = sharedScales([series(...pair)]);
+    const line = numberLine(scales, 3);
+    const drawn = Plot.scale({ y: { ...line, range: [100, 0] } });
+    const places = pair.filter(isPlottable).map((value) => drawn.apply(value));
+    const labels = [...drawn.domain!].map(tickLabels(scales.y).format).join();
+    expect([pair, places.every((y) => y > -1 && y < 101), /NaN|Inf/.test(labels)]).toEqual([
+      pair,
+      true,
+      false,
+    ]);
+  }
+  expect(sharedScales([series(Number.MAX_VALUE, 3, 2)]).y).toEqual([2, 3]);
 });

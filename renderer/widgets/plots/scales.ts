@@ -12,19 +12,29 @@ const MIN_LOG_RATIO = 100;
 /** Room for the first points, so that they do not move as the next ones come. */
 const MIN_STEPS = 4;
 
+/** Nearer than this to the ends of a double's range, the arithmetic of an axis overflows. */
+const MAX_EXPONENT = 300;
+
+/** Any other value is drawn as an infinity is. `Number.MAX_VALUE` mostly stands for one. */
+export function isPlottable(value: number): boolean {
+  return Math.abs(value) <= 10 ** MAX_EXPONENT;
+}
+
 /** One pair of axes for all the series, so that the two columns' plots can be compared by eye. */
 export function sharedScales(series: Pick<MetricSeries, "points">[]): Scales {
   const points = series.flatMap(({ points }) => points);
   const steps = points.map(([step]) => step);
-  const values = points.map(([, value]) => Number(value)).filter(Number.isFinite);
-  const [first, last] = extent(steps);
+  const values = points.map(([, value]) => Number(value)).filter(isPlottable);
+  const [first, last] = extent(steps.filter(isPlottable));
   const [low, high] = extent(values);
   // Values that differ by rounding error alone are a constant.
-  const margin = high - low <= Math.abs(low) * 1e-14 ? Math.abs(low) / 2 || 1 : 0;
+  const least = 10 ** -MAX_EXPONENT;
+  const flat = high - low <= Math.max(Math.abs(low) * 1e-14, least);
+  const margin = !flat ? 0 : Math.abs(low) > least ? Math.abs(low) / 2 : 1;
   return {
     x: [first, Math.max(last, first + MIN_STEPS)],
     y: [low - margin, high + margin],
-    log: low > 0 && high / low >= MIN_LOG_RATIO,
+    log: !flat && low >= least && high / low >= MIN_LOG_RATIO,
   };
 }
 
@@ -33,7 +43,7 @@ export function decades([low, high]: [number, number], maxCount: number): number
   const [from, to] = [Math.floor(Math.log10(low)), Math.ceil(Math.log10(high))];
   const stride = Math.ceil((to - from) / maxCount);
   return Array.from({ length: Math.ceil((to - from) / stride) + 1 }, (_, n) =>
-    Number(`1e${from + n * stride}`),
+    Number(`1e${Math.min(from + n * stride, MAX_EXPONENT + 1)}`),
   );
 }
 

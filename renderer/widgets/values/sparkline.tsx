@@ -8,7 +8,9 @@ export function Sparkline({ points }: { points: MetricSeries["points"] }): React
   if (finite.length === 0) return null;
   const [low, high] = [Math.min(...finite), Math.max(...finite)];
   const x = (position: number): number => 2 + (96 * position) / (points.at(-1)?.[0] || 1);
-  const y = (value: number): number => (high === low ? 50 : 88 - (76 * (value - low)) / (high - low));
+  // Halved, since the whole range may be more than a number can hold.
+  const half = high / 2 - low / 2;
+  const y = (value: number): number => (half === 0 ? 50 : 88 - 76 * ((value / 2 - low / 2) / half));
   const line = points.map(([position, value], n) => {
     if (typeof value !== "number") return "";
     return `${typeof points[n - 1]?.[1] === "number" ? "L" : "M"}${x(position)},${y(value)}h0`;
