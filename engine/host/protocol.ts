@@ -33,7 +33,8 @@ export type { Comparison, Difference } from "../views/compare/comparison.ts";
 export type { Cell } from "../views/csv/csv-text.ts";
 export type * from "../views/files/protocol.ts";
 export type * from "../views/panes/answers.ts";
-export type { DecisionRates, Lineage } from "../views/panes/decisions.ts";
+export type { DecisionRates } from "../views/panes/decisions.ts";
+export type { Lineage } from "../views/panes/lineage.ts";
 export type { Dependencies } from "../views/panes/dependencies.ts";
 export type { Excerpt, Failure } from "../views/panes/failure.ts";
 export type * from "../views/run-table/protocol.ts";
@@ -61,6 +62,8 @@ export type { Cause, Look } from "../views/timeline/track.ts";
 export interface Queries extends RunQueries {
   /** Found by reading, so none of them has been run. */
   campaignFiles(): Promise<string[]>;
+  /** Grows when a file changes from which this campaign was loaded. */
+  campaignVersion(file: string): Promise<number>;
   /** Those that this host has started. */
   sweeps(): SweepState[];
 }
@@ -111,6 +114,8 @@ export interface StartRequest extends Launching {
   file: string;
   /** One entry for each run. */
   runs: TypedSettings[];
+  /** The default that each field of the form showed. The runs get it, whatever the file says by then. */
+  shown?: TypedSettings;
 }
 
 export interface ResumeRequest extends Launching, ReplayOptions {

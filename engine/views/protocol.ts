@@ -21,7 +21,8 @@ import type {
   WorkDetail,
 } from "./panes/answers.ts";
 import type { FileQueries } from "./files/protocol.ts";
-import type { DecisionRates, Lineage } from "./panes/decisions.ts";
+import type { DecisionRates } from "./panes/decisions.ts";
+import type { Lineage } from "./panes/lineage.ts";
 import type { Dependencies } from "./panes/dependencies.ts";
 import type { Excerpt, Failure } from "./panes/failure.ts";
 import type { RunTableQueries } from "./run-table/protocol.ts";

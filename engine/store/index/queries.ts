@@ -143,8 +143,15 @@ export function logsOf(tables: Snapshot, span: string): LogRow[] {
   );
 }
 
-/** The latest to have begun by that time. */
-export function decisionBefore(tables: Snapshot, time: number): DecisionRow | undefined {
-  return pageOfRows<DecisionRow>(tables, [["name = 'decisions' AND json ->> 'started' <= ?", time]], -1, 1)
-    .rows[0];
+/** The latest decisions to have begun before this work, and come to an outcome: `limit` of its owner's, and as many others. */
+export function decisionsBefore(
+  tables: Snapshot,
+  { owner, submitted }: WorkRow,
+  limit: number,
+): DecisionRow[] {
+  const decided = "name = 'decisions' AND json ->> 'disposition' IS NOT NULL AND json ->> 'started' <= ?";
+  return ["=", "!="].flatMap((is) => {
+    const owned: Condition = [`coalesce(json ->> 'owner', '') ${is} ?`, owner ?? ""];
+    return pageOfRows<DecisionRow>(tables, [[decided, submitted], owned], -1, limit).rows;
+  });
 }

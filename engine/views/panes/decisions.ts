@@ -1,12 +1,6 @@
-import type { WorkKind } from "../../flow/events.ts";
-import {
-  decisionBefore,
-  decisionPage,
-  tasksInSpans,
-  type DecisionFilter,
-} from "../../store/index/queries.ts";
+import { decisionPage, tasksInSpans, type DecisionFilter } from "../../store/index/queries.ts";
 import type { IndexedRun } from "../../store/index/store.ts";
-import type { DecisionRow, WorkRow } from "../../store/projection/rows.ts";
+import type { DecisionRow } from "../../store/projection/rows.ts";
 import { readable } from "../../store/projection/work-values.ts";
 import { preview } from "../../values/inspect.ts";
 import type { DecisionEntry } from "./answers.ts";
@@ -15,9 +9,8 @@ import { changesBetween } from "./state.ts";
 const LINE = 160;
 const MAX_CHANGES = 6;
 const MAX_TASKS = 20;
-const MAX_OWNERS = 100;
 /** Spans and tasks are timed by different clocks. */
-const SLACK_MS = 1000;
+export const SLACK_MS = 1000;
 
 /** Counts of the decisions that have come to an end. */
 export interface DecisionRates {
@@ -28,14 +21,6 @@ export interface DecisionRates {
   notAccepted: number;
   /** Most frequent first. */
   rejections: { check: string; count: number }[];
-}
-
-/** How a piece of work came to be asked for. */
-export interface Lineage {
-  /** Outermost first. */
-  owners: { uid: string; kind: WorkKind; name: string }[];
-  /** The latest to have begun before the work was submitted. `inside` is work that the decision itself asked for. */
-  decision: (DecisionEntry & { inside: boolean }) | null;
 }
 
 export function decisionEntry(data: IndexedRun, row: DecisionRow): DecisionEntry {
@@ -85,20 +70,5 @@ export function decisionRates({ tables }: IndexedRun, filter: DecisionFilter): D
     rejections: [...rejections]
       .map(([check, times]) => ({ check, count: times }))
       .sort((a, b) => b.count - a.count),
-  };
-}
-
-export function lineageOf(data: IndexedRun, uid: string): Lineage {
-  const { tables } = data;
-  const work = tables.get("work", uid);
-  if (!work) return { owners: [], decision: null };
-  const chain: WorkRow[] = [];
-  const ownerOf = ({ owner }: WorkRow): WorkRow | undefined => tables.get("work", owner ?? "");
-  for (let row = ownerOf(work); row && chain.length < MAX_OWNERS; row = ownerOf(row)) chain.unshift(row);
-  const decision = decisionBefore(tables, work.submitted);
-  const entry = decision && decisionEntry(data, decision);
-  return {
-    owners: chain.map(({ uid: owner, kind, name }) => ({ uid: owner, kind, name })),
-    decision: entry ? { ...entry, inside: entry.attempts.some(({ tasks }) => tasks.includes(uid)) } : null,
   };
 }

@@ -8,6 +8,8 @@ import type { Column } from "../../model/column.ts";
 import { changeView, selectWork } from "../../model/view-store.ts";
 import { Field } from "../../widgets/field.tsx";
 
+const RELATIONS = { inside: "Part of", follows: "Follows", guess: "May follow" };
+
 /** Why this work was asked for: who owns it, the state that it came from, and the decision before it. */
 export function Origin({ column, work }: { column: Column; work: WorkDetail }): ReactNode {
   const { run, present, side } = column;
@@ -45,7 +47,10 @@ export function Origin({ column, work }: { column: Column; work: WorkDetail }): 
         </p>
       </Field>
       {decision && (
-        <Field name={decision.inside ? "Part of" : "Follows"}>
+        <Field name={RELATIONS[decision.relation]}>
+          {decision.relation === "guess" && (
+            <p className="muted">A guess: the record does not say which decision led to this {kind}.</p>
+          )}
           <Decision {...{ column, decision }} />
         </Field>
       )}
