@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { AbortError } from "../flow/errors.ts";
 import { claimRun, type Claim } from "../store/runs/owner.ts";
 import { createRunDir } from "../store/runs/workspace.ts";
 import { decode } from "../values/decode.ts";
@@ -78,6 +79,7 @@ export class PreparedRun {
     let started: Started;
     let from: number;
     try {
+      if (threadState.cancelled) throw new AbortError("The run was cancelled, so it starts no other.");
       // Encoded here, where the classes of the caller's values are known.
       if (fork)
         await this.thread.calls.writeFork(dir, encode(decode(fork.state), { dir }) as EncodedObject, key);
@@ -115,6 +117,7 @@ export class PreparedRun {
     });
     const inner = { ended: supervised.run.ended.then(() => told), cancel: () => supervised.cancel() };
     threadState.nested?.add(inner);
+    if (threadState.cancelled) inner.cancel();
     void inner.ended.then(() => threadState.nested?.delete(inner));
     return supervised.run;
   }

@@ -1,7 +1,9 @@
 import fs from "node:fs";
+import { openRun } from "flowscope";
 import { expect, test } from "vitest";
+import { source } from "../../test/sources.ts";
 import { soakTest } from "../../test/soak-only.ts";
-import { example, ROOT, workspace } from "../../test/workspace.ts";
+import { example, ROOT, until, workspace } from "../../test/workspace.ts";
 
 const verdicts = ({ criteria }: any) =>
   Object.fromEntries(criteria.map((row: any) => [row.number, row.verdict]));
@@ -34,6 +36,30 @@ test(
     }
   },
 );
+
+test("a cancelled experiment has shown its trials, and cancels their runs", async () => {
+  const space = workspace();
+  fs.cpSync(`${ROOT}/examples`, space.dir, {
+    recursive: true,
+    filter: (file) => !file.endsWith(".flowscope"),
+  });
+  space.write(
+    "ai-hpc-coupling/campaign.ts",
+    source(`const wait = task({ name: "wait" }, async () => { log("began"); await gate("never", taskContext().signal); });
+      export default campaign({ name: "held", backends: { i: inline() }, settings: z.object({ integration: z.string(),
+        agentMode: z.string(), pace: z.number() }).partial(), run: () => wait() });`),
+  );
+  const running = space.start(["run", "substitution/campaign.ts"]);
+  const run = await openRun(await running.id(), { workspace: space.dir });
+  await until(() => space.lines("ai-hpc-coupling/log").length === 2);
+  expect(run.components().map(({ args, state }) => [...args, state].join())).toEqual([
+    "corrects,flowgentic,running",
+    "corrects,direct,running",
+  ]);
+  expect(run.metrics()).toMatchObject([{ name: "scenarios left", value: 6 }]);
+  await run.cancel();
+  expect((await space.json("runs")).map(({ status }: any) => status)).toEqual(Array(3).fill("cancelled"));
+});
 
 /** The report on a copy of the examples in which one version's module has been edited. */
 async function broken(version: string, addition: string, only: number[]) {

@@ -71,6 +71,9 @@ const calls: ThreadCalls = {
         name: campaign.name,
         file: path.relative(request.workspace, request.file),
         settings: settingFields(campaign),
+        sources: [...compilerFor(request.codeDir).sources.keys(), ...(remote?.python.files.named ?? [])].map(
+          (file) => path.resolve(request.workspace, file),
+        ),
       };
     } catch (error) {
       throw blameUser(error, request.file);
@@ -151,7 +154,10 @@ const calls: ThreadCalls = {
     return { notify: hook === undefined ? undefined : { hook, env: { ...process.env } }, secretUrls };
   },
   async obey(command) {
-    if (command.type === "cancel") for (const inner of nested) inner.cancel();
+    if (command.type === "cancel") {
+      threadState.cancelled = true;
+      for (const inner of nested) inner.cancel();
+    }
     await run?.obey(command);
   },
   ping() {},

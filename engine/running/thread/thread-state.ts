@@ -8,6 +8,8 @@ export const threadState = {
   workspace: undefined as string | undefined,
   /** The runs that this thread's campaign has started, which end with it. */
   nested: undefined as Set<{ ended: Promise<void>; cancel(): void }> | undefined,
+  /** This thread's run has been cancelled, so its campaign starts no more. */
+  cancelled: false,
 };
 
 /** Every worker and every run imports the module again, so a top level that starts a run would never stop. */
