@@ -70,6 +70,7 @@ export function hostFunctions(
     ...notebooks.functions,
     ...importCommands(workspace, () => index.refresh()),
     campaignFiles: () => findCampaignFiles(workspace),
+    campaignVersion: (file) => launcher.sources.version(file),
     loadCampaign: (file, run) => launcher.load(file, [], run),
     async start(request) {
       const ids = await launcher.start(request);

@@ -3,19 +3,22 @@ import { describeCampaign } from "../running/describe.ts";
 import { confirmFork } from "../running/confirm-fork.ts";
 import { forkRun, launchRuns, resumeRun, type LaunchedRun } from "../running/launch.ts";
 import { loadRunRow } from "../running/read-run.ts";
-import { parseSetting, type CampaignInfo } from "../loading/setting-fields.ts";
+import type { CampaignInfo } from "../loading/setting-fields.ts";
 import type { ReplayOptions } from "../identity/replay.ts";
 import { InputError } from "../system/input-error.ts";
 import { runDir } from "../store/runs/workspace.ts";
 import { confine } from "../system/confine.ts";
 import { splitListed } from "../loading/listed-graphs.ts";
 import type { ForkRequest, ResumeRequest, StartRequest, TypedSettings } from "./protocol.ts";
+import { CampaignSources } from "./campaign-sources.ts";
+import { formSettings } from "./form-settings.ts";
 import { parseLimits } from "../loading/limits.ts";
 
 const SHUTTING_DOWN = "Flowscope is shutting down.";
 
 /** Starts the window's runs, and keeps those that end with the host. */
 export class Launcher {
+  readonly sources = new CampaignSources();
   private readonly attached = new Set<LaunchedRun>();
   private readonly loading = new Map<Promise<unknown>, AbortController>();
   private closed = false;
@@ -31,21 +34,39 @@ export class Launcher {
   }
 
   /** The settings of `runs` are checked too, all in one thread, since a sweep may have hundreds. `like` is a run whose interpreter to use. */
-  load(listed: string, runs: TypedSettings[] = [], like?: string): Promise<CampaignInfo> {
+  load(
+    listed: string,
+    runs: TypedSettings[] = [],
+    like?: string,
+    shown?: TypedSettings,
+  ): Promise<CampaignInfo> {
     return this.whileOpen(async (signal) => {
       const { file, name } = splitListed(this.workspace, listed);
       const earlier = like ? await loadRunRow(await this.folderOf(like)) : undefined;
-      const options = { name, settings: runs.map(parsed), signal, earlierProvenance: earlier?.provenance };
-      const info = await describeCampaign(this.workspace, confine(this.workspace, file), options);
+      const options = {
+        name,
+        settings: runs.map((typed) => parsed(typed, shown)),
+        signal,
+        earlierProvenance: earlier?.provenance,
+      };
+      const absolute = confine(this.workspace, file);
+      await this.sources.watch(listed, [absolute]);
+      const { sources = [], ...info } = await describeCampaign(this.workspace, absolute, options);
+      await this.sources.watch(listed, sources);
       return name === undefined ? info : { ...info, file: `${info.file}#${name}` };
     });
   }
 
-  start({ file: listed, runs, detach, paused, limits = {} }: StartRequest): Promise<string[]> {
+  start({ file: listed, runs, shown, detach, paused, limits = {} }: StartRequest): Promise<string[]> {
     return this.keep(detach, (signal) => {
       const { file, name } = splitListed(this.workspace, listed);
       const options = { detach, paused, name, signal, given: () => ({ limits: parseLimits(limits) }) };
-      return launchRuns(this.workspace, confine(this.workspace, file), runs.map(parsed), options);
+      const settings = runs.map((typed) => (info: CampaignInfo) => {
+        const form = formSettings(info, typed, shown);
+        if (form.outdated) this.sources.outdate(listed);
+        return form.settings;
+      });
+      return launchRuns(this.workspace, confine(this.workspace, file), settings, options);
     });
   }
 
@@ -123,14 +144,9 @@ export class Launcher {
   }
 }
 
-/** By the schema of the code that is to run, which may have been edited since the form was drawn. */
-function parsed(typed: TypedSettings): (info: CampaignInfo) => Record<string, unknown> {
-  return (info) =>
-    Object.fromEntries(
-      Object.entries(typed).map(([key, text]) => {
-        const field = info.settings.find((candidate) => candidate.key === key);
-        if (!field) throw new InputError(`${info.file} has no setting ${key}. Load it again.`);
-        return [key, parseSetting(field, text)];
-      }),
-    );
+function parsed(
+  typed: TypedSettings,
+  shown?: TypedSettings,
+): (info: CampaignInfo) => Record<string, unknown> {
+  return (info) => formSettings(info, typed, shown).settings;
 }

@@ -1,8 +1,4 @@
-import { create } from "zustand";
 import { openPage } from "./view-store.ts";
-
-/** Counts the source files saved from this window, for whatever was read from them. */
-export const useSaves = create<number>(() => 0);
 
 export function openNotebook(file: string): void {
   openPage("notebook", { file });

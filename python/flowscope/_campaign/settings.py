@@ -59,7 +59,7 @@ class ModelSettings:
         }
 
     def schema(self) -> Message:
-        schema = with_definitions(self._class.model_json_schema())
+        schema = with_definitions(self._class.model_json_schema(schema_generator=_schema_generator()))
         for name, field in self._class.model_fields.items():
             if field.default_factory and not getattr(field, "default_factory_takes_validated_data", False):
                 schema["properties"][self._keys[name]]["default"] = plain(field.default_factory())
@@ -81,7 +81,8 @@ class DataclassSettings:
         self._fields = [field for field in dataclasses.fields(cls) if field.init]
         self._hints = typing.get_type_hints(cls)
 
-    def schema(self) -> Message:
+    def schema(self, within: tuple[Any, ...] = ()) -> Message:
+        """`within` are the dataclasses that hold this one."""
         properties = {}
         for field in self._fields:
             default = (
@@ -89,7 +90,7 @@ class DataclassSettings:
             )
             described = field.metadata.get("description", field.metadata.get("help"))
             properties[field.name] = {
-                **_schema_of(self._hints[field.name]),
+                **_schema_of(self._hints[field.name], (*within, self._class)),
                 **({} if default is dataclasses.MISSING else {"default": plain(default)}),
                 **({"description": described} if described else {}),
             }
@@ -115,6 +116,24 @@ class DataclassSettings:
 
     def dump(self, made: Any) -> dict[str, Any]:
         return {field.name: plain(getattr(made, field.name)) for field in self._fields}
+
+
+def _schema_generator() -> type:
+    """A schema has one name for each field. A model that takes other keys too must not have them refused as typos."""
+    from pydantic.json_schema import GenerateJsonSchema
+
+    class Generator(GenerateJsonSchema):
+        def model_schema(self, schema: Any) -> dict[str, Any]:
+            cls, made = schema["cls"], super().model_schema(schema)
+            aliases = [field.validation_alias for field in cls.model_fields.values()]
+            by_name = cls.model_config.get("populate_by_name") or cls.model_config.get("validate_by_name")
+            renamed = any(alias and (by_name or not isinstance(alias, str)) for alias in aliases)
+            validators = cls.__pydantic_decorators__.model_validators.values()
+            if renamed or any(validator.info.mode != "after" for validator in validators):
+                made.setdefault("additionalProperties", True)
+            return made
+
+    return Generator
 
 
 def issues_in(error: Exception, *within: str) -> list[Issue]:
@@ -186,11 +205,13 @@ def _options(hint: Any) -> tuple[Any, ...]:
     return typing.get_args(hint) if typing.get_origin(hint) in (typing.Union, types.UnionType) else ()
 
 
-def _schema_of(hint: Any) -> Message:
+def _schema_of(hint: Any, within: tuple[Any, ...]) -> Message:
     if choices := _choices(hint):
         return {"enum": plain(choices)}
     if options := _options(hint):
-        return {"anyOf": [_schema_of(option) for option in options]}
+        return {"anyOf": [_schema_of(option, within) for option in options]}
+    if isinstance(hint, type) and dataclasses.is_dataclass(hint) and hint not in within:
+        return DataclassSettings(hint).schema(within)
     return {} if hint is Any else {"type": JSON_TYPES.get(hint, "object")}
 
 

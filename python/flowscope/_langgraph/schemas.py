@@ -82,6 +82,9 @@ def json_schema(graph: Any, key: str) -> Message:
     found: Message = with_definitions({"$defs": schema.pop("$defs", {}), "properties": {key: schema}})[
         "properties"
     ][key]
+    # An input keeps the keys that its type does not name, so the engine must not refuse them as typos.
+    for option in (found, *found.get("anyOf", ())):
+        option.pop("properties", None)
     return found
 
 

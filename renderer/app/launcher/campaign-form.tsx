@@ -1,9 +1,10 @@
 import { Columns2, Play } from "lucide-react";
-import { useEffect, useState, type ReactNode } from "react";
+import { useEffect, useId, useState, type FormEvent, type ReactNode } from "react";
 import type { CampaignInfo, Launching } from "../../../engine/host/protocol.ts";
 import { useWindowCommands } from "../../kit/window-commands.ts";
 import { host } from "../../connection/connection.ts";
 import { useHostCommand } from "../../connection/use-host-command.ts";
+import { useQuery } from "../../connection/use-query.ts";
 import { Problem } from "../../kit/problem.tsx";
 import { StateLabel } from "../../kit/state-label.tsx";
 import { SweepButton } from "./sweep-button.tsx";
@@ -12,11 +13,20 @@ import { openRuns } from "../../model/view-store.ts";
 import { LaunchOptions } from "../../widgets/settings/launch-options.tsx";
 import { loadCampaign } from "../../widgets/settings/load-campaign.ts";
 import { SettingInput } from "../../widgets/settings/setting-input.tsx";
-import { bothVersions, changedSettings, type Edits } from "../../widgets/settings/start-request.ts";
+import {
+  bothVersions,
+  changedSettings,
+  formFields,
+  shownDefaults,
+  type Edits,
+} from "../../widgets/settings/start-request.ts";
+
+/** How often the host is asked whether the campaign's files have changed. */
+const LOOK_MS = 1000;
 
 interface Props {
   file: string;
-  /** The file is loaded again when this changes. Null until the user has agreed to run its code. */
+  /** The file is loaded again when this changes, or the file does. Null until the user has agreed to run its code. */
   version: number | null;
   onLoad: () => void;
 }
@@ -25,18 +35,43 @@ export function CampaignForm({ file, version, onLoad }: Props): ReactNode {
   const [campaign, setCampaign] = useState<CampaignInfo | null>(null);
   const [edits, setEdits] = useState<Edits>({});
   const [options, setOptions] = useState<Launching>({ detach: false });
-  const { busy, error, perform } = useHostCommand();
+  const [load, setLoad] = useState<{ of: string; problem: string | null } | null>(null);
+  const { busy: starting, error, perform } = useHostCommand();
+  const formId = useId();
+  const { data: changes } = useQuery("campaignVersion", version === null ? null : [file], {
+    everyMs: LOOK_MS,
+  });
+  const wanted = version === null || changes === undefined ? null : `${version} ${changes}`;
   useEffect(() => {
-    if (version !== null) perform(() => loadCampaign(file).then(setCampaign));
-  }, [file, version, perform]);
-
-  const settings = changedSettings(campaign?.settings ?? [], edits);
-  const both = bothVersions(campaign?.settings ?? [], settings);
-  const start = (runs: Edits[], paused = options.paused): void =>
-    perform(async () =>
-      openRuns(await host.start({ file: campaign?.file ?? file, runs, ...options, paused })),
+    if (wanted === null) return undefined;
+    // A slow load must not replace a later one.
+    let latest = true;
+    loadCampaign(file).then(
+      (info) => {
+        if (!latest) return;
+        setCampaign(info);
+        setLoad({ of: wanted, problem: null });
+      },
+      ({ message }: Error) => latest && setLoad({ of: wanted, problem: message }),
     );
-  const offer = { group: "Campaign", disabled: !campaign || busy };
+    return () => {
+      latest = false;
+    };
+  }, [file, wanted]);
+
+  const loading = load?.of !== wanted;
+  const fields = formFields(campaign?.settings ?? []);
+  const settings = changedSettings(fields, edits);
+  const both = bothVersions(fields, settings);
+  const request = { file, shown: shownDefaults(fields) };
+  const start = (runs: Edits[], paused = options.paused): void => {
+    if (!starting) perform(async () => openRuns(await host.start({ ...request, runs, ...options, paused })));
+  };
+  const onSubmit = (event: FormEvent): void => {
+    event.preventDefault();
+    start(both ?? [settings]);
+  };
+  const offer = { group: "Campaign", disabled: !campaign || starting };
   useWindowCommands([
     { ...offer, title: `Run ${file}`, run: () => start([settings]) },
     { ...offer, title: `Run ${file}, paused`, run: () => start([settings], true) },
@@ -54,7 +89,7 @@ export function CampaignForm({ file, version, onLoad }: Props): ReactNode {
     );
   }
   if (!campaign) {
-    if (error) return <Problem>{error}</Problem>;
+    if (load?.problem) return <Problem>{load.problem}</Problem>;
     return (
       <p className="launcher-note">
         <StateLabel state="running">Loading…</StateLabel>
@@ -63,39 +98,40 @@ export function CampaignForm({ file, version, onLoad }: Props): ReactNode {
   }
 
   return (
-    <div className="fill" aria-busy={busy}>
+    <div className="fill" aria-busy={starting || loading}>
       <div className="launcher-row">
+        {/* Not `disabled`, which would take the focus away. */}
+        <button className="button primary" form={formId} aria-disabled={starting}>
+          {both ? <Columns2 /> : <Play />} {both ? "Run both" : "Run"}
+        </button>
         {both && (
-          <button className="button primary" disabled={busy} onClick={() => start(both)}>
-            <Columns2 /> Run both
+          <button className="button" aria-disabled={starting} onClick={() => start([settings])}>
+            <Play /> Run
           </button>
         )}
-        <button
-          className={both ? "button" : "button primary"}
-          disabled={busy}
-          onClick={() => start([settings])}
-        >
-          <Play /> Run
-        </button>
         <TourButton />
       </div>
       <div className="launcher-row">
         <LaunchOptions options={options} onChange={setOptions} />
       </div>
-      <Problem>{error}</Problem>
+      <Problem>{load?.problem ?? error}</Problem>
       <header className="heading">
         <h2>Settings</h2>
-        {busy && <StateLabel state="running">Working…</StateLabel>}
+        {(starting || loading) && <StateLabel state="running">Working…</StateLabel>}
         {Object.keys(settings).length > 0 && (
           <button className="link" onClick={() => setEdits({})}>
             Reset
           </button>
         )}
-        <SweepButton {...{ campaign, settings }} detach={options.detach} />
+        <SweepButton
+          name={campaign.name}
+          {...{ fields, settings }}
+          request={{ ...request, detach: options.detach }}
+        />
       </header>
-      <div className="settings scroll">
+      <form id={formId} className="settings scroll" onSubmit={onSubmit}>
         {campaign.settings.length === 0 && <p className="muted">This campaign has none.</p>}
-        {campaign.settings.map((field) => (
+        {fields.map((field) => (
           <SettingInput
             key={field.key}
             field={field}
@@ -104,7 +140,7 @@ export function CampaignForm({ file, version, onLoad }: Props): ReactNode {
             onChange={(text) => setEdits({ ...edits, [field.key]: text })}
           />
         ))}
-      </div>
+      </form>
     </div>
   );
 }

@@ -6,7 +6,6 @@ import { useState, type FormEvent, type ReactNode } from "react";
 import { useQuery } from "../../connection/use-query.ts";
 import { usePreferences, useWorkspace } from "../../connection/workspace.ts";
 import { Empty } from "../../kit/empty.tsx";
-import { useSaves } from "../../model/open-file.ts";
 import { CampaignForm } from "./campaign-form.tsx";
 
 /** No file has an empty name. */
@@ -18,7 +17,6 @@ export function Launcher(): ReactNode {
   const { trusted } = useWorkspace();
   const preferences = usePreferences();
   const [reloads, setReloads] = useState(0);
-  const saves = useSaves();
   const [chosen, setChosen] = useState<string | null>(null);
   const [naming, setNaming] = useState(false);
   const { data: found } = useQuery("campaignFiles", [], { version: String(reloads) });
@@ -89,7 +87,7 @@ export function Launcher(): ReactNode {
         <CampaignForm
           key={file}
           file={file}
-          version={trusted || chosen !== null ? reloads + saves : null}
+          version={trusted || chosen !== null ? reloads : null}
           onLoad={() => choose(file)}
         />
       )}

@@ -1,25 +1,26 @@
 import { useState, type FormEvent, type ReactNode } from "react";
 import { createPortal } from "react-dom";
-import type { CampaignInfo } from "../../../engine/host/protocol.ts";
+import type { SettingField } from "../../../engine/host/protocol.ts";
 import { host } from "../../connection/connection.ts";
 import { useHostCommand } from "../../connection/use-host-command.ts";
 import { Dialog } from "../../kit/dialog.tsx";
 import { formatCount } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { asTyped, type Edits } from "../../widgets/settings/start-request.ts";
+import { asTyped, choicesOf, labelOf, type Edits } from "../../widgets/settings/start-request.ts";
 import { openPage } from "../../model/view-store.ts";
 import { combinations, MAX_RUNS, valuesIn } from "./sweep-values.ts";
 
 interface Props {
-  campaign: CampaignInfo;
+  name: string;
+  fields: SettingField[];
   /** What the form holds. Every run of the sweep starts from it. */
   settings: Edits;
-  detach: boolean;
+  request: { file: string; shown: Edits; detach: boolean };
 }
 
 export function SweepButton(props: Props): ReactNode {
   const [open, setOpen] = useState(false);
-  if (props.campaign.settings.length === 0) return null;
+  if (props.fields.length === 0) return null;
   return (
     <>
       <button className="link" title="Run every combination of some settings" onClick={() => setOpen(true)}>
@@ -30,11 +31,17 @@ export function SweepButton(props: Props): ReactNode {
   );
 }
 
-function SweepDialog({ campaign, settings, detach, onClose }: Props & { onClose: () => void }): ReactNode {
+function SweepDialog({
+  name,
+  fields,
+  settings,
+  request,
+  onClose,
+}: Props & { onClose: () => void }): ReactNode {
   const [texts, setTexts] = useState(new Map<string, string>());
   const [limit, setLimit] = useState("2");
   const { busy, error, perform } = useHostCommand();
-  const lists = campaign.settings
+  const lists = fields
     .map((field): [string, string[]] => [field.key, valuesIn(texts.get(field.key) ?? "", field)])
     .filter(([, values]) => values.length > 0);
   const count = lists.reduce((product, [, values]) => product * values.length, 1);
@@ -42,25 +49,25 @@ function SweepDialog({ campaign, settings, detach, onClose }: Props & { onClose:
     event.preventDefault();
     perform(async () => {
       const runs = combinations(settings, lists);
-      const tag = await host.startSweep({ file: campaign.file, runs, detach, limit: Number(limit) });
+      const tag = await host.startSweep({ ...request, runs, limit: Number(limit) });
       onClose();
       openPage("runs", { filter: tag });
     });
   };
   return (
     <Dialog label="Sweep" className="form-dialog sweep-dialog" onClose={onClose}>
-      <h2>Sweep {campaign.name}</h2>
+      <h2>Sweep {name}</h2>
       <p className="muted">List the values to try, with commas between them. Each combination is a run.</p>
       <form onSubmit={onSubmit}>
         <div className="scroll">
-          {campaign.settings.map(({ key, flag, type, choices, default: initial }) => (
-            <label key={key} title={(type === "boolean" ? [true, false] : choices).map(asTyped).join(", ")}>
-              <span className="clip">{flag.replaceAll("-", " ")}</span>
+          {fields.map((field) => (
+            <label key={field.key} title={choicesOf(field).join(", ")}>
+              <span className="clip">{labelOf(field)}</span>
               <input
-                value={texts.get(key) ?? ""}
-                placeholder={settings[key] ?? asTyped(initial)}
+                value={texts.get(field.key) ?? ""}
+                placeholder={settings[field.key] ?? asTyped(field.default)}
                 spellCheck={false}
-                onChange={(event) => setTexts(new Map(texts).set(key, event.target.value))}
+                onChange={(event) => setTexts(new Map(texts).set(field.key, event.target.value))}
               />
             </label>
           ))}

@@ -13,7 +13,6 @@ import { useParam } from "../../model/view-store.ts";
 import { Editor, goToLine } from "./editor/editor.tsx";
 import { languageTools } from "./editor/language-tools.ts";
 import { FileName } from "./file-name.tsx";
-import { useSaves } from "../../model/open-file.ts";
 
 const POLL_MS = 1500;
 
@@ -73,7 +72,6 @@ function Source({ file }: { file: string }): ReactNode {
       const typed = useDrafts.getState()[file];
       if (saved)
         setDraft(typed && typed.text !== draft.text ? { ...typed, version: now.version } : undefined);
-      if (saved) useSaves.setState((count) => count + 1);
     });
   useWindowCommands([
     {

@@ -2,7 +2,7 @@
 // and the host parses it.
 import { useId, type ReactNode } from "react";
 import type { SettingField } from "../../../engine/host/protocol.ts";
-import { asTyped } from "./start-request.ts";
+import { asTyped, choicesOf, isRemoved, labelOf } from "./start-request.ts";
 
 interface Props {
   field: SettingField;
@@ -16,10 +16,11 @@ export function SettingInput({ field, edit, changed, onChange }: Props): ReactNo
   const id = useId();
   const initial = asTyped(field.default);
   const blank = initial || (field.required ? "required" : "not set");
-  const choices = (field.type === "boolean" ? [true, false] : field.choices).map(asTyped);
+  const choices = choicesOf(field);
+  const removed = edit !== undefined && isRemoved(field, edit);
   const control = {
     id,
-    value: edit ?? initial,
+    value: removed ? initial : (edit ?? initial),
     "aria-description": field.description ?? undefined,
     onChange: (event: { target: { value: string } }) => onChange(event.target.value),
   };
@@ -30,19 +31,21 @@ export function SettingInput({ field, edit, changed, onChange }: Props): ReactNo
       data-type={field.type}
       title={field.description ?? undefined}
     >
-      <label htmlFor={id} className="clip">
-        {field.flag.replaceAll("-", " ")}
-      </label>
+      <label htmlFor={id}>{labelOf(field)}</label>
       {choices.length > 0 ? (
         <select {...control}>
           {field.default === undefined && <option value="">{blank}</option>}
+          {isRemoved(field, initial) && <option>{initial}</option>}
           {choices.map((choice) => (
-            <option key={choice}>{choice}</option>
+            <option key={choice} value={choice}>
+              {choice}
+            </option>
           ))}
         </select>
       ) : (
         <input {...control} placeholder={blank} spellCheck={false} autoComplete="off" />
       )}
+      {removed && <p className="warn">{edit} is no longer a choice.</p>}
     </div>
   );
 }

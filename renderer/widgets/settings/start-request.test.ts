@@ -17,6 +17,11 @@ test("only what differs from the defaults is sent", () => {
   });
 });
 
+test("a choice that the file no longer has is not sent", () => {
+  expect(changedSettings(fields("a", "b"), { integration: "b" })).toEqual({ integration: "b" });
+  expect(changedSettings(fields("a", "c"), { integration: "b" })).toEqual({});
+});
+
 test("a campaign has two versions only when its integration has exactly two values", () => {
   expect(bothVersions(fields("a", "b"), { seed: "1", integration: "b" })).toEqual([
     { seed: "1", integration: "a" },
