@@ -140,7 +140,7 @@ test("two runs step in lockstep, up to their first difference", async ({ launch 
   await expectSteps(6, 6);
   await expect(verdict(page)).toContainText(/Different.*cycle 1.*run_simulation.*failures/);
   await expectAccessible(page);
-  await press(page, "Shift+F5", "Stop");
+  await press(page, "Shift+F5", "Cancel run");
   for (const { status } of both) await expect(status).toHaveText("cancelled");
 });
 

@@ -17,8 +17,14 @@ export function Dialog({ label, className = "", onClose, children }: Props): Rea
   );
 }
 
-function showModal(dialog: HTMLDialogElement | null): void {
-  dialog?.showModal();
+function showModal(dialog: HTMLDialogElement): () => void {
+  const opener = document.activeElement as HTMLElement | null;
+  dialog.showModal();
   // The browser would focus the first thing that can take it, which may be a wrapper.
-  dialog?.querySelector<HTMLElement>("[data-autofocus]")?.focus();
+  dialog.querySelector<HTMLElement>("[data-autofocus]")?.focus();
+  // It gives the focus back when a dialog is closed, but not when one is removed.
+  return () =>
+    queueMicrotask(() => {
+      if (document.activeElement === document.body) opener?.focus();
+    });
 }

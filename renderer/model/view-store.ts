@@ -45,6 +45,14 @@ export function closeRun(id: string): void {
   openRuns(useView.getState().runs.filter((other) => other !== id));
 }
 
+/** The run whose Delete button has just gone with it. The list of runs takes the focus over, and clears this. */
+export const useDeleted = create<string | null>(() => null);
+
+export function closeDeleted(id: string): void {
+  closeRun(id);
+  useDeleted.setState(id);
+}
+
 export function clearSelection(): void {
   const { tab } = useView.getState();
   changeView({ ...NOTHING_SELECTED, tab: tab === "selection" ? null : tab });

@@ -3,9 +3,11 @@ import { useState, type ReactNode } from "react";
 import { Dialog } from "../../kit/dialog.tsx";
 import { formatKeys } from "../../kit/keys.ts";
 import { groupedCommands, type WindowCommand } from "../../kit/window-commands.ts";
+import { matching } from "./matching.ts";
 
 export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   const [groups] = useState(() => groupedCommands(({ disabled }) => !disabled));
+  const [search, setSearch] = useState("");
   const choose = ({ run }: WindowCommand): void => {
     // Closed first, since nothing behind a modal dialog can take the focus.
     document.querySelector<HTMLDialogElement>("dialog.palette")?.close();
@@ -14,12 +16,12 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   };
   return (
     <Dialog className="palette" label="Commands" onClose={onClose}>
-      <Command label="Commands" loop filter={hasEveryWord}>
-        <Command.Input data-autofocus placeholder="Type a command" />
+      <Command label="Commands" loop shouldFilter={false}>
+        <Command.Input data-autofocus placeholder="Type a command" value={search} onValueChange={setSearch} />
         <Command.List>
           <Command.Empty className="muted">No command has these words.</Command.Empty>
-          {groups.map(([group, commands]) => (
-            <Command.Group key={group} heading={group}>
+          {matching(groups, search).map(({ group, heading, commands }) => (
+            <Command.Group key={group} heading={heading}>
               {commands.map((command) => (
                 <Command.Item
                   key={command.title}
@@ -36,9 +38,4 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
       </Command>
     </Dialog>
   );
-}
-
-function hasEveryWord(value: string, search: string): number {
-  const words = search.toLowerCase().split(/\s+/);
-  return Number(words.every((word) => value.toLowerCase().includes(word)));
 }

@@ -1,7 +1,16 @@
 // The sidebar's list of the workspace's runs, each fork under its parent. Only the rows in sight are drawn.
 import "./run-list.css";
 import { Columns2 } from "lucide-react";
-import { useEffect, useMemo, useRef, type ReactNode } from "react";
+import {
+  useEffect,
+  useMemo,
+  useRef,
+  useState,
+  type Dispatch,
+  type KeyboardEvent,
+  type ReactNode,
+  type SetStateAction,
+} from "react";
 import type { RunEntry } from "../../../engine/host/protocol.ts";
 import { useWindowCommands } from "../../kit/window-commands.ts";
 import { useQuery } from "../../connection/use-query.ts";
@@ -12,12 +21,11 @@ import { Problem } from "../../kit/problem.tsx";
 import { StateIcon } from "../../kit/state-label.tsx";
 import { usePaging, WindowedList } from "../../kit/windowed-list.tsx";
 import { momentName } from "../../model/position.ts";
-import { openRuns, useView } from "../../model/view-store.ts";
+import { openRuns, useDeleted, useView } from "../../model/view-store.ts";
 import { distinctions } from "./distinctions.ts";
 import { byFamily } from "./families.ts";
 
 const MAX_INDENTS = 4;
-const MAX_IN_PALETTE = 50;
 const WAITS = { answer: ", needs answer", limit: " at a limit", step: "" };
 
 /** `onRead` is called once no run is still being read. */
@@ -36,17 +44,29 @@ export function RunList({ onRead }: { onRead: () => void }): ReactNode {
   }, [read, onRead]);
   const key = open.at(-1);
   const index = rows.findIndex(({ run }) => run.id === key);
-  useWindowCommands(
-    rows.slice(0, MAX_IN_PALETTE).map(({ run: { id, campaign, note } }) => ({
-      group: "Runs",
-      title: `Open ${[campaign, note, id].filter(Boolean).join(" · ")}`,
-      run: () => openRuns([id]),
-    })),
+  const commands = useMemo(
+    () =>
+      rows.map(({ run: { id, name, campaign, note } }) => ({
+        group: "Runs",
+        title: `Open ${[name, campaign, note, id].filter(Boolean).join(" · ")}`,
+        run: () => openRuns([id]),
+      })),
+    [rows],
   );
+  useWindowCommands(commands);
+  const [tabStop, setTabStop] = useState<string | null>(null);
+  const list = useRef<HTMLElement>(null);
+  const deleted = useDeleted();
+  useEffect(() => {
+    if (deleted === null || rows.some(({ run }) => run.id === deleted)) return;
+    useDeleted.setState(null, true);
+    const next = list.current?.querySelector<HTMLElement>(".run-item") ?? list.current?.querySelector("h2");
+    if (document.activeElement === document.body) next?.focus();
+  }, [deleted, rows]);
   return (
-    <nav className="fill" aria-label="Runs" aria-busy={!read}>
+    <nav ref={list} className="fill" aria-label="Runs" aria-busy={!read}>
       <header className="heading">
-        <h2>Runs {runs && <span className="count">{formatCount(runs.length)}</span>}</h2>
+        <h2 tabIndex={-1}>Runs {runs && <span className="count">{formatCount(runs.length)}</span>}</h2>
       </header>
       <Problem>{error}</Problem>
       {runs?.length === 0 && <Empty title="No runs yet">They are kept in this workspace.</Empty>}
@@ -58,7 +78,7 @@ export function RunList({ onRead }: { onRead: () => void }): ReactNode {
           rowHeight={43}
           reveal={key && index >= 0 ? { key, index } : undefined}
         >
-          {({ run, depth }) => <RunItem key={run.id} {...{ run, depth, open }} />}
+          {({ run, depth }) => <RunItem key={run.id} {...{ run, depth, open, tabStop, setTabStop }} />}
         </WindowedList>
       )}
     </nav>
@@ -70,10 +90,14 @@ interface ItemProps {
   /** How many forks down its family it is. */
   depth: number;
   open: string[];
+  /** The list is one stop for Tab: the run that last had the focus. Null while that run is not drawn. */
+  tabStop: string | null;
+  setTabStop: Dispatch<SetStateAction<string | null>>;
 }
 
-function RunItem({ run, depth, open }: ItemProps): ReactNode {
-  const { note, fork } = run;
+function RunItem({ run, depth, open, tabStop, setTabStop }: ItemProps): ReactNode {
+  const { id, note, fork } = run;
+  useEffect(() => () => setTabStop((stop) => (stop === id ? null : stop)), [id, setTabStop]);
   const name =
     fork && depth > 0 ? `fork at ${momentName(fork.uid ?? String(fork.step))}` : (run.campaign ?? run.id);
   const indent = 12 + 16 * Math.min(depth, MAX_INDENTS);
@@ -81,11 +105,18 @@ function RunItem({ run, depth, open }: ItemProps): ReactNode {
   const [first] = open;
   const status = run.status + (run.waitingFor ? WAITS[run.waitingFor] : "");
   return (
-    <div className="run-entry" data-side={side} data-depth={depth}>
+    <div
+      className="run-entry"
+      data-side={side}
+      data-depth={depth}
+      onFocus={() => setTabStop(id)}
+      onKeyDown={moveAcross}
+    >
       {depth > 0 && <i className="run-branch" style={{ left: indent - 10 }} />}
       <button
         className="run-item"
         style={{ paddingLeft: indent }}
+        tabIndex={(tabStop ?? id) === id ? 0 : -1}
         aria-current={side >= 0}
         onClick={() => openRuns([run.id])}
       >
@@ -101,7 +132,8 @@ function RunItem({ run, depth, open }: ItemProps): ReactNode {
         <button
           className="icon-button"
           aria-label={`Open ${run.id} beside ${first}`}
-          title="Open side by side"
+          title="Open side by side (→)"
+          tabIndex={-1}
           onClick={() => openRuns([first, run.id])}
         >
           <Columns2 />
@@ -109,6 +141,14 @@ function RunItem({ run, depth, open }: ItemProps): ReactNode {
       )}
     </div>
   );
+}
+
+/** Between a run and its button that opens it beside another. */
+function moveAcross(event: KeyboardEvent): void {
+  const target = { ArrowLeft: ".run-item", ArrowRight: ".icon-button" }[event.key];
+  if (target === undefined || event.altKey || event.metaKey) return;
+  event.preventDefault();
+  event.currentTarget.querySelector<HTMLElement>(target)?.focus();
 }
 
 /** A window whose address names no run opens on those that were open last time. */

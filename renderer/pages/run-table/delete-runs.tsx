@@ -20,14 +20,16 @@ export function DeleteRuns({ picked, busy, onDelete }: Props): ReactNode {
     setAsked(null);
     if (confirmed && asked) onDelete(asked.map(({ id }) => id));
   };
+  // Not `disabled`, which would take the focus away once the runs are gone.
+  const idle = picked.length === 0 || busy;
   const amount = asked?.length === 1 ? "1 run" : `${formatCount(asked?.length ?? 0)} runs`;
   return (
     <>
       <button
         className="button"
-        disabled={picked.length === 0 || busy}
+        aria-disabled={idle}
         title="Delete the picked runs"
-        onClick={() => setAsked(picked)}
+        onClick={() => idle || setAsked(picked)}
       >
         <Trash2 /> {busy ? "Deleting…" : "Delete"}
       </button>

@@ -1,5 +1,5 @@
 import { GitFork, StepForward, Square, Trash2, X } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { useEffect, useRef, useState, type FocusEvent, type ReactNode } from "react";
 import { useWindowCommands } from "../../kit/window-commands.ts";
 import { host } from "../../connection/connection.ts";
 import { useHostCommand } from "../../connection/use-host-command.ts";
@@ -11,11 +11,18 @@ import { ResumeDialog } from "../../panes/relaunch/resume-dialog.tsx";
 import { ExportButton } from "../../widgets/saving/export-button.tsx";
 import { control } from "../../model/command-span.ts";
 import { isAttached } from "../../model/position.ts";
-import { closeRun, useView } from "../../model/view-store.ts";
+import { closeDeleted, closeRun, useView } from "../../model/view-store.ts";
 import type { Column } from "../../model/column.ts";
 
-/** With no `column` the run cannot be read, and can only be deleted or closed. */
-export function RunActions({ id, column }: { id: string; column?: Column }): ReactNode {
+interface Props {
+  id: string;
+  /** With none the run cannot be read, and can only be deleted or closed. */
+  column?: Column;
+  /** It is not in the workspace, so there is nothing to delete. */
+  gone?: boolean;
+}
+
+export function RunActions({ id, column, gone = false }: Props): ReactNode {
   const { exported } = useWorkspace();
   const [dialog, setDialog] = useState<"delete" | "resume" | "fork" | null>(null);
   const { busy, error, perform } = useHostCommand();
@@ -36,24 +43,41 @@ export function RunActions({ id, column }: { id: string; column?: Column }): Rea
   useWindowCommands([
     ...offer("Resume", "resume", replayable && !attached),
     ...offer("Fork", "fork", forkable),
-    ...offer("Delete", "delete", !attached),
+    ...offer("Delete", "delete", !attached && !gone),
   ]);
+  // Cancel and Resume take each other's place, so the one that had the focus hands it on.
+  const buttons = useRef<HTMLDivElement>(null);
+  const focused = useRef(false);
+  useEffect(() => {
+    if (!focused.current || dialog !== null) return;
+    // After a dialog that has gone has tried its own opener.
+    queueMicrotask(() => {
+      if (document.activeElement === document.body) buttons.current?.querySelector("button")?.focus();
+    });
+  }, [attached, replayable, dialog]);
+  const onBlur = ({ target }: FocusEvent): void =>
+    queueMicrotask(() => {
+      if (target.isConnected && dialog === null) focused.current = false;
+    });
+  const onFocus = (): void => {
+    focused.current = true;
+  };
   if (exported) return null;
 
   const onAnswer = (confirmed: boolean): void => {
     close();
-    if (confirmed) perform(() => host.delete(id).then(() => closeRun(id)));
+    if (confirmed) perform(() => host.delete(id).then(() => closeDeleted(id)));
   };
   const forkPoint = (): string =>
     at ?? run?.pause?.task ?? (run?.step === null ? "task.000001" : String(run?.pause?.step ?? run?.step));
   return (
     <>
-      <div className="run-actions">
+      <div ref={buttons} className="run-actions" {...{ onFocus, onBlur }}>
         {attached && (
           <button
             className="button"
-            disabled={busy}
-            onClick={() => perform(() => control(run, { type: "cancel" }))}
+            aria-disabled={busy}
+            onClick={() => busy || perform(() => control(run, { type: "cancel" }))}
           >
             <Square /> {busy ? "Cancelling…" : "Cancel"}
           </button>
@@ -74,7 +98,7 @@ export function RunActions({ id, column }: { id: string; column?: Column }): Rea
           </button>
         )}
         {run && <ExportButton runs={[id]} />}
-        {!attached && (
+        {!attached && !gone && (
           <button
             className="icon-button"
             aria-label="Delete"

@@ -28,14 +28,26 @@ export function RunsPage({ ids }: { ids: string[] }): ReactNode {
     column ? [{ ...column, label: columnLabel(column.present, sides[1 - side]?.column?.present) }] : [],
   );
   if (columns.length === ids.length) return <Inspector columns={columns} />;
-  return sides.map(
-    ({ id, error }) =>
-      error && (
-        <div key={id} className="run-unreadable">
-          <Problem>{error}</Problem>
-          <RunActions id={id} />
-        </div>
-      ),
+  const failed = sides.find(({ error }) => error !== undefined);
+  if (!failed) return null;
+  const others = ids.filter((id) => id !== failed.id);
+  return (
+    <>
+      <Unavailable {...failed} />
+      {others.length > 0 && <RunsPage ids={others} />}
+    </>
+  );
+}
+
+function Unavailable({ id, error }: Side): ReactNode {
+  const { data: present } = useQuery("presentRuns", [id]);
+  if (!present) return null;
+  const gone = present.length === 0;
+  return (
+    <div className="run-unreadable">
+      <Problem>{gone ? `There is no run ${id} here. It may have been deleted.` : error}</Problem>
+      <RunActions id={id} gone={gone} />
+    </div>
   );
 }
 

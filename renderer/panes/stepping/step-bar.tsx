@@ -16,12 +16,7 @@ import { Breakpoints } from "./breakpoints.tsx";
 import { commandSpan, control } from "../../model/command-span.ts";
 import { isAttached, movesOn, nextToStep } from "../../model/position.ts";
 import { Scrubber } from "./scrubber.tsx";
-
-const SEARCH_ENDINGS = {
-  different: "Paused at a difference.",
-  ended: "Both ended with no new difference.",
-  stopped: "",
-};
+import { searchStatus, type Search } from "./search-status.ts";
 
 /** Moves the open runs on, and looks back over them. */
 export function StepBar({ columns }: { columns: Column[] }): ReactNode {
@@ -47,7 +42,7 @@ interface Props {
 
 function Controls({ columns, perform }: Props): ReactNode {
   const [chosen, setChosen] = useState("");
-  const [search, setSearch] = useState<"going" | keyof typeof SEARCH_ENDINGS>("stopped");
+  const [search, setSearch] = useState<Search>("stopped");
   const attached = columns.filter(({ present }) => isAttached(present));
   const alone = attached.find(({ present }) => present.id === chosen);
   const runs = (alone ? [alone] : attached).map(({ present }) => present);
@@ -93,7 +88,7 @@ function Controls({ columns, perform }: Props): ReactNode {
       disabled: resting.length < 2,
       run: () => act(() => untilDifferent(runs)),
     },
-    { title: "Stop", keys: "Shift+F5", icon: Square, ...order(runs, { type: "cancel" }) },
+    { title: "Cancel run", keys: "Shift+F5", icon: Square, ...order(runs, { type: "cancel" }) },
   ].filter(({ keys }) => keys !== "F7" || columns.length === 2);
   useWindowCommands(buttons.map((button) => ({ ...button, group: "Stepping" })));
 
@@ -124,7 +119,10 @@ function Controls({ columns, perform }: Props): ReactNode {
       )}
       <Breakpoints columns={attached} />
       <span className="muted" role="status">
-        {searching ? "Looking for a difference…" : SEARCH_ENDINGS[search]}
+        {searchStatus(
+          search,
+          columns.map(({ present }) => present.status),
+        )}
       </span>
     </div>
   );
