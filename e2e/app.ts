@@ -7,8 +7,8 @@ import os from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { AxeBuilder } from "@axe-core/playwright";
-import { _electron, test as base, expect, type Page } from "@playwright/test";
-import { desktopArguments, electronBinary, hasDisplay } from "../engine/host/desktop.ts";
+import { _electron, test as base, expect, type ElectronApplication, type Page } from "@playwright/test";
+import { desktopCommand, electronBinary, hasDisplay } from "../engine/host/desktop.ts";
 import { entryPath, packageRoot } from "../engine/system/installation.ts";
 import { CHROMIUM_FLAGS, findChromium } from "../scripts/chromium.mjs";
 
@@ -19,14 +19,21 @@ const UNREACHABLE = /WebSocket|ERR_CONNECTION_(REFUSED|RESET)|ERR_EMPTY_RESPONSE
 
 export interface App {
   page: Page;
+  /** Only in Electron. */
+  desktop?: ElectronApplication | undefined;
   quit: () => Promise<void>;
   /** With no chance to tidy up. */
   kill: () => Promise<void>;
 }
 
 export function flowscope(workspace: string, ...args: string[]) {
+  return flowscopeWith({}, workspace, ...args);
+}
+
+export function flowscopeWith(env: NodeJS.ProcessEnv, workspace: string, ...args: string[]) {
   const child = spawn(process.execPath, [entryPath("cli"), ...args, "--workspace", workspace], {
     cwd: workspace,
+    env: { ...process.env, ...env },
   });
   child.stderr.resume();
   return { child, exited: once(child, "exit") };
@@ -44,15 +51,28 @@ async function serve(workspace: string, page: Page): Promise<App> {
 }
 
 async function launchDesktop(workspace: string, profile: string): Promise<App> {
-  const args = [...desktopArguments(workspace), `--user-data-dir=${profile}`];
-  const desktop = await _electron.launch({ executablePath: electron, args });
+  const { args, env } = desktopCommand({ workspace });
+  const desktop = await _electron.launch({
+    executablePath: electron,
+    args: [...args, `--user-data-dir=${profile}`],
+    env: env as Record<string, string>,
+  });
   // The question before quitting is a native dialog, which no page can answer.
   await desktop.evaluate(({ dialog }) => void (dialog.showMessageBoxSync = () => 0));
+  let hasQuit = false;
+  desktop.on("close", () => {
+    hasQuit = true;
+  });
   const kill = async () => {
     desktop.process().kill("SIGKILL");
     await once(desktop.process(), "exit");
   };
-  return { page: await desktop.firstWindow(), quit: () => desktop.close(), kill };
+  return {
+    page: await desktop.firstWindow(),
+    desktop,
+    quit: async () => (hasQuit ? undefined : desktop.close()),
+    kill,
+  };
 }
 
 interface Fixtures {
@@ -80,7 +100,7 @@ export const test = base.extend<Fixtures>({
     const apps: App[] = [];
     const complaints: string[] = [];
     await provide(async (folder = workspace) => {
-      const { page, quit, kill } = electron
+      const { page, desktop, quit, kill } = electron
         ? await launchDesktop(folder, path.join(workspace, ".profile"))
         : await serve(folder, await context.newPage());
       let ended = false;
@@ -88,7 +108,7 @@ export const test = base.extend<Fixtures>({
         ended = true;
         return end();
       };
-      const app = { page, quit: ending(quit), kill: ending(kill), complaints };
+      const app = { page, desktop, quit: ending(quit), kill: ending(kill), complaints };
       page.on("pageerror", (error) => complaints.push(String(error)));
       page.on("console", (message) => {
         const expected = ended && UNREACHABLE.test(message.text());

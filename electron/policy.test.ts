@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { leavingQuestion, mayNavigate, mayUse, placeWindow } from "./policy.ts";
+import { leavingQuestion, mayNavigate, mayOpenOutside, mayUse, placeWindow } from "./policy.ts";
 
 test("the window navigates only within its host", () => {
   const allowed = (target: string) => mayNavigate("http://127.0.0.1:4000/?token=t", target);
@@ -11,6 +11,12 @@ test("the window navigates only within its host", () => {
     "no url",
   ];
   expect(others.filter(allowed)).toEqual([]);
+});
+
+test("only links to the web and to mail leave the window", () => {
+  const leaving = ["https://example.invalid/a", "HTTP://example.invalid", "mailto:a@example.invalid"];
+  const staying = ["file:///bin/sh", "smb://example.invalid/a", "javascript:1", "vscode://a", "a.html", ""];
+  expect([...leaving, ...staying].filter(mayOpenOutside)).toEqual(leaving);
 });
 
 test("the page may write to the clipboard and notify, and not read it or use a device", () => {

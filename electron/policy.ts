@@ -5,6 +5,11 @@ export function mayNavigate(hostUrl: string, target: string): boolean {
   return URL.canParse(target) && new URL(target).origin === new URL(hostUrl).origin;
 }
 
+/** A notebook's links open in the user's own programs. Any other scheme could start one that the notebook chooses. */
+export function mayOpenOutside(target: string): boolean {
+  return URL.canParse(target) && ["http:", "https:", "mailto:"].includes(new URL(target).protocol);
+}
+
 /** The page copies values to the clipboard and notifies, and needs nothing else of the machine. */
 export function mayUse(permission: string): boolean {
   return permission === "clipboard-sanitized-write" || permission === "notifications";

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { ensurePython, findPython } from "./python.mjs";
 import { dropExtraCertificates, root } from "./steps.mjs";
@@ -36,6 +36,16 @@ await together(
   "npm run --silent typecheck",
   "node scripts/build.mjs",
 );
+// Said last, where it is seen. It is no failure in CI, where Electron's binary may not be had.
+process.on("exit", () => {
+  const { stdout } = spawnSync(process.execPath, ["dist/cli.js", "doctor", "--json"], {
+    cwd: root,
+    encoding: "utf8",
+  });
+  const { verdict, detail } = JSON.parse(stdout).find(({ check }) => check === "desktop");
+  if (verdict === "warning")
+    console.log(`\nSkipped the tests of the desktop shell, and ran the window's in Chromium: ${detail}`);
+});
 // Each waits for much of its time, on Slurm or on a page, and the other can use the cores meanwhile.
 await together(...inPython("pytest --quiet python"), "vitest run", "playwright test");
 

@@ -27,7 +27,7 @@ const EXPORTS = {
 const STARTING = "--set --paused --detach --json --python --name --tag --limit --notify --no-cache";
 const TOLERANCES = "--tolerance --absolute-tolerance";
 const FLAGS = {
-  open: "--browser --no-open --port --otlp-port",
+  open: "--browser --no-open --port --otlp-port --ssh",
   run: `${STARTING} --each --graph --input --parallel`,
   resume: `${STARTING} --retry-failed --answer --on-change --rerun`,
   fork: `${STARTING} --at --state`,
@@ -45,6 +45,7 @@ const FLAGS = {
   import: "--json",
   notebook: "--output",
   init: "--python",
+  doctor: "--python --slurm --partition --account --qos --setup --wait --json",
 };
 
 test("the package exports these values and types, and no others", () => {

@@ -1,67 +1,59 @@
-import { once } from "node:events";
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
-import { pathToFileURL } from "node:url";
 import openInBrowser from "open";
-import { downloadElectron, electronBinary, hasDisplay, startDesktop } from "../host/desktop.ts";
+import type { Failure } from "../host/desktop-advice.ts";
+import { downloadElectron, electronBinary, hasDisplay, startDesktop, type Shown } from "../host/desktop.ts";
 import { startHost } from "../host/host.ts";
+import type { Server } from "../host/server.ts";
 import { resolveWorkspace } from "../store/runs/workspace.ts";
 import { onStopSignal } from "./stop-signal.ts";
+import { plain, say } from "./terminal.ts";
 
-export interface OpenOptions {
-  workspace: string;
+export interface WindowOptions {
   /** Use the browser even where the desktop window would work. */
-  browser: boolean;
+  browser?: boolean | undefined;
   /** False to print the address and open nothing. */
   open: boolean;
   port?: number | undefined;
 }
 
 /** Resolves when the app has shut down. */
-export async function openApp({ browser, open, port, ...options }: OpenOptions): Promise<void> {
-  const workspace = resolveWorkspace(options.workspace);
-  const display = hasDisplay(process.platform, process.env);
-  if (open && !browser) {
-    const obstacle = display ? await runDesktop(workspace, port) : "There is no display";
-    if (obstacle === null) return;
-    console.error(`${obstacle}, so Flowscope is served to the browser.`);
-  }
-
-  const host = await startHost(workspace, port);
-  const stopped = new Promise((resolve) => onStopSignal(resolve));
-  console.log(host.url);
-  const redirectFolder = open && display ? await pointBrowserAt(host.url) : undefined;
-  await stopped;
-  if (host.runsInProgress() > 0) console.error("Interrupting the runs in progress…");
-  if (redirectFolder) fs.rmSync(redirectFolder, { recursive: true, force: true });
+export async function openApp(folder: string, options: WindowOptions): Promise<void> {
+  const workspace = resolveWorkspace(folder);
+  if (await showOnDesktop({ workspace, port: options.port }, options)) return;
+  const host = await startHost(workspace, options.port);
+  await showInBrowser(host, options);
+  if (host.runsInProgress() > 0) say("Interrupting the runs in progress…");
   await host.close();
 }
 
-/** Gives what kept the window from working, or null once the user has closed it. */
-async function runDesktop(workspace: string, port: number | undefined): Promise<string | null> {
-  if (!electronBinary()) console.error("Fetching Electron, which is needed only once…");
-  const binary = electronBinary() ?? downloadElectron();
-  if (!binary) return "Electron's binary is missing and could not be fetched";
-  const desktop = startDesktop(binary, workspace, port);
-  const stopListening = onStopSignal(() => desktop.kill());
-  try {
-    const [code, signal] = (await once(desktop, "exit")) as [number | null, string | null];
-    return code === 0 || desktop.killed ? null : `Electron ended with ${signal ?? `exit code ${code}`}`;
-  } catch (error) {
-    return `Electron could not start (${(error as Error).message})`;
-  } finally {
-    stopListening();
-  }
+/** True once the user has closed the window. False if it is not wanted or does not work. */
+export async function showOnDesktop(shown: Shown, { open, browser }: WindowOptions): Promise<boolean> {
+  if (!open || browser) return false;
+  const failure = await runDesktop(shown);
+  if (failure === null) return true;
+  say(`${failure.problem}, so Flowscope is served to the browser.`);
+  if (failure.fix) say(failure.fix);
+  return false;
 }
 
-/** Other users can read a process's arguments, so the browser gets a private file that redirects. Gives its folder. */
-async function pointBrowserAt(url: string): Promise<string> {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "flowscope-"));
-  const page = path.join(folder, "open.html");
-  fs.writeFileSync(page, `<!doctype html><meta http-equiv="refresh" content="0;url=${url}">`);
-  await openInBrowser(pathToFileURL(page).href).catch(() => {
-    console.error("No browser could be started. Open the address above in one.");
-  });
-  return folder;
+/** Resolves at Ctrl-C. */
+export async function showInBrowser(server: Server, { open }: WindowOptions): Promise<void> {
+  const stopped = new Promise((resolve) => onStopSignal(resolve));
+  console.log(server.url);
+  if (open && hasDisplay(process.platform, process.env))
+    await openInBrowser(server.oneTimeUrl()).catch(() => {
+      say("No browser could be started. Open the address above in one.");
+    });
+  await stopped;
+}
+
+async function runDesktop(shown: Shown): Promise<Failure | null> {
+  if (!hasDisplay(process.platform, process.env)) return { problem: "There is no display", fix: null };
+  const binary = electronBinary();
+  if (!binary) {
+    say("Fetching Electron, which is needed only once. To do without it, press Ctrl-C and add --browser.");
+    return (await downloadElectron()) ?? runDesktop(shown);
+  }
+  const desktop = startDesktop(binary, shown, (text) => process.stderr.write(plain(text)));
+  const stopListening = onStopSignal(() => desktop.quit());
+  return desktop.ended.finally(stopListening);
 }

@@ -3,10 +3,12 @@ import { Command, InvalidArgumentError } from "commander";
 import type { Tolerance } from "../views/compare/tolerance.ts";
 import { packageVersion } from "../system/installation.ts";
 import { resolveWorkspace } from "../store/runs/workspace.ts";
+import { defineDoctor } from "./doctor-flags.ts";
 import type { ExportFlags } from "./export-command.ts";
 import { FORMAT_OPTION } from "./export-formats.ts";
 import { defineHousekeeping } from "./housekeeping-flags.ts";
 import { RESUME_FLAGS, START_FLAGS, withLaterFlags } from "./later-flags.ts";
+import { defineOpen } from "./open-flags.ts";
 import { defineRuns } from "./runs-flags.ts";
 import type { ForkFlags, ResumeFlags, RunFlags, SendFlags } from "./start-commands.ts";
 
@@ -15,12 +17,6 @@ interface Common {
 }
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
-function port(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65_535)
-    throw new InvalidArgumentError("A port is a number from 0 to 65535.");
-  return Number(text);
-}
 
 interface ToleranceFlags {
   tolerance?: number;
@@ -51,7 +47,9 @@ export function createProgram(): Command {
     .exitOverride();
   let workspace = "";
   program.hook("preAction", (_program, chosen) => {
-    workspace = resolveWorkspace((chosen.opts().workspace ?? program.opts().workspace ?? ".") as string);
+    const typed = (chosen.opts().workspace ?? program.opts().workspace ?? ".") as string;
+    // With --ssh it is a path on the other machine.
+    workspace = chosen.opts().ssh === undefined ? resolveWorkspace(typed) : typed;
   });
   const command = (usage: string, description: string): Command =>
     program
@@ -71,18 +69,7 @@ export function createProgram(): Command {
       .option("--detach", "run in a process of its own, and return at once")
       .option("--json", "print one line of JSON for each run");
 
-  command("open", "open the app on the workspace")
-    .option("--browser", "use the web browser and not the desktop window")
-    .option("--no-open", "only print the URL, and serve")
-    .option("--port <number>", "the port on the loopback interface (default: any free one)", port)
-    .option("--otlp-port <number>", "also receive OTLP/HTTP traces and logs on this loopback port", port)
-    .action(async (flags: { browser?: boolean; open: boolean; port?: number; otlpPort?: number }) => {
-      const { openApp } = await import("./open.ts");
-      const { whileReceiving } = await import("./receiving.ts");
-      await whileReceiving(workspace, flags.otlpPort, () =>
-        openApp({ workspace, browser: flags.browser ?? false, open: flags.open, port: flags.port }),
-      );
-    });
+  defineOpen(command("open", "open the app on the workspace"), () => workspace);
   const running = "run a campaign or a LangGraph graph; with FILE and --help, list its settings";
   withLaterFlags(starter("run", "FILE", running), START_FLAGS)
     .option("--each <setting=a,b>", "make one run for each value, and for each combination", collect)
@@ -167,5 +154,9 @@ export function createProgram(): Command {
         python ? "campaign.py" : "campaign.ts",
       ),
     );
+  defineDoctor(
+    command("doctor", "check Node, Python, the desktop shell, the file system and, if asked, Slurm"),
+    () => workspace,
+  );
   return program;
 }

@@ -1,10 +1,13 @@
 import { createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
+import { LRUCache } from "lru-cache";
 
 export type Request = Pick<IncomingMessage, "url" | "headers">;
 
 /** Any port, because an SSH tunnel may have another at its near end. */
 const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
+/** A browser's first start can be slow. */
+const TICKET_MS = 120_000;
 
 /**
  * Decides who gets in. A browser sends a cookie to every port of a machine, other users' servers included,
@@ -13,6 +16,18 @@ const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
 export class Gate {
   readonly token = randomBytes(32).toString("base64url");
   private readonly pass = createHmac("sha256", this.token).update("page").digest("base64url");
+  private readonly tickets = new LRUCache<string, true>({ max: 10, ttl: TICKET_MS });
+
+  /** Stands in for the token where others could read it: in a browser's arguments. */
+  issueTicket(): string {
+    const ticket = randomBytes(24).toString("base64url");
+    this.tickets.set(ticket, true);
+    return ticket;
+  }
+
+  redeem(request: Request, ticket: string): boolean {
+    return isOurs(request) && this.tickets.has(ticket) && this.tickets.delete(ticket);
+  }
 
   admitsSocket(request: Request): boolean {
     const token = new URLSearchParams(request.url?.split("?")[1]).get("token");

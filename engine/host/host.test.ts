@@ -1,6 +1,8 @@
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
+import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { FINISH, journal, task, temporaryWorkspace, writeFile } from "../store/disk/fixtures/journals.ts";
 import { client } from "./fixtures/client.ts";
@@ -23,6 +25,24 @@ test("the page needs the token, or the cookie that the token earned", async () =
   expect(headers["content-security-policy"]).toMatch(/^default-src 'none'; script-src 'self'[^;]*;/);
   expect(headers["content-security-policy"]).not.toMatch(/script-src[^;]*'unsafe-(inline|eval)|https?:|\*/);
   expect((await get("/", { cookie: headers["set-cookie"]![0].split(";")[0] })).statusCode).toBe(200);
+});
+
+test("the address that a browser is started with leads in once, and does not hold the token", async () => {
+  const host = await startHost(temporaryWorkspace());
+  onTestFinished(() => host.close());
+  const { get, search } = client(host.url);
+  const { origin, pathname } = new URL(host.oneTimeUrl());
+  expect(origin).toBe(new URL(host.url).origin);
+  expect(pathname).not.toContain(search.split("=")[1]);
+  expect((await get("/open/guess")).statusCode).toBe(403);
+  if (process.platform === "linux" && process.getuid!() === 0) {
+    const script = `process.setuid(65534); http.get("${origin}${pathname}", (answer) => console.log(answer.resume().statusCode))`;
+    const { stdout } = await promisify(execFile)(process.execPath, ["--eval", script]);
+    expect(stdout).toContain("403");
+  }
+  expect((await get(pathname)).headers.location).toBe(`/${search}`);
+  expect((await get(pathname)).statusCode).toBe(403);
+  expect((await get("/link")).statusCode).toBe(403);
 });
 
 test("a socket needs the token itself, which the cookie does not give away", async () => {

@@ -1,4 +1,4 @@
-import { fork } from "node:child_process";
+import { spawn } from "node:child_process";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { encodeMessage } from "../backends/protocol/encoding.ts";
@@ -12,9 +12,8 @@ export type DetachedReply = { dir: string } | { refusal: string };
 
 /** Starts the run in a process and a session of its own. Nothing of it keeps this process alive. */
 export async function startDetached(plan: Plan): Promise<LaunchedRun> {
-  const child = fork(entryPath("detached"), {
-    execArgv: [],
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: "1" },
+  // Not by `fork`, to which Electron adds a variable that users' commands would inherit.
+  const child = spawn(process.execPath, [entryPath("detached")], {
     detached: true,
     stdio: ["ignore", "ignore", "ignore", "ipc"],
   });

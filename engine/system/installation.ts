@@ -7,6 +7,13 @@ const manifest = require.resolve("flowscope/package.json");
 /** The folder of the running copy of Flowscope, whether this code runs from source or from the build. */
 export const packageRoot: string = path.dirname(manifest);
 
+/** The oldest Node that Flowscope runs on. */
+export const MIN_NODE = "20.20";
+
+// Electron's own path is not Node's. Every thread loads this module, so workers, jobs, detached runs and users' code
+// all start the Node that started the app.
+if (process.versions.electron) process.execPath = process.env.FLOWSCOPE_NODE || "node";
+
 export const distDir: string = path.join(packageRoot, "dist");
 
 /** A built entry point, by the name that scripts/build.mjs gives it. */

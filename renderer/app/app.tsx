@@ -4,9 +4,9 @@ import "./app.css";
 import { type ComponentType, type ReactNode } from "react";
 import { Commands } from "./commands/commands.tsx";
 import { useWindowCommands } from "../kit/window-commands.ts";
-import { useConnection } from "../connection/connection.ts";
 import { useQuery } from "../connection/use-query.ts";
 import { useWorkspace, WorkspaceContext } from "../connection/workspace.ts";
+import { ConnectionLost, RemoteName } from "./connection-notices.tsx";
 import { FileDrop } from "./imports/file-drop.tsx";
 import { titleClippedText } from "../kit/clipped-text.ts";
 import { Empty } from "../kit/empty.tsx";
@@ -32,15 +32,9 @@ interface Props {
 
 export function App({ files, children }: Props): ReactNode {
   const { data: workspace } = useQuery("workspace", []);
-  const lost = useConnection((connection) => connection.state === "lost");
   return (
     <div className="app" onPointerOver={titleClippedText}>
-      {lost && (
-        <p className="connection-lost" role="alert">
-          The connection to Flowscope is lost, and what you see may be old. Trying again… If Flowscope was
-          restarted, open the new address that it printed.
-        </p>
-      )}
+      <ConnectionLost />
       {workspace && (
         <WorkspaceContext value={workspace}>{children ?? <Workbench files={files} />}</WorkspaceContext>
       )}
@@ -68,6 +62,7 @@ function Workbench({ files }: Props): ReactNode {
             </span>
             <Attention />
           </header>
+          <RemoteName />
           {!workspace.exported && (
             <nav className="page-links" aria-label="Pages">
               {PAGES.map(({ id, label, icon: Icon }) => (

@@ -3,6 +3,7 @@
 import { createBirpc } from "birpc";
 import { create } from "zustand";
 import type { Changes, HostFunctions, WindowFunctions } from "../../engine/host/protocol.ts";
+import { readLink, useLink, withToken } from "./link.ts";
 
 const RETRY_MS = 1000;
 const MAX_SILENCE_MS = 30_000;
@@ -41,7 +42,9 @@ export function onChanges(listener: (changes: Changes) => void): () => void {
 
 /** Connects, and keeps connecting again for as long as the page lives. */
 export function connect(): void {
-  const opened = new WebSocket(`ws://${location.host}/rpc?token=${encodeURIComponent(takeToken())}`);
+  keepToken();
+  if (!socket) void readLink();
+  const opened = new WebSocket(`ws://${location.host}${withToken("/rpc")}`);
   socket = opened;
   let heard = true;
   // A tunnel that dies closes nothing, so silence has to be noticed.
@@ -57,9 +60,14 @@ export function connect(): void {
     opened.close();
     useConnection.setState({ state: "lost" });
     void host.$rejectPendingCalls(({ reject }) => reject(new Error("The connection to Flowscope was lost.")));
+    if (useLink.getState().link) void readLink();
     setTimeout(connect, RETRY_MS);
   }
-  opened.onopen = () => useConnection.setState({ state: "open" });
+  opened.onopen = () => {
+    // A new link may lead to another login node.
+    if (useLink.getState().link) void readLink();
+    useConnection.setState({ state: "open" });
+  };
   opened.onmessage = (event: MessageEvent<string>) => {
     heard = true;
     receive(event.data);
@@ -75,11 +83,10 @@ export function connectWorker(to: Worker): void {
 }
 
 /** Moves the token from the address bar to storage that only this host and port can read. */
-function takeToken(): string {
+function keepToken(): void {
   const token = new URLSearchParams(location.search).get("token");
   if (token !== null) {
     localStorage.setItem("token", token);
     history.replaceState(null, "", `/${location.hash}`);
   }
-  return localStorage.getItem("token") ?? "";
 }

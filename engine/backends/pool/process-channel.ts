@@ -18,8 +18,7 @@ export interface WorkerProgram {
 
 /** Starts a worker process from one of our entry points. */
 export function spawnProcess(events: ChannelEvents, entry = "worker", resultsFile?: number): Channel {
-  const env = { ...process.env, ELECTRON_RUN_AS_NODE: "1" };
-  return spawnProgram(events, { argv: [process.execPath, entryPath(entry)], env }, resultsFile);
+  return spawnProgram(events, { argv: [process.execPath, entryPath(entry)], env: process.env }, resultsFile);
 }
 
 export function spawnProgram(events: ChannelEvents, program: WorkerProgram, resultsFile?: number): Channel {

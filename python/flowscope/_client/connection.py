@@ -95,7 +95,6 @@ def _spawn(entry: Path, end: socket.socket) -> "subprocess.Popen[bytes]":
             [node, str(entry)],
             stdin=end.fileno(),
             stdout=subprocess.DEVNULL,
-            env={**os.environ, "ELECTRON_RUN_AS_NODE": "1"},
             start_new_session=True,
         )
     except OSError as error:

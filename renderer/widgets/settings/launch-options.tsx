@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Launching } from "../../../engine/host/protocol.ts";
+import { useLink } from "../../connection/link.ts";
 
 export function LaunchOptions({
   options,
@@ -8,11 +9,13 @@ export function LaunchOptions({
   options: Launching;
   onChange: (options: Launching) => void;
 }): ReactNode {
-  const option = (key: "paused" | "detach", label: string, title: string): ReactNode => (
+  const isRemote = useLink(({ link }) => link !== null);
+  const option = (key: "paused" | "detach", label: string, title: string, always = false): ReactNode => (
     <label className="check" title={title}>
       <input
         type="checkbox"
-        checked={options[key] ?? false}
+        checked={always || (options[key] ?? false)}
+        disabled={always}
         onChange={(event) => onChange({ ...options, [key]: event.target.checked })}
       />
       {label}
@@ -25,6 +28,7 @@ export function LaunchOptions({
         "detach",
         "Start detached",
         "In a process of its own, which goes on after the window has closed",
+        isRemote,
       )}
     </>
   );

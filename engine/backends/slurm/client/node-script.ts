@@ -29,7 +29,7 @@ export function nodeScript({ setup = [] }: SlurmOptions): string {
     `trap 'echo "The set-up stopped at: $BASH_COMMAND" >&2' ERR`,
     ...setup.flatMap((lines) => lines.split(/\r?\n/)),
     "",
-    'ELECTRON_RUN_AS_NODE=1 exec "${flowscope_node[@]}" <&8 >&9 8<&- 9>&-',
+    'exec "${flowscope_node[@]}" <&8 >&9 8<&- 9>&-',
     "",
   ].join("\n");
 }

@@ -34,7 +34,17 @@ export class NotebookClient {
   private unsent: NotebookAction[] = [];
   private following: object | undefined;
 
-  constructor(readonly file: string) {}
+  constructor(readonly file: string) {
+    // Another host may answer next, on another login node, and its revisions are its own.
+    useConnection.subscribe(({ state }) => {
+      if (state !== "lost") return;
+      this.revision = 0;
+      this.confirmed = withActions(
+        this.confirmed,
+        this.taken.splice(0).flatMap(({ actions }) => actions),
+      );
+    });
+  }
 
   /** Whether closing the window now would lose an edit. */
   get holdsEdits(): boolean {
