@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { pipeline } from "node:stream/promises";
 import type { Tolerance } from "../views/compare/tolerance.ts";
 import type { ExportFormat } from "../views/tasks/protocol.ts";
-import { exportParts } from "../exchange/export/export-text.ts";
+import { exportParts, maskedParts } from "../exchange/export/export-text.ts";
 import { InputError } from "../system/input-error.ts";
 import { findRun } from "../store/runs/catalogue.ts";
 import { RunRecord } from "../store/runs/run-record.ts";
@@ -27,7 +27,7 @@ export async function exportRun(
     throw new InputError("A page is not for the terminal. Name its file with --output run.html.");
   const lines =
     format === "otlp"
-      ? otlpLines(new RunRecord(dirs[0] as string))
+      ? maskedParts(workspace, dirs, otlpLines(new RunRecord(dirs[0] as string)))
       : await exportParts(workspace, dirs, format, tolerance);
   if (output === undefined) {
     // A reader that is slower, such as a pipe, must not leave all the rest in memory.

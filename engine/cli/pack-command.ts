@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { jobsLeft } from "../backends/slurm/jobs/left-jobs.ts";
 import { writePack } from "../exchange/packs/write-pack.ts";
+import { readFoundKeys } from "../store/journal/found-keys.ts";
 import { findRun } from "../store/runs/catalogue.ts";
 import { refuseIfOwned } from "../store/runs/owner.ts";
 import { InputError, isInputError } from "../system/input-error.ts";
@@ -36,5 +37,8 @@ export async function pack(workspace: string, names: string[], output: string): 
   );
   notes.slice(0, MAX_NOTES).forEach(say);
   if (notes.length > MAX_NOTES) say(`… and ${notes.length - MAX_NOTES} more are left out.`);
+  const keys = [...new Set(dirs.flatMap(readFoundKeys).map(([name]) => name))].join(", ");
+  if (keys)
+    say(`Warning: a pack is exact, and this one holds the value of ${keys}. An HTML export masks it.`);
   print(`Packed ${counted(dirs.length, "run")} into ${output} (${sizeText(fs.statSync(output).size)}).`);
 }

@@ -8,12 +8,14 @@ import { outputFolder } from "../flow/output-files.ts";
 import { isLive } from "../store/projection/rows.ts";
 import { findRun } from "../store/runs/catalogue.ts";
 import { cancelLeftJobs, cancelRun } from "../running/cancel.ts";
+import { maskFor } from "../store/runs/known-keys.ts";
 import { readRunRow, RunRecord } from "../store/runs/run-record.ts";
 import { filesFolder } from "../values/file.ts";
 import { cacheSavings, cacheWarnings } from "./cache-text.ts";
 import { changeLines, earlierResultLines } from "./replay-text.ts";
 import { jsonOf, outcomeJson, outcomeText } from "./run-text.ts";
-import { duration, EXIT, print, printJson, say, table } from "./terminal.ts";
+import { storeJson, storeText } from "./store-text.ts";
+import { duration, EXIT, outputMask, print, printJson, say, table } from "./terminal.ts";
 import { usageOf, usageText } from "./usage-text.ts";
 import { waitingFor } from "../store/projection/waiting.ts";
 import { readNotices } from "../store/runs/notice-log.ts";
@@ -23,6 +25,7 @@ const MAX_DIFFERENCES = 10;
 
 export function show(workspace: string, name: string, json = false): void {
   const record = new RunRecord(findRun(workspace, name));
+  maskFor(workspace, [record.dir], outputMask);
   const { run } = record;
   const components = componentWork(record).map((row) => summarize(record, row));
   const unclaimed = record.tables.all("work").flatMap(({ uid, superseded }) => (superseded ? uid : []));
@@ -49,6 +52,7 @@ export function show(workspace: string, name: string, json = false): void {
       earlierResults,
       provenance,
       usage,
+      store: storeJson(record),
       waitingFor: waitingFor(run),
       limits: run.limits,
       meters: run.meters,
@@ -82,6 +86,8 @@ export function show(workspace: string, name: string, json = false): void {
   if (fs.existsSync(printed)) print(`\nWhat it printed is in ${printed}, in files named by uid.`);
   const files = filesFolder(record.dir);
   if (fs.existsSync(files)) print(`\nEach of its files is at ${path.join(files, "HASH", "NAME")}.`);
+  const store = storeText(record);
+  if (store) print(`\n${store}`);
   if (usage.run.calls > 0) print(`\n${usageText(usage)}`);
   for (const line of earlierResultLines(record)) print(`\n${line}`);
   if (result !== undefined) print(`\nResult: ${result}`);
@@ -95,6 +101,7 @@ export function compare(
   tolerance: Tolerance = {},
 ): void {
   const [a, b] = [new RunRecord(findRun(workspace, left)), new RunRecord(findRun(workspace, right))];
+  maskFor(workspace, [a.dir, b.dir], outputMask);
   const comparison = compareRuns(a, b, tolerance);
   if (comparison.verdict !== "same") process.exitCode = EXIT.failure;
   if (json) return printJson({ left: a.run.id, right: b.run.id, ...comparison });

@@ -4,6 +4,8 @@ import { RunQueue } from "../running/sweep.ts";
 import { messageOf } from "../flow/errors.ts";
 import { cancelRun } from "../running/cancel.ts";
 import { POLL_MS } from "../store/runs/mailbox.ts";
+import { maskFor } from "../store/runs/known-keys.ts";
+import { workspaceOfRun } from "../store/runs/workspace.ts";
 import { liveOwner } from "../store/runs/owner.ts";
 import { Fence } from "../system/fence.ts";
 import { pacedWrite } from "../system/paced-write.ts";
@@ -12,7 +14,7 @@ import { cacheSavings, cacheWarnings } from "./cache-text.ts";
 import { changeLines, earlierResultLines, unclaimedText } from "./replay-text.ts";
 import { outcomeJson, outcomeText, progressText, replyText } from "./run-text.ts";
 import { onStopSignals } from "./stop-signal.ts";
-import { EXIT, plain, print, printJson, say } from "./terminal.ts";
+import { EXIT, outputMask, plain, print, printJson, say } from "./terminal.ts";
 
 const TERMINAL_REDRAW_MS = 100;
 const PIPE_REDRAW_MS = 1000;
@@ -185,6 +187,7 @@ export class RunReporter {
   private report(gauges: RunGauge[]): void {
     for (const gauge of gauges) {
       const { run } = gauge.refresh();
+      maskFor(workspaceOfRun(gauge.dir), [gauge.dir], outputMask);
       const { summary, result } = outcomeText(gauge);
       this.nameChanges(gauge);
       say(summary);
@@ -194,7 +197,7 @@ export class RunReporter {
         say("Warning: this result replaces that of a longer run, whose work is still recorded.");
       if (run.shortened || run.error?.name === "ReplayStopped")
         earlierResultLines(gauge).slice(-1).forEach(say);
-      if (this.flags.json) printJson(outcomeJson(gauge));
+      if (this.flags.json) printJson(outcomeJson(gauge), { exact: true });
       else if (this.flags.detach) print(run.id);
       else if (result !== undefined) print(replyText(gauge) ?? result);
       if (

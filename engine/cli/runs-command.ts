@@ -1,4 +1,6 @@
 import { readRuns, type StoredRun } from "../client/stored-runs.ts";
+import { maskFor } from "../store/runs/known-keys.ts";
+import { runDir } from "../store/runs/workspace.ts";
 import { InputError } from "../system/input-error.ts";
 import { sizeText } from "../system/size-text.ts";
 import { unshare } from "../values/encoded.ts";
@@ -6,7 +8,7 @@ import { preview, toJson } from "../values/inspect.ts";
 import { filterRuns } from "../views/run-table/filter.ts";
 import { runsCsv } from "../views/run-table/runs-csv.ts";
 import { labelsText } from "./housekeeping-text.ts";
-import { print, printCsv, printJson, say, table } from "./terminal.ts";
+import { outputMask, print, printCsv, printJson, say, table } from "./terminal.ts";
 import { waitingFor } from "../store/projection/waiting.ts";
 
 export interface RunsFlags {
@@ -23,6 +25,11 @@ export async function runs(workspace: string, flags: RunsFlags): Promise<void> {
     throw new InputError("--metric compares groups. Say which with --group-by SETTING.");
   const sizes = where !== undefined || !(json ?? groupBy);
   const all = readRuns(workspace, { warn: say, metrics: Boolean(where ?? groupBy ?? csv), sizes });
+  maskFor(
+    workspace,
+    all.map(({ id }) => runDir(workspace, id)),
+    outputMask,
+  );
   const kept = (where ?? []).reduce(
     (sofar, filter) => filterRuns(all, filter).filter((run) => sofar.includes(run)),
     all,

@@ -1,14 +1,16 @@
 import { DiskFiles } from "../store/journal/disk-files.ts";
 import { ValueReader } from "../store/journal/value-reader.ts";
 import { findRun } from "../store/runs/catalogue.ts";
+import { maskFor } from "../store/runs/known-keys.ts";
 import { RunRecord } from "../store/runs/run-record.ts";
 import { runDir, runIds } from "../store/runs/workspace.ts";
 import { InputError } from "../system/input-error.ts";
 import { whyOf, type Reason } from "../views/why/why.ts";
-import { print, printJson } from "./terminal.ts";
+import { outputMask, print, printJson } from "./terminal.ts";
 
 export function why(workspace: string, run: string, uid: string, json = false): void {
   const data = new RunRecord(findRun(workspace, run));
+  maskFor(workspace, [data.dir], outputMask);
   const { id } = data.run;
   const row = data.tables.get("work", uid);
   if (!row) throw new InputError(`Run ${id} has no ${uid}. flowscope show ${id} lists its uids.`);

@@ -12,6 +12,7 @@ import { EDIT_REFUSED } from "../store/journal/control-records.ts";
 import type { GraphDrawing, NodeState } from "../store/journal/records.ts";
 import type { Route } from "../store/journal/routes.ts";
 import type { Encoded } from "../values/encoded.ts";
+import type { ItemWrite } from "./graph-store.ts";
 
 /** One graph with its input, for one cycle. The run calls `draw`, `restore`, and then `invoke` once or more. */
 export interface GraphDriver {
@@ -54,6 +55,8 @@ export interface CycleListener {
   checkpointSaved(value: Encoded, after?: { checkpoint: string; state: GraphState }): void;
   /** One node's writes, in a step that may not have ended, and the edges of the drawing that it takes. */
   writesSaved(value: Encoded, edges: Edge[]): void;
+  /** A put or a delete in the cycle's `GraphStore`, with the node that made it. */
+  itemWritten(write: ItemWrite, place?: NodePlace | null): void;
   /** Something that the user must know of the state that the next step starts from. */
   note(text: string): void;
 }
@@ -66,6 +69,8 @@ export interface CycleContext {
   number: number;
   /** For a cycle that goes on from another: the number of their thread's first, and the values to start from. */
   thread?: { first: number; values: ThreadValues } | undefined;
+  /** What a `thread_id` begins with: the run's id, or that of the run whose store it has inherited. */
+  threadPrefix: string;
   /** The run's folder, for the codec. */
   dir: string;
   listener: CycleListener;

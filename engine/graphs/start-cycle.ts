@@ -9,6 +9,7 @@ import { Work } from "../flow/scheduler/work.ts";
 import { cycleCall } from "../identity/keys/call.ts";
 import type { Encoded } from "../values/encoded.ts";
 import type { CycleContext, GraphDriver, GraphState, ThreadValues } from "./driver.ts";
+import type { CycleStore, Stores } from "./graph-store.ts";
 
 /** What a replay knows a cycle by. */
 export interface CycleArguments {
@@ -21,6 +22,8 @@ export interface CycleArguments {
   version?: string | number | undefined;
   /** Its name is no part of the cycle's identity, but the cycle that it goes on from is. */
   thread?: string | undefined;
+  /** What earlier cycles have left in it is a part of the cycle's identity. */
+  store?: CycleStore | undefined;
 }
 
 /** Where a cycle stands on its thread. */
@@ -44,10 +47,16 @@ export type OpenDriver = (context: CycleContext) => GraphDriver;
 /** A run, as the code that calls a graph finds it: behind its scheduler. */
 export interface CycleHost extends Recorder {
   readonly threads: Threads;
+  readonly stores: Stores;
   /** In a conversation, the name that its turns are recorded under. A graph that is renamed must still find them. */
   readonly turnName: string | undefined;
   /** Gives the graph's output. */
-  runCycle(work: BlockWork, open: OpenDriver, thread: ThreadPlace | undefined): Promise<unknown>;
+  runCycle(
+    work: BlockWork,
+    open: OpenDriver,
+    thread: ThreadPlace | undefined,
+    store?: CycleStore,
+  ): Promise<unknown>;
 }
 
 /**
@@ -66,10 +75,14 @@ export function startCycle<Output>(
     return Future.rejected(new Error(message));
   }
   const host = scope.scheduler.recorder as CycleHost;
-  const { name, input, config, version, thread } = identify(scope.run.dir);
+  const { name, input, config, version, thread, store } = identify(scope.run.dir);
   const place = thread === undefined ? undefined : host.threads.next(thread, scope.owner);
-  const call = cycleCall((place && host.turnName) ?? name, input, config, version, place?.after);
-  const ticket = scope.cycle(call, (work) => host.runCycle(work, open, place));
+  const graph = (place && host.turnName) ?? name;
+  const recorded = typeof store === "object" ? store : undefined;
+  const stored = recorded ? host.stores.argumentsOf(recorded, graph, scope.owner) : [];
+  const call = cycleCall(graph, input, [...config, ...stored], version, place?.after);
+  const ticket = scope.cycle(call, (work) => host.runCycle(work, open, place, store));
   if (ticket instanceof Work) place?.taken(ticket);
+  if (ticket instanceof Work && recorded) host.stores.follow(ticket, recorded);
   return new Future(ticket, scope);
 }

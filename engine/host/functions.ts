@@ -3,6 +3,7 @@ import { jobsLeft } from "../backends/slurm/jobs/left-jobs.ts";
 import { importCommands } from "../exchange/imports/uploads.ts";
 import type { WorkspaceIndex } from "../store/disk/workspace-index.ts";
 import { findCampaignFiles } from "../loading/discovery.ts";
+import { sourceOfListed } from "../loading/listed-source.ts";
 import type { Notebooks } from "../notebook/notebooks.ts";
 import { cancelLeftJobs } from "../running/cancel.ts";
 import { deleteRuns } from "../running/delete.ts";
@@ -11,6 +12,7 @@ import { runDir } from "../store/runs/workspace.ts";
 import { filesOfRun } from "../views/files/queries.ts";
 import type { Downloads } from "./downloads.ts";
 import type { Launcher } from "./launcher.ts";
+import { maskedQueries } from "./masked-queries.ts";
 import { Preferences } from "./preferences.ts";
 import type { HostFunctions } from "./protocol.ts";
 import { runQueries } from "../views/queries.ts";
@@ -32,7 +34,7 @@ export function hostFunctions(
   downloads: Downloads,
 ): Answers<HostFunctions> {
   const preferences = new Preferences(workspace);
-  const queries = runQueries(index);
+  const queries = maskedQueries(workspace, runQueries(index));
   const sweeps = new Sweeps(workspace, launcher);
   return {
     ...queries,
@@ -71,6 +73,7 @@ export function hostFunctions(
     ...importCommands(workspace, () => index.refresh()),
     campaignFiles: () => findCampaignFiles(workspace),
     campaignVersion: (file) => launcher.sources.version(file),
+    campaignSource: (listed) => sourceOfListed(workspace, listed),
     loadCampaign: (file, run) => launcher.load(file, [], run),
     async start(request) {
       const ids = await launcher.start(request);

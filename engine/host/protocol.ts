@@ -62,6 +62,8 @@ export type { Cause, Look } from "../views/timeline/track.ts";
 export interface Queries extends RunQueries {
   /** Found by reading, so none of them has been run. */
   campaignFiles(): Promise<string[]>;
+  /** The file that one of them is written in, which for a project's graph is another. */
+  campaignSource(listed: string): string;
   /** Grows when a file changes from which this campaign was loaded. */
   campaignVersion(file: string): Promise<number>;
   /** Those that this host has started. */

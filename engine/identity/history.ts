@@ -10,6 +10,7 @@ import { append, type CycleProgress, type Entry, type Sample } from "./entry.ts"
 import { Failures } from "./failures.ts";
 import { splitKey } from "./keys/fingerprint.ts";
 import { Starts } from "./starts.ts";
+import { StoreLog } from "./store-log.ts";
 
 /** A run's journal, as a replay needs it. */
 export class History {
@@ -25,6 +26,7 @@ export class History {
   question: PauseRecord | undefined;
   readonly starts: Starts;
   readonly failures: Failures;
+  readonly stores = new StoreLog();
   readonly highest: Record<WorkKind, number> = { task: 0, block: 0, service: 0, action: 0, cycle: 0 };
   readonly nextSteps = new Map<string, number>();
   readonly metrics = new Map<string, { step: number; value: Stored }>();
@@ -59,6 +61,7 @@ export class History {
     this.failures = new Failures(this);
     for (const record of records) {
       this.read(record);
+      this.stores.read(record);
       this.starts.read(record, this.order);
       this.failures.read(record, this.order++);
     }

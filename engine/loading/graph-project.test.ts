@@ -3,6 +3,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { ROOT, workspace } from "../../test/workspace.ts";
 import { chooseGraph, readGraphProject } from "./graph-project.ts";
+import { sourceOfListed } from "./listed-source.ts";
 
 const GRAPHS = `
   import { Annotation, entrypoint, StateGraph } from "@langchain/langgraph";
@@ -178,4 +179,44 @@ test("a graph's context is a setting, with its schema's defaults", async () => {
     code: 2,
     stderr: expect.stringContaining("context.user (--context) is required"),
   });
+});
+
+test("a project gets what LangGraph's server gives: an Annotation's context, a logger and a recursion limit", async () => {
+  const folder = workspace({
+    "langgraph.json": JSON.stringify({
+      graphs: { loop: "./src/loop.js:graph" },
+      env: { UNSET: null, LIST: [1, 2] },
+      store: { index: { embed: "openai:text-embedding-3-small", dims: 1536 } },
+    }),
+    "src/loop.ts": `
+      import { Annotation, StateGraph } from "@langchain/langgraph";
+      import { getLogger } from "@langchain/langgraph-sdk/logging";
+      const logger = getLogger();
+      const State = Annotation.Root({ n: Annotation<number>, saw: Annotation<unknown> });
+      export const graph = new StateGraph(State, Annotation.Root({ user: Annotation<string> }))
+        .addNode("add", ({ n }, { context, configurable }) => {
+          if (n === 0) logger.info("starting", { n });
+          return { n: n + 1, saw: [context.user, configurable.user, "UNSET" in process.env, process.env.LIST] };
+        })
+        .addEdge("__start__", "add")
+        .addConditionalEdges("add", ({ n }) => (n < 30 ? "add" : "__end__"));`,
+  });
+  const words = ["run", "langgraph.json", "--n", "0", "--context", '{"user": "Ada"}', "--json"];
+  const { stdout, stderr } = await folder.flowscope(...words, "--recursion-limit", "2");
+  const { id, error } = JSON.parse(stdout);
+  expect(error.message).toContain("Recursion limit of 2 reached");
+  expect(stderr).toContain("info: starting { n: 0 }");
+  expect(stderr).toContain('"store.index" is ignored');
+  const { result } = await folder.json("resume", id, "--recursion-limit", "40");
+  expect(result).toEqual({ n: 30, saw: ["Ada", "Ada", false, "[1,2]"] });
+});
+
+test("a listed graph leads to the file that it is written in, or else to its project", () => {
+  const graphs = { js: "./src/a.js:graph", py: "./b.py:graph", module: "lab.c:graph", gone: "./d.ts:graph" };
+  const files = ["p/src/a.ts", "p/b.py", "p/src/lab/c.py", "p/langgraph.json"];
+  const folder = workspace(Object.fromEntries(files.map((file) => [file, ""])));
+  folder.write("p/langgraph.json", JSON.stringify({ dependencies: ["."], graphs }));
+  expect(Object.keys(graphs).map((name) => sourceOfListed(folder.dir, `p/langgraph.json#${name}`))).toEqual(
+    files,
+  );
 });

@@ -9,6 +9,8 @@ export interface GraphProject {
   graphs: Map<string, string>;
   /** A file, or the variables themselves. */
   env: string | Record<string, string>;
+  /** Whether it asks for a store that is searched by meaning. */
+  hasIndex: boolean;
   /** For a project in Python: those of its `dependencies` that are folders. */
   folders: string[] | undefined;
 }
@@ -33,7 +35,7 @@ export function isGraphProject(file: string): boolean {
 /** Reading it runs none of the project's code. */
 export function readGraphProject(file: string): GraphProject {
   const json = userJson(fs.readFileSync(file), file);
-  const { graphs, env, dependencies, node_version: nodeVersion } = isObject(json) ? json : {};
+  const { graphs, env, dependencies, node_version: nodeVersion, store } = isObject(json) ? json : {};
   if (!isObject(graphs) || Object.keys(graphs).length === 0)
     throw new InputError(`${file} lists no graphs. A langgraph.json has the form ${EXAMPLE}.`);
   const entries = Object.entries(graphs).map(([name, entry]) => {
@@ -43,11 +45,12 @@ export function readGraphProject(file: string): GraphProject {
   });
   if (env != null && typeof env !== "string" && !isObject(env))
     throw new InputError(`${file}: "env" must be the name of a file, or an object of variables.`);
-  const variables = Object.entries(isObject(env) ? env : {}).map(
-    ([name, value]) => [name, String(value)] as const,
+  const variables = Object.entries(isObject(env) ? env : {}).flatMap(([name, value]): [string, string][] =>
+    value === null ? [] : [[name, typeof value === "string" ? value : JSON.stringify(value)]],
   );
   return {
     graphs: new Map(entries),
+    hasIndex: isObject(store) && isObject(store.index),
     folders:
       Array.isArray(dependencies) && nodeVersion === undefined ? localFolders(file, dependencies) : undefined,
     env: typeof env === "string" ? inProject(file, env) : Object.fromEntries(variables),

@@ -11,6 +11,7 @@ import { entryPath } from "../system/installation.ts";
 import { preloadLibraries } from "../system/preload.ts";
 import { loadSdk } from "../telemetry/install.ts";
 import { userFrame } from "../values/error-summary.ts";
+import { installGraphLogger } from "../telemetry/graph-logger.ts";
 import { campaigns, type Campaign } from "./campaign.ts";
 import type { Compiler } from "./compiler.ts";
 import { addToEnvironment, loadEnvFile } from "./env-file.ts";
@@ -54,6 +55,11 @@ export async function loadCampaign(
   if (typeof project?.env === "string") loadEnvFile(project.env);
   else if (project) addToEnvironment(project.env);
   for (const folder of new Set([path.dirname(file), workspace])) loadEnvFile(path.join(folder, ".env"));
+  if (project?.hasIndex) {
+    console.warn(
+      `${path.basename(file)}: "store.index" is ignored, so a search of the store is not ranked by meaning. To have that, compile the graph with an InMemoryStore that has an index.`,
+    );
+  }
   const python = pythonTarget(file, name);
   if (python) return loadPython(python);
   if (project) return loadProjectGraph(compiler, file, chooseGraph(file, project, name));
@@ -135,6 +141,7 @@ async function asCampaign(name: string, file: string, exported: Exports, key: st
 async function importFile(compiler: Compiler, file: string): Promise<{ url: string; exported: Exports }> {
   const url = await compiler.compile(fs.realpathSync(file));
   preloadLibraries(url);
+  installGraphLogger();
   const exported = (await import(url).catch((error: unknown) => {
     throw blameUser(error, file, compiler.explain(messageOf(error)));
   })) as Exports;

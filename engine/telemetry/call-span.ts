@@ -6,10 +6,11 @@ import { unshare, type Encoded } from "../values/encoded.ts";
 import { toJson } from "../values/inspect.ts";
 import { CONTENT, providerName } from "./conventions.ts";
 import { GEN_AI, STREAMED_TEXT, type ChatMessage } from "./gen-ai.ts";
+import { CALLS_SCOPE, CANCELLED } from "./call-names.ts";
 import { freshId, stableId } from "./ids.ts";
 import { answerAttributes, chatMessage, type Message, type ModelResult } from "./langchain-messages.ts";
 import type { Attributes, LogRecord, SpanRecord } from "./records.ts";
-import { secretHider } from "./secrets.ts";
+import { safeLength, secretHider } from "./secrets.ts";
 
 const STREAM_EVERY_MS = 50;
 const MAX_TOOL_TEXT = 100_000;
@@ -82,7 +83,7 @@ export class CallSpan {
   ) {
     this.id = opening.id;
     const attributes = withoutSecrets(opening.attributes);
-    this.record = { t: "span", at, ...opening, parent, scope: "flowscope.langchain", attributes };
+    this.record = { t: "span", at, ...opening, parent, scope: CALLS_SCOPE, attributes };
     scope.note(this.record);
   }
 
@@ -103,15 +104,18 @@ export class CallSpan {
   failed(error: { name: string; message: string } | null, at = now()): void {
     const partial: ChatMessage[] = [{ role: "assistant", parts: [{ type: "text", content: this.text }] }];
     const more: Attributes = this.text ? { [GEN_AI.outputMessages]: JSON.stringify(partial) } : {};
-    if (!error) return this.end(more, at);
-    const status = { code: SpanStatusCode.ERROR, message: error.message };
+    const cancelled: Attributes = this.record.kind === SpanKind.CLIENT ? { [CANCELLED]: true } : {};
+    if (!error) return this.end({ ...more, ...cancelled }, at);
+    const status = { code: SpanStatusCode.ERROR, message: secretHider()(error.message) };
     this.end({ ...more, "error.type": error.name }, at, status);
   }
 
   /** The first piece goes at once, and the others gather. */
   private showText(): void {
     this.timer = undefined;
-    if (this.shown === this.text.length) return;
+    const unshown = this.text.slice(this.shown);
+    const piece = unshown.slice(0, safeLength(unshown));
+    if (piece === "") return;
     const log: LogRecord = {
       t: "log",
       at: now(),
@@ -119,9 +123,9 @@ export class CallSpan {
       span: this.id,
       name: STREAMED_TEXT,
       scope: this.record.scope,
-      attributes: withoutSecrets({ [STREAMED_TEXT]: this.text.slice(this.shown) }),
+      attributes: withoutSecrets({ [STREAMED_TEXT]: piece }),
     };
-    this.shown = this.text.length;
+    this.shown += piece.length;
     this.scope.note(log);
     this.timer = setTimeout(() => this.showText(), STREAM_EVERY_MS).unref();
   }

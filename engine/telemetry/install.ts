@@ -15,8 +15,10 @@ import { logs } from "@opentelemetry/api-logs";
 import { asyncContext } from "../flow/async-context.ts";
 import { spanIdOf } from "../flow/uid.ts";
 import { requireEntry } from "../system/installation.ts";
+import { installGraphLogger } from "./graph-logger.ts";
 import { hookLangChain } from "./langchain-hook.ts";
 import { spanHandler } from "./langchain-spans.ts";
+import { watchFetch } from "./server-replies.ts";
 import type * as Sdk from "./sdk.ts";
 
 const outsideRuns = new AsyncLocalStorage<Context>();
@@ -68,4 +70,6 @@ export function installTelemetry(): void {
   trace.setGlobalTracerProvider({ getTracer: (...args) => loadSdk().tracerProvider.getTracer(...args) });
   logs.setGlobalLoggerProvider({ getLogger: (...args) => loadSdk().loggerProvider.getLogger(...args) });
   hookLangChain(spanHandler);
+  watchFetch();
+  installGraphLogger();
 }

@@ -8,6 +8,7 @@ import { CallSpan, modelOpening, toolOpening, type Opening } from "./call-span.t
 import { inNodeOf, UNTRACKED_METADATA } from "./langchain-hook.ts";
 import type { Message, ModelResult } from "./langchain-messages.ts";
 import { hideSecretsIn } from "./secrets.ts";
+import { callBegan, callEnded } from "./server-replies.ts";
 
 interface Call {
   span: CallSpan;
@@ -15,6 +16,8 @@ interface Call {
   around: string;
   /** The keys that its graph never records. */
   untracked: string[];
+  /** For a call of a model, the scope in which its server's reply is watched for. */
+  watched?: Scope | undefined;
 }
 
 type Serialized = { name?: string; id?: string[] };
@@ -38,6 +41,7 @@ export const spanHandler = {
   name: "flowscope_spans",
   // Handlers that are not awaited are called later, from a queue, and so outside the work's async context.
   awaitHandlers: true,
+  raiseError: false,
   copy: (): unknown => spanHandler,
   get ignoreChain(): boolean {
     return calls.size + toolsOfChains.size === 0;
@@ -57,8 +61,25 @@ export const spanHandler = {
   handleLLMNewToken(token: string, _index: unknown, id: string): void {
     if (token) calls.get(id)?.span.streamed(token);
   },
-  handleLLMEnd: (result: ModelResult, id: string): void => take(id)?.span.answered(result),
-  handleLLMError: fail,
+  handleLLMEnd(result: ModelResult, id: string): void {
+    const answered = result.generations.flat().some(Boolean);
+    const fault = faultOf(id, answered);
+    if (answered) return take(id)?.span.answered(result);
+    const error = new Error(fault ?? "The server sent no answer.");
+    fail(error, id);
+    if (fault === undefined) return;
+    // Or the client would trip over the answer that is not there, or end its stream as if all were well.
+    // LangChain reads this at once, and no other error of ours is to fail a call.
+    spanHandler.raiseError = true;
+    queueMicrotask(() => Object.assign(spanHandler, { raiseError: false }));
+    throw error;
+  },
+  handleLLMError(error: unknown, id: string): void {
+    const { name, status } = Object(error) as { name?: unknown; status?: unknown };
+    const fault = faultOf(id, status !== undefined || /Abort|Timeout/.test(String(name)));
+    if (fault !== undefined && error instanceof Error) error.message = fault;
+    fail(error, id);
+  },
 
   handleToolStart(tool: Serialized, input: string, id: string, parent?: string, ...rest: unknown[]): void {
     const [, about, runName, callId] = rest as [unknown, unknown, string?, string?];
@@ -87,6 +108,16 @@ function startModel(operation: string, client: Serialized, messages: Message[], 
   const [id, parent, extra, , about = {}] = rest;
   const model = extra?.invocation_params?.model ?? client.id?.at(-1);
   start(id, parent, about, () => modelOpening({ operation, model, messages, about }));
+  const [call, scope] = [calls.get(id), asyncContext.getStore()?.scope];
+  if (!call || !scope) return;
+  call.watched = scope;
+  callBegan(scope);
+}
+
+/** With `accountedFor` the call has an answer, or an error that a reply under status 200 is not the cause of. */
+function faultOf(id: string, accountedFor: boolean): string | undefined {
+  const scope = calls.get(id)?.watched;
+  return scope && callEnded(scope, accountedFor);
 }
 
 function start(

@@ -3,14 +3,46 @@ const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
 const MIN_LENGTH = 8;
 const MAX_DEPTH = 5;
 
-/** Gives a function that replaces each secret of the environment with the name of its variable. */
-export function secretHider(env = process.env): (text: string) => string {
+/** As in `TOKENIZER`, `MAX_TOKENS` and `SSH_KEY_PATH`. */
+const OTHER_NAME = /TOKENIZ|TOKENS$|KEY(BOARD|WORD)|_(PATH|FILE|DIR)$/i;
+/** As in `SORT_KEY=temperature`. */
+const NUMBER_OR_WORD = /^([\d.eE+-]{1,15}|[\d.]+|[A-Za-z_]{1,15})$/;
+
+type Environment = Record<string, string | undefined>;
+
+function secretsIn(env: Environment): [name: string, value: string][] {
   // Names first: reading a value of the environment is slow.
-  const secrets = Object.keys(env)
+  return Object.keys(env)
     .filter((name) => SECRET_NAME.test(name))
-    .map((name) => [name, String(env[name]).trim()] as const)
+    .map((name): [string, string] => [name, String(env[name]).trim()])
     .filter(([, value]) => value.length >= MIN_LENGTH);
+}
+
+/** Those that are to be masked even in results, where a false alarm would hide what the user came to see. */
+export function keysIn(env: Environment): [name: string, value: string][] {
+  const isPassword = (name: string, value: string): boolean =>
+    /PASSWORD|SECRET|API_?KEY/i.test(name) && /[a-df-z]/i.test(value);
+  return secretsIn(env).filter(
+    ([name, value]) => !OTHER_NAME.test(name) && (isPassword(name, value) || !NUMBER_OR_WORD.test(value)),
+  );
+}
+
+/** Gives a function that replaces each secret of the environment with the name of its variable. */
+export function secretHider(env: Environment = process.env): (text: string) => string {
+  const secrets = secretsIn(env);
   return (text) => secrets.reduce((hidden, [name, value]) => hidden.replaceAll(value, `[${name}]`), text);
+}
+
+/** How much of a text that is still streaming can be shown: an end that may be the start of a secret must wait. */
+export function safeLength(text: string): number {
+  const starts = secretsIn(process.env).map(([, value]) => {
+    let at = Math.max(0, text.length - value.length + 1);
+    const whole = text.lastIndexOf(value);
+    if (whole !== -1) at = Math.max(at, whole + value.length);
+    while (at < text.length && !value.startsWith(text.slice(at))) at++;
+    return at;
+  });
+  return Math.min(text.length, ...starts);
 }
 
 /** A server may quote the key that it refused. The error is changed in place, since it goes on to the journal. */

@@ -27,6 +27,7 @@ import type { Dependencies } from "./panes/dependencies.ts";
 import type { Excerpt, Failure } from "./panes/failure.ts";
 import type { RunTableQueries } from "./run-table/protocol.ts";
 import type { TaskQueries } from "./tasks/protocol.ts";
+import type { StoreView } from "./panes/graph-store.ts";
 import type { StateField, StateView } from "./panes/state.ts";
 import type { UsageGrouping, UsagePage } from "./spans/model-calls.ts";
 import type { SpanDetail } from "./spans/span-detail.ts";
@@ -63,6 +64,8 @@ export interface RunQueries extends FileQueries, TaskQueries, RunTableQueries {
   excerpt(run: string, file: string, line: number): Excerpt | null;
   /** Null before the first step. */
   state(run: string): StateView | null;
+  /** The first items of the graphs' store whose `namespace/key` has `filter` in it. */
+  store(run: string, filter: string, limit: number): StoreView | null;
   stateFields(run: string): StateField[];
   agents(run: string): AgentEntry[];
   actions(run: string, service: string, offset: number, limit: number): Page<ActionEntry>;

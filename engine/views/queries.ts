@@ -15,6 +15,7 @@ import { decisionEntry, decisionRates } from "./panes/decisions.ts";
 import { lineageOf } from "./panes/lineage.ts";
 import { dependenciesOf } from "./panes/dependencies.ts";
 import { excerptOf, failureOf } from "./panes/failure.ts";
+import { storeView } from "./panes/graph-store.ts";
 import { graphView } from "./panes/graph.ts";
 import { allPoints, metricsOf } from "./panes/metrics.ts";
 import { outputTail } from "./panes/output.ts";
@@ -87,6 +88,7 @@ export function runQueries(store: Store): Answers<Omit<RunQueries, "workspace">>
     excerpt: ofRun(excerptOf),
     state: ofRun(async (data) => stateView(await stateSource(store, data.name, data))),
     stateFields: ofRun(async (data) => stateFields(await stateSource(store, data.name, data))),
+    store: ofRun((data, filter, limit) => storeView(data, filter, Math.min(limit, MAX_ROWS))),
     agents: ofRun(agentsOf),
     actions: ofRun((data, service, offset, limit) =>
       actionPage(data, service, offset, Math.min(limit, MAX_ROWS)),

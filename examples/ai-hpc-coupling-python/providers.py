@@ -2,7 +2,7 @@ import os
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-ProviderName = Literal["openrouter", "chatopenai", "ollama"]
+ProviderName = Literal["openrouter", "chatopenai", "ollama", "llamacpp"]
 Rehearsal = Literal["rehearsal", "corrects", "stubborn"]
 
 
@@ -15,6 +15,7 @@ class Provider(NamedTuple):
 PROVIDERS: dict[ProviderName, Provider] = {
     "openrouter": Provider("OPENROUTER_API_KEY", "openai/gpt-4o-mini", "https://openrouter.ai/api/v1"),
     "chatopenai": Provider("OPENAI_API_KEY", "gpt-4o-mini"),
+    "llamacpp": Provider(None, "default", "http://127.0.0.1:8080/v1"),
     "ollama": Provider(None, "llama3.1"),
 }
 

@@ -19,6 +19,9 @@ const Direction = z.object({
   rationale,
 });
 
+/** llama.cpp sets no limit of its own, and a small model can repeat itself until its context is full. */
+const MAX_LOCAL_TOKENS = 300;
+
 interface Reply {
   raw: AIMessage;
   parsed: unknown;
@@ -29,7 +32,7 @@ export function live(endpoint: Endpoint): Model {
     name: string,
     schema: z.ZodObject & z.ZodType<T>,
     prompt: BaseMessageLike[],
-  ): Promise<T | Unusable> => usable(await request(endpoint, name, schema, prompt), schema);
+  ): Promise<T | Unusable> => usable(await request(endpoint, name, schema, prompt), schema, endpoint);
   return {
     plan: (question) => ask("plan", Plan, planPrompt(question)),
     assess: (question) => ask("assessment", Assessment, evidencePrompt(question)),
@@ -53,42 +56,50 @@ async function request(
       .invoke(prompt, { signal })) as Reply;
   }
   const { ChatOpenAI } = await import("@langchain/openai");
-  const { key } = PROVIDERS[provider];
-  const client = new ChatOpenAI({
+  const fail = (error: Error): never => {
+    throw explained(error, endpoint);
+  };
+  const options = {
     model,
     temperature,
-    apiKey: process.env[key] || "none",
+    apiKey: process.env[keyOf(endpoint)] || "none",
     configuration: { baseURL: baseUrl },
     maxRetries: 0,
     // The client keeps a refusal nowhere else.
     __includeRawResponse: true,
-  });
+  };
+  if (provider === "llamacpp") {
+    // It cannot be made to call one tool, but it holds any model to a schema.
+    const format = { type: "json_object", schema: z.toJSONSchema(schema) };
+    const modelKwargs = { response_format: format };
+    const client = new ChatOpenAI({ ...options, maxTokens: MAX_LOCAL_TOKENS, modelKwargs });
+    return { raw: await client.invoke(prompt, { signal }).catch(fail), parsed: undefined };
+  }
   // The default method throws on an answer that does not parse, and its tokens would go uncounted.
-  const structured = client.withStructuredOutput(schema, {
+  const structured = new ChatOpenAI(options).withStructuredOutput(schema, {
     name,
     includeRaw: true,
     method: "functionCalling",
   });
-  return (await structured.invoke(prompt, { signal }).catch((error: Error) => {
-    throw explained(error, endpoint);
-  })) as Reply;
+  return (await structured.invoke(prompt, { signal }).catch(fail)) as Reply;
 }
 
-function explained(error: Error & { status?: number }, { provider, model, baseUrl }: Endpoint): Error {
+function keyOf({ provider }: Endpoint): string {
+  return PROVIDERS[provider].key ?? "LLAMA_API_KEY";
+}
+
+function explained(error: Error & { status?: number }, endpoint: Endpoint): Error {
+  const { model, baseUrl } = endpoint;
   const saying = (text: string): Error => new Error(text, { cause: error });
   const server = baseUrl ?? "The server";
   if (error.status === 401)
-    return saying(
-      `The server wants a valid key in ${PROVIDERS[provider].key}, in the environment or in .env.`,
-    );
+    return saying(`The server wants a valid key in ${keyOf(endpoint)}, in the environment or in .env.`);
   if (error.status === 404)
     return saying(`${server} has no model "${model}", or the address lacks a part such as /v1.`);
-  // The client trips over a reply with no choices, such as a login page or an error under status 200.
-  if (error instanceof TypeError) return saying(`${server} sent something other than a chat completion.`);
   return error;
 }
 
-function usable<T>({ raw, parsed }: Reply, schema: z.ZodType<T>): T | Unusable {
+function usable<T>({ raw, parsed }: Reply, schema: z.ZodType<T>, { provider }: Endpoint): T | Unusable {
   const { finish_reason: finish, done_reason: done } = raw.response_metadata as Record<string, unknown>;
   const response = raw.additional_kwargs.__raw_response as
     | { choices?: { message?: { refusal?: string } }[] }
@@ -102,6 +113,8 @@ function usable<T>({ raw, parsed }: Reply, schema: z.ZodType<T>): T | Unusable {
   try {
     answer ??= JSON.parse(raw.invalid_tool_calls?.[0]?.args ?? raw.text);
   } catch {
+    if (provider === "chatopenai" && !raw.invalid_tool_calls?.length)
+      console.warn("The server ignored the forced tool call. If it is llama.cpp's, add --provider llamacpp.");
     return { rejected_by: "schema", reason: "The answer is not JSON." };
   }
   const checked = schema.safeParse(answer);

@@ -7,6 +7,7 @@ export const PROVIDERS = {
     baseUrl: "https://openrouter.ai/api/v1",
   },
   chatopenai: { key: "OPENAI_API_KEY", model: "gpt-4o-mini", baseUrl: undefined },
+  llamacpp: { key: undefined, model: "default", baseUrl: "http://127.0.0.1:8080/v1" },
   ollama: { key: undefined, model: "llama3.1", baseUrl: undefined },
 };
 

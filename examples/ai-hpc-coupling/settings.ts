@@ -22,7 +22,7 @@ export const Settings = z.object({
     .default("rehearsal")
     .describe("A rehearsal whose planner is right at once, when asked again, or never; or a live model"),
   provider: z
-    .enum(["openrouter", "chatopenai", "ollama"])
+    .enum(["openrouter", "chatopenai", "ollama", "llamacpp"])
     .optional()
     .describe("For live: openrouter, or with a base URL chatopenai, unless you choose"),
   model: z.string().trim().min(1).optional().describe("For live: the model, as its provider names it"),

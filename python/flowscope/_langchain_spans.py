@@ -17,6 +17,7 @@ from flowscope._future import _running_loop
 from flowscope._langchain_data import plain_message, plain_result, tool_result
 from flowscope._link import without_none
 from flowscope._secrets import Secrets
+from flowscope._server_replies import NO_ANSWER, explained
 from flowscope._spans import fresh_id, is_control_flow, now, open_span
 from flowscope._values.encode import describe
 
@@ -84,11 +85,13 @@ class SpanHandler(BaseCallbackHandler):
                 call.tell("text", text)
 
     def on_llm_end(self, response: Any, **run: Any) -> None:
-        if call := self._take(run["run_id"]):
+        if not any(response.generations):
+            self._fail(run["run_id"], ValueError(f"{NO_ANSWER}."))
+        elif call := self._take(run["run_id"]):
             call.tell("answer", plain_result(response))
 
     def on_llm_error(self, error: BaseException, **run: Any) -> None:
-        self._fail(run["run_id"], error)
+        self._fail(run["run_id"], error, explained(error))
 
     def on_tool_start(self, serialized: Any, input_str: str, **run: Any) -> None:
         name = run.get("name") or (serialized or {}).get("name") or "tool"
@@ -151,13 +154,12 @@ class SpanHandler(BaseCallbackHandler):
             call.secrets = Secrets()
         return call
 
-    def _fail(self, run_id: UUID | None, error: BaseException) -> None:
+    def _fail(self, run_id: UUID | None, error: BaseException, message: str | None = None) -> None:
         call = self._take(run_id)
         if call is None:
             return
         call.secrets.hide_in_error(error)
         if call.held:
             call.tell("text", call.held)
-        call.tell(
-            "error", None if is_control_flow(error) else {"name": type(error).__name__, "message": str(error)}
-        )
+        failure = {"name": type(error).__name__, "message": message or str(error)}
+        call.tell("error", None if is_control_flow(error) else failure)

@@ -9,5 +9,5 @@ export interface ArchiveHeader {
   tolerance: Tolerance;
   exported: number;
   /** From the workspace, with forward slashes. Of a long log only the last `kept` bytes are there, and of a file that is left out none. */
-  files: { path: string; size: number; kept: number }[];
+  files: { path: string; size: number; kept: number; masked?: boolean }[];
 }

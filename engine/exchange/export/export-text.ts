@@ -6,6 +6,7 @@ import type { ExportFormat } from "../../views/tasks/protocol.ts";
 import { compareRuns } from "../../views/compare/compare-runs.ts";
 import type { Difference } from "../../views/compare/comparison.ts";
 import type { Tolerance } from "../../views/compare/tolerance.ts";
+import { maskFor } from "../../store/runs/known-keys.ts";
 import { readRunRow, RunRecord } from "../../store/runs/run-record.ts";
 import { htmlExport } from "./html.ts";
 import { methodsText } from "./methods/methods.ts";
@@ -34,6 +35,21 @@ export async function exportParts(
     dirs.forEach(readRunRow);
     return [await htmlExport(workspace, [...new Set(dirs)], tolerance)];
   }
+  return maskedParts(workspace, dirs, textParts(workspace, dirs, format, tolerance));
+}
+
+/** No part may end inside a value. */
+export function* maskedParts(workspace: string, dirs: string[], parts: Iterable<string>): Iterable<string> {
+  const mask = maskFor(workspace, dirs);
+  for (const part of parts) yield mask.text(part);
+}
+
+function textParts(
+  workspace: string,
+  dirs: string[],
+  format: Exclude<ExportFormat, "html">,
+  tolerance: Tolerance,
+): Iterable<string> {
   if (format !== "csv" && dirs.length > 1)
     throw new InputError(
       `The format ${format} holds one run. Export each on its own, or choose html or csv to compare them.`,

@@ -1,6 +1,6 @@
 // A run, or two, as one page that opens with no host and no network.
 //
-// The page has only what the window shows, and no link in a run's folder carries another file into it.
+// The page has only what the window shows, with known keys masked, and no link in a run's folder carries another file into it.
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
@@ -10,6 +10,7 @@ import type { Tolerance } from "../../views/compare/tolerance.ts";
 import { InputError } from "../../system/input-error.ts";
 import { distDir } from "../../system/installation.ts";
 import { journalPath, wholeLength } from "../../store/journal/journal-file.ts";
+import { maskFor } from "../../store/runs/known-keys.ts";
 import { liveOwner } from "../../store/runs/owner.ts";
 import { readPrices } from "../../store/usage/prices.ts";
 import { readRange } from "../../system/read-range.ts";
@@ -20,6 +21,7 @@ import { DiskFiles } from "../../store/journal/disk-files.ts";
 /** What the window reads, besides the journal and users' files. */
 const WRITTEN_WEBHOOK = /\bnotify\s*=[^)]{0,500}https?:\/\//;
 const SHOWN = /^labels\.json$|^(values|output)\/[^.]|^code\/.*\.source\.\w+$/;
+const RECORD = /^\.flowscope\/runs\/[^/]+\/(journal\.jsonl$|values\/)/;
 /** More than the window shows of a log. */
 const LOG_BYTES = 256 << 10;
 /** The page holds all of it in memory, and as base64 it must fit in one string. */
@@ -114,6 +116,18 @@ async function archive(workspace: string, dirs: string[], tolerance: Tolerance):
       contents.push(bytes);
     }
   }
+  const mask = maskFor(workspace, dirs);
+  files.forEach((file, index) => {
+    const bytes = contents[index] as Buffer;
+    const masked = RECORD.test(file.path) ? mask.record(bytes) : mask.file(bytes);
+    if (masked === bytes) return;
+    Object.assign(file, {
+      size: file.size + masked.length - bytes.length,
+      kept: masked.length,
+      masked: true,
+    });
+    contents[index] = masked;
+  });
   const header: ArchiveHeader = { workspace, runs, unfinished, tolerance, exported: Date.now(), files };
   return Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...contents]);
 }

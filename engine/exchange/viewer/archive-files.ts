@@ -1,8 +1,14 @@
 import type { Entry, Files, Folder } from "../../store/journal/files.ts";
 import type { ArchiveHeader } from "../export/archive.ts";
 
+interface Content {
+  size: number;
+  bytes: Buffer;
+  masked: boolean | undefined;
+}
+
 /** By their paths from the workspace. Of a long log, `bytes` are only the last. */
-type Contents = ReadonlyMap<string, { size: number; bytes: Buffer }>;
+type Contents = ReadonlyMap<string, Content>;
 
 /** The names in each folder. */
 type Folders = ReadonlyMap<string, Set<string>>;
@@ -10,10 +16,10 @@ type Folders = ReadonlyMap<string, Set<string>>;
 export function unpack(archive: Buffer): { header: ArchiveHeader; files: ArchiveFiles } {
   let offset = archive.indexOf("\n") + 1;
   const header = JSON.parse(archive.toString("utf8", 0, offset)) as ArchiveHeader;
-  const contents = new Map<string, { size: number; bytes: Buffer }>();
+  const contents = new Map<string, Content>();
   const folders = new Map<string, Set<string>>();
-  for (const { path, size, kept } of header.files) {
-    contents.set(path, { size, bytes: archive.subarray(offset, offset + kept) });
+  for (const { path, size, kept, masked } of header.files) {
+    contents.set(path, { size, masked, bytes: archive.subarray(offset, offset + kept) });
     offset += kept;
     path.split("/").forEach((name, depth, parts) => {
       const folder = parts.slice(0, depth).join("/");
@@ -45,6 +51,10 @@ export class ArchiveFiles implements Files {
     if (!file) return undefined;
     const start = Math.max(0, offset - (file.size - file.bytes.length));
     return file.bytes.subarray(start, Math.min(file.bytes.length, start + length));
+  }
+
+  isMasked(name: string): boolean {
+    return this.contents.get(this.prefix + name)?.masked === true;
   }
 
   list(folder: string): string[] {

@@ -21,11 +21,11 @@ export const graphCampaign: CampaignOfGraph = async (name, exported) => {
   const schema = inputSchema(graph);
   const runTurns = async (turns: unknown[]): Promise<unknown> => {
     for (const [index, settings] of turns.entries()) {
-      const context = await schema.contextOf(settings);
+      const own = await schema.configOf(settings);
       const cycle = runGraph<unknown, unknown, object>(
         graph as never,
         schema.inputOf(settings),
-        { ...config, ...(context && { context }) },
+        { ...own, configurable: { ...config.configurable, ...own.configurable } },
         { thread: "conversation" },
       );
       if (index === turns.length - 1) return cycle;

@@ -1,5 +1,10 @@
 import { getInputTypeSchema } from "@langchain/langgraph/zod/schema";
-import { WHOLE_INPUT } from "../../loading/graph-input.ts";
+import {
+  RECURSION_LIMIT,
+  recursionLimitIssues,
+  RECURSION_LIMIT_SCHEMA,
+  WHOLE_INPUT,
+} from "../../loading/graph-input.ts";
 import type { JsonSchema } from "../../loading/setting-fields.ts";
 import { messageOf } from "../../flow/errors.ts";
 import { copy } from "../../values/decode.ts";
@@ -22,7 +27,7 @@ export interface InputSchema {
   /** The settings that are no part of the input. */
   lasting: string[];
   inputOf(settings: unknown): unknown;
-  contextOf(settings: unknown): Promise<object | undefined>;
+  configOf(settings: unknown): Promise<{ context?: object; configurable?: object; recursionLimit?: number }>;
 }
 
 const MESSAGES: JsonSchema = {
@@ -45,14 +50,18 @@ export function inputSchema(graph: Pregel): InputSchema {
   };
   const properties = Object.fromEntries(keys.map((key) => [key, field(key)]));
   const context = keys.includes("context") ? undefined : contextSchema(graph);
-  if (context)
-    properties.context = { type: "object", description: `The graph's context: ${context.keys.join(", ")}` };
+  if (context) properties.context = { type: "object", description: context.description };
+  const hasLimit = !keys.includes(RECURSION_LIMIT);
+  if (hasLimit) properties[RECURSION_LIMIT] = RECURSION_LIMIT_SCHEMA;
+  const limitOf = (settings: unknown): unknown =>
+    hasLimit ? (settings as Input)[RECURSION_LIMIT] : undefined;
   const contextOf = async (settings: unknown): Promise<object | undefined> =>
     context?.complete(copy((settings as Input).context));
   const inputOf = (settings: unknown): unknown => {
     // LangGraph takes the objects for its own, and the settings must stay as they were given.
     const input = copy(settings) as Input;
     if (context) delete input.context;
+    if (hasLimit) delete input[RECURSION_LIMIT];
     if (!channels) return WHOLE_INPUT in input ? input[WHOLE_INPUT] : {};
     const { messages } = input;
     const typed = properties.messages === MESSAGES && typeof messages === "string";
@@ -61,12 +70,20 @@ export function inputSchema(graph: Pregel): InputSchema {
   return {
     lasting: Object.keys(properties).filter((key) => !keys.includes(key)),
     inputOf,
-    contextOf,
+    async configOf(settings) {
+      const [given, recursionLimit] = [await contextOf(settings), limitOf(settings) as number | undefined];
+      return {
+        ...(given && { context: given }),
+        ...(given && context?.isConfigurable && { configurable: given }),
+        ...(recursionLimit && { recursionLimit }),
+      };
+    },
     toJSONSchema: () => ({ type: "object", properties }),
     async safeParseAsync(given) {
       const issues = [
         ...(await issuesOf([], () => internals._validateInput?.(inputOf(given)))),
         ...(await issuesOf(["context"], () => contextOf(given))),
+        ...recursionLimitIssues(limitOf(given)),
       ];
       return issues.length > 0 ? { error: { issues } } : { data: given };
     },

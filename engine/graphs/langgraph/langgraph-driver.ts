@@ -2,7 +2,6 @@
 //
 // It invokes a copy of the user's graph with a checkpointer of ours, and holds each node in a callback before it
 // starts. The user's graph is never changed, and no untracked value is ever saved.
-import path from "node:path";
 import { mergeConfigs, type RunnableConfig } from "@langchain/core/runnables";
 import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import { Command } from "@langchain/langgraph";
@@ -32,6 +31,7 @@ import { GraphThread } from "./graph-thread.ts";
 import { watchNodes } from "./node-reports.ts";
 import type { NodeWatcher } from "./node-watcher.ts";
 import type { Pregel } from "./pregel.ts";
+import { cycleStore, STORE_WRITER, type StoreWriter } from "./recorded-store.ts";
 import { askRouters, routersOf } from "./routers.ts";
 import { checkEdit } from "./state-edit.ts";
 import { sourcesOf, type Source } from "./step-sources.ts";
@@ -58,7 +58,7 @@ export class LangGraphDriver implements GraphDriver {
     // Users key their stores by it, so it differs between runs, and has no period, which a store would refuse.
     const id =
       (config.configurable?.thread_id as string | undefined) ??
-      `${path.basename(context.dir)}-${context.thread?.first ?? context.number}`;
+      `${context.threadPrefix}-${context.thread?.first ?? context.number}`;
     this.thread = new GraphThread(context, id, graph, {
       nodeOf: (task) => this.latest?.watcher.ofTask(task)?.name,
       edgesOf: (task, writes) => {
@@ -84,7 +84,15 @@ export class LangGraphDriver implements GraphDriver {
     const abort = new AbortController();
     const watcher = watchNodes(thread, this.context.listener, invocation.number);
     this.latest = { abort, watcher };
-    const ours = { callbacks: [watcher], signal: abort.signal, configurable: { thread_id: thread.id } };
+    const writer: StoreWriter = {
+      store: cycleStore(this.graph, this.config, thread.dir),
+      written: (write) => this.context.listener.itemWritten(write, callingNode(watcher)),
+    };
+    const configurable = {
+      thread_id: thread.id,
+      ...(typeof writer.store === "object" && { [STORE_WRITER]: writer }),
+    };
+    const ours = { callbacks: [watcher], signal: abort.signal, configurable };
     const untracked = thread.untracked.keysIn("");
     const metadata = untracked.length > 0 ? { [UNTRACKED_METADATA]: untracked } : {};
     const config = { ...mergeConfigs(this.config, ours, { metadata }), durability: "sync" as const };

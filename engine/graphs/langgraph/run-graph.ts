@@ -7,6 +7,7 @@ import { startCycle, type CycleArguments } from "../start-cycle.ts";
 import { nameOf } from "./drawing.ts";
 import { LangGraphDriver } from "./langgraph-driver.ts";
 import { asPregel, isControlFlow } from "./pregel.ts";
+import { cycleStore } from "./recorded-store.ts";
 import { untrackedKeys } from "./untracked-keys.ts";
 
 controlFlow.push(isControlFlow);
@@ -37,6 +38,7 @@ export function runGraph<Input, Output, Config>(
     input: describe(without(input, untrackedKeys(pregel)), dir),
     version: options.version,
     thread: options.thread,
+    store: cycleStore(pregel, config, dir),
   });
   return startCycle(
     identify,

@@ -15,6 +15,7 @@ import { verbatim } from "../../values/python-origins.ts";
 import type { CampaignProcess } from "./campaign-process.ts";
 import type { CampaignCall } from "./messages.ts";
 import { RemoteDriver } from "./remote-driver.ts";
+import { RemoteStore } from "./remote-store.ts";
 
 controlFlow.push((thrown) => thrown instanceof Error && lineageOf(thrown).includes("GraphBubbleUp"));
 
@@ -33,6 +34,7 @@ export class CampaignScopes {
   /** The tickets whose results Python does not need: a block's has never left its process. */
   private readonly unread = new Set<number>();
   private readonly cycles = new Map<number, { driver: RemoteDriver; uid: string }>();
+  private readonly stores = new Map<number, RemoteStore>();
   /** That of the call which is being made. */
   private place: NodePlace | undefined;
   private invocations = 0;
@@ -101,7 +103,7 @@ export class CampaignScopes {
   }
 
   private startCycle(
-    { ticket, cycle }: Extract<CampaignCall, { t: "cycle" }>,
+    { ticket, cycle, store }: Extract<CampaignCall, { t: "cycle" }>,
     ambient: AsyncContext,
   ): Ticket {
     if (cycle.unread) this.unread.add(ticket);
@@ -121,11 +123,19 @@ export class CampaignScopes {
       return driver;
     };
     try {
-      const future = asyncContext.run(ambient, () => startCycle(() => cycle, open));
+      const future = asyncContext.run(ambient, () =>
+        startCycle(() => ({ ...cycle, store: this.storeOf(store) }), open),
+      );
       return Future.ticketOf(future, ambient.scope) as Ticket;
     } catch (error) {
       return new Refused("failed", error as Error);
     }
+  }
+
+  private storeOf(store: number | string | null | undefined): RemoteStore | string | undefined {
+    if (typeof store !== "number") return store ?? undefined;
+    if (!this.stores.has(store)) this.stores.set(store, new RemoteStore(this.process, store));
+    return this.stores.get(store);
   }
 }
 

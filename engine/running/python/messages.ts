@@ -2,6 +2,7 @@
 import type { FromWorker, ScopeCall, ScopeReply, ToWorker } from "../../backends/protocol/messages.ts";
 import type { OutputStream } from "../../flow/output-files.ts";
 import type { NodeAdmission, NodePlace, NodeStart } from "../../graphs/driver.ts";
+import type { GraphStore } from "../../graphs/graph-store.ts";
 import type { CycleArguments } from "../../graphs/start-cycle.ts";
 import type { Encoded } from "../../values/encoded.ts";
 
@@ -12,6 +13,7 @@ export type ToCampaign =
   | { t: "request"; id: number; method: string; args: object }
   | ScopeReply
   | ({ t: "admission"; node: string } & NodeAdmission)
+  | { t: "store"; store: number; method: keyof GraphStore; items: unknown[] }
   | { t: "flushed" }
   | { t: "worker"; worker: number; inline: boolean; message: ToWorker | null }
   | { t: "close" };
@@ -27,7 +29,14 @@ interface Site {
 export type CampaignCall =
   | (ScopeCall & Partial<Site>)
   | ({ t: "block"; ticket: number; name: string; args: Encoded; span?: string } & Site)
-  | ({ t: "cycle"; ticket: number; cycle: CycleArguments & { unread?: boolean }; span?: string } & Site)
+  /** `store` is the number of a store that is recorded, or the class of any other. */
+  | ({
+      t: "cycle";
+      ticket: number;
+      store?: number | string | null;
+      cycle: CycleArguments & { unread?: boolean };
+      span?: string;
+    } & Site)
   | DriverMessage
   /** No code is left that could call in this scope. */
   | { t: "leave"; job: number }

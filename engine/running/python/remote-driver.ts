@@ -63,8 +63,13 @@ export class RemoteDriver implements GraphDriver {
   ) {}
 
   async draw(): Promise<DrawnGraph> {
-    const { uid, number, thread } = this.context;
-    const { keys, ...content } = await this.ask<Omit<DrawnGraph, "id">>("draw", { uid, number, thread });
+    const { uid, number, thread, threadPrefix: prefix } = this.context;
+    const { keys, ...content } = await this.ask<Omit<DrawnGraph, "id">>("draw", {
+      uid,
+      number,
+      thread,
+      prefix,
+    });
     this.drawing = { id: digest(JSON.stringify(content)), ...content, keys };
     return this.drawing;
   }

@@ -18,7 +18,9 @@ import {
   type NodeStart,
 } from "../../graphs/driver.ts";
 import type { OpenDriver, ThreadPlace } from "../../graphs/start-cycle.ts";
+import type { CycleStore } from "../../graphs/graph-store.ts";
 import type { Encoded } from "../../values/encoded.ts";
+import { CycleWrites } from "../graph-stores/cycle-writes.ts";
 import { CycleNodes } from "./cycle-nodes.ts";
 import type { CycleRun } from "./cycle-run.ts";
 import { CycleSteps } from "./cycle-steps.ts";
@@ -50,6 +52,7 @@ export class Cycle {
   private readonly driver: GraphDriver;
   private readonly steps: CycleSteps;
   private readonly nodes: CycleNodes;
+  private readonly writes: CycleWrites | undefined;
   private readonly invocations: InvocationState[] = [];
 
   constructor(
@@ -57,16 +60,21 @@ export class Cycle {
     private readonly work: BlockWork,
     open: OpenDriver,
     private readonly thread: ThreadPlace | undefined,
+    store: CycleStore | undefined,
   ) {
     this.number = work.place?.cycle ?? 0;
     this.dir = work.scheduler.run.dir;
     this.steps = new CycleSteps(run, work.uid, this.number);
     this.nodes = new CycleNodes(run, this.number);
+    this.writes = typeof store === "object" ? new CycleWrites(run.stores, store, work.uid) : undefined;
+    const caution = run.stores.cautionFor(store);
+    if (caution) this.steps.note(caution);
     const values = thread?.values();
     this.driver = open({
       uid: work.uid,
       number: this.number,
       thread: values && { first: thread?.first ?? this.number, values },
+      threadPrefix: run.stores.threadPrefix,
       dir: this.dir,
       listener: this.listener(),
       enter: (locate, body) => this.enter(locate, body),
@@ -97,6 +105,7 @@ export class Cycle {
     const number = this.invocations.length;
     this.invocations.push(invocation);
     this.nodes.stopped.clear();
+    this.writes?.invoking(answer !== undefined);
     try {
       return await this.driver.invoke({ number, answer });
     } catch (error) {
@@ -127,12 +136,16 @@ export class Cycle {
   }
 
   private listener(): CycleListener {
-    const { steps, nodes, work } = this;
+    const { steps, nodes, work, writes } = this;
     return {
       stepStarting: (start) => steps.begin(start),
       nodeStarting: (node) => this.admit(node),
-      nodeEnded: (id, state, error) =>
-        work.cancelled && state !== "done" ? nodes.ended(id, "cancelled") : nodes.ended(id, state, error),
+      nodeEnded(id, state, error) {
+        if (state === "waiting") writes?.nodeAsking(id);
+        if (work.cancelled && state !== "done") nodes.ended(id, "cancelled");
+        else nodes.ended(id, state, error);
+      },
+      itemWritten: (write, place) => writes?.written(write, place),
       checkpointSaved: (value, after) => steps.checkpointSaved(value, after),
       writesSaved(value, edges) {
         steps.writesSaved(value);
@@ -159,6 +172,7 @@ export class Cycle {
     gate.nodes.add(node.node);
     await gate.opened;
     if (invocation.aborted) return { start: false, step };
+    this.writes?.nodeStarting(node);
     this.nodes.started(node, step);
     // Its code may keep this thread, which is also the journal's.
     this.work.scheduler.recorder.flush();

@@ -43,6 +43,8 @@ import type { RunCommand } from "../../store/runs/mailbox.ts";
 import { installTelemetry } from "../../telemetry/install.ts";
 import { decode } from "../../values/decode.ts";
 import { UNDEFINED, type Encoded } from "../../values/encoded.ts";
+import type { CycleStore } from "../../graphs/graph-store.ts";
+import { RunStores } from "../graph-stores/run-stores.ts";
 import { Cycle } from "../stepping/cycle.ts";
 import type { CycleRun } from "../stepping/cycle-run.ts";
 import { Stepper } from "../stepping/stepper.ts";
@@ -91,6 +93,7 @@ export class LiveRun implements CycleHost, CycleRun {
   readonly info: RunInfo;
   readonly scheduler: Scheduler;
   readonly stepper: Stepper;
+  readonly stores: RunStores;
   readonly python: RunPython;
   readonly history: Replay | undefined;
   readonly threads = new Threads(this);
@@ -123,6 +126,7 @@ export class LiveRun implements CycleHost, CycleRun {
     const header = "replay" in origin ? (history as History).header : newHeader(dir, origin);
     this.history = replay;
     this.header = header;
+    this.stores = new RunStores(path.basename(dir), history, (record) => this.append(record));
     this.info = { dir, traceId: header.traceId, spanPrefix: header.spanPrefix, python: this.python.setup };
     this.steps = history?.nextStep ?? 0;
     this.forkEdits = history?.forkEdits;
@@ -195,6 +199,7 @@ export class LiveRun implements CycleHost, CycleRun {
 
   append(record: JournalRecord<Encoded>): void {
     this.cache.hear(record);
+    this.stores.log.read(record);
     if (record.t === "finish") this.budget?.close();
     this.writer.append(record);
     this.budget?.observe(record);
@@ -235,8 +240,13 @@ export class LiveRun implements CycleHost, CycleRun {
     return this.steps++;
   }
 
-  async runCycle(work: BlockWork, open: OpenDriver, thread: ThreadPlace | undefined): Promise<unknown> {
-    return new Cycle(this, work, open, thread).complete();
+  async runCycle(
+    work: BlockWork,
+    open: OpenDriver,
+    thread: ThreadPlace | undefined,
+    store?: CycleStore,
+  ): Promise<unknown> {
+    return new Cycle(this, work, open, thread, store).complete();
   }
 
   drawn(cycle: number, { id, ...content }: DrawnGraph): void {

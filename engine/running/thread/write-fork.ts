@@ -6,6 +6,7 @@ import { now } from "../../system/clock.ts";
 import { isDraft, publishWith } from "../../system/publish.ts";
 import { outputFolder, outputPath } from "../../flow/output-files.ts";
 import { uidOf } from "../../flow/uid.ts";
+import { FOUND_KEYS_FILE } from "../../store/journal/found-keys.ts";
 import { journalLine, journalPath, openJournal } from "../../store/journal/journal-file.ts";
 import type { JournalRecord } from "../../store/journal/records.ts";
 import { ValueStore } from "../../store/journal/value-store.ts";
@@ -25,6 +26,8 @@ export function writeFork(
 ): void {
   const { parent, origin, header, inherited, cyclesBeside } = point;
   for (const folder of ["values", "files"]) linkAll(path.join(parent, folder), path.join(dir, folder));
+  const keys = path.join(parent, FOUND_KEYS_FILE);
+  if (fs.existsSync(keys)) fs.copyFileSync(keys, path.join(dir, FOUND_KEYS_FILE));
   const first = {
     ...newHeader(dir, { campaign: header.campaign, file: header.file, key, fork: origin }),
     spanPrefix: header.spanPrefix,

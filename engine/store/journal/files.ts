@@ -8,6 +8,8 @@ export interface Files {
   size(name: string): number | undefined;
   /** Fewer bytes than `length` where the file ends. */
   read(name: string, offset?: number, length?: number): Buffer | undefined;
+  /** An export has masked a key in it, so that it no longer has the hash in its name. */
+  isMasked?(name: string): boolean;
   /** The names in a folder, and none if it is absent. */
   list(folder: string): string[];
   /** The same files, but a link that leads out of the folder is refused: a run's folder can come from anyone. */

@@ -16,6 +16,7 @@ import type {
 } from "./control-records.ts";
 import type { ReplayRecord } from "./replay-records.ts";
 import type { StepContext } from "./routes.ts";
+import type { StoreRecord, UnstoreRecord } from "./store-records.ts";
 import type { Stored } from "./value-reader.ts";
 import type { LimitsRecord, MetersRecord } from "./budget-records.ts";
 
@@ -40,6 +41,8 @@ export type JournalRecord<V = Stored> =
   | EdgeRecord
   | CheckpointRecord<V>
   | WritesRecord<V>
+  | StoreRecord<V>
+  | UnstoreRecord
   | LeftRecord<V>
   | TurnRecord<V>
   | PauseRecord<V>

@@ -30,7 +30,7 @@ export class ValueStore extends ValueReader {
   /** `onWritten` hears of each new file. */
   constructor(
     runDir: string,
-    private readonly onWritten?: (file: string) => void,
+    private readonly onWritten?: (file: string, data: string | Uint8Array) => void,
   ) {
     super(new DiskFiles(runDir));
     this.folder = path.join(runDir, "values");
@@ -113,7 +113,7 @@ export class ValueStore extends ValueReader {
     const present = fs.statSync(file, { throwIfNoEntry: false })?.size === Buffer.byteLength(data);
     if (!damaged.delete(file) && present) return hash;
     publish(file, data);
-    this.onWritten?.(file);
+    this.onWritten?.(file, data);
     return hash;
   }
 

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { Fence } from "../../system/fence.ts";
 import type { Encoded } from "../../values/encoded.ts";
+import { KeyFinder } from "./found-keys.ts";
 import { journalPath, wholeLength } from "./journal-file.ts";
 import { VALUE_FIELDS, type JournalRecord } from "./records.ts";
 import { taskLine } from "./task-lines.ts";
@@ -18,6 +19,7 @@ export class JournalWriter {
   private readonly fence: Fence;
   private readonly descriptor: number;
   private readonly values: ValueStore;
+  private readonly keys: KeyFinder;
   private readonly syncTimer: NodeJS.Timeout;
   private lines = "";
   private scheduled = false;
@@ -42,7 +44,11 @@ export class JournalWriter {
     }
     // A line that a crash cut short would otherwise run into the next one.
     fs.ftruncateSync(this.descriptor, length);
-    this.values = new ValueStore(runDir, (written) => this.unsyncedValues.add(written));
+    this.keys = new KeyFinder(runDir);
+    this.values = new ValueStore(runDir, (written, data) => {
+      this.unsyncedValues.add(written);
+      if (typeof data === "string") this.keys.search(data);
+    });
     this.syncTimer = setInterval(() => void this.syncInBackground(), SYNC_EVERY_MS).unref();
   }
 
@@ -70,6 +76,7 @@ export class JournalWriter {
       this.lines = "";
       this.unsynced = true;
       try {
+        this.keys.search(lines);
         fs.writeFileSync(this.descriptor, lines);
       } catch (error) {
         this.fail(error);

@@ -10,6 +10,8 @@ import { isUnderWay, RUN_KEY, type RunRow, type Tables } from "./rows.ts";
 import type { Stored, ValueReader } from "../journal/value-reader.ts";
 import { projectCache } from "./cache.ts";
 import { closeNodes, projectGraph } from "./graph.ts";
+import { projectStore } from "./graph-store.ts";
+import { closeCalls, closeCallsOf } from "./open-calls.ts";
 import { errorOf, type Projection } from "./projection.ts";
 import { addProvenance, beginReplay, projectReplay, replaceResult } from "./replay.ts";
 import { addDiff, addStart, amendStart, endStart } from "./starts.ts";
@@ -50,6 +52,8 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
     Object.assign(run, { status: "running", finished: null, result: null, error: null, causes: [] });
   }
   run.updated = Math.max(run.updated, record.at);
+  if (run.openCalls) closeCallsOf(projection, record);
+  if (record.t === "discard") projectStore(tables, record);
   switch (record.t) {
     case "begin":
       run.settings = record.settings;
@@ -123,6 +127,9 @@ function apply(projection: Projection, record: Exclude<JournalRecord, HeaderReco
     case "node":
     case "edge":
       return projectGraph(projection, record);
+    case "store":
+    case "unstore":
+      return projectStore(tables, record);
     case "span":
     case "log":
       return projectTelemetry(projection, record);
@@ -171,6 +178,7 @@ function closeOpenRows(projection: Projection, at: number): void {
   closeWork(projection, at);
   closeNodes(projection, at);
   closeDecisions(projection, at);
+  closeCalls(projection, at);
 }
 
 function newRun({ id, campaign, file, key, traceId, spanPrefix, at, fork, imported }: HeaderRecord): RunRow {

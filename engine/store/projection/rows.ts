@@ -13,6 +13,7 @@ import type {
 import type { Controls, ForkOrigin, PausePoint } from "../journal/control-records.ts";
 import type { Change } from "../journal/replay-records.ts";
 import type { StepContext } from "../journal/routes.ts";
+import type { StoreRecord } from "../journal/store-records.ts";
 import type { Stored, ValueReader } from "../journal/value-reader.ts";
 import type { CacheTotals, TaskCache } from "./cache.ts";
 import type { LimitChanges, Limits, Meters } from "../journal/budget-records.ts";
@@ -34,6 +35,8 @@ export interface Rows {
   logs: LogRow;
   edits: EditRow;
   halts: HaltRow;
+  /** By id. */
+  storeWrites: StoreWriteRow;
   /** By their number, from 1. A fork's first are its parent's. */
   starts: StartRow;
 }
@@ -122,6 +125,8 @@ export interface RunRow {
   /** Its result replaced one that more work had gone into. */
   shortened: boolean;
   cache: CacheTotals;
+  /** By span, the owner of each call of a model or a tool that has not ended. */
+  openCalls?: Record<string, string | null> | undefined;
   /** Its campaign is a plain graph, which can be sent more turns. Unknown, and so false, in format 1. */
   isGraph: boolean;
   /** Those of its conversation: 1, and one more for each that was sent. */
@@ -267,6 +272,8 @@ export interface NodeRow {
   finished: number | null;
   error: ErrorSummary | null;
 }
+
+export type StoreWriteRow = Omit<StoreRecord, "t"> & { undone?: true };
 
 export interface EdgeRow {
   graph: string;

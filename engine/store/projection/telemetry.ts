@@ -1,7 +1,9 @@
 import { ACCEPT, EVALUATION } from "../../accept/names.ts";
+import { CANCELLED } from "../../telemetry/call-names.ts";
 import type { Json } from "../../values/inspect.ts";
 import type { LogRecord, SpanRecord } from "../journal/records.ts";
 import { isDiscarded } from "./current-steps.ts";
+import { followCall } from "./open-calls.ts";
 import type { DecisionRow, ProposalRow, SpanRow } from "./rows.ts";
 import { placed, type Projection } from "./projection.ts";
 
@@ -11,9 +13,11 @@ export function projectTelemetry(projection: Projection, record: SpanRecord | Lo
     const { t: _type, ...row } = record;
     // Replay makes the same spans again, in no time: the times that count are the first ones.
     const earlier = projection.tables.get("spans", record.id);
-    const span = { ...row, at: earlier?.at ?? row.at, end: earlier?.end ?? row.end };
+    const ended = earlier?.attributes[CANCELLED] ? undefined : earlier?.end;
+    const span = { ...row, at: earlier?.at ?? row.at, end: ended ?? row.end };
     if (!isDiscarded(projection.tables, earlier?.place?.step)) span.place = earlier?.place ?? row.place;
     projection.tables.put("spans", record.id, span);
+    followCall(projection.run, span);
     if (ACCEPT.attempt in record.attributes) updateProposal(projection, record.id, () => {});
     else if (ACCEPT.name in record.attributes) projectDecision(projection, span, record.end === undefined);
     projectAttached(projection, record);

@@ -143,6 +143,8 @@ export interface DecisionEntry extends Omit<DecisionRow, "attempts" | "fallback"
 export type ValueRef =
   | { of: "run"; part: "settings" | "result" | "pause" }
   | { of: "earlier result"; index: number }
+  /** The id of a write to a graph's store. */
+  | { of: "store"; id: string }
   | { of: "step"; step: number; part: "before" | "after" }
   | { of: "work"; uid: string; part: "args" | "result" | "agentState" }
   /** A null attempt is the fallback. */

@@ -13,6 +13,7 @@ export function valueAt(data: RunData, ref: ValueRef): Encoded {
     return readable(data, found(ref.part === "pause" ? data.run.pause?.value : data.run[ref.part]));
   if (ref.of === "earlier result") return readable(data, found(data.run.earlierResults[ref.index]).result);
   if (ref.of === "step") return readable(data, found(data.tables.get("steps", String(ref.step))?.[ref.part]));
+  if (ref.of === "store") return readable(data, found(data.tables.get("storeWrites", ref.id)?.value));
   if (ref.of === "work") {
     const row = found(data.tables.get("work", ref.uid));
     return ref.part === "args" ? readableArguments(data, row) : readable(data, found(row[ref.part]));

@@ -3,6 +3,7 @@ import type { WorkKind } from "../../flow/events.ts";
 import { spanIdOf, uidOf } from "../../flow/uid.ts";
 import type { NodeRow, Rows, RunRow, SpanRow, WorkRow } from "../../store/projection/rows.ts";
 import { usageAttributes } from "../../telemetry/conventions.ts";
+import { CANCELLED } from "../../telemetry/call-names.ts";
 import { Item } from "./item.ts";
 import { Track, type Bar } from "./track.ts";
 import { workBars } from "./work-bars.ts";
@@ -172,7 +173,8 @@ export class Trace {
   private putSpan({ id, parent, name, at, end = Infinity, status, place, scope, attributes }: SpanRow): void {
     const known = this.spans.get(id);
     const item = known ?? new Item(id, "span", "");
-    const state = end === Infinity ? "running" : status?.code === ERROR_STATUS ? "failed" : "done";
+    const ending = attributes[CANCELLED] ? "cancelled" : status?.code === ERROR_STATUS ? "failed" : "done";
+    const state = end === Infinity ? "running" : ending;
     item.name = this.intern(name);
     item.state = state;
     item.start = at;

@@ -50,6 +50,8 @@ class Server:
         #: By ticket. Each lasts as long as its ticket does.
         self.blocks: weakref.WeakValueDictionary[int, Block] = weakref.WeakValueDictionary()
         self.drivers: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
+        #: Graphs' stores that are recorded, by the number that the engine knows each by.
+        self.stores: dict[int, Any] = {}
         #: By the node's id, what takes the engine's admission.
         self.admissions: dict[str, Callable[[Message], None]] = {}
         # A finalizer can run in the middle of a message, so it only leaves a number here.
@@ -119,6 +121,8 @@ class Server:
     def _dispatch(self, message: Message) -> None:
         if message["t"] == "request":
             self._answer(message)
+        elif message["t"] == "store":
+            getattr(self.stores[message["store"]], message["method"])(message["items"])
         elif message["t"] == "admission":
             self.admissions.pop(message["node"])(message)
         else:

@@ -67,13 +67,13 @@ class CampaignScope(Scope):
         )
         return future
 
-    def cycle(self, identity: Message, driver: Any) -> Future[Any]:
+    def cycle(self, identity: Message, driver: Any, store: int | str | None) -> Future[Any]:
         ticket, future = self.calls.open(self, None)
         driver.ticket = ticket.number
         self.server.drivers[ticket.number] = driver
         # The ticket lasts until the work has ended, and nothing else holds the driver.
         ticket.held = driver
-        self.send("cycle", ticket=ticket.number, cycle=identity, span=open_span(self))
+        self.send("cycle", ticket=ticket.number, cycle=identity, store=store, span=open_span(self))
         return future
 
 

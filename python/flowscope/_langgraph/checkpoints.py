@@ -144,6 +144,15 @@ class Checkpoints:
         return self._spaces.get(key) or self._spaces.setdefault(key, _Namespace())
 
 
+def read_only(node: Encoded) -> Encoded:
+    """A checkpoint is read many times, and an array would take a message's memory for its own."""
+    if type(node) is dict:
+        return {key: read_only(item) for key, item in node.items()}
+    if type(node) is list:
+        return [read_only(item) for item in node]
+    return bytes(node) if type(node) is bytearray else node
+
+
 def _failed(task: Saved) -> bool:
     channels = {write[1] for write in task["writes"]}
     return ERROR in channels and HANDLED not in channels

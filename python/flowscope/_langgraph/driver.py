@@ -3,7 +3,6 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import contextvars
-import os
 from typing import TYPE_CHECKING, Any
 
 from langchain_core.runnables import RunnableConfig
@@ -14,9 +13,10 @@ from flowscope._campaign.scope import CampaignScope
 from flowscope._langgraph import edits
 from flowscope._langgraph.channels import Channels
 from flowscope._langgraph.checkpointer import Checkpointer
-from flowscope._langgraph.checkpoints import Checkpoints, Saved
+from flowscope._langgraph.checkpoints import Checkpoints, Saved, read_only
 from flowscope._langgraph.drawing import drawing_of
 from flowscope._langgraph.invocation import Invocation
+from flowscope._langgraph.recorded_store import STORE_WRITER, StoreWriter
 from flowscope._langgraph.routers import watched_nodes
 from flowscope._langgraph.saves import Saves
 from flowscope._langgraph.sources import sources_of
@@ -68,19 +68,19 @@ class Driver:
         #: LangGraph's id for the question that the next answer is to.
         self._asked: str | None = None
 
-    def draw(self, uid: str, number: int, thread: Message | None = None) -> Message:
+    def draw(self, uid: str, number: int, prefix: str, thread: Message | None = None) -> Message:
         self._uid = uid
         # Users key their stores by it, so it differs between runs, and has no period, which a store would refuse.
-        own = f"{os.path.basename(self.run_dir)}-{thread['first'] if thread else number}"
+        own = f"{prefix}-{thread['first'] if thread else number}"
         self.thread = str(self.config.get("configurable", {}).get("thread_id") or own)
         if thread:
-            self.store.start_from(self.thread, _read_only(thread["values"]))
+            self.store.start_from(self.thread, read_only(thread["values"]))
         return drawing_of(self.graph)
 
     def restore(self, saved: list[Message]) -> str | None:
         for record in saved:
             add = self.store.add_checkpoint if record["t"] == "checkpoint" else self.store.add_writes
-            add(_rethreaded(_read_only(record["value"]), self._uid, self.thread))
+            add(_rethreaded(read_only(record["value"]), self._uid, self.thread))
         latest = self.store.find(self.thread)
         if latest is None:
             return None
@@ -178,6 +178,10 @@ class Driver:
             {"checkpointer": Checkpointer(invocation), "nodes": nodes, "channels": graph.channels | held}
         )
         ours: RunnableConfig = {"callbacks": [invocation.watcher], "configurable": {"thread_id": self.thread}}
+        if graph.store is not None:
+            ours["configurable"][STORE_WRITER] = StoreWriter(
+                graph.store, lambda write: self.tell("itemWritten", write, invocation.locate())
+            )
         if self.hidden_keys:
             ours["metadata"] = {UNTRACKED_METADATA: self.hidden_keys}
         config = merge_configs(self.config, ours)
@@ -197,12 +201,3 @@ class Driver:
 def _rethreaded(saved: Saved, old: str, new: str) -> Saved:
     """A node may invoke a subgraph on a thread of its own, which is left as it is."""
     return saved | {"thread": new} if saved["thread"] == old else saved
-
-
-def _read_only(node: Encoded) -> Encoded:
-    """A checkpoint is read many times, and an array would take a message's memory for its own."""
-    if type(node) is dict:
-        return {key: _read_only(item) for key, item in node.items()}
-    if type(node) is list:
-        return [_read_only(item) for item in node]
-    return bytes(node) if type(node) is bytearray else node

@@ -22,6 +22,12 @@ from flowscope._langgraph.schemas import context_of, converted, declared, is_mes
 from flowscope._link import Message
 
 WHOLE_INPUT = "whole_input"
+RECURSION_LIMIT = "recursion_limit"
+RECURSION_LIMIT_SCHEMA = {
+    "type": "integer",
+    "description": "The most steps that one turn may take; by default the graph's own limit",
+}
+MAX_RECURSION_LIMIT = 10**9
 MESSAGES = {"type": "string", "description": "The text of a user's message, or a JSON list of messages"}
 #: An agent's own bookkeeping.
 INTERNAL = re.compile(r"_|jump_to$|structured_response$")
@@ -50,6 +56,7 @@ class GraphProgram:
         if self._has_context:
             keys = ", ".join(_field_names(graph.context_schema))
             properties["context"] = {"type": "object", "description": f"The graph's context: {keys}"}
+        properties.setdefault(RECURSION_LIMIT, RECURSION_LIMIT_SCHEMA)
         return {
             "name": self._name,
             "isGraph": True,
@@ -62,6 +69,10 @@ class GraphProgram:
         values, issues = self._input_of(given)
         if not issues and self._keys:
             issues = _issues_of(lambda: self._read_input(values))
+        limit = self._limit_of(given)
+        if limit is not None and not (type(limit) is int and 1 <= limit <= MAX_RECURSION_LIMIT):
+            message = f"It must be a whole number from 1 to {MAX_RECURSION_LIMIT:,}."
+            issues.append({"path": [RECURSION_LIMIT], "message": message})
         return given, issues + _issues_of(lambda: self._context_of(given), "context")
 
     def prepare(self, settings: dict[str, Any]) -> tuple[Mapping[str, Backend], Callable[..., Any]]:
@@ -78,6 +89,8 @@ class GraphProgram:
                     **((self._has_context and settings.get("context")) or {}),
                 }
             }
+            if limit := self._limit_of(settings):
+                config[RECURSION_LIMIT] = limit
             given, context = self._input_of(settings)[0], self._context_of(settings)
             return await start_cycle(
                 self._graph, given, config, context, thread="conversation", unread=unread
@@ -128,6 +141,9 @@ class GraphProgram:
             values[key] = made
             issues += [] if reduced else found
         return values, issues
+
+    def _limit_of(self, settings: dict[str, Any]) -> Any:
+        return None if RECURSION_LIMIT in self._keys else settings.get(RECURSION_LIMIT)
 
     def _context_of(self, settings: dict[str, Any]) -> Any:
         return (

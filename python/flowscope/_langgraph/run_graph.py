@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from flowscope._campaign.scope import campaign_scope
 from flowscope._future import Future
 from flowscope._langgraph.driver import Driver
+from flowscope._langgraph.recorded_store import cycle_store
 from flowscope._langgraph.untracked import untracked_keys, without
 from flowscope._link import without_none
 from flowscope._options import TEXT, VERSION, Version, check
@@ -64,7 +65,8 @@ def start_cycle(
         "config": [[path, describe(value, scope.run_dir)] for path, value in arguments.items()],
         **without_none(**options),
     }
-    return scope.cycle(identity, Driver(scope.server, graph, input, own, context))
+    store = cycle_store(graph.store, scope.run_dir, scope.server.stores)
+    return scope.cycle(identity, Driver(scope.server, graph, input, own, context), store)
 
 
 def require_contexts() -> None:

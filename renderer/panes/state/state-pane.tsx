@@ -15,6 +15,7 @@ import { control } from "../../model/command-span.ts";
 import { ValueTree } from "../../widgets/values/value-tree.tsx";
 import { Changes } from "./changes.tsx";
 import { StateInputs } from "./state-inputs.tsx";
+import { StoreItems } from "./store-items.tsx";
 import { stateChanges } from "../../model/typed-json.ts";
 
 export function StatePane({ column: { run, momentId, live } }: { column: Column }): ReactNode {
@@ -57,6 +58,7 @@ export function StatePane({ column: { run, momentId, live } }: { column: Column 
           <Changes changes={last.changes} />
         </Field>
       )}
+      <StoreItems run={run.id} momentId={momentId} />
       {edits.length > 0 && (
         <Field name="Edits">
           {edits.map((edit) => (

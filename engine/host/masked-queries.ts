@@ -1,0 +1,43 @@
+import { readFoundKeys } from "../store/journal/found-keys.ts";
+import { maskFor } from "../store/runs/known-keys.ts";
+import { runIds, runsDir } from "../store/runs/workspace.ts";
+import path from "node:path";
+
+/** How long the host may take to learn of a key in a run that is only listed, or in `.env`. */
+const REFRESH_MS = 2000;
+
+type Query = (...args: never[]) => unknown;
+
+/** The same queries, with known keys masked in their answers and errors. */
+export function maskedQueries<Queries extends Record<string, Query>>(
+  workspace: string,
+  queries: Queries,
+): Queries {
+  const mask = maskFor(workspace, []);
+  const listed = new Set<string>();
+  let refreshed = -Infinity;
+  /** After the answer is made, so that it holds no key that the run has yet to note. */
+  const learn = (args: unknown[]): void => {
+    const ids = args
+      .flat()
+      .flatMap((arg) => (typeof arg === "string" && /^\w[\w.-]{0,99}(?=\/|$)/.exec(arg)) || []);
+    if (performance.now() - refreshed > REFRESH_MS) {
+      refreshed = performance.now();
+      maskFor(workspace, [], mask);
+      for (const id of runIds(workspace).filter((one) => !listed.has(one))) {
+        listed.add(id);
+        ids.push(id);
+      }
+    }
+    for (const id of ids) mask.add(readFoundKeys(path.join(runsDir(workspace), id)));
+  };
+  const masked = Object.entries(queries).map(([name, query]) => {
+    const answer = async (...args: never[]): Promise<unknown> => {
+      const given = await query(...args);
+      learn(args);
+      return mask.within(given);
+    };
+    return [name, answer];
+  });
+  return Object.fromEntries(masked) as Queries;
+}

@@ -1,0 +1,40 @@
+// The keys that have got into a run's record, as when a model quotes one. No other key is ever written down.
+import fs from "node:fs";
+import path from "node:path";
+import { keysIn } from "../../telemetry/secrets.ts";
+
+export const FOUND_KEYS_FILE = "masked.jsonl";
+
+type Key = [name: string, value: string];
+
+/** Looks through all that a run writes for the keys of its environment. */
+export class KeyFinder {
+  private sought = keysIn(process.env).map((key) => ({ key, form: JSON.stringify(key[1]).slice(1, -1) }));
+
+  constructor(private readonly runDir: string) {}
+
+  /** Call it before the JSON is in the journal, so that no reader comes to a key that it does not know. */
+  search(json: string): void {
+    const found = this.sought.filter(({ form }) => json.includes(form));
+    if (found.length === 0) return;
+    this.sought = this.sought.filter((one) => !found.includes(one));
+    const lines = found.map(({ key }) => `\n${JSON.stringify(key)}\n`).join("");
+    fs.appendFileSync(path.join(this.runDir, FOUND_KEYS_FILE), lines, { mode: 0o600 });
+  }
+}
+
+export function readFoundKeys(runDir: string): Key[] {
+  const file = path.join(runDir, FOUND_KEYS_FILE);
+  if (!fs.lstatSync(file, { throwIfNoEntry: false })?.isFile()) return [];
+  return fs
+    .readFileSync(file, "utf8")
+    .split("\n")
+    .flatMap((line) => {
+      try {
+        // A run's folder may come from anyone, and a crash may cut a line short.
+        return keysIn(Object.fromEntries([JSON.parse(line) as Key]));
+      } catch {
+        return [];
+      }
+    });
+}
