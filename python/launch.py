@@ -1,4 +1,4 @@
-"""What the engine runs to start a Python worker or campaign. Any Python can read it, so that an old one is told so."""
+"""What the engine runs to start a worker, a campaign or a kernel. Any Python can read it, so an old one is told so."""
 
 import os
 import sys
@@ -14,6 +14,14 @@ if __name__ == "__mp_main__":
     from flowscope._process import join_run
 
     join_run()
+elif __name__ == "__main__" and sys.argv[-1] == "notebook":
+    from flowscope._notebook import bridge
+
+    bridge.serve(os.path.abspath(__file__), *sys.argv[1:-1])
+elif __name__ == "__main__" and sys.argv[-1] == "ipykernel":
+    from flowscope._notebook import kernel
+
+    kernel.serve(*sys.argv[1:-1])
 elif __name__ == "__main__":
     from flowscope._process import run
 

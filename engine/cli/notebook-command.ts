@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { InputError } from "../system/input-error.ts";
-import { foreignLanguage, type Output } from "../notebook/document/document.ts";
+import { foreignLanguage, languageOf, type Notebook, type Output } from "../notebook/document/document.ts";
 import {
   formatNotebook,
   formatOf,
   parseNotebook,
   readNotebookText,
+  scriptLanguage,
 } from "../notebook/files/notebook-file.ts";
 import { writeText } from "../notebook/files/text-file.ts";
 import { ExecutionQueue } from "../notebook/execution-queue.ts";
@@ -18,20 +19,20 @@ export async function runNotebook(
   workspace: string,
   name: string,
   output: string | undefined,
+  python?: string,
 ): Promise<void> {
   const text = readNotebookText(name, name);
   const notebook = parseNotebook(text, name);
   const foreign = foreignLanguage(notebook);
   if (foreign) throw new InputError(`${name}: ${foreign}`);
   if (notebook.cells.length === 0) throw new InputError(`${name} has no cells.`);
-  if (output !== undefined) checkOutput(output);
+  if (output !== undefined) checkOutput(output, notebook);
   const before = output === undefined ? undefined : modified(output);
 
   const { cells } = notebook;
-  const executions = new ExecutionQueue(workspace, fs.realpathSync(name), () => cells, {
-    changed() {},
-    output: show,
-  });
+  const listener = { changed() {}, output: show };
+  const options = { python, unattended: true };
+  const executions = new ExecutionQueue(workspace, fs.realpathSync(name), () => notebook, listener, options);
   // Outputs from an earlier time would pass for this run's.
   for (const cell of cells) executions.clearOutputs(cell);
   onStopSignal((exitCode) => {
@@ -55,8 +56,11 @@ export async function runNotebook(
 }
 
 /** Before the cells, which may take hours. */
-function checkOutput(output: string): void {
-  formatOf(output);
+function checkOutput(output: string, notebook: Notebook): void {
+  if (formatOf(output) === "percent" && scriptLanguage(output) !== languageOf(notebook))
+    throw new InputError(
+      `--output ${output} is a script in another language than the notebook. End it in .ipynb.`,
+    );
   try {
     fs.accessSync(path.dirname(output), fs.constants.W_OK);
     if (fs.existsSync(output)) fs.closeSync(fs.openSync(output, "r+"));
@@ -71,7 +75,8 @@ function modified(file: string): number | undefined {
 
 function show(output: Output): void {
   if (output.output_type === "error") say(output.traceback.join("\n"));
-  else if (output.output_type !== "stream") print(String(output.data["text/plain"]));
+  else if (output.output_type !== "stream")
+    print((output.data["text/plain"] as string | undefined) ?? `[${Object.keys(output.data).join(", ")}]`);
   else
     process[output.name === "stderr" ? "stderr" : "stdout"].write(plain(output.text.replace(/\r\n?/g, "\n")));
 }

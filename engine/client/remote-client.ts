@@ -3,6 +3,7 @@ import { findRun } from "../store/runs/catalogue.ts";
 import { RunRecord } from "../store/runs/run-record.ts";
 import { resolveWorkspace, runDir, workspaceOfRun } from "../store/runs/workspace.ts";
 import type { Entries } from "../values/encoded.ts";
+import { describeRun } from "./describe-run.ts";
 import * as rows from "./remote-rows.ts";
 import { fromEntries, readEncoded } from "./remote-values.ts";
 import { Run, type ClientOptions } from "./run.ts";
@@ -19,6 +20,12 @@ interface Launch {
   env: [name: string, value: string][];
 }
 
+interface Launched {
+  dir: string;
+  /** How the run that the key found differs from the one that was asked for. */
+  note: string | undefined;
+}
+
 type Plain = "status" | "decisions" | "states" | "pause" | "step" | "continue" | "cancel";
 type Start = { t: "start"; workspace: string; file: string } & Launch;
 type Fork = { t: "fork"; dir: string; at: number | string; state: Entries } & Launch;
@@ -27,7 +34,7 @@ export type Request =
   | { t: "list"; workspace: string; where?: string }
   | { t: "open"; workspace: string; run: string }
   | { t: "components"; dir: string; values: boolean }
-  | { t: Plain | "result" | "tasks" | "metrics" | "spans"; dir: string }
+  | { t: Plain | "describe" | "result" | "tasks" | "metrics" | "spans"; dir: string }
   | Start
   | Fork;
 
@@ -56,6 +63,8 @@ export class RemoteClient {
         return rows.outcome(this.run(request.dir));
       case "components":
         return rows.components(this.run(request.dir), request.values);
+      case "describe":
+        return describeRun(this.run(request.dir));
       case "tasks":
         return rows.tasks(new RunRecord(request.dir));
       case "metrics":
@@ -91,7 +100,7 @@ export class RemoteClient {
    * One at a time, since each sets this process's folder and environment, and may take a key. A turn ends when its
    * run has begun, since a run may take any time to pause.
    */
-  private inTurn(request: Start | Fork): Promise<string> {
+  private inTurn(request: Start | Fork): Promise<Launched> {
     const earlier = this.launches;
     let end: () => void;
     this.launches = new Promise<void>((resolve) => {
@@ -103,15 +112,25 @@ export class RemoteClient {
     });
   }
 
-  private async launch(request: Start | Fork): Promise<string> {
+  private async launch(request: Start | Fork): Promise<Launched> {
     const { paused, key } = request;
     const settings = fromEntries(request.settings);
+    const notes: string[] = [];
+    const options = { ...this.options, warn: (note: string) => void notes.push(note) };
     adopt(request);
-    if (request.t === "start")
-      return startOrFind(request.file, { workspace: request.workspace, settings, paused, key }, this.options);
+    if (request.t === "start") {
+      const { file, workspace } = request;
+      return { dir: await startOrFind(file, { workspace, settings, paused, key }, options), note: notes[0] };
+    }
     const { dir, at } = request;
-    const { id } = await this.run(dir).fork({ at, state: fromEntries(request.state), settings, paused, key });
-    return runDir(workspaceOfRun(dir), id);
+    const { id } = await new Run(dir, options).fork({
+      at,
+      state: fromEntries(request.state),
+      settings,
+      paused,
+      key,
+    });
+    return { dir: runDir(workspaceOfRun(dir), id), note: notes[0] };
   }
 }
 

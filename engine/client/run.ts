@@ -15,6 +15,7 @@ import type { LaunchOptions } from "../running/launch.ts";
 import { POLL_MS, sendCommand, type RunCommand } from "../store/runs/mailbox.ts";
 import { RunRecord } from "../store/runs/run-record.ts";
 import { runDir, workspaceOfRun } from "../store/runs/workspace.ts";
+import { oldForkNote, warnOfOldRun } from "./keyed-run.ts";
 import {
   componentRows,
   decisionRecords,
@@ -50,6 +51,8 @@ export interface ClientOptions {
   launch?: LaunchOptions;
   /** Called once a new run has begun, before the wait for it to pause. */
   begun?: () => void;
+  /** Told when a key has found a run that other code or settings made. */
+  warn?: (note: string) => void;
 }
 
 /** A run, live or ended, whichever process owns it. All that it tells is read from the journal. */
@@ -59,8 +62,11 @@ export class Run<Result = unknown, Settings = Record<string, unknown>> {
   readonly #client: Required<ClientOptions>;
 
   /** @internal */
-  constructor(dir: string, { read = readValue, launch = {}, begun = () => {} }: ClientOptions = {}) {
-    this.#client = { read, launch, begun };
+  constructor(
+    dir: string,
+    { read = readValue, launch = {}, begun = () => {}, warn = warnOfOldRun }: ClientOptions = {},
+  ) {
+    this.#client = { read, launch, begun, warn };
     this.id = path.basename(dir);
     this.#record = new RunRecord(dir);
   }
@@ -118,7 +124,11 @@ export class Run<Result = unknown, Settings = Record<string, unknown>> {
     const workspace = workspaceOfRun(this.#record.dir);
     const earlier =
       key !== undefined && listRuns(workspace).find((run) => run.key === key && run.fork?.parent === this.id);
-    if (earlier) return new Same(runDir(workspace, earlier.id), this.#client);
+    if (earlier) {
+      const note = oldForkNote(workspace, earlier, { at, state, settings });
+      if (note) this.#client.warn(note);
+      return new Same(runDir(workspace, earlier.id), this.#client);
+    }
     const { forkRun } = await import("../running/launch.ts");
     const options = { ...this.#client.launch, paused, key };
     const { dir } = await forkRun(this.#read().dir, at, state, settings, options);

@@ -2,16 +2,13 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { asyncContext } from "../flow/async-context.ts";
 import { checkOptions, TEXT, type Rule } from "../flow/task-options.ts";
-import { readJournal } from "../store/journal/journal-file.ts";
-import { ValueStore } from "../store/journal/value-store.ts";
 import { findRun, listRuns } from "../store/runs/catalogue.ts";
 import { resolveWorkspace, runDir, workspaceOfRun } from "../store/runs/workspace.ts";
 import { sourceFileOf } from "../values/classes.ts";
-import { encode } from "../values/encode.ts";
 import { pacedWrite } from "../system/paced-write.ts";
-import { canonical } from "../values/hash.ts";
 import { campaigns, type Campaign } from "../loading/campaign.ts";
 import { originOf } from "../loading/code-source.ts";
+import { oldRunNote, warnOfOldRun } from "./keyed-run.ts";
 import { Run, type ClientOptions } from "./run.ts";
 import { refuseAtTopLevel, threadState } from "../running/thread/thread-state.ts";
 
@@ -61,7 +58,7 @@ export async function startRun<Input = Record<string, unknown>, Settings = unkno
 export async function startOrFind(
   campaign: Campaign | string | URL,
   options: StartOptions<unknown>,
-  { launch, begun }: ClientOptions = {},
+  { launch, begun, warn = warnOfOldRun }: ClientOptions = {},
 ): Promise<string> {
   const { settings = {}, paused, key } = options;
   const workspace = workspaceOf(options);
@@ -73,7 +70,11 @@ export async function startOrFind(
         originOf(path.resolve(workspace, run.file ?? "")) === originOf(file) &&
         run.campaign === (name ?? run.campaign),
     );
-    if (earlier) return foundByKey(runDir(workspace, earlier.id), settings);
+    if (earlier) {
+      const note = oldRunNote(workspace, earlier, file, settings);
+      if (note) warn(note);
+      return runDir(workspace, earlier.id);
+    }
     const { launchRuns } = await import("../running/launch.ts");
     const printed = (stream: "stdout" | "stderr", data: string | Uint8Array): Promise<void> | undefined =>
       pacedWrite(process[stream], data);
@@ -102,20 +103,6 @@ export async function openRun<Result = unknown>(
   options: WorkspaceOption = {},
 ): Promise<Run<Result>> {
   return new Run(findRun(workspaceOf(options), id));
-}
-
-/** The key decides, but somebody who has changed a setting must not take the old run for the new. */
-function foundByKey(dir: string, settings: unknown): string {
-  const [begin] = [...readJournal(dir, ["begin"])].filter((record) => record.t === "begin");
-  if (
-    begin &&
-    canonical(new ValueStore(dir).get(begin.args)) !== canonical(encode(settings, { lenient: true }))
-  ) {
-    process.stderr.write(
-      `The key found run ${path.basename(dir)}, which was started with other settings. Change the key to start another.\n`,
-    );
-  }
-  return dir;
 }
 
 function locate(campaign: Campaign | string | URL): { file: string; name: string | undefined } {

@@ -8,8 +8,12 @@ export function addToEnvironment(variables: Record<string, string>): void {
 }
 
 /** The file may be absent, or a folder, as a Python environment named `.env` is. */
-export function loadEnvFile(file: string): void {
-  if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) return;
+export function readEnvFile(file: string): Record<string, string> {
+  if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) return {};
   const { parse } = createRequire(import.meta.url)("dotenv") as typeof import("dotenv");
-  addToEnvironment(parse(userText(fs.readFileSync(file), file)));
+  return parse(userText(fs.readFileSync(file), file));
+}
+
+export function loadEnvFile(file: string): void {
+  addToEnvironment(readEnvFile(file));
 }

@@ -1,11 +1,15 @@
 import { now } from "../system/clock.ts";
-import type { Cell, Output } from "./document/document.ts";
-import { KernelProcess } from "./kernel-process.ts";
-import type { KernelEvent, Variable } from "./kernel/messages.ts";
+import { languageOf, type Cell, type Notebook, type Output } from "./document/document.ts";
+import type { Kernel, KernelListener } from "./kernel-process.ts";
+import { PythonKernel, type PythonOptions } from "./python-kernel.ts";
+import { startTypeScriptKernel } from "./typescript-kernel.ts";
+import type { KernelEvent, Prompt, Variable } from "./kernel/messages.ts";
 import { OutputLog, stream } from "./document/output-log.ts";
 
-/** How long a kernel may take to answer an interrupt, or to quit, before it is killed. */
+/** How long a kernel may take to quit before it is killed, and to answer an interrupt before the user is told. */
 const MAX_STOP_MS = 5000;
+const STUCK =
+  "The cell has not stopped: it is in code that cannot be interrupted, or it caught the interrupt. Wait for it, or press Restart, which loses the variables.";
 
 /** The latest execution of a cell in the present kernel. */
 export interface LastExecution {
@@ -13,6 +17,8 @@ export interface LastExecution {
   source: string;
   /** The executions whose variables it read. */
   uses: number[];
+  /** What the kernel has found to be wrong with it. */
+  outdated?: "stale" | "old run";
   started: number;
   finished: number | null;
 }
@@ -33,9 +39,12 @@ export class ExecutionQueue {
   running: Cell | undefined;
   stopping = false;
   runsInProgress = 0;
-  /** Why the last kernel is gone, if nobody asked for that. */
+  /** Why the last kernel is gone, if nobody asked for that, or why this one does not stop. */
   loss: string | null = null;
-  private kernel: KernelProcess | undefined;
+  /** What the running cell waits for its user to answer. */
+  prompt: Prompt | null = null;
+  private kernel: Kernel | undefined;
+  private interrupted = false;
   private exiting: Promise<void> | undefined;
   private readonly logs = new Map<string, { cell: Cell; log: OutputLog }>();
   private readonly unread = new Set<string>();
@@ -47,12 +56,18 @@ export class ExecutionQueue {
   constructor(
     private readonly workspace: string,
     private readonly file: string,
-    private readonly cells: () => Cell[],
+    private readonly notebook: () => Notebook,
     private readonly listener: ExecutionListener,
+    private readonly options: PythonOptions = {},
   ) {}
 
   get started(): boolean {
     return this.kernel !== undefined;
+  }
+
+  /** It answers an editor's questions, once a cell has started it. */
+  get python(): PythonKernel | undefined {
+    return this.kernel instanceof PythonKernel ? this.kernel : undefined;
   }
 
   run(cells: Cell[]): void {
@@ -76,14 +91,23 @@ export class ExecutionQueue {
     this.queue = [];
     const { kernel } = this;
     if (kernel && this.running && !this.stopping) {
-      this.stopping = true;
+      Object.assign(this, { stopping: true, interrupted: true, prompt: null });
       kernel.send({ t: "interrupt" });
+      // The variables may have cost hours, so only the user restarts the kernel.
       this.stuck = setTimeout(() => {
-        this.loss = "The cell did not stop, so the kernel was restarted.";
-        void kernel.kill();
+        Object.assign(this, { stopping: false, loss: STUCK });
+        this.listener.changed(false);
       }, MAX_STOP_MS);
     }
     this.listener.changed(false);
+  }
+
+  answer(text: string): void {
+    const { prompt, running, kernel } = this;
+    if (!prompt || !running) return;
+    this.prompt = null;
+    this.add(running.id, stream("stdout", `${prompt.text}${prompt.password ? "········" : text}\n`), 0);
+    kernel?.send({ t: "input", text });
   }
 
   /** Ends the kernel. Runs in progress are left interrupted, unless it is to `waitForRuns`. The next cell starts another. */
@@ -92,7 +116,8 @@ export class ExecutionQueue {
     this.queue = [];
     if (!kernel) return Promise.resolve();
     kernel.send({ t: "quit", waitForRuns });
-    const timer = waitForRuns ? undefined : setTimeout(() => void kernel.kill(), MAX_STOP_MS);
+    // The runs of Python cells have processes of their own, and need no waiting for.
+    const timer = waitForRuns && !this.python ? undefined : setTimeout(() => void kernel.kill(), MAX_STOP_MS);
     this.exiting = kernel.exited.then(() => clearTimeout(timer));
     this.listener.changed(false);
     return this.exiting;
@@ -118,7 +143,7 @@ export class ExecutionQueue {
     const next = this.queue.shift();
     if (!next) return this.onIdle?.(undefined);
     const { cell, source } = next;
-    const position = this.cells().indexOf(cell) + 1;
+    const position = this.notebook().cells.indexOf(cell) + 1;
     if (position === 0 || cell.kind !== "code") return this.advance();
     this.kernel ??= this.start();
     const count = ++this.count;
@@ -130,31 +155,56 @@ export class ExecutionQueue {
     this.listener.changed(true);
   }
 
-  private start(): KernelProcess {
+  private start(): Kernel {
+    const { workspace, file } = this;
     this.loss = null;
-    const kernel = new KernelProcess(this.workspace, this.file, {
+    const listener: KernelListener = {
       event: (event, bytes) => this.onKernelEvent(event, bytes),
       printed: (name, text) => this.add(this.latest, stream(name, text), 0),
-    });
+    };
+    const kernel =
+      languageOf(this.notebook()) === "python"
+        ? new PythonKernel(workspace, file, listener, this.options)
+        : startTypeScriptKernel(workspace, file, listener);
     void kernel.exited.then((how) => this.onKernelExit(how));
     return kernel;
   }
 
   private onKernelEvent(event: KernelEvent, bytes: number): void {
-    if (event.t === "output") return this.add(event.cell, event.output, bytes);
+    if (event.t === "clear" || (event.t === "output" && event.replace)) this.clearLog(event.cell);
+    if (event.t === "output") return this.add(event.cell, event.output, bytes, event.display);
+    if (event.t === "update") return this.update(event, bytes);
     if (event.t === "stopping") clearTimeout(this.stuck);
     if (event.t === "runs") this.runsInProgress = event.inProgress;
-    if (event.t === "uses")
-      for (const ran of this.ran.values()) if (ran.count === event.count) ran.uses = event.uses;
+    if (event.t === "prompt") this.prompt = { text: event.text, password: event.password };
+    if (event.t === "uses" || event.t === "outdated") {
+      const found = event.t === "uses" ? { uses: event.uses } : { outdated: event.why };
+      for (const ran of this.ran.values()) if (ran.count === event.count) Object.assign(ran, found);
+    }
     if (event.t === "done") {
+      for (const name of event.removed ?? []) this.variables.delete(name);
       for (const variable of event.variables) this.variables.set(variable.name, variable);
       this.finish(event.failed);
     }
     this.listener.changed(false);
   }
 
-  private add(cell: string, output: Output, bytes: number): void {
-    this.logs.get(cell)?.log.add(output, bytes);
+  private clearLog(cell: string): void {
+    const entry = this.logs.get(cell);
+    if (entry) entry.log = new OutputLog();
+    this.unread.add(cell);
+    this.listener.changed(true);
+  }
+
+  private update({ display, data, metadata }: KernelEvent & { t: "update" }, bytes: number): void {
+    for (const [cell, { log }] of this.logs)
+      if (log.update(display, { data, metadata }, bytes)) this.unread.add(cell);
+    this.listener.output?.({ output_type: "display_data", data, metadata });
+    this.listener.changed(true);
+  }
+
+  private add(cell: string, output: Output, bytes: number, display?: string): void {
+    this.logs.get(cell)?.log.add(output, bytes, display);
     this.unread.add(cell);
     this.listener.output?.(output);
     this.listener.changed(true);
@@ -166,9 +216,9 @@ export class ExecutionQueue {
     if (ran) ran.finished = now();
     clearTimeout(this.stuck);
     // What was asked for after an interrupt or a restart is still wanted.
-    if (failed && !this.stopping && !this.exiting) this.queue = [];
-    this.running = undefined;
-    this.stopping = false;
+    if (failed && !this.interrupted && !this.exiting) this.queue = [];
+    if (this.loss === STUCK) this.loss = null;
+    Object.assign(this, { running: undefined, stopping: false, interrupted: false, prompt: null });
     if (failed) this.onIdle?.(running);
     this.advance();
   }
@@ -177,10 +227,10 @@ export class ExecutionQueue {
     if (!this.exiting) {
       const runs =
         this.runsInProgress > 0 ? " The runs that it had started are interrupted, and can be resumed." : "";
-      this.loss = `${this.loss ?? `The kernel ${how}.`} Its variables are gone: run the cells again.${runs}`;
+      this.loss = how + runs;
     }
     if (this.running) {
-      const evalue = this.loss ?? "The kernel was restarted.";
+      const evalue = (!this.exiting && this.loss) || "The kernel was restarted.";
       const traceback = [`KernelEnded: ${evalue}`];
       this.add(this.running.id, { output_type: "error", ename: "KernelEnded", evalue, traceback }, 0);
     }

@@ -48,6 +48,23 @@ describe("variables", () => {
     expect(await value("later()")).toBe("[ 'two', 2, ':', true ]");
   });
 
+  test("a function sees its own cell's constant as a later cell declares it, or its module cell is marked", async () => {
+    await book.run(`const rate = 1, short = () => ({ rate }); let calls = 0;
+      class Early { static made = new Early(); own = 0 }
+      function rated(shadow = (rate) => rate) { calls++; return [rate, short().rate, shadow(0)] }`);
+    const redefined = await book.run("const rate = 2; let calls = 10");
+    const call = await book.run("[...rated(), calls]");
+    expect(call.error ?? call.value).toBe("[ 2, 2, 0, 11 ]");
+    const indirect = await book.run("rated()");
+    await book.write(redefined.id, "const rate = 3");
+    expect(book.cell(indirect.id).outdated).toBe("stale");
+
+    const module = await book.run("export const gain = 1; export const gained = () => gain");
+    await book.run("export const gain = 2");
+    const user = await book.run("gained()");
+    expect([module, user].map(({ id }) => book.cell(id).outdated)).toEqual(["stale", "stale"]);
+  });
+
   test("may hide a global without harming the kernel", async () => {
     await book.run("const setImmediate = 1, URL = 2");
     expect(await value("[setImmediate + URL, typeof globalThis.URL, typeof missing]")).toBe(
@@ -205,6 +222,8 @@ describe("an interrupt", () => {
   test.each([
     "await new Promise(() => {})",
     "while (true) {}",
+    "function fib(n: number): number { return n < 2 ? n : fib(n - 1) + fib(n - 2) }\nfib(60)",
+    "const fib = (n) => (n < 2 ? n : fib(n - 1) + fib(n - 2));\nfib(60)",
     "await 1; for (;;) try { while (true); } catch {}",
     "while (true) await 1",
     "for (;;) await new Promise((resolve) => setTimeout(resolve, 1e6)).catch(() => {})",
@@ -222,12 +241,24 @@ describe("an interrupt", () => {
     );
   });
 
-  test("restarts a kernel that is stuck outside the cell's own code, and says so", async () => {
-    const pid = await value("process.pid");
-    const { error } = await interrupt("Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)");
-    expect(error).toMatch("the kernel was restarted. Its variables are gone");
-    expect(book.status.notice).toMatch("the kernel was restarted");
-    expect([isRunning(pid), book.variables]).toEqual([false, []]);
+  test("lets a finally call the cell's functions", async () => {
+    await interrupt(`let tidied = false; const tidy = () => { tidied = true };
+      const deep = (n) => (n < 2 ? n : deep(n - 1) + deep(n - 2));
+      try { deep(60) } finally { tidy() }`);
+    expect(await value("tidied")).toBe("true");
+  });
+
+  test("says when the kernel is stuck outside the cell's own code, and leaves the restart to the user", async () => {
+    const id = await book.add(`import { execSync } from "node:child_process";
+      console.log("began"); execSync("until test -e gate; do sleep 0.2; done")`);
+    await book.act({ t: "run", ids: [id] });
+    await book.until(() => book.result(id).printed);
+    await book.act({ t: "interrupt" });
+    await book.until(() => book.status.notice);
+    expect(book.status).toMatchObject({ kernel: "busy", notice: expect.stringContaining("press Restart") });
+    folder.write("sub/gate", "");
+    await book.idle();
+    expect([await value("precious"), book.status.notice]).toEqual(["42", null]);
   });
 });
 

@@ -124,11 +124,11 @@ test("a file that is damaged or removed while it is open is left so, until the u
 
 test("a notebook in another language can be read, and says why it cannot run or change", async () => {
   const book = await openWorkspace({
-    "p.ipynb": ipynb([code("a", "print(1)")], { kernelspec: { language: "python" } }),
+    "p.ipynb": ipynb([code("a", "print(1)")], { kernelspec: { language: "julia" } }),
   }).open("p.ipynb");
   expect([sources(book), book.status.foreign]).toEqual([
     ["print(1)"],
-    expect.stringContaining("written in python"),
+    expect.stringContaining("written in julia"),
   ]);
   expect(() => book.act({ t: "run", ids: ["a"] })).toThrow("runs only TypeScript");
   expect(() => book.write("a", "")).toThrow("runs only TypeScript");

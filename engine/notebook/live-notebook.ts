@@ -32,7 +32,7 @@ export class LiveNotebook {
     this.notebook = this.file.read(true);
     this.file.holds(this.notebook);
     const keepsOutputs = formatOf(name) === "ipynb";
-    this.executions = new ExecutionQueue(workspace, this.file.path, () => this.notebook.cells, {
+    this.executions = new ExecutionQueue(workspace, this.file.path, () => this.notebook, {
       changed: (saved) => this.changed(saved && keepsOutputs),
     });
   }
@@ -57,6 +57,7 @@ export class LiveNotebook {
         laterType,
         state,
         outdated: outdated.get(id) ?? null,
+        prompt: cell === executions.running ? executions.prompt : null,
         started,
         finished,
         outputs,
@@ -99,6 +100,8 @@ export class LiveNotebook {
         return this.changed(true);
       case "interrupt":
         return executions.interrupt();
+      case "input":
+        return executions.answer(action.text);
       case "restart":
         return void executions.stop();
       case "save":

@@ -7,7 +7,7 @@ import path from "node:path";
 import { confine } from "../system/confine.ts";
 import { findFiles } from "../loading/discovery.ts";
 import { InputError } from "../system/input-error.ts";
-import { newCell, newNotebook, type Language } from "./document/document.ts";
+import { newCell, languageOf, newNotebook, type Language } from "./document/document.ts";
 import { formatNotebook, formatOf, scriptLanguage } from "./files/notebook-file.ts";
 import { hasMarker } from "./files/percent.ts";
 import { readText, writeText } from "./files/text-file.ts";
@@ -42,9 +42,14 @@ export class Notebooks {
       return { ...this.readSource(file), saved };
     },
     diagnostics: (code) => this.language.calls.diagnostics(this.subject(code)),
-    completions: (code, position) => this.language.calls.completions(this.subject(code), position),
+    completions: (code, position) =>
+      this.isPython(code)
+        ? (this.open(code.file).executions.python?.completions(code.text, position) ?? Promise.resolve([]))
+        : this.language.calls.completions(this.subject(code), position),
     explain: (code, position, completion) =>
-      this.language.calls.explain(this.subject(code), position, completion),
+      this.isPython(code)
+        ? (this.open(code.file).executions.python?.explain(code.text, position) ?? Promise.resolve(null))
+        : this.language.calls.explain(this.subject(code), position, completion),
   };
 
   /** The cells and runs that closing would interrupt. */
@@ -96,6 +101,10 @@ export class Notebooks {
   private readSource(file: string): SourceText {
     const text = readText(confine(this.workspace, file), file, MAX_SOURCE_MEGABYTES);
     return { text, version: hash("sha256", text) };
+  }
+
+  private isPython({ file, cell }: CodeText): boolean {
+    return cell !== null && languageOf(this.open(file).notebook) === "python";
   }
 
   private subject({ file, cell, text }: CodeText): Subject {

@@ -1,6 +1,6 @@
 // What the window knows of notebooks and of source files. Files are named from the workspace.
 import type { Cell, CellKind, ErrorPlace, Language, MimeBundle, Output } from "./document/document.ts";
-import type { Variable } from "./kernel/messages.ts";
+import type { Prompt, Variable } from "./kernel/messages.ts";
 import type { CodeCompletion, CodeExplanation, CodeProblem } from "./language/answers.ts";
 import type { RunsData, TableData, TableValue, TreeData } from "./document/formats.ts";
 
@@ -47,6 +47,8 @@ export type NotebookAction =
   | { t: "write"; id: string; source: string; base: string }
   | { t: "retype"; id: string; kind: CellKind }
   | { t: "run" | "clear"; ids: string[] }
+  /** Answers the running cell's `prompt`. */
+  | { t: "input"; text: string }
   | { t: "interrupt" | "restart" | "save" | "dismiss" }
   /** Which version the file is to hold. With `both`, ours goes to a file beside it. */
   | { t: "resolve"; keep: "ours" | "theirs" | "both" };
@@ -57,7 +59,8 @@ export interface CellView extends Pick<
 > {
   state: "idle" | "queued" | "running";
   /** Why its outputs and variables may no longer be what its code would give. */
-  outdated: "edited" | "stale" | null;
+  outdated: "edited" | "stale" | "old run" | null;
+  prompt?: Prompt | null;
   /** Of its execution in the present kernel. */
   started: number | null;
   finished: number | null;

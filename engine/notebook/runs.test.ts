@@ -93,12 +93,21 @@ test("a key finds its run after the cell has changed, and the run resumes when t
   const [id] = started.data["application/vnd.flowscope.runs+json"].ids;
   expect([folder.lines("log"), book.status.runsInProgress, notebooks.inProgress]).toEqual([["1"], 1, 1]);
 
+  // The same text again is the same code.
+  await book.rerun(defined.id);
+  const found = await book.run('const same = await startRun(notes, { key: "k" })');
+  expect([found.printed, book.cell(found.id).outdated]).toEqual(["", null]);
+
   await book.rerun(defined.id, source.replace("note(2)", "note(99)"));
   const again = await book.run(
     '[await startRun(notes, { key: "k", settings: { other: 1 } }), await openRun(run.id)]',
   );
   expect(again.data["application/vnd.flowscope.runs+json"].ids).toEqual([id, id]);
-  expect(again.printed).toMatch("was started with other settings");
+  expect(again.printed).toMatch(
+    "was started with other settings, and before a change to the campaign's cells",
+  );
+  await book.rerun(found.id);
+  expect(book.cell(found.id).outdated).toBe("old run");
 
   await notebooks.close();
   fs.rmSync(folder.path("sub/book.ts"));

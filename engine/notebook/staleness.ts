@@ -4,7 +4,8 @@ import type { LastExecution } from "./execution-queue.ts";
 
 /**
  * A cell is edited when its text is not what was run. It is stale when a cell whose variables it read has
- * since been edited, removed or run again, or is stale itself.
+ * since been edited, removed or run again, or is stale itself. One whose key found an old run is marked so, with
+ * all that read from it: running them again would not help.
  */
 export function outdatedCells(
   cells: Cell[],
@@ -17,8 +18,9 @@ export function outdatedCells(
     const execution = ran.get(id);
     if (!execution || kind !== "code") continue;
     ids.set(execution, id);
-    if (execution.source.trim() === source.trim()) byCount.set(execution.count, execution);
-    else outdated.set(id, "edited");
+    if (execution.source.trim() !== source.trim()) outdated.set(id, "edited");
+    else if (execution.outdated === "stale") outdated.set(id, "stale");
+    else byCount.set(execution.count, execution);
   }
   // Until nothing changes, since a module cell that was linked anew may use a later execution.
   for (let size = -1; size !== byCount.size;) {
@@ -28,6 +30,12 @@ export function outdatedCells(
       byCount.delete(execution.count);
       outdated.set(ids.get(execution) ?? "", "stale");
     }
+  }
+  const old = new Set<number>();
+  for (const execution of [...byCount.values()].sort((a, b) => a.count - b.count)) {
+    if (execution.outdated !== "old run" && !execution.uses.some((count) => old.has(count))) continue;
+    old.add(execution.count);
+    outdated.set(ids.get(execution) ?? "", "old run");
   }
   return outdated;
 }

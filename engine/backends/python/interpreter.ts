@@ -50,7 +50,7 @@ export function interpreterHere(setup: PythonSetup): PythonSetup {
   return here.command === setup.detected ? setup : { ...setup, ...here, recorded: false };
 }
 
-const ORIGINS: Record<PythonChoice["from"], string> = {
+export const ORIGINS: Record<PythonChoice["from"], string> = {
   backend: "from the backend's python option",
   flag: "from --python",
   variable: "from FLOWSCOPE_PYTHON",

@@ -84,8 +84,8 @@ export function languageOf(notebook: Notebook): Language | null {
 
 /** Why the notebook cannot be run, if it is in another language. */
 export function foreignLanguage(notebook: Notebook): string | null {
-  if (languageOf(notebook) === "typescript") return null;
-  return `This notebook is written in ${statedLanguage(notebook)}, and Flowscope runs only TypeScript. Run it in Jupyter.`;
+  if (languageOf(notebook) !== null) return null;
+  return `This notebook is written in ${statedLanguage(notebook)}, and Flowscope runs only TypeScript and Python. Run it in Jupyter.`;
 }
 
 function statedLanguage({ metadata }: Notebook): string {

@@ -1,4 +1,4 @@
-import type { Output } from "./document.ts";
+import type { MimeBundle, Output } from "./document.ts";
 
 /** For each execution of a cell. */
 const MAX_CHARACTERS = 200_000;
@@ -11,13 +11,15 @@ const MAX_TAIL_CHARACTERS = 5000;
 export class OutputLog {
   private readonly kept: Output[] = [];
   private readonly last: Output[] = [];
+  /** The outputs that can be updated, by their place in `kept`. */
+  private readonly displays = new Map<number, { display: string; bytes: number }>();
   private characters = 0;
   private bytes = 0;
   private tail = "";
   private readonly dropped = { characters: 0, outputs: 0 };
 
   /** `bytes` is the size of a rich output. */
-  add(output: Output, bytes: number): void {
+  add(output: Output, bytes: number, display?: string): void {
     if (output.output_type === "stream") return this.print(output.name, output.text);
     // The result and the error are what one looks for after a flood.
     const full = this.kept.length >= MAX_OUTPUTS || this.bytes + bytes > MAX_RICH_BYTES;
@@ -25,9 +27,29 @@ export class OutputLog {
     if (wanted && (full || this.tail !== "")) this.last.push(output);
     else if (full) this.dropped.outputs++;
     else {
+      if (display !== undefined) this.displays.set(this.kept.length, { display, bytes });
       this.kept.push(output);
       this.bytes += bytes;
     }
+  }
+
+  /** Gives whether it has an output of that name. */
+  update(
+    display: string,
+    content: { data: MimeBundle; metadata: Record<string, unknown> },
+    bytes: number,
+  ): boolean {
+    const named = [...this.displays].filter(([, shown]) => shown.display === display);
+    for (const [place, shown] of named) {
+      const fits = this.bytes - shown.bytes + bytes <= MAX_RICH_BYTES;
+      const output_type =
+        this.kept[place]?.output_type === "execute_result" ? "execute_result" : "display_data";
+      this.kept[place] = fits ? { output_type, ...content } : tooLarge(bytes);
+      this.bytes -= shown.bytes;
+      shown.bytes = fits ? bytes : 0;
+      this.bytes += shown.bytes;
+    }
+    return named.length > 0;
   }
 
   get outputs(): Output[] {
@@ -48,13 +70,32 @@ export class OutputLog {
     const previous = this.kept.at(-1);
     const joins = previous?.output_type === "stream" && previous.name === name;
     const open = this.tail === "" && (joins || this.kept.length < MAX_OUTPUTS);
-    const head = text.slice(0, open ? MAX_CHARACTERS - this.characters : 0);
-    if (head !== "" && joins) this.kept[this.kept.length - 1] = stream(name, previous.text + head);
-    else if (head !== "") this.kept.push(stream(name, head));
-    this.characters += head.length;
-    this.dropped.characters += text.length - head.length;
-    this.tail = (this.tail + text.slice(head.length)).slice(-MAX_TAIL_CHARACTERS);
+    const before = open && joins ? previous.text : "";
+    const whole = open ? afterPrinting(before, text) : text;
+    const head = whole.slice(0, open ? MAX_CHARACTERS - this.characters + before.length : 0);
+    if (head !== "") this.kept[this.kept.length - Number(joins)] = stream(name, head);
+    this.characters += head.length - before.length;
+    const tail = afterPrinting(this.tail, whole.slice(head.length));
+    this.dropped.characters += tail.length - this.tail.length;
+    this.tail = tail.slice(-MAX_TAIL_CHARACTERS);
   }
+}
+
+/** A progress bar rewrites its line after a carriage return. Only its last state is kept, so it never fills the log. */
+function afterPrinting(before: string, text: string): string {
+  if (!text.includes("\r") && !before.endsWith("\r")) return before + text;
+  const start = before.lastIndexOf("\n") + 1;
+  const lines = (before.slice(start) + text).split("\n").map((line) => {
+    const last = line.split("\r").findLast(Boolean) ?? "";
+    return line.endsWith("\r") ? `${last}\r` : last;
+  });
+  return before.slice(0, start) + lines.join("\n");
+}
+
+export function tooLarge(bytes: number): Output {
+  const megabytes = (size: number): string => `${Math.ceil(size / 2 ** 20)} MB`;
+  const note = `Too much output: one of ${megabytes(bytes)} is left out. A cell shows at most ${megabytes(MAX_RICH_BYTES)}.\n`;
+  return stream("stderr", note);
 }
 
 export function stream(name: string, text: string): Output {

@@ -5,6 +5,8 @@ export interface Binding {
   by: CellRequest;
   get(): unknown;
   set?: ((value: unknown) => void) | undefined;
+  /** Called when another cell declares the name. */
+  replaced?: (() => void) | undefined;
   /** How a module cell imports it. A variable that only this process has is `plain`, or a module's `private` one. */
   origin: { kind: "import" | "export"; specifier: string; exported: string } | { kind: "plain" | "private" };
 }
@@ -14,6 +16,8 @@ export class Bindings {
   private readonly byName = new Map<string, Binding>();
   /** The names that each execution's code mentions. */
   private readonly reads = new WeakMap<CellRequest, string[]>();
+  /** Those that its functions look up when they are called. */
+  private readonly deferred = new WeakMap<CellRequest, string[]>();
 
   /** What compiled cells reach these names through. */
   readonly scope: object = new Proxy(Object.create(null) as object, {
@@ -36,14 +40,21 @@ export class Bindings {
   }
 
   set(name: string, binding: Binding): void {
-    if (binding.origin.kind !== "private" || !this.has(name) || this.get(name)?.by.cell === binding.by.cell)
-      this.byName.set(name, binding);
+    const old = this.get(name);
+    const sameCell = old?.by.cell === binding.by.cell;
+    if (binding.origin.kind === "private" && this.has(name) && !sameCell) return;
+    this.byName.set(name, binding);
+    if (!sameCell) old?.replaced?.();
+  }
+
+  noteDeferred(request: CellRequest, names: string[]): void {
+    this.deferred.set(request, names);
   }
 
   /** Gives the executions that it depends on. A package is the same whichever cell imported it. */
   noteReads(request: CellRequest, names: string[]): number[] {
     this.reads.set(request, names);
-    const counts = names.flatMap((name) => {
+    const counts = [...this.reachable(names, true)].flatMap((name) => {
       const { by, origin } = this.byName.get(name) ?? {};
       const packaged = origin?.kind === "import" && !origin.specifier.startsWith(".");
       return !by || packaged || by.cell === request.cell ? [] : [by.count];
@@ -52,11 +63,13 @@ export class Bindings {
   }
 
   /** These names, and all that the functions behind them may use. */
-  reachable(names: string[]): Set<string> {
+  reachable(names: string[], onlyDeferred = false): Set<string> {
     const found = new Set(names);
     for (const name of found) {
       const { by, origin } = this.byName.get(name) ?? {};
-      if (by && origin?.kind === "plain") for (const next of this.reads.get(by) ?? []) found.add(next);
+      if (!by || origin?.kind !== "plain") continue;
+      for (const next of [...((!onlyDeferred && this.reads.get(by)) || []), ...(this.deferred.get(by) ?? [])])
+        found.add(next);
     }
     return found;
   }

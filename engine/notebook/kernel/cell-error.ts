@@ -4,7 +4,7 @@ import { inspect } from "node:util";
 import { distDir } from "../../system/installation.ts";
 import type { ErrorPlace, Output } from "../document/document.ts";
 import type { CellRequest } from "./messages.ts";
-import { SCOPE } from "./plain-cell.ts";
+import { OWN, SCOPE } from "./plain-cell.ts";
 
 const FRAME = /^\s+at (?:async )?(?:(.*?) \()?(.+?):(\d+):(\d+)\)?$/gm;
 const EXPORT_IT = "In a notebook: define it in a cell of its own, with export before it.";
@@ -67,6 +67,7 @@ export class CellErrors {
   private tidy(message: string): string {
     let text = message
       .replaceAll(`${SCOPE}.`, "")
+      .replaceAll(`${OWN}.`, "")
       .replace(/ENOENT.*<cell \d+>'/, "its class is in a cell without export, so a worker cannot load it.");
     for (const [name, { request }] of this.cells)
       if (path.isAbsolute(name)) text = text.replaceAll(name, `cell ${request.position}`);

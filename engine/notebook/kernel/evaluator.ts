@@ -2,10 +2,12 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import type TS from "typescript";
 import {
+  capturedReferences,
   declaredNames,
   freeReferences,
   importsOf,
   isBareObject,
+  isDeferred,
   isModuleCell,
   plainVariableMessage,
   lineOf,
@@ -29,6 +31,8 @@ interface ModuleCell {
   needs: Map<string, number>;
   /** The imports that it was last loaded with. */
   links?: string;
+  /** Its own names that its functions use. */
+  captured: Set<string>;
 }
 
 /** Runs cells, and keeps what they leave for each other. */
@@ -56,8 +60,10 @@ export class Evaluator {
     );
     this.reportUses(request, needs);
     await this.relink([...needs.keys()], new Set([request.cell]));
-    if (isModuleCell(file))
-      return this.runModule(file, { request, text: moduleText(file, this.notebook), needs });
+    if (isModuleCell(file)) {
+      const captured = new Set(capturedReferences(file).map(({ text }) => text));
+      return this.runModule(file, { request, text: moduleText(file, this.notebook), needs, captured });
+    }
     await this.bindImports(file, request);
     return this.runPlain(file, request, uses);
   }
@@ -69,19 +75,44 @@ export class Evaluator {
       ({ text, parent }) => bindings.has(text) || !(text in globalThis || ts.isTypeOfExpression(parent)),
     );
     const filename = `<cell ${request.count}>`;
-    const compiled = compilePlainCell(file, shared, filename);
+    const captured = capturedReferences(file);
+    const deferred = [...uses.filter(isDeferred), ...captured].map(({ text }) => text);
+    bindings.noteDeferred(request, deferred);
+    const compiled = compilePlainCell(file, shared, captured, filename);
+    const { flag } = this;
+    let own = {};
+    const follow = (name: string): object =>
+      Object.defineProperty(own, name, {
+        configurable: true,
+        get: () => Reflect.get(bindings.scope, name),
+        set(value: unknown) {
+          Reflect.set(bindings.scope, name, value);
+        },
+      });
     errors.register(filename, request, compiled.lineAt);
     return compiled.run({
       scope: bindings.scope,
-      flag: this.flag,
+      capture(accessors) {
+        own = accessors;
+        return own;
+      },
+      flag,
       halt() {
+        Atomics.store(flag, 0, 2);
         throw new Interrupted();
       },
       wait: (value, line) =>
         (currentExecution.getStore()?.race(value) ?? Promise.resolve(value)).catch((error: unknown) => {
           throw errors.through(error, request, line);
         }),
-      keep: (name, get, set) => bindings.set(name, { by: request, get, set, origin: { kind: "plain" } }),
+      keep: (name, get, set) =>
+        bindings.set(name, {
+          by: request,
+          get,
+          set,
+          replaced: () => follow(name),
+          origin: { kind: "plain" },
+        }),
       load: (specifier) => this.import(String(specifier)),
       meta: { url: pathToFileURL(notebook).href, filename: notebook, dirname: path.dirname(notebook) },
     });
@@ -118,7 +149,11 @@ export class Evaluator {
     for (const name of Object.keys(namespace)) {
       if (name === "default" || name === VALUE || (only && this.bindings.get(name)?.by !== only)) continue;
       const origin = { kind: "export", specifier, exported: name } as const;
-      this.bindings.set(name, { by: request, get: () => namespace[name], origin });
+      // Workers load the module as it is, so its functions cannot follow, and the cell is marked.
+      const replaced = (): void => {
+        if (module.captured.has(name)) send({ t: "outdated", count: request.count, why: "stale" });
+      };
+      this.bindings.set(name, { by: request, get: () => namespace[name], replaced, origin });
     }
     return namespace;
   }

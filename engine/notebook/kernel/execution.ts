@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import fs from "node:fs";
 import type { Output } from "../document/document.ts";
-import { MAX_RICH_BYTES, stream } from "../document/output-log.ts";
+import { MAX_RICH_BYTES, tooLarge } from "../document/output-log.ts";
 import { EVENTS_FD, type CellRequest, type KernelEvent } from "./messages.ts";
 
 /** A loop that catches the interrupt and awaits again is left hanging after this many. */
@@ -30,9 +30,7 @@ export class Execution {
     const { cell } = this.request;
     const line = JSON.stringify({ t: "output", cell, output } satisfies KernelEvent);
     if (line.length <= MAX_RICH_BYTES) return sendLine(line);
-    const megabytes = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MB`;
-    const note = `Too much output: one of ${megabytes(line.length)} is left out. A cell shows at most ${megabytes(MAX_RICH_BYTES)}.\n`;
-    this.emit(stream("stderr", note));
+    this.emit(tooLarge(line.length));
   }
 
   /** As `value`, unless an interrupt comes first. */

@@ -8,6 +8,7 @@ import { Worker } from "node:worker_threads";
 import { captureOutput } from "../../backends/os/output-capture.ts";
 import { loadEnvFile } from "../../loading/env-file.ts";
 import { gitCommit } from "../../loading/provenance.ts";
+import { oldRuns } from "../../client/keyed-run.ts";
 import { Run } from "../../client/run.ts";
 import { threadState } from "../../running/thread/thread-state.ts";
 import { standIn } from "../../flow/async-context.ts";
@@ -127,6 +128,10 @@ threadState.nested = new (class extends Set<{ ended: Promise<void>; cancel(): vo
     return this;
   }
 })();
+oldRuns.onFound = () => {
+  const { count = 0 } = outputOwner()?.request ?? {};
+  send({ t: "outdated", count, why: "old run" });
+};
 screen.show = (value) =>
   outputOwner()?.emit({ output_type: "display_data", data: bundleOf(value), metadata: {} });
 Object.assign(Run.prototype, {

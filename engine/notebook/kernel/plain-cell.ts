@@ -9,7 +9,9 @@ import { TextEdits } from "./text-edits.ts";
 /** What the compiled code calls. */
 export interface CellRuntime {
   scope: object;
-  /** Not zero while an interrupt is pending. */
+  /** The cell's own variables as its functions see them, until another cell declares the name. */
+  capture(accessors: object): object;
+  /** 1 when an interrupt has come, and 2 once it has been thrown. */
   flag: Int32Array;
   halt(): never;
   wait(value: unknown, line: number): unknown;
@@ -25,16 +27,24 @@ export interface CompiledCell {
 }
 
 export const SCOPE = "__scope";
-const PARAMETERS = `{ scope: ${SCOPE}, flag: __flag, halt: __halt, wait: __wait, keep: __keep, load: __load, meta: __meta }`;
+export const OWN = "__own";
+/** A recursion has no loop to stop in. It is thrown only once, so that a `finally` can still call functions. */
+const CHECK_CALL = "__flag[0] === 1 && __halt()";
+const PARAMETERS = `{ scope: ${SCOPE}, capture: __capture, flag: __flag, halt: __halt, wait: __wait, keep: __keep, load: __load, meta: __meta }`;
 
-/** `shared` are the uses of names that live in the notebook's scope. */
+/** `shared` are the uses of names that live in the notebook's scope, and `captured` those of the cell's own in functions. */
 export function compilePlainCell(
   file: TS.SourceFile,
   shared: TS.Identifier[],
+  captured: TS.Identifier[],
   filename: string,
 ): CompiledCell {
+  const accessors = [...new Set(captured.map(({ text }) => text))].map(
+    (name) => `get ${name}() { return ${name}; }, set ${name}(__new) { ${name} = __new; }`,
+  );
+  const own = `const ${OWN} = __capture({ ${accessors.join(", ")} });`;
   const { outputText, sourceMapText = "" } = ts.transpileModule(
-    `"use strict";(async function (${PARAMETERS}) {${instrument(file, shared)}\n})`,
+    `"use strict";(async function (${PARAMETERS}) {${own}${instrument(file, shared, captured)}\n})`,
     { compilerOptions: { target: ts.ScriptTarget.ES2023, sourceMap: true, module: ts.ModuleKind.Preserve } },
   );
   const map = new SourceMap(JSON.parse(sourceMapText) as SourceMap["payload"]);
@@ -46,7 +56,7 @@ export function compilePlainCell(
   };
 }
 
-function instrument(file: TS.SourceFile, shared: TS.Identifier[]): string {
+function instrument(file: TS.SourceFile, shared: TS.Identifier[], captured: TS.Identifier[]): string {
   const edits = new TextEdits(file);
   for (const { name, statement, kind } of declaredNames(file)) {
     const setter = kind === "assignable" ? `, (__new) => { ${name} = __new; }` : "";
@@ -66,13 +76,20 @@ function instrument(file: TS.SourceFile, shared: TS.Identifier[]): string {
         ts.isForOfStatement(node) && node.awaitModifier ? `await __wait(0, ${lineOf(node)});` : "";
       edits.wrap(node.statement, `{ if (__flag[0]) __halt(); ${check}`, "}");
     }
+    if (ts.isFunctionLike(node) && "body" in node && node.body && !ts.isConstructorDeclaration(node)) {
+      const first = ts.isBlock(node.body) ? node.body.statements[0] : undefined;
+      if (first) edits.wrap(first, `${CHECK_CALL};`, "");
+      else if (!ts.isBlock(node.body)) edits.wrap(node.body, `(${CHECK_CALL}, `, ")");
+    }
     ts.forEachChild(node, visit);
   };
   visit(file);
-  for (const use of shared) {
+  const reachThrough = (holder: string, use: TS.Identifier): void => {
     const key =
       ts.isShorthandPropertyAssignment(use.parent) && use.parent.name === use ? `${use.text}: ` : "";
-    edits.replace(use, `${key}${SCOPE}.${use.text}`);
-  }
+    edits.replace(use, `${key}${holder}.${use.text}`);
+  };
+  for (const use of shared) reachThrough(SCOPE, use);
+  for (const use of captured) reachThrough(OWN, use);
   return edits.toString();
 }

@@ -13,6 +13,8 @@ export interface CodeCompletion {
   kind: string;
   /** Lower comes first. */
   rank: number;
+  /** Where the text that it replaces begins, if that is not the word at the cursor. */
+  from?: number;
 }
 
 export interface CodeExplanation {

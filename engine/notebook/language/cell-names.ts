@@ -110,6 +110,33 @@ export function freeReferences(file: TS.SourceFile): TS.Identifier[] {
   return found;
 }
 
+/**
+ * Where the cell's functions use what the cell itself declares at its top level. They may be called after another cell
+ * has declared the name again. A declaration's uses of its own name, as in a recursion, always mean itself.
+ */
+export function capturedReferences(file: TS.SourceFile): TS.Identifier[] {
+  const checker = programOf(file).getTypeChecker();
+  const declared = new Set(declaredNames(file).flatMap(({ name, kind }) => (kind === "type" ? [] : [name])));
+  const found: TS.Identifier[] = [];
+  const visit = (node: TS.Node): void => {
+    if (isErased(node)) return;
+    if (ts.isIdentifier(node) && declared.has(node.text) && isReference(node) && isDeferred(node)) {
+      const symbol = checker.resolveName(node.text, node, ts.SymbolFlags.Value, false);
+      const atTop = symbol === checker.resolveName(node.text, file, ts.SymbolFlags.Value, false);
+      const outside = symbol?.declarations?.every(({ pos, end }) => node.pos < pos || end < node.end);
+      if (atTop && outside) found.push(node);
+    }
+    ts.forEachChild(node, visit);
+  };
+  visit(file);
+  return found;
+}
+
+/** Whether it is evaluated only when some function is called, or some class is made. */
+export function isDeferred(node: TS.Node): boolean {
+  return ts.findAncestor(node, (up) => ts.isFunctionLike(up) || ts.isPropertyDeclaration(up)) !== undefined;
+}
+
 export function syntaxErrorOf(file: TS.SourceFile): { message: string; line: number } | undefined {
   const [first] = programOf(file).getSyntacticDiagnostics(file);
   if (!first) return undefined;

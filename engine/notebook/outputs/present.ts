@@ -1,6 +1,7 @@
 // Turns a cell's value into what can be shown: a table, a tree, a chart or a run's inspector, and always text.
 // This runs in the kernel, and gives plain data within limits, so the window needs nothing more from a busy kernel.
 import { inspect } from "node:util";
+import { describeRun } from "../../client/describe-run.ts";
 import { Run } from "../../client/run.ts";
 import type { MimeBundle } from "../document/document.ts";
 import { DISPLAY, RUNS, TREE } from "../document/formats.ts";
@@ -24,15 +25,6 @@ export function present(value: unknown): MimeBundle {
   const opens =
     typeof value === "object" && value !== null && !(value instanceof Error) && text.includes("\n");
   return opens ? { [TREE]: treeOf(value), "text/plain": text } : { "text/plain": text };
-}
-
-function describeRun(run: Run): string {
-  const tasks = run.components().filter(({ kind }) => kind === "task");
-  const done = tasks.filter(({ state }) => state === "done").length;
-  const latest = new Map(
-    run.metrics().map(({ name, value }) => [name, `, ${name} ${Number(value.toPrecision(6))}`]),
-  );
-  return `Run ${run.id}: ${run.status()}, ${done} of ${tasks.length} tasks done${[...latest.values()].slice(0, 5).join("")}`;
 }
 
 /** Anything else would make the saved file invalid. */

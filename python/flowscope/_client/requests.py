@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from flowscope._client import notebook
 from flowscope._client.connection import connections
 from flowscope._client.errors import RunAborted, RunError
 from flowscope._context import current_scope
@@ -23,6 +24,16 @@ def request(engine: Path, kind: str, **fields: object) -> Any:
         error = reply["error"]
         raise (RunAborted if error["name"] == "AbortError" else RunError)(error["message"])
     return reply.get("value")
+
+
+def launch(engine: Path, kind: str, **fields: object) -> str:
+    """Gives the folder of the new run, or of the one that the key finds."""
+    launched = request(engine, kind, **fields)
+    if launched.get("note"):
+        print(launched["note"], file=sys.stderr)
+        if notebook.on_old_run:
+            notebook.on_old_run()
+    return str(launched["dir"])
 
 
 def launch_fields(caller: str, settings: Mapping[str, Any] | None, paused: bool, key: str | None) -> Message:

@@ -8,7 +8,7 @@ from typing import Any, Literal, SupportsIndex, overload
 
 from flowscope._client import rows
 from flowscope._client.errors import RunError
-from flowscope._client.requests import entries, launch_fields, request
+from flowscope._client.requests import entries, launch, launch_fields, request
 from flowscope._client.row_reader import RowReader
 from flowscope._context import current_scope
 from flowscope._values.decode import decode_error
@@ -29,6 +29,9 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run {self.id}>"
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, object]:
+        return shown_runs([self])
 
     def status(self) -> rows.RunStatus:
         status: rows.RunStatus = self._request("status")
@@ -114,8 +117,18 @@ class Run:
         if isinstance(at, bool) or not isinstance(point, int | str):
             raise TypeError(f"fork() needs a step's number or a component's uid as at, and got {at!r}.")
         fields = launch_fields("fork()", settings, paused, key)
-        folder = self._request("fork", at=point, state=entries("fork()", "state", state), **fields)
+        folder = launch(
+            self._engine, "fork", dir=self._dir, at=point, state=entries("fork()", "state", state), **fields
+        )
         return Run(self._engine, folder, self._unpickle)
 
     def _request(self, kind: str, **fields: object) -> Any:
         return request(self._engine, kind, dir=self._dir, **fields)
+
+
+def shown_runs(runs: list[Run]) -> dict[str, object]:
+    """Flowscope's notebook draws their inspector. Any other shows the text."""
+    return {
+        "application/vnd.flowscope.runs+json": {"ids": [run.id for run in runs]},
+        "text/plain": "\n".join(run._request("describe") for run in runs),
+    }

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from flowscope._client import notebook
 from flowscope._client.installation import find_engine
-from flowscope._client.requests import launch_fields, request
+from flowscope._client.requests import launch, launch_fields, request
 from flowscope._client.row_reader import RowReader
 from flowscope._client.run import Run
 from flowscope._context import current_scope
@@ -19,7 +20,7 @@ def list_runs(*, where: str | None = None, workspace: StrPath | None = None) -> 
     """A row for each run, newest first, with the columns `setting.NAME` and `metric.NAME` for `pandas.DataFrame`.
 
     `where` is the run table's filter, such as `"tag=paper loss<0.5"`. The default workspace is that of the calling
-    run, or else the current folder.
+    run or of the Flowscope notebook, or else the current folder.
     """
     if where is not None and not isinstance(where, str):
         raise TypeError(f'list_runs() needs text as where, such as "status=done", and got {where!r}.')
@@ -66,7 +67,7 @@ def start_run(
     folder = _workspace(workspace)
     engine = find_engine(folder)
     file = os.path.abspath(os.path.expanduser(campaign))
-    return Run(engine, request(engine, "start", workspace=str(folder), file=file, **fields), unpickle)
+    return Run(engine, launch(engine, "start", workspace=str(folder), file=file, **fields), unpickle)
 
 
 def _run_row(given: Message) -> dict[str, Any]:
@@ -87,4 +88,4 @@ def _workspace(given: StrPath | None) -> Path:
     if given is not None:
         return Path(given).expanduser().resolve()
     scope = current_scope.get()
-    return Path.cwd() if scope is None else Path(scope.run_dir).parents[2]
+    return (notebook.workspace or Path.cwd()) if scope is None else Path(scope.run_dir).parents[2]

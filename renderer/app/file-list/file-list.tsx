@@ -4,6 +4,7 @@ import "./file-list.css";
 import { BookOpen, FileCode, NotebookText, Plus } from "lucide-react";
 import { useState, type FormEvent, type ReactNode } from "react";
 import { queryOptions, useQuery } from "@tanstack/react-query";
+import type { NotebookLanguage } from "../../../engine/host/protocol.ts";
 import { queryClient } from "../../connection/query-client.ts";
 import { useWindowCommands } from "../../kit/window-commands.ts";
 import { host, useConnection } from "../../connection/connection.ts";
@@ -72,9 +73,12 @@ function NewNotebook({ onClose }: { onClose: () => void }): ReactNode {
   const { busy, error, perform } = useHostCommand();
   const onSubmit = (event: FormEvent<HTMLFormElement>): void => {
     event.preventDefault();
-    const name = new FormData(event.currentTarget).get("name") as string;
+    const form = new FormData(event.currentTarget);
     perform(async () => {
-      const file = await host.createNotebook(name);
+      const file = await host.createNotebook(
+        form.get("name") as string,
+        form.get("language") as NotebookLanguage,
+      );
       onClose();
       openNotebook(file);
       await queryClient.invalidateQueries(FILES);
@@ -85,8 +89,13 @@ function NewNotebook({ onClose }: { onClose: () => void }): ReactNode {
       <form onSubmit={onSubmit}>
         <h2>New notebook</h2>
         <input name="name" aria-label="Name" placeholder="analysis.ipynb" autoComplete="off" required />
+        <select name="language" aria-label="Language">
+          <option value="typescript">TypeScript</option>
+          <option value="python">Python</option>
+        </select>
         <p className="muted">
-          A name in .ipynb keeps the outputs. One in .ts is plain text, which diffs well.
+          A name in .ipynb keeps the outputs. One in .ts or .py is plain text in that language, which diffs
+          well.
         </p>
         <Problem>{error}</Problem>
         <footer>

@@ -1,14 +1,13 @@
 import { completionStatus } from "@codemirror/autocomplete";
-import { typescriptLanguage } from "@codemirror/lang-javascript";
 import { markdownLanguage } from "@codemirror/lang-markdown";
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, placeholder } from "@codemirror/view";
 import { useCallback, useEffect, useLayoutEffect, useRef, useState, type ReactNode } from "react";
-import type { CellView } from "../../../engine/host/protocol.ts";
-import { useActions, useCursor, type CellActions } from "./model/cell-actions.ts";
+import type { CellView, NotebookLanguage } from "../../../engine/host/protocol.ts";
+import { useActions, useCursor, useNotebook, type CellActions } from "./model/cell-actions.ts";
 import { Editor, goToLine } from "./editor/editor.tsx";
 import { highlighted } from "./editor/highlight.ts";
-import { checkAgain, languageTools } from "./editor/language-tools.ts";
+import { cellLanguage, checkAgain } from "./editor/language-tools.ts";
 import { useNear } from "../../kit/use-near.ts";
 
 /** An edit carries the text before and after, and must fit in a request. */
@@ -27,6 +26,7 @@ export function CellEditor({ id, kind, source, label, readOnly }: Props): ReactN
   const view = useRef<EditorView>(null);
   const near = useNear(box);
   const edit = useCursor(({ focus }) => (focus?.id === id ? focus.edit : undefined));
+  const language = useNotebook(({ status }) => status?.language ?? null);
   const [used, setUsed] = useState(false);
   if (edit && !used) setUsed(true);
 
@@ -64,29 +64,35 @@ export function CellEditor({ id, kind, source, label, readOnly }: Props): ReactN
     <div className="cell-source" ref={box} onFocus={() => setUsed(true)}>
       {(near || used) && !readOnly ? (
         <Editor
-          key={kind}
+          key={`${kind} ${language}`}
           text={source}
           label={label}
           viewRef={view}
           onChange={(text) => actions.write(id, text)}
-          extensions={() => extensionsOf(actions, id, kind)}
+          extensions={() => extensionsOf(actions, id, kind, language)}
         />
       ) : (
-        <StillCode source={source} coloured={kind === "code" && !readOnly} />
+        <StillCode source={source} language={kind === "code" ? language : null} />
       )}
     </div>
   );
 }
 
-function StillCode({ source, coloured }: { source: string; coloured: boolean }): ReactNode {
+function StillCode({ source, language }: { source: string; language: NotebookLanguage | null }): ReactNode {
   const fill = useCallback(
-    (element: HTMLElement | null) => element?.replaceChildren(coloured ? highlighted(source) : source, "\n"),
-    [source, coloured],
+    (element: HTMLElement | null) =>
+      element?.replaceChildren(language ? highlighted(source, language) : source, "\n"),
+    [source, language],
   );
   return <pre className="still-code" ref={fill} />;
 }
 
-function extensionsOf(actions: CellActions, id: string, kind: CellView["kind"]): Extension {
+function extensionsOf(
+  actions: CellActions,
+  id: string,
+  kind: CellView["kind"],
+  language: NotebookLanguage | null,
+): Extension {
   const leave = (by: 1 | -1) => (view: EditorView) => {
     const { state } = view;
     const { main } = state.selection;
@@ -107,11 +113,7 @@ function extensionsOf(actions: CellActions, id: string, kind: CellView["kind"]):
     return false;
   });
   const languages = {
-    code: [
-      typescriptLanguage,
-      languageTools(actions.client.file, id),
-      placeholder("TypeScript. Shift+Enter runs it."),
-    ],
+    code: language ? cellLanguage(language, actions.client.file, id) : [],
     markdown: [markdownLanguage, placeholder("Markdown, with $maths$. Shift+Enter shows it.")],
     raw: [],
   };

@@ -18,12 +18,14 @@ import { StateLabel } from "../../kit/state-label.tsx";
 import { useNow } from "../../kit/use-now.ts";
 import { useActions, useCursor, useNotebook } from "./model/cell-actions.ts";
 import { CellEditor } from "./cell-editor.tsx";
+import { InputPrompt } from "./outputs/input-prompt.tsx";
 import { Markdown } from "./outputs/markdown.tsx";
 import { Outputs } from "./outputs/outputs.tsx";
 
 const OUTDATED = {
   edited: "Its code has changed since it was run.",
   stale: "A cell that it depends on has changed since it was run.",
+  "old run": "A key found a run that other code or settings made. Change the key to start another.",
 };
 
 export const Cell = memo(function Cell({ id, position }: { id: string; position: number }): ReactNode {
@@ -75,6 +77,7 @@ export const Cell = memo(function Cell({ id, position }: { id: string; position:
           {kind === "code" && <Progress cell={cell} />}
         </div>
         {kind === "code" && outputs.length > 0 && <Outputs outputs={outputs} />}
+        {cell.prompt && <InputPrompt prompt={cell.prompt} />}
       </div>
       {handy && <Tools cell={cell} rendered={rendered} />}
       {hovered && !readOnly && <AddCell at={position + 1} />}

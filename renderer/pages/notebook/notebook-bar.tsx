@@ -21,7 +21,9 @@ export function NotebookBar({ panel, onPanel, onRestart }: Props): ReactNode {
   const status = useNotebook(useShallow((state) => state.status));
   const sending = useNotebook((state) => state.sending);
   const outdated = useNotebook(
-    useShallow(({ order, cells }) => order.filter((id) => cells.get(id)?.outdated)),
+    useShallow(({ order, cells }) =>
+      order.filter((id) => /edited|stale/.test(cells.get(id)?.outdated ?? "")),
+    ),
   );
   if (!status) return null;
   const { kernel, foreign, conflict, saveProblem, unsaved } = status;

@@ -1,5 +1,7 @@
 import { typescriptLanguage } from "@codemirror/lang-javascript";
+import { pythonLanguage } from "@codemirror/lang-python";
 import { highlightCode, tagHighlighter, tags } from "@lezer/highlight";
+import type { NotebookLanguage } from "../../../../engine/host/protocol.ts";
 
 export const HIGHLIGHTER = tagHighlighter([
   { tag: tags.keyword, class: "syntax-keyword" },
@@ -11,12 +13,12 @@ export const HIGHLIGHTER = tagHighlighter([
   { tag: [tags.heading, tags.strong], class: "syntax-strong" },
 ]);
 
-/** Colours TypeScript as the editor does, at a small part of an editor's cost. */
-export function highlighted(code: string): DocumentFragment {
+/** Colours code as the editor does, at a small part of an editor's cost. */
+export function highlighted(code: string, language: NotebookLanguage = "typescript"): DocumentFragment {
   const fragment = document.createDocumentFragment();
   highlightCode(
     code,
-    typescriptLanguage.parser.parse(code),
+    (language === "python" ? pythonLanguage : typescriptLanguage).parser.parse(code),
     HIGHLIGHTER,
     (textContent, className) =>
       fragment.append(

@@ -15,17 +15,28 @@ import { openSource } from "../../../model/open-file.ts";
 import { terminalText } from "../../../kit/terminal-text.ts";
 import { ObjectTree } from "../../../widgets/tree/object-tree.tsx";
 import { useActions } from "../model/cell-actions.ts";
+import { ColouredText } from "./coloured-text.tsx";
 import { Markdown } from "./markdown.tsx";
 import { Markup } from "./markup.tsx";
 import { OutputTable } from "./output-table.tsx";
 import { RunOutput } from "./run-output.tsx";
 import { imageUrl } from "../../../widgets/markdown/sanitize.ts";
 
-type Draw = (content: never, text: string, type: string) => ReactNode;
+type Metadata = Record<string, unknown>;
+type Draw = (content: never, text: string, type: string, metadata: Metadata) => ReactNode;
 
-const picture: Draw = (content: string, text, type) => (
-  <img className="output-image" src={imageUrl(type, content)} alt={text} />
-);
+const picture: Draw = (content: string, text, type, metadata) => {
+  // A figure that is drawn for a dense screen says how wide it is meant to be.
+  const { width } = (metadata[type] ?? {}) as { width?: unknown };
+  return (
+    <img
+      className="output-image"
+      src={imageUrl(type, content)}
+      alt={text}
+      width={Number(width) || undefined}
+    />
+  );
+};
 
 /** The first that an output has is the one shown. Scripts are never among them. */
 const FORMS: Record<string, Draw> = {
@@ -63,12 +74,13 @@ export const Outputs = memo(function Outputs({ outputs }: { outputs: CellOutput[
 const Output = memo(function Output({ output }: { output: CellOutput }): ReactNode {
   if (output.output_type === "stream") return <Text text={output.text} stream={output.name} />;
   if (output.output_type === "error") return <Failure error={output} />;
-  return rich(output.data);
+  return rich(output.data, output.metadata);
 });
 
-function rich(data: MimeBundle): ReactNode {
+function rich(data: MimeBundle, metadata: Metadata): ReactNode {
   const [type, draw] = Object.entries(FORMS).find(([name]) => name in data) ?? [];
-  if (type && draw) return draw(data[type] as never, (data["text/plain"] as string | undefined) ?? "", type);
+  if (type && draw)
+    return draw(data[type] as never, (data["text/plain"] as string | undefined) ?? "", type, metadata);
   return (
     <p className="output-note">An output of type {Object.keys(data).join(", ")} cannot be shown here.</p>
   );
@@ -93,7 +105,7 @@ function Text({ text, stream }: { text: string; stream?: string }): ReactNode {
         following.current = scrollTop + clientHeight > scrollHeight - 20;
       }}
     >
-      {shown}
+      <ColouredText text={text} />
     </pre>
   );
 }
@@ -103,18 +115,29 @@ function Failure({ error }: { error: Extract<CellOutput, { output_type: "error" 
   const { ename, evalue, traceback, places } = error;
   const visit = ({ cell, file = "", line }: ErrorPlace): void =>
     cell ? actions.focus(cell, { line }) : openSource(file, line);
-  const trace = terminalText(traceback.join("\n")).replace(`${ename}: ${evalue}`, "").replace(/^\n+/, "");
+  // The heading has the name and the message already, and IPython begins with a rule.
+  const heading = terminalText(`${ename}: ${evalue}`).trim();
+  const trace = traceback
+    .filter((entry) => terminalText(entry).trim() !== heading && !/^-{20,}$/.test(terminalText(entry)))
+    .join("\n")
+    .replace(`${ename}: ${evalue}\n`, "")
+    .trimEnd();
   return (
     <div className="output-error">
       <pre>
-        <strong className="bad">{ename}</strong>: {terminalText(evalue)}
+        <strong className="bad">{ename}</strong>
+        {evalue && `: ${terminalText(evalue)}`}
       </pre>
       {places?.map((place) => (
         <button key={place.label} className="link" onClick={() => visit(place)}>
           at {place.label}
         </button>
       ))}
-      {!places && trace && <pre className="muted">{trace}</pre>}
+      {!places && trace && (
+        <pre className="muted">
+          <ColouredText text={trace} />
+        </pre>
+      )}
     </div>
   );
 }
