@@ -22,6 +22,7 @@ import type { Encoded } from "../values/encoded.ts";
 import { Attempt, Invoker } from "./worker/invoker.ts";
 import { openPools, taskFolders, type WorkDirOption } from "./local-options.ts";
 import type { PythonOption } from "./python/interpreter.ts";
+import { localGpus } from "./gpus/devices.ts";
 import { captureOutput } from "./os/output-capture.ts";
 import { attemptsWithPrograms, endPrograms, guardTaskPrograms } from "./os/task-programs.ts";
 
@@ -47,6 +48,8 @@ export function inline(options: WorkDirOption & PythonOption = {}): Backend {
       const python = new SlotExecutor(pythonSlots, openPools(pythonSlots, {}, run, options), false);
       return new InlineExecutor(this.slots ?? Infinity, python, {
         local: true,
+        gpus: localGpus(run.dir),
+        oneEnvironment: true,
         run: (job, listener) => shared.run(job, listener),
         prepare() {},
         agentWorker,
@@ -79,8 +82,8 @@ class InlineExecutor extends SlotExecutor {
     if (code.runtime === "python") this.python.prepare(code);
   }
 
-  override agentWorker(code: CodeRef | null): AgentWorker {
-    return code?.runtime === "python" ? this.python.agentWorker(code) : super.agentWorker(code);
+  override agentWorker(code: CodeRef | null, gpus?: number): AgentWorker {
+    return code?.runtime === "python" ? this.python.agentWorker(code, gpus) : super.agentWorker(code, gpus);
   }
 
   override async close(): Promise<void> {

@@ -2,7 +2,7 @@
  * The places where tasks and agents run. Each backend here gives the scheduler an `Executor`, and holds nothing until
  * a run opens it. Nothing that a backend starts outlives its run, except Slurm's batch jobs, which a resume takes over.
  *
- * `queue/` keeps to the slots, `pool/` is the engine's end of `protocol/` and `worker/` the other end. `commands/` runs
+ * `queue/` keeps to the slots and `gpus/` to the devices, `pool/` is the engine's end of `protocol/` and `worker/` the other end. `commands/` runs
  * programs as tasks, `python/` starts Python workers, and `os/` deals with process groups, output and disks.
  */
 import { MessageChannel, receiveMessageOnPort } from "node:worker_threads";

@@ -42,12 +42,29 @@ export interface Job {
   /** The function or class itself, for a backend that stays on this thread. */
   local?: unknown;
   resources?: Resources | undefined;
+  /** The devices that its backend has given it. */
+  gpus?: GpuGrant | undefined;
   /** For a command whose inputs the cache must know. Execution 0 only reports them, and starts no program. */
   cached?: boolean | undefined;
   /** For an executor that `keepsTime`. */
   timeoutMs?: number | undefined;
   /** For a start-up, the state to restore first. */
   agentState?: Encoded | undefined;
+}
+
+export interface GpuGrant {
+  /** Which of the backend's machines, from 0. */
+  host: number;
+  /** As CUDA_VISIBLE_DEVICES names them. */
+  devices: string[];
+}
+
+/** An agent, for a backend that would like its worker back. */
+export interface Suspendable {
+  /** It has nothing running or waiting, nor any work of its own. */
+  readonly idle: boolean;
+  /** If it is idle, shuts it down and closes its worker. It starts again from its state when it is next needed. */
+  suspend(reason: string): Promise<void>;
 }
 
 /** A method that an agent runs again and again. */
@@ -82,6 +99,8 @@ export interface JobResult {
 export interface JobListener {
   /** Takes what the job's code submits and records. */
   readonly scope: Scope;
+  /** For a start-up. */
+  readonly agent?: Suspendable;
   /** Where it stands in a cluster. With a reason it is waiting, even if it had started. */
   placed?(placement: Placement): void;
   /** Not called for a job that could not start. `at` is for a start that is heard of late. */
@@ -126,6 +145,7 @@ export interface Slot {
 
 /** A task that is ready to run, as its executor sees it. */
 export interface ReadyTask {
+  readonly request: Pick<TaskRequest, "resources" | "command">;
   readonly cpus: number;
   /** How many tasks it is nested in. Infinity under an agent, which a task of any depth may be waiting for. */
   readonly depth: number;
@@ -157,7 +177,7 @@ export interface Executor {
   withoutPrefetch<T>(fn: () => Promise<T>): Promise<T>;
   /** A hint that tasks from this code's module are to come. */
   prepare(code: CodeRef): void;
-  agentWorker(code: CodeRef | null): AgentWorker;
+  agentWorker(code: CodeRef | null, gpus?: number): AgentWorker;
   /** Resolves when nothing of it is left running. */
   close(): Promise<void>;
 }

@@ -82,7 +82,7 @@ export interface SubmitEvent<V = Encoded> {
   /** For an action, its agent's uid. */
   service?: string | undefined;
   /** For a service, the user's file that holds its class, and the class's name. */
-  agent?: { file: string; name: string } | undefined;
+  agent?: { file: string; name: string; gpus?: number | undefined } | undefined;
   /** For a task or a service whose code is not for `node`. */
   runtime?: Runtime | undefined;
   /** Set for a task that is a command. */

@@ -59,7 +59,7 @@ export interface PastService {
   key: string;
   name: string;
   backend: string | undefined;
-  agent: { file: string; name: string } | undefined;
+  agent: { file: string; name: string; gpus?: number | undefined } | undefined;
   runtime: Runtime | undefined;
   fingerprint: Fingerprint | undefined;
   caller: string | null | undefined;

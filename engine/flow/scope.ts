@@ -13,6 +13,7 @@ export interface RunInfo {
 
 export interface Resources {
   cpus?: number;
+  /** Devices of its own, in CUDA_VISIBLE_DEVICES. Below 1, a share of one. */
   gpus?: number;
   memoryMb?: number;
   timeMinutes?: number;
@@ -58,6 +59,7 @@ export interface TaskRequest extends CodeRequest {
 
 export interface ServiceRequest extends CodeRequest {
   kind: "service";
+  gpus?: number | undefined;
   version?: string | number | undefined;
 }
 

@@ -42,7 +42,7 @@ export const TEXT: Rule = ["text that is not empty", (value) => typeof value ===
 export const VERSION: Rule = ["text or a number", (value) => /^(string|number)$/.test(typeof value)];
 export const COUNT = number("a whole number from 1", (value) => Number.isInteger(value) && value >= 1);
 const POSITIVE = number("a number above 0", (value) => value > 0);
-const AMOUNT = number("a number from 0", (value) => value >= 0 && value < Infinity);
+export const AMOUNT = number("a number from 0", (value) => value >= 0 && value < Infinity);
 const FLAG: Rule = ["true or false", (value) => typeof value === "boolean"];
 const OBJECT: Rule = ["an object", (value) => typeof value === "object" && value !== null];
 

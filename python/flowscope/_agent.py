@@ -8,7 +8,7 @@ from flowscope._context import scope_for
 from flowscope._future import Future
 from flowscope._link import Message, without_none
 from flowscope._loop import HOOKS, loops_of
-from flowscope._options import TEXT, VERSION, Version, check
+from flowscope._options import AMOUNT, TEXT, VERSION, Version, check
 from flowscope._task import call_without_run
 
 
@@ -77,12 +77,14 @@ def launch(
     backend: str | None = None,
     name: str | None = None,
     version: Version | None = None,
+    gpus: float | None = None,
 ) -> Launch:
     """Starts an agent that lives until the run ends. Calls on the handle queue until it has started."""
     if not isinstance(cls, type):
         raise TypeError(f"launch() needs a class, and got {cls!r}. Give its arguments as args=[…].")
     for key, value, rule in (("backend", backend, TEXT), ("name", name, TEXT), ("version", version, VERSION)):
         check("launch()", key, value, rule)
+    check("launch()", "gpus", gpus, AMOUNT)
     check("launch()", "args", args, ("a list or a tuple", lambda x: isinstance(x, list | tuple)))
     data = {"name": name or cls.__name__, "actions": actions_of(cls)}
     scope = scope_for("launch()")
@@ -90,7 +92,7 @@ def launch(
         instance = cls(*args, **(kwargs or {}))
         started = call_without_run(getattr(instance, "on_startup", lambda: None), (), {})
         return Launch(started, lambda _: Handle({"uid": "", **data}, instance))
-    request = without_none(kind="service", name=data["name"], backend=backend, version=version)
+    request = without_none(kind="service", name=data["name"], backend=backend, version=version, gpus=gpus)
     uid = scope.submit(
         request | scope.code_fields(cls, cls, address_of(cls, lambda found: found is cls), backend),
         tuple(args),

@@ -60,6 +60,7 @@ def slurm(
     max_jobs: int | None = None,
     file_lag_seconds: float | None = None,
     allocation: Literal["current", "new"] | None = None,
+    idle_minutes: float | None = None,
     submit_wait_minutes: float | None = None,
 ) -> Backend:
     """On a Slurm cluster whose nodes share the workspace's file system: see docs/clusters.md."""
@@ -82,5 +83,6 @@ def slurm(
         maxJobs=max_jobs,
         fileLagSeconds=file_lag_seconds,
         allocation=allocation,
+        idleMinutes=idle_minutes,
         submitWaitMinutes=submit_wait_minutes,
     )

@@ -13,6 +13,8 @@ import type { CommandResult, CommandSpec } from "./command.ts";
 import { exhaustedDisk } from "../os/full-disk.ts";
 import { checkSpec, collectOutputs, writeInputs } from "./program-files.ts";
 import { describeExit, endTree, outwaitSigterm, startGuarded, type Guarded } from "../os/process-group.ts";
+import { deviceEnv } from "../gpus/devices.ts";
+import { Attempt } from "../worker/invoker.ts";
 import { ProgramLog } from "./program-log.ts";
 import { programNote } from "./program-note.ts";
 
@@ -44,6 +46,7 @@ export async function runProgram(
   const stderr = new ProgramLog(outputPath(scope.run.dir, uid, task.execution, "stderr"));
   const env = {
     ...process.env,
+    ...deviceEnv(Attempt.devices(task.context)),
     PWD: dir,
     TRACEPARENT: `00-${traceId}-${spanIdOf(spanPrefix, uid)}-01`,
     ...spec.env,

@@ -81,3 +81,8 @@ function callSoon(done: Written): void {
     for (let call = 0; call < due; call++) done(null);
   });
 }
+
+/** For the run's own stderr, whichever task's call has led to it. */
+export function warnRun(message: string): void {
+  asyncContext.run(undefined, () => console.warn(message));
+}

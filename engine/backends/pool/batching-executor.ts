@@ -66,7 +66,7 @@ export class BatchingExecutor extends SlotExecutor {
   }
 
   private fits(job: Job, first: Job): boolean {
-    if (job.code?.module !== first.code?.module || !this.isShort(job)) return false;
+    if (job.code?.module !== first.code?.module || job.resources?.gpus || !this.isShort(job)) return false;
     // Large arguments travel alone: they would be sent again each time that their task is recalled.
     return isSmall([job.args, job.arrivals]);
   }

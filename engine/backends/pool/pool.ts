@@ -12,7 +12,7 @@ import { describe } from "../../flow/future.ts";
 import type { RunInfo } from "../../flow/scope.ts";
 import type { Batch } from "./batch.ts";
 import type { Spawn } from "./channel.ts";
-import { endAtOnce, refused } from "./worker-failures.ts";
+import { endAtOnce, refused } from "../queue/unstarted.ts";
 import { moduleOf, WorkerLink } from "./worker-link.ts";
 
 /** Keeps workers warm. It can hold more than its size while tasks wait for tasks of their own. */

@@ -1,4 +1,4 @@
-import type { AgentWorker, Job, JobListener, JobResult, RunningJob } from "../../flow/backend.ts";
+import type { AgentWorker, GpuGrant, Job, JobListener, JobResult, RunningJob } from "../../flow/backend.ts";
 import type { CodeRef } from "../../flow/events.ts";
 import type { Resources, RunInfo } from "../../flow/scope.ts";
 import { pythonWorkerFor, spawnPython, type PythonWorker } from "./python-channel.ts";
@@ -6,6 +6,9 @@ import type { Workers } from "../queue/slot-executor.ts";
 import type { Batch } from "./batch.ts";
 import type { Channel, ChannelEvents, Spawn } from "./channel.ts";
 import { Pool } from "./pool.ts";
+import { spawnOnGpus } from "./process-channel.ts";
+import { deviceNote, localGpus } from "../gpus/devices.ts";
+import type { GpuQueue } from "../gpus/gpu-queue.ts";
 
 /** More than this start when a task needs them: a wide backend should not slow a small run's start. */
 const MAX_EAGER = 8;
@@ -13,6 +16,8 @@ const MAX_EAGER = 8;
 export interface Spawners {
   /** Absent on a backend that has no workers for JavaScript. */
   node?: Spawn;
+  /** For JavaScript that has GPUs. Default: a process of this machine, since threads share their environment. */
+  nodeOnGpus?: (events: ChannelEvents, devices: string[]) => Channel;
   python?: (events: ChannelEvents, worker: PythonWorker) => Channel;
 }
 
@@ -20,6 +25,7 @@ export interface Spawners {
 export class Pools implements Workers {
   private readonly node: Pool | undefined;
   private readonly python = new Map<string, Pool>();
+  private readonly onGpus = new Map<string, Pool>();
 
   constructor(
     readonly size: number,
@@ -29,6 +35,10 @@ export class Pools implements Workers {
   ) {
     this.node = spawners.node && new Pool(size, spawners.node, info, workDir);
     if (!info.python?.campaign) this.node?.warm(Math.min(size, MAX_EAGER));
+  }
+
+  get gpus(): GpuQueue {
+    return localGpus(this.info.dir);
   }
 
   /** Hears of the end of each task in Node, whose workers alone take batches. */
@@ -41,15 +51,17 @@ export class Pools implements Workers {
   }
 
   run(job: Job, listener: JobListener, batch?: Batch): RunningJob {
+    if (job.gpus) return this.gpuPool(job.code, job.resources, job.gpus, true).run(job, listener);
     return this.poolFor(job.code, job.resources).run(job, listener, batch);
   }
 
-  agentWorker(code: CodeRef | null): AgentWorker {
-    return this.poolFor(code).agentWorker();
+  agentWorker(code: CodeRef | null, gpus?: GpuGrant): AgentWorker {
+    return (gpus ? this.gpuPool(code, undefined, gpus, false) : this.poolFor(code)).agentWorker();
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.node, ...this.python.values()].map(async (pool) => pool?.close()));
+    const pools = [this.node, ...this.python.values(), ...this.onGpus.values()];
+    await Promise.all(pools.map(async (pool) => pool?.close()));
   }
 
   private poolFor(code: CodeRef | null | undefined, resources?: Resources): Pool {
@@ -61,4 +73,35 @@ export class Pools implements Workers {
     this.python.set(key, pool);
     return pool;
   }
+
+  /** It keeps none warm: CUDA reads its devices once, and holds their memory until the process ends. */
+  private gpuPool(
+    code: CodeRef | null | undefined,
+    resources: Resources | undefined,
+    { devices }: GpuGrant,
+    forTasks: boolean,
+  ): Pool {
+    const { python = spawnPython, nodeOnGpus = spawnOnGpus } = this.spawners;
+    const worker = code?.runtime === "python" && { ...pythonWorkerFor(this.info, code, resources), devices };
+    const key = JSON.stringify([forTasks, devices, worker && [worker.cpus, worker.root]]);
+    const spawn: Spawn = (events) => {
+      const heard = forTasks ? endingAfterOneJob(events) : events;
+      const channel = worker ? python(heard, worker) : nodeOnGpus(heard, devices);
+      return { ...channel, name: channel.name + deviceNote(devices) };
+    };
+    const pool = this.onGpus.get(key) ?? new Pool(0, spawn, this.info, this.workDir);
+    this.onGpus.set(key, pool);
+    return pool;
+  }
+}
+
+/** The result then counts once the worker has exited, so the next task finds the devices empty. */
+function endingAfterOneJob(events: ChannelEvents): ChannelEvents {
+  return {
+    ...events,
+    message: (message) =>
+      events.message(
+        "result" in message ? { ...message, result: { ...message.result, last: true } } : message,
+      ),
+  };
 }

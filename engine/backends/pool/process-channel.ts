@@ -1,6 +1,7 @@
 import { spawn, type ChildProcess, type SpawnOptions, type StdioOptions } from "node:child_process";
 import type { Socket } from "node:net";
 import { entryPath } from "../../system/installation.ts";
+import { deviceEnv } from "../gpus/devices.ts";
 import { describeExit, endTree, outwaitSigterm, startGuarded } from "../os/process-group.ts";
 import type { FromWorker } from "../protocol/messages.ts";
 import { PROTOCOL_FD, readMessages, sendMessage } from "../protocol/socket.ts";
@@ -17,8 +18,18 @@ export interface WorkerProgram {
 }
 
 /** Starts a worker process from one of our entry points. */
-export function spawnProcess(events: ChannelEvents, entry = "worker", resultsFile?: number): Channel {
-  return spawnProgram(events, { argv: [process.execPath, entryPath(entry)], env: process.env }, resultsFile);
+export function spawnProcess(
+  events: ChannelEvents,
+  entry = "worker",
+  resultsFile?: number,
+  devices?: string[],
+): Channel {
+  const env = { ...process.env, ...deviceEnv(devices) };
+  return spawnProgram(events, { argv: [process.execPath, entryPath(entry)], env }, resultsFile);
+}
+
+export function spawnOnGpus(events: ChannelEvents, devices: string[]): Channel {
+  return spawnProcess(events, "worker", undefined, devices);
 }
 
 export function spawnProgram(events: ChannelEvents, program: WorkerProgram, resultsFile?: number): Channel {

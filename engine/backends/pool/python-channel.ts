@@ -5,6 +5,7 @@ import { splitPythonModule, type PythonSetup } from "../../flow/python.ts";
 import type { Resources, RunInfo } from "../../flow/scope.ts";
 import { packageRoot } from "../../system/installation.ts";
 import { tagged, type Encoded } from "../../values/encoded.ts";
+import { deviceEnv } from "../gpus/devices.ts";
 import { blameFullDisk } from "../os/full-disk.ts";
 import type { Channel, ChannelEvents } from "./channel.ts";
 import { withPrograms } from "./program-channel.ts";
@@ -27,6 +28,8 @@ export interface PythonWorker {
   setup: PythonSetup;
   root: string;
   cpus: number | undefined;
+  /** The GPUs that it is to see. */
+  devices?: string[];
   inBatchJob?: boolean;
   /** The process of a campaign, and not a worker. */
   isCampaign?: boolean;
@@ -85,6 +88,7 @@ function environmentOf({
   setup,
   root,
   cpus,
+  devices,
   inBatchJob = false,
   isCampaign,
 }: PythonWorker): NodeJS.ProcessEnv {
@@ -98,6 +102,7 @@ function environmentOf({
     PYTHONHASHSEED: "0",
     PYTHONIOENCODING: "utf-8:backslashreplace",
     ...env,
+    ...deviceEnv(devices),
     ...(!preset && Object.fromEntries(THREAD_VARIABLES.map((name) => [name, threads]))),
     FLOWSCOPE_PYTHON_WORKER: JSON.stringify({
       root,

@@ -1,12 +1,12 @@
 // The results of jobs whose worker, and not whose code, has failed.
-import type { Job, JobListener, JobResult, RunningJob } from "../../flow/backend.ts";
+import type { Job, JobResult } from "../../flow/backend.ts";
 import { messageOf, TaskFailed } from "../../flow/errors.ts";
 import { describe } from "../../flow/future.ts";
 import { now } from "../../system/clock.ts";
 import { decode } from "../../values/decode.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { blameFullDisk } from "../os/full-disk.ts";
-import type { Batch } from "./batch.ts";
+import { refused, unloadable } from "../queue/unstarted.ts";
 
 /** How a worker came to its end. */
 export interface WorkerEnd {
@@ -40,20 +40,4 @@ export function workerLost(
   const error = new TaskFailed("lost_worker", message, cause === undefined ? {} : { cause });
   const value = describe(blameFullDisk(error, [folders.workDir, folders.runDir]));
   return { at: now(), thrown: true, value, lost: true };
-}
-
-export function refused(message: string, options?: ErrorOptions): JobResult {
-  return unloadable(describe(new TaskFailed("submission", message, options)));
-}
-
-export function endAtOnce(listener: JobListener, result: JobResult, batch?: Batch): RunningJob {
-  queueMicrotask(() => {
-    batch?.recall();
-    listener.ended(result);
-  });
-  return { abort() {}, kill() {} };
-}
-
-export function unloadable(value: Encoded): JobResult {
-  return { at: now(), thrown: true, value, fatal: true, unloadable: true };
 }

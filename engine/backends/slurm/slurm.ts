@@ -3,9 +3,7 @@
  * of a cluster but its commands and a file system that the nodes share.
  */
 import type { Backend } from "../../flow/backend.ts";
-import type { ServiceRequest, TaskRequest } from "../../flow/scope.ts";
 import { SlotExecutor } from "../queue/slot-executor.ts";
-import { enclosingJob } from "./pilot/allocation.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import {
   checkSlurmOptions,
@@ -13,7 +11,8 @@ import {
   type PilotOptions,
   type SlurmOptions,
 } from "./client/options.ts";
-import { Pilot, type PilotPlan } from "./pilot/pilot.ts";
+import { Pilot } from "./pilot/pilot.ts";
+import { planPilot, tooLarge } from "./pilot/plan.ts";
 
 /** Runs tasks on a Slurm cluster whose nodes share the workspace's file system. */
 export function slurm(options: SlurmOptions): Backend {
@@ -45,37 +44,4 @@ function pilot(options: PilotOptions): Backend {
     objection: (request) => tooLarge(request, options, plan),
     open: (run) => new SlotExecutor(slots, new Pilot(options, plan, run)),
   };
-}
-
-function planPilot({ allocation, nodes, cpus }: PilotOptions): PilotPlan {
-  const job = allocation === "new" ? undefined : enclosingJob();
-  if (job && (nodes ?? 1) <= job.nodes && (cpus ?? 1) <= job.cpus)
-    return { current: job.id, nodes: nodes ?? job.nodes, cpus: cpus ?? job.cpus };
-  if (allocation !== "current") return { current: undefined, nodes: nodes ?? 1, cpus: cpus ?? 1 };
-  const lack = job
-    ? `job ${job.id} has only ${job.nodes} × ${job.cpus} CPUs. Ask for fewer nodes or cpus`
-    : "this process is in no Slurm job. Start the campaign with sbatch or salloc";
-  throw new TypeError(`slurm({ allocation: "current" }): ${lack}, or leave out allocation.`);
-}
-
-function tooLarge(
-  request: TaskRequest | ServiceRequest,
-  options: PilotOptions,
-  plan: PilotPlan,
-): string | undefined {
-  if (request.kind !== "task") return undefined;
-  const mayHaveGpus = plan.current !== undefined || /gpu|exclusive/.test(options.directives?.join() ?? "");
-  const limits = {
-    // A command can spread over the nodes with srun.
-    cpus: request.command ? plan.nodes * plan.cpus : plan.cpus,
-    gpus: options.gpus ?? (mayHaveGpus ? undefined : 0),
-    memoryMb: options.memoryMb,
-    timeMinutes: options.timeMinutes,
-  };
-  for (const [key, limit = Infinity] of Object.entries(limits)) {
-    const asked = request.resources?.[key as keyof typeof limits] ?? 0;
-    if (asked > limit)
-      return `asks for ${key}: ${asked}, and its pilot can give it ${limit}. Raise the pilot's ${key}, or run the task on slurm({ mode: "jobs" }).`;
-  }
-  return undefined;
 }

@@ -23,16 +23,18 @@ export class Attempt implements TaskContext {
   readonly attempt: number;
   readonly #execution: number;
   readonly #workDir: string;
+  readonly #devices: string[] | undefined;
   #controller: AbortController | undefined;
   #over = false;
   #folder: string | undefined;
   #made = false;
 
-  constructor({ uid, attempt, execution }: Job, workDir: string) {
+  constructor({ uid, attempt, execution, gpus }: Job, workDir: string) {
     this.uid = uid;
     this.attempt = attempt;
     this.#execution = execution;
     this.#workDir = workDir;
+    this.#devices = gpus?.devices;
   }
 
   static abort(attempt: Attempt, reason: unknown): void {
@@ -47,6 +49,10 @@ export class Attempt implements TaskContext {
   /** Where it has asked to write, besides the run's folder. */
   static folders(attempt: Attempt): string[] {
     return attempt.#folder === undefined ? [] : [attempt.#folder];
+  }
+
+  static devices(context: TaskContext): string[] | undefined {
+    return #devices in context ? context.#devices : undefined;
   }
 
   static markOver(attempt: Attempt): void {

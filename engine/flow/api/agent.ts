@@ -5,7 +5,7 @@ import { packArguments } from "../future.ts";
 import type { CodeRef } from "../events.ts";
 import { createHandle, type Handle } from "./handle.ts";
 import { isLoop } from "./loop.ts";
-import { checkOptions, TEXT, VERSION } from "../task-options.ts";
+import { AMOUNT, checkOptions, TEXT, VERSION } from "../task-options.ts";
 
 let probing = false;
 
@@ -42,6 +42,8 @@ export interface LaunchOptions<Args extends unknown[]> {
   args?: Args;
   /** Raise it when a change makes the recorded state wrong: a resume then starts the agent afresh. */
   version?: string | number;
+  /** GPUs that it has to itself while it lives, as a task's `resources.gpus`. */
+  gpus?: number;
 }
 
 /** Starts an agent that lives until the run ends. Calls on the handle queue until it has started. */
@@ -58,17 +60,18 @@ export async function launch<A extends Agent, Args extends unknown[]>(
     backend: TEXT,
     name: TEXT,
     version: VERSION,
+    gpus: AMOUNT,
     args: ["an array", Array.isArray],
   });
   const ambient = requireContext("launch()");
-  const { backend, version, args: given = [] } = options;
+  const { backend, version, gpus, args: given = [] } = options;
   const foreign = foreignAgents.get(Class);
   const code = foreign ?? codeOf(Class, given);
   const name = options.name ?? nameOf(Class, code);
   const local = foreign ? undefined : Class;
   const { dependencies, ...packed } = packArguments([...given], ambient.scope);
   const uid = await ambient.scope.launch(
-    { kind: "service", name, backend, version, code, site: stackAbove(launch), local, ...packed },
+    { kind: "service", name, backend, version, gpus, code, site: stackAbove(launch), local, ...packed },
     dependencies,
   );
   const actions = foreign ? null : actionsOf(Class.prototype);

@@ -64,7 +64,16 @@ export class Agents {
       past: claim,
       claim,
     };
-    const service = this.create(identity, { kind: "service", name, backend, code, site: "", args }, []);
+    const request: ServiceRequest = {
+      kind: "service",
+      name,
+      backend,
+      code,
+      site: "",
+      args,
+      gpus: agent.gpus,
+    };
+    const service = this.create(identity, request, []);
     service.caller = caller;
     service.recordedArrivals = recorded.arrivals;
     service.invocation.begin();

@@ -3,7 +3,7 @@ import { now } from "../../system/clock.ts";
 import { UNDEFINED, type Encoded } from "../../values/encoded.ts";
 import type { ActionWork } from "./action-work.ts";
 import { awakeTimeout } from "../../system/awake-clock.ts";
-import type { AgentWorker, Job, JobResult } from "../backend.ts";
+import type { AgentWorker, Job, JobResult, Suspendable } from "../backend.ts";
 import { Invocation, type CallWork } from "./invocation.ts";
 import { JobControl } from "./job-control.ts";
 import { AbortError, TaskFailed } from "../errors.ts";
@@ -16,13 +16,13 @@ import type { SubmitFields } from "./work-record.ts";
 import type { Tick } from "./tick.ts";
 import { Work, type Blocker, type Identity } from "./work.ts";
 
-type Phase = "waiting" | "starting" | "serving" | "stopping";
+type Phase = "waiting" | "starting" | "serving" | "suspending" | "stopping";
 
 /** How long a cancelled run waits for an agent to start again, which it does only to shut down. */
 const MAX_RESTART_MS = 10_000;
 
 /** An agent's life: start-up, its actions and ticks, a restart when its worker is lost, and shutdown. */
-export class ServiceWork extends Work implements CallWork {
+export class ServiceWork extends Work implements CallWork, Suspendable {
   readonly kind = "service";
   readonly invocation: Invocation;
   readonly loops = new Loops(this, () => this.advance());
@@ -51,6 +51,8 @@ export class ServiceWork extends Work implements CallWork {
   private outdated = false;
   /** It is ending for that reason, which calls wait to be told. */
   private loopFailed = false;
+  /** Its backend has its worker back, and nothing was lost by that. */
+  private suspended = false;
   private clearRestartLimit: (() => void) | undefined;
 
   constructor(
@@ -71,6 +73,10 @@ export class ServiceWork extends Work implements CallWork {
     return this.phase === "serving" ? (this.current ?? this.loops.current) : this;
   }
 
+  get idle(): boolean {
+    return !this.busyWith && this.queue.isEmpty() && !this.children.busy && !this.closing && !this.givenUp;
+  }
+
   override blockers(): Blocker[] {
     return [...super.blockers(), ...this.invocation.unfinishedDependencies()];
   }
@@ -86,6 +92,28 @@ export class ServiceWork extends Work implements CallWork {
     this.agentState = state;
     this.outdated = this.phase !== "waiting";
     this.loops.current?.cancelAfterGrace();
+    this.advance();
+  }
+
+  async suspend(reason: string): Promise<void> {
+    const { worker, uid } = this;
+    if (!this.idle || !worker) return;
+    if (worker.alive === false) return worker.close();
+    this.phase = "suspending";
+    const { at, agentState, thrown, value } = await new Promise<JobResult>((resolve) =>
+      this.runShutdown(worker, resolve),
+    );
+    // Also what a timer has changed since the last action.
+    if (agentState !== undefined && !this.outdated) {
+      this.agentState = agentState;
+      this.scheduler.record({ t: "ready", at, uid, agentState });
+    }
+    if (thrown) this.scheduler.record({ t: "retry", at, uid, error: value });
+    await worker.close();
+    this.markPlaced(this.record.executions, { job: null, node: null, reason, requeues: 0 });
+    this.needsShutdown = false;
+    this.suspended = true;
+    this.phase = "serving";
     this.advance();
   }
 
@@ -113,9 +141,9 @@ export class ServiceWork extends Work implements CallWork {
   }
 
   submission(): SubmitFields {
-    const { args, code, backend = this.scheduler.backends.first } = this.request;
+    const { args, code, gpus, backend = this.scheduler.backends.first } = this.request;
     const runtime = recordedRuntime(code);
-    const agent = code ? { file: this.scheduler.code.sourceOf(code), name: code.name } : undefined;
+    const agent = code ? { file: this.scheduler.code.sourceOf(code), name: code.name, gpus } : undefined;
     return {
       backend,
       args,
@@ -155,21 +183,23 @@ export class ServiceWork extends Work implements CallWork {
 
   private startUp(): void {
     const { code, agentState } = this;
-    const { args, local, backend } = this.request;
+    const { args, local, backend, gpus } = this.request;
     const execution = this.record.nextExecution();
     const arrivals = this.recordedArrivals ?? this.invocation.arrivals;
     this.phase = "starting";
     this.outdated = false;
     this.givenUp = false;
+    this.suspended = false;
     const job = { ...this.call("startup"), args, arrivals, code, local, agentState };
     try {
-      this.worker = this.scheduler.backends.executor(backend).agentWorker(code);
+      this.worker = this.scheduler.backends.executor(backend).agentWorker(code, gpus);
     } catch (error) {
       return this.fail(error);
     }
     // The scope stays open: a timer that start-up sets goes on working in it.
     this.control.running = this.worker.run(job, {
       scope: new LocalScope(this),
+      agent: this,
       placed: (placement) => this.markPlaced(execution, placement),
       started: (where) => this.markStarted(execution, where),
       ended: (result) => {
@@ -224,7 +254,8 @@ export class ServiceWork extends Work implements CallWork {
     const error = new TaskFailed("lost_worker", `The worker of the ${this.title} ended between two actions.`);
     const wanted =
       this.queue.peekFront() !== undefined || this.loops.ready || (this.closing && this.needsShutdown);
-    if (wanted) this.actionEnded({ at: now(), thrown: true, value: describe(error), lost: true });
+    if (wanted && this.suspended) this.startUp();
+    else if (wanted) this.actionEnded({ at: now(), thrown: true, value: describe(error), lost: true });
     else if (this.closing) this.end({ at: now(), thrown: false, value: UNDEFINED });
   }
 

@@ -1,3 +1,4 @@
+import { localGpus } from "../../backends/gpus/devices.ts";
 import { poolSize, taskFolders, type PoolOptions } from "../../backends/local-options.ts";
 import type { Channel, ChannelEvents } from "../../backends/pool/channel.ts";
 import { Pool } from "../../backends/pool/pool.ts";
@@ -27,6 +28,8 @@ export class HostedWorkers {
       open: (run) => {
         const pool = new Pool(size, spawn, run, taskFolders(run, options));
         return new SlotExecutor(slots ?? Infinity, {
+          gpus: localGpus(run.dir),
+          oneEnvironment: true,
           run: (job, listener) => pool.run(job, listener),
           prepare() {},
           agentWorker: () => pool.agentWorker(),

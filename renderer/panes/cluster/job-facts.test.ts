@@ -15,3 +15,13 @@ test("a job that was cancelled in the queue no longer waits", () => {
   expect(jobNote(work)).toBe("job 41_7");
   expect(facts(work)).toBe("not seen to start");
 });
+
+test("a task that a submit limit holds back is not said to be queued", () => {
+  const work = {
+    finished: null,
+    history: [],
+    jobs: [{ ...job, job: null, reason: "submit limit: MaxJobCount" }],
+  };
+  expect(jobNote(work)).toBe("submit limit: MaxJobCount");
+  expect(facts(work)).toMatch(/^waiting for 8(\.0+)? s: submit limit: MaxJobCount, .* no attempt used$/);
+});

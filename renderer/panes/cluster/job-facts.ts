@@ -20,13 +20,14 @@ export function jobFacts(work: Work, job: JobRow, now: number): string[] {
   const since = (from: number, to: number): string => formatDuration(Math.max(0, to - from));
   const wait =
     reason !== null
-      ? `queued for ${since(attempt?.finished ?? job.queued, now)}: ${reason}`
+      ? `${job.job === null ? "waiting" : "queued"} for ${since(attempt?.finished ?? job.queued, now)}: ${reason}`
       : attempt
         ? `started ${since(job.queued, attempt.started)} after it was queued`
         : "not seen to start";
   return [
     ...(job.node === null ? [] : [`on ${job.node}`]),
     wait,
+    ...(reason?.startsWith("submit limit") ? ["submitted once Slurm has room, with no attempt used"] : []),
     ...(job.requeues > 0 ? [`requeued ${formatCount(job.requeues, "time")}`] : []),
   ];
 }

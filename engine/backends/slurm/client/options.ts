@@ -38,6 +38,8 @@ export interface PilotOptions extends CommonOptions {
   mode: "pilot";
   /** Default: the one that the campaign runs in, if there is one and it is large enough. */
   allocation?: "current" | "new" | undefined;
+  /** How long it keeps an allocation in which nothing runs. Default: 10, or for as long as an agent lives there. */
+  idleMinutes?: number | undefined;
 }
 
 export type SlurmOptions = JobsOptions | PilotOptions;
@@ -75,7 +77,10 @@ const COMMON: Record<keyof CommonOptions | "mode", Rule> = {
 };
 const OF_MODE: Record<SlurmOptions["mode"], Record<string, Rule>> = {
   jobs: { maxJobs: COUNT, fileLagSeconds: amount("a number from 0", (value) => value >= 0) },
-  pilot: { allocation: ['"current" or "new"', (value) => value === "current" || value === "new"] },
+  pilot: {
+    allocation: ['"current" or "new"', (value) => value === "current" || value === "new"],
+    idleMinutes: MINUTES,
+  },
 };
 
 /** sbatch's options by which jobs are found and followed. */

@@ -13,7 +13,7 @@ import { messageOf } from "../../../flow/errors.ts";
 import type { RunInfo } from "../../../flow/scope.ts";
 import type { Encoded } from "../../../values/encoded.ts";
 import { taskFolders } from "../../local-options.ts";
-import { endAtOnce, unloadable } from "../../pool/worker-failures.ts";
+import { endAtOnce, unloadable } from "../../queue/unstarted.ts";
 import { portable } from "../../protocol/messages.ts";
 import { withPython } from "../../python/interpreter.ts";
 import type { Workers } from "../../queue/slot-executor.ts";

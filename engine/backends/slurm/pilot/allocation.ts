@@ -6,6 +6,7 @@ import path from "node:path";
 import { Fence } from "../../../system/fence.ts";
 import { awakeSleep, awakeTimeout } from "../../../system/awake-clock.ts";
 import type { Placement } from "../../../flow/events.ts";
+import { parseDevices } from "../../gpus/devices.ts";
 import { Submission } from "../client/submission.ts";
 import { clientEnv, clusterArgs, clusterIn, hasEnded, type Cluster } from "../client/client.ts";
 import { logTail, slurmsDoing, withStderr } from "../client/endings.ts";
@@ -45,13 +46,15 @@ export interface Allocation {
   release(): Promise<void>;
 }
 
-/** The job that this process runs in. */
-export function enclosingJob(): (Size & { id: string }) | undefined {
+/** The job that this process runs in. Its GPUs are known only on one of its nodes, where salloc's shell may not be. */
+export function enclosingJob(): (Size & { id: string; gpus: number | undefined }) | undefined {
   const { SLURM_JOB_ID: id, SLURM_JOB_CPUS_PER_NODE: cpus = "1" } = process.env;
   // Such as 8(x2),4
   const groups = [...cpus.matchAll(/(\d+)(?:\(x(\d+)\))?/g)];
   const nodes = groups.reduce((sum, [, , times = "1"]) => sum + Number(times), 0);
-  return id ? { id, nodes, cpus: Math.min(...groups.map(([, count]) => Number(count))) } : undefined;
+  const { SLURMD_NODENAME: node, SLURM_GPUS_ON_NODE: count = 0 } = process.env;
+  const gpus = node ? Number(count) || parseDevices(process.env.CUDA_VISIBLE_DEVICES).length : undefined;
+  return id ? { id, nodes, gpus, cpus: Math.min(...groups.map(([, count]) => Number(count))) } : undefined;
 }
 
 export function borrowed(id: string): Allocation {

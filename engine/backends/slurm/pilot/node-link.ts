@@ -11,13 +11,13 @@ import { MAX_TAIL_BYTES } from "../client/endings.ts";
 import { fromLine, toLine } from "./lines.ts";
 
 export type ToNode = { worker: number } & (
-  | { t: "spawn"; python?: PythonWorker | undefined }
+  | { t: "spawn"; python?: PythonWorker | undefined; devices?: string[] | undefined }
   | { t: "kill" }
   | { t: "send"; message: ToWorker }
 );
 
 export type FromNode =
-  | { t: "ready"; node: string }
+  | { t: "ready"; node: string; devices: string[] }
   | { t: "message"; worker: number; message: FromWorker }
   | { t: "output"; worker: number; stream: OutputStream; data: Uint8Array }
   | { t: "exit"; worker: number; how: string };
@@ -25,6 +25,8 @@ export type FromNode =
 /** One node of a pilot, through the streams of one srun: no port is opened, and no file is polled. */
 export class NodeLink {
   name = "";
+  /** The GPUs that Slurm has given its step. */
+  devices: string[] = [];
   /** Never settles for a node that does not come up. */
   readonly ready: Promise<void>;
   /** Gives the end of what srun and the node wrote to stderr. */
@@ -63,16 +65,17 @@ export class NodeLink {
         }
         if (message?.t !== "ready") return message && this.receive(message);
         this.name = message.node;
+        this.devices = message.devices;
         resolve();
       });
     });
   }
 
-  spawn(events: ChannelEvents, python?: PythonWorker): Channel {
+  spawn(events: ChannelEvents, python?: PythonWorker, devices?: string[]): Channel {
     this.count++;
     const worker = this.count;
     this.workers.set(worker, events);
-    this.send({ t: "spawn", worker, python });
+    this.send({ t: "spawn", worker, python, devices });
     const { lostHow } = this;
     if (lostHow !== undefined) queueMicrotask(() => this.lose(lostHow));
     return {
@@ -109,7 +112,8 @@ export class NodeLink {
     this.hold(message.worker, false);
   }
 
-  private hold(worker: number, busy: boolean): void {
+  /** Worker 0 is the link itself. */
+  hold(worker: number, busy: boolean): void {
     if (busy) this.busy.add(worker);
     else this.busy.delete(worker);
     const { srun } = this;

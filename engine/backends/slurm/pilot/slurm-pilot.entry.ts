@@ -1,8 +1,9 @@
 // The entry point of a pilot's one step on each node. It starts that node's workers, and relays their messages over srun's streams.
 import os from "node:os";
 import readline from "node:readline";
+import { parseDevices } from "../../gpus/devices.ts";
 import type { Channel, ChannelEvents } from "../../pool/channel.ts";
-import { spawnProcess } from "../../pool/process-channel.ts";
+import { spawnOnGpus, spawnProcess } from "../../pool/process-channel.ts";
 import { versionMismatch } from "../../protocol/messages.ts";
 import { spawnPython } from "../../pool/python-channel.ts";
 import { fromLine, toLine } from "./lines.ts";
@@ -47,7 +48,9 @@ function obey(order: ToNode): void {
       send({ t: "exit", worker, how });
     },
   };
-  workers.set(worker, order.python ? spawnPython(events, order.python) : spawnProcess(events));
+  const { python, devices } = order;
+  if (python) workers.set(worker, spawnPython(events, python));
+  else workers.set(worker, devices ? spawnOnGpus(events, devices) : spawnProcess(events));
 }
 
 readline
@@ -55,4 +58,4 @@ readline
   .on("line", (line) => obey(fromLine<ToNode>(line) as ToNode))
   // The run is gone, however it went. Each worker has a guard that ends it with this process.
   .on("close", () => process.exit(0));
-send({ t: "ready", node });
+send({ t: "ready", node, devices: parseDevices(process.env.CUDA_VISIBLE_DEVICES) });
