@@ -65,7 +65,7 @@ test("an agent keeps its device, through a crash too, and what then cannot fit i
     const model: any = await launch(tasks.Model, { gpus: 1 });
     await failureOf(model.crash());
     const { devices } = await model.where();
-    expect([devices, (await tasks.seen()).devices].sort()).toEqual(["0", "1"]);
+    expect(new Set([devices, (await tasks.seen()).devices])).toEqual(new Set(["0", "1"]));
     expect((await failureOf(asking(2)())).message).toContain("agents, which keep theirs until the run ends");
   });
 });
@@ -105,5 +105,5 @@ test.skipIf(!testPython)("Python tasks and agents get their devices", async () =
     const model: any = await launch(tasks.PythonModel, { gpus: 1 });
     return Promise.all([model.where(), tasks.seenInPython()]);
   });
-  expect(seen.map(({ devices }) => devices).sort()).toEqual(["6", "7"]);
+  expect(new Set(seen.map(({ devices }) => devices))).toEqual(new Set(["6", "7"]));
 });
