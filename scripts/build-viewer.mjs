@@ -25,7 +25,8 @@ export function buildViewer() {
     esbuild.build({
       ...forBrowser,
       entryPoints: { page: "renderer/exported/main.tsx" },
-      loader: { ".svg": "dataurl" },
+      // KaTeX's fonts would add a megabyte to each export. Its maths is legible in the system's.
+      loader: { ".svg": "dataurl", ".woff2": "empty", ".woff": "empty", ".ttf": "empty" },
       plugins: [replacing(/\/pages\.ts$/, path.join(root, "renderer/exported/no-pages.ts"))],
     }),
     esbuild.build({

@@ -30,13 +30,16 @@ type Plain = "status" | "decisions" | "states" | "pause" | "step" | "continue" |
 type Start = { t: "start"; workspace: string; file: string } & Launch;
 type Fork = { t: "fork"; dir: string; at: number | string; state: Entries } & Launch;
 
+type Send = { t: "send"; dir: string } & Launch;
+
 export type Request =
   | { t: "list"; workspace: string; where?: string }
   | { t: "open"; workspace: string; run: string }
   | { t: "components"; dir: string; values: boolean }
   | { t: Plain | "describe" | "result" | "tasks" | "metrics" | "spans"; dir: string }
   | Start
-  | Fork;
+  | Fork
+  | Send;
 
 /** Answers a client in another process. Each request names its run's folder, so none depends on an earlier one. */
 export class RemoteClient {
@@ -58,6 +61,7 @@ export class RemoteClient {
         return findRun(resolveWorkspace(request.workspace), request.run);
       case "start":
       case "fork":
+      case "send":
         return this.inTurn(request);
       case "result":
         return rows.outcome(this.run(request.dir));
@@ -100,7 +104,7 @@ export class RemoteClient {
    * One at a time, since each sets this process's folder and environment, and may take a key. A turn ends when its
    * run has begun, since a run may take any time to pause.
    */
-  private inTurn(request: Start | Fork): Promise<Launched> {
+  private inTurn(request: Start | Fork | Send): Promise<Launched> {
     const earlier = this.launches;
     let end: () => void;
     this.launches = new Promise<void>((resolve) => {
@@ -112,7 +116,7 @@ export class RemoteClient {
     });
   }
 
-  private async launch(request: Start | Fork): Promise<Launched> {
+  private async launch(request: Start | Fork | Send): Promise<Launched> {
     const { paused, key } = request;
     const settings = fromEntries(request.settings);
     const notes: string[] = [];
@@ -121,6 +125,10 @@ export class RemoteClient {
     if (request.t === "start") {
       const { file, workspace } = request;
       return { dir: await startOrFind(file, { workspace, settings, paused, key }, options), note: notes[0] };
+    }
+    if (request.t === "send") {
+      await this.run(request.dir).send(settings, { paused });
+      return { dir: request.dir, note: undefined };
     }
     const { dir, at } = request;
     const { id } = await new Run(dir, options).fork({

@@ -138,6 +138,19 @@ export class Run<Result = unknown, Settings = Record<string, unknown>> {
     return fork;
   }
 
+  /**
+   * Gives a graph's run the next turn of its conversation, and resolves once that has begun. `input` has the form of
+   * the run's settings, such as `{ messages: "And for tin?" }`. `result()` waits for the turn.
+   */
+  async send(input: Partial<Settings>, { paused }: { paused?: boolean } = {}): Promise<void> {
+    if (typeof input !== "object" || input === null || Array.isArray(input))
+      throw new TypeError('send() needs the turn\'s input as an object, such as { messages: "Hello" }.');
+    const { sendTurn } = await import("../running/launch.ts");
+    await sendTurn(this.#record.dir, input, { ...this.#client.launch, paused });
+    this.#client.begun();
+    if (paused) await this.pause();
+  }
+
   components(): ComponentRow[] {
     return componentRows(this.#read(), this.#client.read);
   }

@@ -87,6 +87,11 @@ export function hostFunctions(
       await launcher.resume(run, request);
       await index.read(run);
     },
+    async send(run, request) {
+      await index.open(run);
+      await launcher.send(run, request);
+      await index.read(run);
+    },
     async fork(run, request) {
       await index.open(run);
       return launcher.fork(run, request).finally(() => index.refresh());

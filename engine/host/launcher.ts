@@ -1,7 +1,7 @@
 import { jobsLeft, jobsLeftNotice } from "../backends/slurm/jobs/left-jobs.ts";
 import { describeCampaign } from "../running/describe.ts";
 import { confirmFork } from "../running/confirm-fork.ts";
-import { forkRun, launchRuns, resumeRun, type LaunchedRun } from "../running/launch.ts";
+import { forkRun, launchRuns, resumeRun, sendTurn, type LaunchedRun } from "../running/launch.ts";
 import { loadRunRow } from "../running/read-run.ts";
 import type { CampaignInfo } from "../loading/setting-fields.ts";
 import type { ReplayOptions } from "../identity/replay.ts";
@@ -9,7 +9,7 @@ import { InputError } from "../system/input-error.ts";
 import { runDir } from "../store/runs/workspace.ts";
 import { confine } from "../system/confine.ts";
 import { splitListed } from "../loading/listed-graphs.ts";
-import type { ForkRequest, ResumeRequest, StartRequest, TypedSettings } from "./protocol.ts";
+import type { ForkRequest, ResumeRequest, SendRequest, StartRequest, TypedSettings } from "./protocol.ts";
 import { CampaignSources } from "./campaign-sources.ts";
 import { formSettings } from "./form-settings.ts";
 import { parseLimits } from "../loading/limits.ts";
@@ -84,6 +84,12 @@ export class Launcher {
         answers,
         signal,
       }),
+    ]);
+  }
+
+  async send(run: string, { input, detach }: SendRequest): Promise<void> {
+    await this.keep(detach, async (signal) => [
+      await sendTurn(await this.folderOf(run), parsed(input), { detach, signal }),
     ]);
   }
 

@@ -31,6 +31,7 @@ export type { ErrorSummary } from "../values/error-summary.ts";
 export type { ValueNode, ValuePage } from "../values/inspect.ts";
 export type { Comparison, Difference } from "../views/compare/comparison.ts";
 export type { Cell } from "../views/csv/csv-text.ts";
+export type * from "../views/conversation/protocol.ts";
 export type * from "../views/files/protocol.ts";
 export type * from "../views/panes/answers.ts";
 export type { DecisionRates } from "../views/panes/decisions.ts";
@@ -83,6 +84,8 @@ export interface Commands extends ImportCommands {
     origins: RunCommand["origin"][],
   ): Promise<"different" | "ended" | "stopped">;
   resume(run: string, request: ResumeRequest): Promise<void>;
+  /** Resolves once the next turn of a graph's conversation has begun. */
+  send(run: string, request: SendRequest): Promise<void>;
   /** Gives the fork's id. */
   fork(run: string, request: ForkRequest): Promise<string>;
   cancelLeftJobs(run: string): Promise<void>;
@@ -123,6 +126,10 @@ export interface StartRequest extends Launching {
 export interface ResumeRequest extends Launching, ReplayOptions {
   /** Changes to those that the run had. */
   settings: TypedSettings;
+}
+
+export interface SendRequest extends Pick<Launching, "detach"> {
+  input: TypedSettings;
 }
 
 export interface ForkRequest extends Launching {

@@ -20,6 +20,7 @@ import type {
   ValueRef,
   WorkDetail,
 } from "./panes/answers.ts";
+import type { ConversationQueries } from "./conversation/protocol.ts";
 import type { FileQueries } from "./files/protocol.ts";
 import type { DecisionRates } from "./panes/decisions.ts";
 import type { Lineage } from "./panes/lineage.ts";
@@ -42,7 +43,7 @@ type Points = MetricSeries["points"];
  * Questions, which change nothing. The window asks again when it hears that their runs have changed.
  * A run is named by its id, or by `ID/MOMENT` for the run as it was before a step's number or a uid.
  */
-export interface RunQueries extends FileQueries, TaskQueries, RunTableQueries {
+export interface RunQueries extends ConversationQueries, FileQueries, TaskQueries, RunTableQueries {
   workspace(): WorkspaceInfo;
   /** Newest first. */
   runs(): RunEntry[];

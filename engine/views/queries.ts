@@ -7,6 +7,7 @@ import type { Store } from "../store/index/store.ts";
 import { currentMetrics } from "../store/projection/rows.ts";
 import { inspect } from "../values/inspect.ts";
 import { pacedComparison } from "./compare/paced-comparison.ts";
+import { conversationQueries } from "./conversation/queries.ts";
 import { csvText } from "./csv/csv-text.ts";
 import { MAX_ROWS, viewsOn, type Answers, type View } from "./panes/answering.ts";
 import { fileQueries } from "./files/queries.ts";
@@ -51,6 +52,7 @@ export function runQueries(store: Store): Answers<Omit<RunQueries, "workspace">>
   }
 
   return {
+    ...conversationQueries(store),
     ...fileQueries(store),
     ...taskQueries(store),
     ...runTableQueries(store),

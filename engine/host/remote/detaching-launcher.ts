@@ -1,5 +1,5 @@
 import { Launcher } from "../launcher.ts";
-import type { ForkRequest, ResumeRequest, StartRequest } from "../protocol.ts";
+import type { ForkRequest, ResumeRequest, SendRequest, StartRequest } from "../protocol.ts";
 
 /** Gives every run a process of its own, whatever the window asks for. */
 export class DetachingLauncher extends Launcher {
@@ -9,6 +9,10 @@ export class DetachingLauncher extends Launcher {
 
   override resume(run: string, request: ResumeRequest, ...rest: [answers?: unknown[]]): Promise<void> {
     return super.resume(run, { ...request, detach: true }, ...rest);
+  }
+
+  override send(run: string, request: SendRequest): Promise<void> {
+    return super.send(run, { ...request, detach: true });
   }
 
   override fork(run: string, request: ForkRequest): Promise<string> {

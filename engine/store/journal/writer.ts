@@ -4,6 +4,7 @@ import type { Encoded } from "../../values/encoded.ts";
 import { KeyFinder } from "./found-keys.ts";
 import { journalPath, wholeLength } from "./journal-file.ts";
 import { VALUE_FIELDS, type JournalRecord } from "./records.ts";
+import { splitPrompt } from "./shared-prompts.ts";
 import { taskLine } from "./task-lines.ts";
 import { ValueStore } from "./value-store.ts";
 
@@ -110,7 +111,7 @@ export class JournalWriter {
   }
 
   private stored(record: JournalRecord<Encoded>): object {
-    const stored: Record<string, unknown> = { ...record };
+    const stored: Record<string, unknown> = record.t === "span" ? { ...splitPrompt(record) } : { ...record };
     for (const field of VALUE_FIELDS) {
       if (stored[field] !== undefined) stored[field] = this.values.put(stored[field] as Encoded);
     }

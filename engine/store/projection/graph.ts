@@ -33,6 +33,9 @@ export function projectGraph(
       if (record.untracked) row.untracked = record.untracked;
       if (notes.length > 0) row.notes = notes;
       run.step = step;
+      const work =
+        record.graphState === undefined ? undefined : tables.get("work", uidOf("cycle", cycle + 1));
+      if (work && work.firstStep === undefined) tables.put("work", work.uid, { ...work, firstStep: step });
       return tables.put("steps", String(step), row);
     }
     case "state":

@@ -209,6 +209,10 @@ export interface WorkRow extends Placed {
   backend: string | null;
   service: string | null;
   graph: string | null;
+  /** For a cycle on a thread, the one that it goes on from. */
+  after?: string | undefined;
+  /** For a cycle, the first step that it ever had. A fork there begins it afresh. */
+  firstStep?: number | undefined;
   command: boolean;
   /** Its code is Python, so its values are shown as Python prints them. */
   python: boolean;
@@ -321,7 +325,8 @@ export interface DecisionRow extends Placed {
   fallback?: Stored | undefined;
 }
 
-export type SpanRow = Omit<SpanRecord, "t">;
+/** A long prompt is in `value`, and `withPrompt` makes it an attribute again. */
+export type SpanRow = Omit<SpanRecord, "t"> & { value?: Stored };
 
 export interface LogRow {
   at: number;

@@ -105,6 +105,7 @@ function submitted(projection: Projection, event: SubmitEvent<Stored>): WorkRow 
     backend: event.backend ?? null,
     service: event.service ?? null,
     graph: earlier?.graph ?? null,
+    ...(event.kind === "cycle" && { after: event.fingerprint?.after?.uid, firstStep: earlier?.firstStep }),
     command: event.command ?? false,
     python:
       event.runtime === "python" ||

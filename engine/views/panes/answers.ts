@@ -47,6 +47,7 @@ export interface RunOverview extends Pick<
   | "shortened"
   | "cache"
   | "otherRuntimes"
+  | "isGraph"
   | "imported"
 > {
   /** The user's own, or "". */
@@ -65,6 +66,8 @@ export interface RunOverview extends Pick<
   settings: Record<string, string>;
   backends: BackendLoad[];
   graphs: { id: string; name: string }[];
+  /** One of them has `messages` in its state. */
+  hasMessages: boolean;
   decisions: number;
   /** Set when the result is a report that compares two versions. */
   criteria: Criterion[] | null;

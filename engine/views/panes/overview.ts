@@ -19,6 +19,7 @@ export function overview(id: string, data: IndexedRun): RunOverview {
   const { updated, step, controls, fork, changedSources, traceId, spanPrefix } = run;
   const { changes, changeCount, shortened, otherRuntimes } = run;
   const current = run.pause?.task ?? (cycle === null ? null : uidOf("cycle", cycle + 1));
+  const graphs = tables.all("graphs");
   return {
     id,
     name: nameOf(data.files),
@@ -57,7 +58,9 @@ export function overview(id: string, data: IndexedRun): RunOverview {
     pause: pauseOf(data),
     trace: { traceId, root: spanIdOf(spanPrefix, null), current: spanIdOf(spanPrefix, current) },
     agents: servicesOf(tables, 0).total,
-    graphs: tables.all("graphs").map((graph) => ({ id: graph.id, name: graph.name })),
+    isGraph: run.isGraph,
+    hasMessages: graphs.some(({ keys }) => keys?.includes("messages")),
+    graphs: graphs.map((graph) => ({ id: graph.id, name: graph.name })),
     decisions: decisionPage(tables, { node: null, from: null }, 0, 0).total,
     criteria: criteriaOf(data),
   };

@@ -122,6 +122,13 @@ class Run:
         )
         return Run(self._engine, folder, self._unpickle)
 
+    def send(self, input: Mapping[str, Any], *, paused: bool = False) -> None:
+        """Gives a graph's run the next turn of its conversation, and returns once that has begun.
+
+        `input` has the form of the run's settings, such as `{"messages": "And for tin?"}`. `result()` waits for the turn.
+        """
+        self._request("send", **launch_fields("send()", input, paused, None))
+
     def _request(self, kind: str, **fields: object) -> Any:
         return request(self._engine, kind, dir=self._dir, **fields)
 

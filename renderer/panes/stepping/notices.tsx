@@ -1,21 +1,23 @@
-import { useState, type FormEvent, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import type { RunOverview } from "../../../engine/host/protocol.ts";
 import { JobsLeftNotice } from "../cluster/jobs.tsx";
 import { useHostCommand } from "../../connection/use-host-command.ts";
 import { useWorkspace } from "../../connection/workspace.ts";
 import { Problem } from "../../kit/problem.tsx";
 import { ChangesNotice } from "../relaunch/changes-notice.tsx";
-import { parseTyped } from "../../model/typed-json.ts";
 import { ErrorView } from "../../widgets/values/error-view.tsx";
-import { ValueTree } from "../../widgets/values/value-tree.tsx";
 import { control } from "../../model/command-span.ts";
 import { pauseCause } from "../../model/position.ts";
+import { useView } from "../../model/view-store.ts";
 import { LimitNotice } from "./limits.tsx";
+import { Question } from "./question.tsx";
 
 /** What a run needs its user to know, whichever view is open. */
 export function Notices({ run }: { run: RunOverview }): ReactNode {
   const { pause, changedSources } = run;
   const cause = pause && pauseCause(pause);
+  // The Conversation view has the question where it was asked.
+  const inPlace = useView(({ view, at }) => view === "conversation" && at === null) && run.hasMessages;
   return (
     <>
       {changedSources.length > 0 && (
@@ -33,7 +35,9 @@ export function Notices({ run }: { run: RunOverview }): ReactNode {
       <ChangesNotice run={run} />
       <JobsLeftNotice run={run} />
       {cause && <p className="notice">{cause}</p>}
-      {pause?.reason === "question" && <Question key={pause.since} run={run} count={pause.questions} />}
+      {pause?.reason === "question" && !inPlace && (
+        <Question key={pause.since} run={run} count={pause.questions} />
+      )}
       {pause?.limit && <LimitNotice key={pause.since} run={run} />}
       {pause?.error && (
         <FailedStep key={pause.since} run={run}>
@@ -41,37 +45,6 @@ export function Notices({ run }: { run: RunOverview }): ReactNode {
         </FailedStep>
       )}
     </>
-  );
-}
-
-function Question({ run, count }: { run: RunOverview; count: number }): ReactNode {
-  const { exported } = useWorkspace();
-  const [text, setText] = useState("");
-  const { busy, error, perform } = useHostCommand();
-  const onSubmit = (event: FormEvent): void => {
-    event.preventDefault();
-    perform(async () => control(run, { type: "answer", answer: parseTyped(text, "The answer", true) }));
-  };
-  return (
-    <section className="notice" aria-label="Question">
-      <strong>The graph asks{count > 1 && `, first of ${count} questions`}</strong>
-      <ValueTree run={run.id} source={{ of: "run", part: "pause" }} path={[0]} />
-      {!exported && (
-        <form className="notice-actions" onSubmit={onSubmit}>
-          <input
-            aria-label="Answer"
-            placeholder='Text, or JSON such as true or {"x": 2}'
-            required
-            value={text}
-            onChange={(event) => setText(event.target.value)}
-          />
-          <button className="button primary" disabled={busy}>
-            Send answer
-          </button>
-        </form>
-      )}
-      <Problem>{error}</Problem>
-    </section>
   );
 }
 

@@ -1,4 +1,5 @@
 import "./prose.css";
+import "katex/dist/katex.min.css";
 import katex from "katex";
 import { memo, type ReactNode } from "react";
 import { markdownHtml } from "./markdown-html.ts";
@@ -6,7 +7,7 @@ import { sanitize } from "./sanitize.ts";
 
 interface Props {
   text: string;
-  /** For a message: HTML in it is text, and each line stays a line. Maths is MathML, which needs none of KaTeX's fonts. */
+  /** For a message: HTML in it is text, and each line stays a line. */
   chat?: boolean;
   /** By name, the addresses of the pictures that the text names as `attachment:NAME`. */
   attachments?: Record<string, string>;
@@ -31,7 +32,6 @@ export const Markdown = memo(function Markdown(props: Props): ReactNode {
     for (const maths of fragment.querySelectorAll<HTMLElement>(".maths")) {
       katex.render(maths.textContent, maths, {
         displayMode: maths.classList.contains("maths-block"),
-        output: chat ? "mathml" : "htmlAndMathml",
         throwOnError: false,
         strict: false,
         maxSize: 50,

@@ -1,4 +1,3 @@
-import "katex/dist/katex.min.css";
 import { memo, type ReactNode } from "react";
 import type { MimeBundle } from "../../../../engine/host/protocol.ts";
 import { Markdown as SafeMarkdown } from "../../../widgets/markdown/markdown.tsx";
