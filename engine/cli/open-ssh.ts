@@ -49,5 +49,5 @@ export function connectedText(now: Connection["greeting"], earlier?: Connection[
 function downText({ destination, status, reason }: LinkState): string {
   if (status === "logging-in") return `Logging in to ${destination}…`;
   const next = status === "waiting" ? "Press Enter to log in again." : "Trying again…";
-  return `The link to ${destination} is down, and its runs go on. ${reason}\n${next}`;
+  return `The link to ${destination} is down. Runs do not need it. ${reason}\n${next}`;
 }

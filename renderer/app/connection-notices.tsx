@@ -20,7 +20,7 @@ export function ConnectionLost(): ReactNode {
     "logging-in": "Logging in. If ssh asks for something, answer it in the terminal.",
     waiting: (
       <>
-        It needs you to log in.{" "}
+        You need to log in.{" "}
         <button className="button" onClick={logInAgain}>
           Log in again
         </button>
@@ -29,7 +29,7 @@ export function ConnectionLost(): ReactNode {
   };
   return (
     <p className="connection-lost" role="alert">
-      The link to {destination} is down. Your runs go on there, and what you see may be old.{" "}
+      The link to {destination} is down. Runs do not need it, but what you see may be old.{" "}
       {ended ? (
         <>
           The command <code>flowscope open --ssh</code> has ended: run it again.

@@ -20,10 +20,7 @@ export function refusalOf(greeting: Greeting, { destination, workspace }: Target
     case "refused":
       return `Flowscope could not start on ${destination}: ${greeting.reason}`;
     case "no-workspace":
-      return (
-        `${workspace} is not a folder that you can enter on ${destination}. Name one that exists there.\n` +
-        "Your own shell expands ~ and $HOME to your home on this machine. A relative path starts from your home there."
-      );
+      return `${workspace} is not a folder that you can enter on ${destination}. Name one that exists there. A relative path starts from your home.`;
     case "no-node": {
       const lack = greeting.node ? `has Node ${greeting.node}` : "has no Node in your login shell's PATH";
       return `${destination} ${lack}, and Flowscope needs ${MIN_NODE} or later.\n${installNode(greeting.system)}`;

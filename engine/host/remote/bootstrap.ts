@@ -1,10 +1,15 @@
 // The script that finds Node and Flowscope on the far machine. It reaches `sh` through stdin, so no login shell
 // parses it and no path needs a second quoting.
+import os from "node:os";
 import { MIN_NODE } from "../../system/installation.ts";
 import { GREETING_MARK } from "./wire.ts";
 
 /** One group, so that sh has read all of it before anything runs, and the rest of stdin is the relay's. */
 export function bootstrapScript(workspace: string): string {
+  // The user's own shell has put this machine's home in the place of an unquoted ~.
+  const inHome = `${workspace}/`.startsWith(`${os.homedir()}/`);
+  const paths = [workspace, ...(inHome ? [`~${workspace.slice(os.homedir().length)}`] : [])];
+  const enter = paths.map((folder) => `CDPATH= cd -P -- ${shellPath(folder)} 2>/dev/null`).join(" || ");
   const [major, minor] = MIN_NODE.split(".");
   return String.raw`{
 greet() { printf '\n${GREETING_MARK}{"kind":"%s"%s}\n' "$1" "$2"; exit 1; }
@@ -19,7 +24,7 @@ if saved=$(mktemp); then
 fi
 
 cd "$HOME"
-CDPATH= cd -P -- ${shellPath(workspace)} 2>/dev/null || greet no-workspace
+${enter} || greet no-workspace
 
 flowscope_node= flowscope_old=
 for candidate in "$FLOWSCOPE_NODE" "$(command -v node)" "$HOME"/.local/bin/node "$HOME"/.nvm/versions/node/*/bin/node; do

@@ -1,5 +1,6 @@
 // `flowscope open --ssh` against a real sshd. e2e/remote.spec.ts has the window, with Slurm behind it.
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import pidtree from "pidtree";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -105,7 +106,7 @@ describe.skipIf(mustSkip("open --ssh", missingForSsh()))("open --ssh", () => {
     // The key is refused after the cut, as where a second factor has run out.
     fs.renameSync(node.at("key.pub"), node.at("key.away"));
     node.cut();
-    await first.says("The link to cluster is down, and its runs go on.");
+    await first.says("The link to cluster is down. Runs do not need it.");
     expect((await first.get(`/${first.search}`)).statusCode).toBe(503);
     const icon = fs.readdirSync(path.join(ROOT, "dist/renderer/assets"))[0];
     const waited = first.get(`/assets/${icon}${first.search}`);
@@ -122,7 +123,8 @@ describe.skipIf(mustSkip("open --ssh", missingForSsh()))("open --ssh", () => {
       code: 0,
       stderr: expect.stringContaining("Runs on cluster go on"),
     });
-    const second = await open(FOLDER);
+    // As a shell here gives an unquoted ~.
+    const second = await open(path.join(os.homedir(), FOLDER));
     expect(second.pid).toBe(first.pid);
 
     process.kill(second.pid, "SIGKILL");
@@ -146,7 +148,7 @@ describe.skipIf(mustSkip("open --ssh", missingForSsh()))("open --ssh", () => {
 
   test("a silent link is given up and made again, and a host that nobody needs ends", async () => {
     const node = await loginNode({ FLOWSCOPE_HOST_IDLE_MINUTES: "0.05" });
-    const { link, downs } = linkTo(node, node.at(`home/${FOLDER}`), 3000);
+    const { link, downs } = linkTo(node, FOLDER, 3000);
     await link.open();
     const server = await serve(0, tunnelTo(link));
     onTestFinished(() => server.close());

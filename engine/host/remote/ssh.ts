@@ -92,8 +92,9 @@ export async function connect(target: Target, attempt: Attempt): Promise<Connect
     const reason = await ended;
     // ssh gives 255 for its own failures, and otherwise the far command's code.
     const loggedIn = ssh.exitCode !== null && ssh.exitCode >= 0 && ssh.exitCode !== 255;
-    if (!loggedIn) throw new LinkError(reason, LOGIN_REFUSED.test(said));
-    const fix = `Check that \`ssh ${destination} sh -c date\` works, and that your shell's start-up files read no input.`;
+    const hint = attempt.interactive ? `\nCheck that \`ssh ${destination}\` logs you in.` : "";
+    if (!loggedIn) throw new LinkError(reason + hint, LOGIN_REFUSED.test(said));
+    const fix = `Check that \`ssh ${destination} date\` works, and that your shell's start-up files read no input.`;
     throw new LinkError(`Logged in, but Flowscope did not start: ${reason}\n${fix}`, true);
   }
   const refusal = refusalOf(greeting, target);

@@ -15,7 +15,7 @@ const ANSWER_HEADERS = ["content-type", "content-length", "content-disposition",
 
 const LINK_DOWN_PAGE = `<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="color-scheme" content="light dark"><title>Flowscope</title>
-<body style="font: 14px system-ui; margin: 3em"><p role="alert">The SSH link is down, and your runs go on.
+<body style="font: 14px system-ui; margin: 3em"><p role="alert">The SSH link is down. Runs do not need it.
 This page comes back with the link. The terminal of <code>flowscope open</code> says more.</p></body></html>`;
 
 export function tunnelTo(link: Link): Site {
