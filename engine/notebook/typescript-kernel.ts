@@ -8,10 +8,9 @@ import type { KernelCommand, KernelEvent } from "./kernel/messages.ts";
 export function startTypeScriptKernel(workspace: string, notebook: string, listener: KernelListener): Kernel {
   const scratch = path.join(workspace, ".flowscope", "kernels", randomBytes(5).toString("hex"));
   const args = [entryPath("kernel"), workspace, notebook, scratch];
-  const env = { ...process.env, ELECTRON_RUN_AS_NODE: "1" };
   let exhausted = false;
   const child = new KernelProcess<KernelCommand, KernelEvent>(
-    { command: process.execPath, args, env, notebook, scratch },
+    { command: process.execPath, args, env: process.env, notebook, scratch },
     {
       event: (event, bytes) => listener.event(event, bytes),
       printed(name, text) {

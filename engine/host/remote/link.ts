@@ -8,7 +8,6 @@ import type { LinkState } from "../link-state.ts";
 import type { Target } from "./advice.ts";
 import { checkTarget, connect, LinkError, type Connection } from "./ssh.ts";
 
-const MAX_SILENCE_MS = 30_000;
 const MIN_RETRY_MS = 1000;
 const MAX_RETRY_MS = 30_000;
 
@@ -31,7 +30,6 @@ export class Link {
   constructor(
     private readonly target: Target,
     private readonly listener: LinkListener,
-    private readonly maxSilenceMs = MAX_SILENCE_MS,
   ) {
     checkTarget(target);
     this.state = { destination: target.destination, machine: "", status: "logging-in", reason: null };
@@ -58,10 +56,10 @@ export class Link {
   }
 
   private async connect(interactive: boolean): Promise<void> {
-    const { target, listener, maxSilenceMs } = this;
+    const { target, listener } = this;
     const onMessage = (text: string): void => (interactive ? listener.message(text) : undefined);
     const { signal } = this.closing;
-    this.connection = await connect(target, { interactive, maxSilenceMs, signal, onMessage });
+    this.connection = await connect(target, { interactive, signal, onMessage });
     const { greeting } = this.connection;
     this.state = { ...this.state, machine: greeting.machine, status: "up", reason: null };
     listener.connected(greeting);

@@ -49,11 +49,11 @@ async function loginNode(variables = {}) {
 }
 
 /** A link in this process. */
-function linkTo(node: { env: { PATH: string } }, folder: string, maxSilenceMs?: number) {
+function linkTo(node: { env: { PATH: string } }, folder: string) {
   vi.stubEnv("PATH", node.env.PATH);
   const downs: LinkState[] = [];
   const listener = { message() {}, connected() {}, down: (state: LinkState) => downs.push(state) };
-  const link = new Link({ destination: "cluster", workspace: folder }, listener, maxSilenceMs);
+  const link = new Link({ destination: "cluster", workspace: folder }, listener);
   onTestFinished(() => {
     link.close();
     vi.unstubAllEnvs();
@@ -147,13 +147,16 @@ describe.skipIf(mustSkip("open --ssh", missingForSsh()))("open --ssh", () => {
   });
 
   test("a silent link is given up and made again, and a host that nobody needs ends", async () => {
-    const node = await loginNode({ FLOWSCOPE_HOST_IDLE_MINUTES: "0.05" });
-    const { link, downs } = linkTo(node, FOLDER, 3000);
+    const node = await loginNode({ FLOWSCOPE_HOST_IDLE_MINUTES: "0" });
+    const { link, downs } = linkTo(node, FOLDER);
+    vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+    onTestFinished(() => void vi.useRealTimers());
     await link.open();
     const server = await serve(0, tunnelTo(link));
     onTestFinished(() => server.close());
     const { socket } = await client(server.url).connect();
     node.freeze();
+    vi.advanceTimersByTime(35_000);
     await new Promise((closed) => socket.on("close", closed));
     await until(() => downs.length > 0 && link.connection);
     expect(downs[0]).toMatchObject({ status: "reconnecting", reason: "The link fell silent." });

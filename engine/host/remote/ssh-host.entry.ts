@@ -14,6 +14,8 @@ import { HOLD_PATH, socketPath } from "./socket-path.ts";
 const IDLE_MINUTES = 10;
 /** A notebook's variables are worth keeping through a night with the lid closed. */
 const NOTEBOOK_IDLE_MINUTES = 24 * 60;
+/** For the relay that started this host to reach it, however short the idle time. */
+const FIRST_LINK_MS = 60_000;
 const LOOK_MS = 1000;
 
 async function main(): Promise<void> {
@@ -23,9 +25,11 @@ async function main(): Promise<void> {
   const { site, functions, ...work } = openWorkspace(workspace, new DetachingLauncher(workspace));
 
   let links = 0;
+  let needed = performance.now() + FIRST_LINK_MS;
   const server = http.createServer((request, response) => {
     if (request.url !== HOLD_PATH) return site.request(request, response);
     links++;
+    needed = performance.now();
     response.on("close", () => links--).write(String(process.pid));
   });
   server.on("upgrade", (request, stream, head) => site.upgrade(request, stream, head));
@@ -38,7 +42,6 @@ async function main(): Promise<void> {
     ranCells ||= actions.some(({ t }) => t === "run");
     return actOnNotebook(file, actions);
   };
-  let needed = performance.now();
   const look = async (): Promise<void> => {
     const sweeping = (await functions.sweeps()).some(({ waiting, running }) => waiting + running > 0);
     if (links > 0 || sweeping || work.runsInProgress() > 0) needed = performance.now();

@@ -13,6 +13,7 @@ const MAX_DESTINATION = 255;
 const MAX_PATH = 4096;
 /** Of what start-up files print before the greeting. */
 const MAX_NOISE_BYTES = 1 << 20;
+const MAX_SILENCE_MS = 30_000;
 const MAX_SAID = 2000;
 /** For ssh's last words. A master connection that it has left behind keeps the pipes open. */
 const MAX_DRAIN_MS = 500;
@@ -27,7 +28,6 @@ const LOGIN_REFUSED = /Permission denied|Host key verification failed|authentica
 export interface Attempt {
   /** Whether ssh may ask the user for anything. */
   interactive: boolean;
-  maxSilenceMs: number;
   signal: AbortSignal;
   /** Gets ssh's stderr until the link is up: banners, and the instructions for a second factor. */
   onMessage: (text: string) => void;
@@ -107,7 +107,7 @@ export async function connect(target: Target, attempt: Attempt): Promise<Connect
   said = "";
   const line = new Line(ssh.stdout, ssh.stdin);
   const session = http2.connect("http://host", { ...SESSION_OPTIONS, createConnection: () => line });
-  line.keepAlive(session, attempt.maxSilenceMs);
+  line.keepAlive(session, MAX_SILENCE_MS);
   line.on("close", () => void sleep(line.errored ? 0 : MAX_DRAIN_MS, null, { ref: false }).then(release));
   return {
     greeting,
