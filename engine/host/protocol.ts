@@ -13,6 +13,7 @@ import type { ExportFormat } from "../views/tasks/protocol.ts";
 import type { SweepRequest, SweepState } from "./sweeps.ts";
 
 export type { CampaignInfo, Json, Labels, RunCommand, SweepState, Tolerance };
+export type { LinkState } from "./link-state.ts";
 export type { ArchiveHeader } from "../exchange/export/archive.ts";
 export type { WorkKind, WorkState } from "../flow/events.ts";
 export type { OutputStream } from "../flow/output-files.ts";

@@ -1,12 +1,6 @@
 // The SSH link to a host on another machine. It is asked over HTTP, since it matters most while the RPC is down.
 import { create } from "zustand";
-
-interface LinkState {
-  destination: string;
-  machine: string;
-  status: "up" | "reconnecting" | "waiting" | "logging-in";
-  reason: string | null;
-}
+import type { LinkState } from "../../engine/host/protocol.ts";
 
 interface Link {
   /** Null where the host is on this machine. */
