@@ -36,7 +36,7 @@ describeWithPython("Python cells", () => {
     const id = await book.add("ran = True");
     await book.act({ t: "run", ids: [id] }, { t: "interrupt" });
     await book.idle();
-    expect(book.result(id).error).toMatch("KeyboardInterrupt");
+    expect(book.result(id).outputs).toMatchObject([{ ename: "KeyboardInterrupt" }]);
     expect(await value("'ran' in dir()")).toBe("False");
   });
 

@@ -127,8 +127,6 @@ function environmentOf(workspace: string, notebook: string): NodeJS.ProcessEnv {
     // The runs that cells start then use the kernel's interpreter.
     FLOWSCOPE_PYTHON: undefined,
     FLOWSCOPE_NODE: process.execPath,
-    // That of a Jupyter whose terminal started Flowscope.
-    JPY_PARENT_PID: undefined,
     // Or ipykernel's debugger greets each notebook with a warning.
     PYDEVD_DISABLE_FILE_VALIDATION: "1",
   };

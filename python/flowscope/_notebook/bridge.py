@@ -35,7 +35,9 @@ def serve(launcher: str, folder: str, workspace: str, max_bytes: str) -> None:
     file = os.path.join(folder, "connection.json")
     with open(file, "w") as written:
         json.dump(connection, written)
-    kernel = subprocess.Popen([sys.executable, launcher, file, workspace, "ipykernel"])
+    # With a parent named, ipykernel ends when that does, and prints no advice for a terminal.
+    env = {**os.environ, "JPY_PARENT_PID": str(os.getpid())}
+    kernel = subprocess.Popen([sys.executable, launcher, file, workspace, "ipykernel"], env=env)
     _Relay(connection, int(max_bytes)).run(kernel)
 
 

@@ -60,7 +60,7 @@ export function useNotebookCommands(
   return (event) => {
     const { key, code, timeStamp, nativeEvent } = event;
     const target = event.target as HTMLElement;
-    if (nativeEvent.isComposing || target.closest("dialog")) return;
+    if (nativeEvent.isComposing || target.closest("dialog, input")) return;
     const twice =
       previous.current.key === key && timeStamp - previous.current.at < DOUBLE_PRESS_MS && !event.repeat;
     const onCell = target.matches(".cell");
