@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { build } from "rolldown";
+import { FOR_NODE, isInstalled, writeLicences } from "./bundling.mjs";
 import { root } from "./steps.mjs";
 
 // engine/**/NAME.entry.ts becomes dist/NAME.js.
@@ -13,34 +14,28 @@ const { indexer, ...namedEntries } = Object.fromEntries(
 );
 
 /**
- * As packages these are many small files, which each thread would find and load as it starts. Copies of
- * OpenTelemetry's API share their state, and the others keep none that users' code sees.
+ * zod is installed for users' code, and bundled all the same, since each thread would find and load its many files as
+ * it starts. But LangGraph loads the package beside its driver anyway, and takes the driver's schemas.
  */
-const BUNDLED =
-  /^(@opentelemetry\/(api|api-logs|core|resources|sdk-logs|sdk-trace|semantic-conventions)|birpc|commander|denque|lru-cache|pidtree|zod)$/;
-/** LangGraph loads the package beside this code anyway, and takes its schemas. */
-const isSharedWithLangGraph = (name, importer) => name === "zod" && /engine.graphs.langgraph/.test(importer);
+const isOwnZod = (name, importer) => name === "zod" && !/engine.graphs.langgraph/.test(importer);
+/** Plot is in dist/node_modules, Electron has its own module, and linkedom does without `canvas`. */
+const FOUND_LATER = /^(@observablehq\/plot|electron|canvas)$/;
 
-const FOR_NODE = {
-  cwd: root,
-  platform: "node",
+const FOR_ENGINE = {
+  ...FOR_NODE,
   external: (name, importer) =>
-    Boolean(importer) &&
-    /^[^./]/.test(name) &&
-    (!BUNDLED.test(name) || isSharedWithLangGraph(name, importer)),
-  // Their ES modules, where Node would take CommonJS, so that what is unused is dropped.
-  resolve: { conditionNames: ["module", "import", "default"], mainFields: ["module", "main"] },
+    Boolean(importer) && (FOUND_LATER.test(name) || (isInstalled(name) && !isOwnZod(name, importer))),
 };
 
 export async function buildEngine() {
   // In one file of its own, which starts sooner, and whose hash is the index's version.
   await build({
-    ...FOR_NODE,
+    ...FOR_ENGINE,
     input: indexer,
     output: { file: path.join(root, "dist", "indexer.js"), comments: false },
   });
-  await build({
-    ...FOR_NODE,
+  const built = await build({
+    ...FOR_ENGINE,
     input: {
       api: "engine/api.ts",
       langgraph: "engine/graphs/langgraph/api.ts",
@@ -60,5 +55,11 @@ export async function buildEngine() {
       // No keepNames: it renames every closure as it is made, which slows each task. api.test.ts holds the classes' names.
     },
   });
+  writeLicences(built, path.join(root, "dist", "LICENSES.txt"));
   fs.chmodSync(path.join(root, "dist", "cli.js"), 0o755);
+}
+
+export async function buildElectron() {
+  const output = { file: path.join(root, "dist", "electron.js"), codeSplitting: false };
+  await build({ ...FOR_ENGINE, input: "electron/main.ts", output });
 }

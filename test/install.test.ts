@@ -10,6 +10,21 @@ import { testPython } from "./python/interpreter.ts";
 import { ROOT, until, workspace, type Workspace } from "./workspace.ts";
 
 const UNTRACKED = /^(node_modules|dist|test-results|\.git|\.flowscope|\.\w*cache)$/;
+/** Each file is slow on a cluster's file system. */
+const MAX_FILES = 7500;
+const LENT = `
+import { ChatOllama } from "@langchain/ollama";
+import { ChatOpenAI } from "@langchain/openai";
+import * as Plot from "@observablehq/plot";
+import { trace } from "@opentelemetry/api";
+import { campaign, inline } from "flowscope";
+
+export default campaign({
+  name: "lent",
+  backends: { here: inline() },
+  run: () => [new ChatOpenAI({ apiKey: "none" })._llmType(), new ChatOllama()._llmType(), Plot.lineY([1, 2]).plot().localName, trace.getTracer("t").startSpan("s").isRecording()],
+});
+`;
 
 // The npm that runs these tests passes on its own project's folder.
 const env = Object.fromEntries(
@@ -46,7 +61,10 @@ async function unpacked(home: Workspace, folder: string) {
 }
 
 const byNpm = (pack: typeof tarball) => async (home: Workspace, folder: string) => {
-  await run(folder, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", await pack(home));
+  const flags = ["--prefer-offline", "--no-audit", "--no-fund"];
+  await run(folder, "npm", "install", ...flags, await pack(home));
+  const entries = fs.readdirSync(path.join(folder, "node_modules"), { recursive: true, withFileTypes: true });
+  expect(entries.filter((entry) => entry.isFile()).length).toBeLessThan(MAX_FILES);
 };
 
 async function gitUrl(home: Workspace) {
@@ -85,6 +103,14 @@ test.each(process.env.INSTALL_BY_NPM ? BY_NPM : ([["an unpacked tarball", unpack
     );
     const checked = await installed("tsc").catch((failure) => failure.stdout);
     expect(checked.trim().split("\n")).toEqual([expect.stringMatching(/^wrong\.ts\(3,10\): error TS2345/)]);
+
+    home.write("my café/lent.ts", LENT);
+    expect(JSON.parse(await installed("flowscope", "run", "lent.ts"))).toEqual([
+      "openai",
+      "ollama",
+      "svg",
+      true,
+    ]);
 
     if (testPython) {
       const example = "node_modules/flowscope/examples/active-learning/campaign.ts";

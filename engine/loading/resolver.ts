@@ -2,7 +2,7 @@ import { isBuiltin } from "node:module";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import type { BuildContext, PluginBuild } from "esbuild";
-import { entryPath, packageRoot } from "../system/installation.ts";
+import { distDir, entryPath } from "../system/installation.ts";
 import { esbuild } from "./esbuild.ts";
 
 const OURS: Record<string, string> = {
@@ -24,7 +24,7 @@ export class Resolver {
     if (Object.hasOwn(OURS, specifier)) return entryPath(OURS[specifier] ?? "");
     const name = specifier.startsWith("file:") ? fileURLToPath(specifier) : specifier;
     const found = await this.from(name, path.dirname(importer));
-    return found ?? (PROVIDED.test(specifier) ? this.from(specifier, packageRoot) : undefined);
+    return found ?? (PROVIDED.test(specifier) ? this.from(specifier, distDir) : undefined);
   }
 
   /** Ends esbuild's own process, which would otherwise idle for as long as the run. */

@@ -109,8 +109,7 @@ export class Project {
     const from = (place: string): TS.ResolvedModuleWithFailedLookupLocations =>
       ts.resolveModuleName(ourTypes(specifier) ?? specifier, place, OPTIONS, host);
     const own = from(importer);
-    const found =
-      !own.resolvedModule && LENT.test(specifier) ? from(path.join(packageRoot, "index.ts")) : own;
+    const found = !own.resolvedModule && LENT.test(specifier) ? from(path.join(distDir, "index.ts")) : own;
     // What the user's own files import may yet be installed or written.
     if (found.resolvedModule?.isExternalLibraryImport || importer.includes("/node_modules/"))
       this.resolved.set(key, found);
