@@ -46,7 +46,25 @@ export async function runWithKills(home: Workspace, start: string[], kills: Kill
     const outcome = stdout === "" ? undefined : JSON.parse(stdout);
     if (!kill || /done|failed/.test(outcome?.status)) return { ...outcome, stderr, killed, executions };
     killed++;
-    for (const { t, uid, state } of home.journal(id!))
-      if (t === "end" && state !== "cancelled" && !recorded.has(uid)) recorded.set(uid, executions.length);
+    for (const uid of settled(home.journal(id!)))
+      if (!recorded.has(uid)) recorded.set(uid, executions.length);
   }
+}
+
+/** What must never run again: each result, and each failure after which its owner asked for more (docs/resume.md). */
+function settled(journal: ReturnType<Workspace["journal"]>): string[] {
+  const owners = new Map<string, string | null>();
+  const lastCalls = new Map<string | null, number>();
+  for (const [line, { t, uid, owner = null }] of journal.entries()) {
+    if (t !== "submit" || owners.has(uid)) continue;
+    owners.set(uid, owner);
+    lastCalls.set(owner, line);
+  }
+  const wentOn = (uid: string, line: number) => (lastCalls.get(owners.get(uid) ?? null) ?? 0) > line;
+  return journal
+    .filter(
+      ({ t, uid, state }, line) =>
+        t === "end" && (state === "done" || (state === "failed" && wentOn(uid, line))),
+    )
+    .map(({ uid }) => uid);
 }
