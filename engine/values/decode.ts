@@ -105,6 +105,10 @@ class Decoder {
         if (!type) throw new TypeError(`A value of type "${tag.type}" cannot be read here.`);
         return this.share(id, type.read(this.visit(tag.data), this.options));
       }
+      default:
+        throw new TypeError(
+          `A value is damaged, or from a later Flowscope: its ${JSON.stringify((tag as EncodedObject).$)} cannot be read.`,
+        );
     }
   }
 

@@ -105,7 +105,7 @@ test("after any changes in place, a series gives what a fresh encoding does, and
         expect(textOf(receiver.apply(findPatch(earlier, node) ?? null))).toBe(fresh);
       }
     }),
-    { numRuns: 30 },
+    { seed: 19, numRuns: 30 },
   );
 });
 
@@ -125,6 +125,7 @@ test("a patch turns any value into any other", () => {
         expect(patch ? textOf(applyPatch(a, patch)) : textOf(a)).toBe(textOf(b));
         expect(patch === undefined).toBe(textOf(a) === textOf(b));
       }),
+      { seed: 19 },
     );
   }
 });

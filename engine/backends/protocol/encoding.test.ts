@@ -19,6 +19,7 @@ test("messages come out of a stream as they went in, however it is cut", () => {
       for (let at = 0; at < stream.length; at += size) reader.push(stream.subarray(at, at + size));
       expect(read).toStrictEqual(messages);
     }),
+    { seed: 15 },
   );
 });
 

@@ -112,7 +112,7 @@ class Decoder:
                 return int(Decimal(node["text"]))
             case "opaque":
                 return node["text"]
-            case "ref":
+            case "ref" if node["id"] in self._shared:
                 return self._shared[node["id"]]
             case "future":
                 return self._arrival(node["index"])
@@ -132,8 +132,12 @@ class Decoder:
                 return exceptions.read(node, self, number)
             case "custom":
                 return self._custom(node["type"], self.visit(node["data"]))
-            case _:
+            case "python":
                 return self._python(node, number)
+            case kind:
+                raise ValueError(
+                    f"A value is damaged, or from a later Flowscope: its {kind!r} cannot be read."
+                )
 
     def _python(self, node: Node, number: int | None) -> Any:
         match node["type"]:

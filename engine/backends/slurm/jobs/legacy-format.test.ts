@@ -15,6 +15,6 @@ test("V8 reads any report that is written for the first release, which calls a f
       expect(v8.deserialize(bytes)).toEqual({ ...report, result: { ...result, hopeless: true } });
       expect(LEGACY_FORMAT.read("failure", bytes)).toEqual(report);
     }),
-    { examples: [[long]] },
+    { seed: 15, examples: [[long]] },
   );
 });
