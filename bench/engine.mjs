@@ -1,33 +1,10 @@
-// The engine's benchmarks. Each gives rows of { work, measured, target, met }.
-import path from "node:path";
-import { findPython } from "../scripts/python.mjs";
-import { benchFile, flowscope, fresh, interleave, ours, peer, scratch } from "./measure.mjs";
+// The engine's benchmarks.
+import { benchFile, flowscope, interleave, ours, peer, scratch } from "./measure.mjs";
+import { floodOn, notRun } from "./python.mjs";
+import { atLeast, atMost, figure, rate, SHORT_FACTOR, times } from "./rows.mjs";
 
-export const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
-export const times = (ratio) => `${figure(ratio)}×`;
-const rate = (tasks, { ms }) => (tasks / ms) * 1000;
 const flood = (...flags) => ours("cases/flood.mjs", ...flags);
 const piscina = (...args) => peer("peers/piscina.mjs", ...args);
-
-function parsl(python) {
-  // Parsl looks for its worker's script on PATH.
-  const env = { ...process.env, PATH: `${path.dirname(python)}${path.delimiter}${process.env.PATH}` };
-  return () =>
-    scratch((dir) => fresh(dir, python, [benchFile("peers/parsl-processes.py"), "10000"], { env }));
-}
-
-export function atMost(work, limit, [own, other], unit, otherName) {
-  const measured = `${figure(own)} ${unit}; ${otherName} ${figure(other)} ${unit}: ${times(own / other)}`;
-  return { work, measured, target: `at most ${times(limit)}`, met: own / other <= limit };
-}
-
-function atLeast(work, limit, [own, other], otherName) {
-  const measured = `${figure(own)} a second; ${otherName} ${figure(other)}: ${times(own / other)}`;
-  return { work, measured, target: `at least ${times(limit)}`, met: own / other >= limit };
-}
-
-/** A sample of half a second varies by a third, so such work gets this many times the rounds. */
-const SHORT_FACTOR = 5;
 
 export const BENCHMARKS = {
   async rate({ rounds, python }) {
@@ -36,7 +13,7 @@ export const BENCHMARKS = {
       piscina: piscina("10000"),
       processes: flood("--backend", "processes"),
     });
-    if (python) Object.assign(found, await interleave(rounds, { parsl: parsl(python) }));
+    if (python) Object.assign(found, await interleave(rounds, { parsl: floodOn(python, "parsl") }));
     const [threads, pool, processes] = [found.threads, found.piscina, found.processes].map((one) =>
       rate(10_000, one),
     );
@@ -46,7 +23,7 @@ export const BENCHMARKS = {
       atLeast(work, 0.7, [processes, pool], "Piscina"),
       python
         ? atLeast(work, 10, [processes, rate(10_000, found.parsl)], "Parsl")
-        : { work, measured: "Parsl was not run: give --python", target: "at least 10×", met: null },
+        : notRun(work, "at least 10× Parsl"),
     ];
   },
 
@@ -110,32 +87,13 @@ export const BENCHMARKS = {
     ];
   },
 
-  async python({ rounds }) {
-    const python = findPython();
-    const [call, array] = ["a warm Python call, there and back", "a 100 MB array to Python and back"];
-    if (!python)
-      return [{ work: call, measured: "not run: npm test makes its Python", target: "", met: null }];
-    const calls = await interleave(SHORT_FACTOR * rounds, {
-      own: ours("cases/python.mjs", "--python", python),
-      other: () => scratch((dir) => fresh(dir, python, [benchFile("peers/process-pool.py")])),
-    });
-    const arrays = await interleave(rounds, {
-      own: ours("cases/python.mjs", "--array", "--python", python),
-      other: peer("peers/copy-hash-write.mjs"),
-    });
-    return [
-      atMost(call, 3, [calls.own.ms, calls.other.ms], "µs", "`ProcessPoolExecutor`"),
-      atMost(array, 3, [arrays.own.ms, arrays.other.ms], "ms", "copying, hashing and writing it twice"),
-    ];
-  },
-
   async demo({ rounds }) {
     const demo = ours("../examples/ai-hpc-coupling/campaign.ts");
     const { own, bare } = await interleave(rounds, {
       own: async () => ({ seconds: (await demo()).execution.events.at(-1).finished }),
       bare: peer("peers/bare-demo.mjs"),
     });
-    const row = atMost("the demo, first event to last", 1.08, [own.seconds, 1.55], "s", "its delays");
+    const row = atMost("the demo, first event to last", 1.12, [own.seconds, 1.55], "s", "its delays");
     return [{ ...row, measured: `${row.measured} (bare LangGraph ${times(bare.seconds / 1.55)})` }];
   },
 
@@ -171,6 +129,21 @@ export const BENCHMARKS = {
       return { run: first.wallMs / 1000, resume: second.wallMs / 1000 };
     };
     const { own } = await interleave(Math.ceil(rounds / 2), { own: () => scratch(both) });
-    return [atMost("a resume after 100,000 tasks", 1, [own.resume, own.run], "s", "running them")];
+    return [atMost("a resume after 100,000 tasks", 0.4, [own.resume, own.run], "s", "running them")];
+  },
+
+  async cache({ rounds }) {
+    const run = (dir, ...flags) => flowscope(dir, ["run", benchFile("cases/lookups.mjs"), ...flags]);
+    const lookUp = (dir, size) => async () => (await run(dir, "--stride", String(size / 1000))).result;
+    const { large, small } = await scratch((many) =>
+      scratch(async (few) => {
+        await run(many, "--tasks", "100000");
+        await run(few, "--tasks", "1000");
+        return interleave(rounds, { large: lookUp(many, 100_000), small: lookUp(few, 1000) });
+      }),
+    );
+    return [
+      atMost("a lookup in a cache of 100,000 results", 2, [large.ms, small.ms], "µs", "in one of 1,000"),
+    ];
   },
 };

@@ -2,8 +2,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { findPython } from "../scripts/python.mjs";
-import { atMost, figure, times } from "./engine.mjs";
 import { benchFile, flowscope, fresh, interleave, ours, peer, scratch } from "./measure.mjs";
+import { notRun } from "./python.mjs";
+import { atMost, figure, times } from "./rows.mjs";
 import { peakWhilePrinting } from "./printing.mjs";
 
 const SHAPES = { arrays: "an object of arrays", typed: "a `Float64Array`", keyed: "an object by candidate" };
@@ -24,21 +25,13 @@ function surrogate(shape, actions, flags) {
   });
 }
 
-const withoutPython = (work) => ({
-  work,
-  measured: "not run: npm test makes its Python",
-  target: "",
-  met: null,
-});
-
 export const GROWTH_BENCHMARKS = {
-  async surrogate() {
-    const python = findPython();
+  async surrogate({ python = findPython() }) {
     const rows = [];
     for (const [shape, name] of Object.entries({ ...SHAPES, ...PYTHON_SHAPES })) {
       const work = `an agent with ${name}, from 300 actions to 3,000`;
       if (!python && shape in PYTHON_SHAPES) {
-        rows.push(withoutPython(work));
+        rows.push(notRun(work));
         continue;
       }
       const flags = python ? ["--python", python] : [];
@@ -51,13 +44,12 @@ export const GROWTH_BENCHMARKS = {
     return rows;
   },
 
-  async chat({ rounds }) {
+  async chat({ rounds, python = findPython() }) {
     const work = "a graph whose messages grow for 1,000 steps";
     const row = async (name, count, contestants) => {
       const { own, other } = await interleave(count, contestants);
       return atMost(name, 2.5, [own.seconds, other.seconds], "s", "LangGraph with no checkpointer");
     };
-    const python = findPython();
     return [
       await row(work, rounds, { own: ours("cases/chat.mjs"), other: peer("peers/bare-chat.mjs") }),
       python
@@ -65,11 +57,11 @@ export const GROWTH_BENCHMARKS = {
             own: ours("cases/chat.py", "--python", python),
             other: () => scratch((dir) => fresh(dir, python, [benchFile("cases/chat.py")])),
           })
-        : withoutPython(`${work}, in Python`),
+        : notRun(`${work}, in Python`),
     ];
   },
 
-  async printing() {
+  async printing({ python = findPython() }) {
     const work = "`run` printing 200 MB in a loop, peak memory";
     const row = async (name, file, flags) => {
       const peak = (megabytes, slow) => peakWhilePrinting(file, { megabytes, slow, flags });
@@ -82,12 +74,11 @@ export const GROWTH_BENCHMARKS = {
         met: Math.max(read, unread) - silent <= 100,
       };
     };
-    const python = findPython();
     return [
       await row(work, "cases/printing.mjs", []),
       python
         ? await row(`${work}, in Python`, "cases/printing.py", ["--python", python])
-        : withoutPython(`${work}, in Python`),
+        : notRun(`${work}, in Python`),
     ];
   },
 };

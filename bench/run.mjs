@@ -5,9 +5,16 @@ import { parseArgs } from "node:util";
 import { BENCHMARKS } from "./engine.mjs";
 import { GROWTH_BENCHMARKS } from "./growth.mjs";
 import { benchFile } from "./measure.mjs";
+import { PYTHON_BENCHMARKS } from "./python.mjs";
 import { WINDOW_BENCHMARKS } from "./window.mjs";
 
-const all = { ...BENCHMARKS, ...GROWTH_BENCHMARKS, ...WINDOW_BENCHMARKS };
+const VERDICTS = new Map([
+  [true, "yes"],
+  [false, "**no**"],
+  [null, "not known"],
+  [undefined, ""],
+]);
+const all = { ...BENCHMARKS, ...PYTHON_BENCHMARKS, ...GROWTH_BENCHMARKS, ...WINDOW_BENCHMARKS };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -37,7 +44,7 @@ print(
 print("", "| Work | Measured | Target | Met |", "| --- | --- | --- | --- |");
 for (const name of positionals.length > 0 ? positionals : Object.keys(all)) {
   for (const { work, measured, target, met } of await all[name]({ rounds, python: values.python }))
-    print(`| ${work} | ${measured} | ${target} | ${met === null ? "not known" : met ? "yes" : "**no**"} |`);
+    print(`| ${work} | ${measured} | ${target} | ${VERDICTS.get(met)} |`);
 }
 
 if (values.write) {
