@@ -29,7 +29,6 @@ class RemoteTicket:
         #: Gives the value of an outcome, or raises it.
         self.read: Callable[[RemoteTicket, Message], Any] = RemoteTicket.decoded
         self.state = "pending"
-        self.named = threading.Event()
         self.name = ""
         self.watcher: Future[Any] | None = None
         self.dropped = False
@@ -37,9 +36,11 @@ class RemoteTicket:
         self.held: object = None
         #: A launch is answered unasked, with the agent's uid.
         self.is_launch = False
+        self.named = False
 
     def uid(self) -> str:
-        self.named.wait()
+        with self.scope.calls.changed:
+            self.scope.calls.changed.wait_for(lambda: self.named)
         return self.name
 
     def watch(self, future: Future[Any]) -> None:
@@ -70,7 +71,8 @@ class Calls:
         self.root = root
         #: Whether a backend's workers are threads of this process, which can run closures.
         self.is_hosted: Callable[[str | None], bool] = lambda backend: False
-        self._lock = threading.RLock()
+        #: Held while a reply is taken, and notified after it.
+        self.changed = threading.Condition()
         self._numbers = itertools.count(1)
         self._tickets: dict[int, RemoteTicket] = {}
         # A finalizer can run in the middle of a message, so it only leaves a number here.
@@ -84,25 +86,32 @@ class Calls:
         return ticket, future
 
     def receive(self, reply: Message) -> None:
-        with self._lock:
+        with self.changed:
             self._receive(reply)
+            while self._collected:
+                dropped = self._tickets[self._collected.popleft()]
+                dropped.dropped = True
+                self._forget_if_idle(dropped)
 
     def _receive(self, reply: Message) -> None:
-        ticket = self._tickets.get(reply["ticket"])
         if reply["t"] == "ask":
             # The user's test may take long, or wait for a reply itself.
+            ticket = self._tickets.get(reply["ticket"])
             threading.Thread(target=self._answer, args=(ticket, reply), daemon=True).start()
-        elif ticket and reply["t"] == "ticket":
-            ticket.name, ticket.state = reply["uid"], reply["state"]
-            ticket.named.set()
-        elif ticket:
+        elif reply["t"] == "ticket":
+            self._update([(reply["ticket"], reply["uid"], reply["state"])])
+        elif reply["t"] == "tickets":
+            self._update(reply["rows"])
+        elif ticket := self._tickets.get(reply["ticket"]):
             self._deliver(ticket, reply["outcome"])
-        if ticket:
             self._forget_if_idle(ticket)
-        while self._collected:
-            dropped = self._tickets[self._collected.popleft()]
-            dropped.dropped = True
-            self._forget_if_idle(dropped)
+
+    def _update(self, rows: list[tuple[int, str, str]]) -> None:
+        for number, uid, state in rows:
+            if ticket := self._tickets.get(number):
+                ticket.name, ticket.state, ticket.named = uid, state, True
+                self._forget_if_idle(ticket)
+        self.changed.notify_all()
 
     def _deliver(self, ticket: RemoteTicket, outcome: Message) -> None:
         ticket.state = outcome["state"]

@@ -14,9 +14,19 @@ MAX_JOINED_BYTES = 1 << 16
 
 Message = dict[str, Any]
 
+_to_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
+
 
 def pack(message: object) -> list[bytes]:
     """The pieces to write, in order. Large bytes among them are the message's own."""
+    try:
+        text = _to_json(message).encode()
+    except TypeError:
+        return _pack_with_bytes(message)
+    return [struct.pack(">II", 1, len(text)) + text]
+
+
+def _pack_with_bytes(message: object) -> list[bytes]:
     parts = [b""]
 
     def refer(data: bytes) -> Message:
@@ -36,7 +46,7 @@ def assemble(parts: list[bytearray]) -> Any:
             return parts[node["part"]]
         return json.loads(parts[node["part"]], object_hook=resolve) if kind == "json" else node
 
-    return json.loads(parts[0], object_hook=resolve if len(parts) > 1 else None)
+    return json.loads(parts[0].decode(), object_hook=resolve if len(parts) > 1 else None)
 
 
 def without_none(**fields: object) -> Message:
@@ -74,8 +84,9 @@ class Link:
 
     def receive(self) -> Message:
         """Raises EOFError once the engine is gone."""
-        (count,) = struct.unpack(">I", self._read(4))
-        lengths = struct.unpack(f">{count}I", self._read(4 * count))
+        count, *lengths = struct.unpack(">II", self._read(8))
+        if count > 1:
+            lengths += struct.unpack(f">{count - 1}I", self._read(4 * (count - 1)))
         message: Message = assemble([self._read(length) for length in lengths])
         return message
 

@@ -9,12 +9,15 @@ import { awakeTimeout } from "../../system/awake-clock.ts";
 import { InputError } from "../../system/input-error.ts";
 import { decode } from "../../values/decode.ts";
 import type { CampaignCall, FromCampaign, HostedMessage, Reply, ToCampaign } from "./messages.ts";
+import { TicketStates } from "./ticket-states.ts";
 
 /**
  * How long a turn waits for a thread that neither ends nor waits for a future. It may be calling a model, and other
  * branches must go on meanwhile. A replay waits longer, since its order depends on it.
  */
 const PATIENCE_MS = { live: 20, replaying: 500 };
+/** A turn costs more than a short task does. After one in which the campaign only took results, more may gather. */
+const GATHER_MS = 2;
 
 export interface ProcessEvents {
   call(call: CampaignCall): void;
@@ -37,6 +40,9 @@ export class CampaignProcess {
   >();
   private outbox: ToCampaign[] = [];
   private phase: "idle" | "gathering" | "busy" = "idle";
+  private readonly states = new TicketStates((message) => this.send(message));
+  /** Whether the campaign has said anything in this turn. */
+  private spoke = false;
   private requests = 0;
   private failure: Error | undefined;
   private gone = false;
@@ -66,7 +72,10 @@ export class CampaignProcess {
 
   /** At once, for what runs none of the campaign's code. */
   send(message: ToCampaign): void {
-    if (!this.gone) this.channel.send(message as never);
+    if (this.gone) return;
+    if (message.t === "ticket") return this.states.add(message);
+    this.states.flush();
+    this.channel.send(message as never);
   }
 
   /** In the next turn. */
@@ -99,14 +108,21 @@ export class CampaignProcess {
   private nextTurn(): void {
     const { outbox: messages, scheduler } = this;
     this.outbox = [];
+    this.spoke = false;
     this.phase = messages.length > 0 && !this.gone ? "busy" : "idle";
     if (this.phase === "idle") return scheduler?.settlement.awaitCampaign(false);
     const patienceMs = scheduler?.settlement.replaying ? PATIENCE_MS.replaying : PATIENCE_MS.live;
     this.send({ t: "turn", messages, patienceMs });
   }
 
+  private turnEnded(): void {
+    if (this.spoke || this.outbox.length > 0 || this.scheduler?.settlement.replaying) return this.nextTurn();
+    setTimeout(() => this.nextTurn(), GATHER_MS);
+  }
+
   /** Each message comes in a callback of its own, so all that followed from the one before has been done. */
   private receive(message: FromCampaign): void {
+    this.spoke ||= message.t !== "idle";
     switch (message.t) {
       case "hello":
         return this.refuse(versionMismatch("The campaign's Python package", message.protocol, "the run"));
@@ -116,7 +132,7 @@ export class CampaignProcess {
         this.failure = new Error(`The campaign's Python process failed: ${messageOf(decode(message.error))}`);
         return;
       case "idle":
-        return this.nextTurn();
+        return this.turnEnded();
       case "reply":
         return this.settle(message);
       case "worker":
