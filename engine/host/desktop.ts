@@ -2,12 +2,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
-import { createRequire } from "node:module";
+import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { describeExit } from "../backends/os/process-group.ts";
-import { entryPath } from "../system/installation.ts";
+import { electronVersion, entryPath, packageRoot } from "../system/installation.ts";
 import { downloadFailure, sandboxFailure, type Failure } from "./desktop-advice.ts";
 
 const MAX_SAID = 4000;
@@ -30,21 +30,31 @@ export function electronBinary(): string | undefined {
   return fs.existsSync(binary) ? binary : undefined;
 }
 
-/** Runs Electron's own installer, for as long as it takes. Its progress and errors go to `output`. Gives what went wrong. */
+/** Gets Electron's package and runs its installer, for as long as that takes. Progress and errors go to `output`. Gives what went wrong. */
 export async function downloadElectron(
   output: number = process.stderr.fd,
   env = process.env,
 ): Promise<Failure | null> {
-  const preload = pathToFileURL(entryPath("download-errors")).href;
-  const installer = spawn(
-    process.execPath,
-    ["--import", preload, path.join(electronPackage(), "install.js")],
-    {
-      env: downloadEnv(env),
-      stdio: ["ignore", output, output],
-    },
-  );
-  await once(installer, "exit");
+  const run = (program: string, ...args: string[]): Promise<unknown> =>
+    once(spawn(program, args, { env: downloadEnv(env), stdio: ["ignore", output, output] }), "exit");
+  const installer = path.join(electronPackage(), "install.js");
+  if (!fs.existsSync(installer)) {
+    const words = [
+      "install",
+      "--no-audit",
+      "--no-fund",
+      "--prefix",
+      electronHome(),
+      `electron@${electronVersion()}`,
+    ];
+    await run("npm", ...words).catch(() => {});
+    if (!fs.existsSync(installer))
+      return {
+        problem: "Electron's package could not be installed",
+        fix: `Try it by hand: npm ${words.join(" ")}`,
+      };
+  }
+  await run(process.execPath, "--import", pathToFileURL(entryPath("download-errors")).href, installer);
   return electronBinary() ? null : downloadFailure();
 }
 
@@ -124,6 +134,13 @@ export function startDesktop(binary: string, shown: Shown, onMessage: (text: str
   };
 }
 
+/** A checkout has it. An install leaves it out, since a cluster has no use for it and it asks for Node 22. */
 function electronPackage(): string {
-  return path.dirname(createRequire(import.meta.url).resolve("electron/package.json"));
+  const own = path.join(packageRoot, "node_modules", "electron");
+  return fs.existsSync(own) ? own : path.join(electronHome(), "node_modules", "electron");
+}
+
+function electronHome(): string {
+  const cache = process.env.XDG_CACHE_HOME || path.join(os.homedir(), ".cache");
+  return path.join(cache, "flowscope", `electron-${electronVersion()}`);
 }

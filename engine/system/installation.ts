@@ -29,3 +29,7 @@ export function requireEntry(name: string): unknown {
 export function packageVersion(): string {
   return (require(manifest) as { version: string }).version;
 }
+
+export function electronVersion(): string {
+  return (require(manifest) as { devDependencies: { electron: string } }).devDependencies.electron;
+}

@@ -88,6 +88,7 @@ export class Slots {
     return false;
   }
 
+  /** @internal */
   queueAt(depth: number): Denque<ReadyTask> {
     for (const level of this.queues) if (level.depth === depth) return level.queue;
     const queue = new Denque<ReadyTask>();

@@ -12,6 +12,8 @@ export type ToCampaign =
   | { t: "turn"; messages: ToCampaign[]; patienceMs: number }
   | { t: "request"; id: number; method: string; args: object }
   | ScopeReply
+  /** Several `ticket` messages in one. */
+  | { t: "tickets"; rows: (readonly [ticket: number, uid: string, state: string])[] }
   | ({ t: "admission"; node: string } & NodeAdmission)
   | { t: "store"; store: number; method: keyof GraphStore; items: unknown[] }
   | { t: "flushed" }
