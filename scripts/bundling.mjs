@@ -22,7 +22,7 @@ export function isInstalled(specifier) {
 export function writeLicences({ output }, file) {
   const modules = output.flatMap((chunk) => chunk.moduleIds ?? []);
   const folders = new Set(modules.flatMap((id) => PACKAGE_FOLDER.exec(id)?.[0] ?? []));
-  const notices = [...folders].sort().map((folder) => {
+  const notices = [...folders].map((folder) => {
     const read = (name) => fs.readFileSync(path.join(folder, name), "utf8");
     const { name, version, license } = JSON.parse(read("package.json"));
     const texts = fs.readdirSync(folder).filter((one) => /^(licen[cs]e|notice)/i.test(one));
