@@ -2,33 +2,18 @@
 // The command line. It parses words and prints, and leaves every decision about a run to the layers below.
 //
 // Results go to stdout and all else to stderr. Bad input ends with one message and exit code 2, never with a stack.
-import { CommanderError } from "commander";
-import { isInputError } from "../system/input-error.ts";
-import { createProgram } from "./program.ts";
-import { EXIT, say } from "./terminal.ts";
+import { readFileSync } from "node:fs";
 
-const DISK_FAULTS = /^(EACCES|EPERM|EROFS|ENOSPC|EDQUOT|EFBIG)$/;
-
-// A reader that has seen enough, as `head` has, is no reason to stop a run.
-// Nor must a terminal that has hung up cut short the saving that follows.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE" && error.code !== "EIO") throw error;
-  });
-}
-
+// An old Node fails to link our other modules, so this one imports none of them before it can say why.
 try {
-  await createProgram().parseAsync();
+  await (await import("./dispatch.ts")).dispatch();
 } catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? EXIT.success : EXIT.badInput;
-  } else if (isInputError(error)) {
-    say(`flowscope: ${error.message}`);
-    process.exitCode = EXIT.badInput;
-  } else if (DISK_FAULTS.test((error as NodeJS.ErrnoException).code ?? "")) {
-    say(`flowscope: ${(error as Error).message}. Make room there, or use a folder that you can write to.`);
-    process.exitCode = EXIT.badInput;
-  } else {
-    throw error;
-  }
+  const manifest = readFileSync(new URL("../package.json", import.meta.url), "utf8");
+  const needed = (JSON.parse(manifest) as { engines: { node: string } }).engines.node.replace(">=", "");
+  if (process.versions.node.localeCompare(needed, "en", { numeric: true }) >= 0) throw error;
+  console.error(
+    `flowscope: This is Node ${process.versions.node}, and Flowscope needs ${needed} or later (${String(error)}).\n` +
+      "Load a later one's module, or unpack one from https://nodejs.org/en/download into ~/.local, which needs no root.",
+  );
+  process.exitCode = 1;
 }
