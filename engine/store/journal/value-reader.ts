@@ -11,7 +11,7 @@ export type Stored = Json;
 type Link =
   | { $: "base64"; text: string }
   | { $: "bytes" | "json"; hash: string }
-  | { $: "chunks"; last: string; tail: Stored[] }
+  | { $: "chunks"; last: string; tail: Stored[]; entries?: true }
   | { $: "patch"; base: string; patch: Stored };
 
 const MAX_KEPT_BASES = 8;
@@ -44,7 +44,8 @@ export class ValueReader {
           parts.push(chunk.items);
           hash = chunk.previous;
         }
-        return parts.reverse().flatMap((part) => part.map((item) => this.get(item)));
+        const items = parts.reverse().flatMap((part) => part.map((item) => this.get(item)));
+        return link.entries ? Object.fromEntries(items as [string, Encoded][]) : items;
       }
       case "patch":
         return applyPatch(this.base(link.base), this.get(link.patch) as Patch);

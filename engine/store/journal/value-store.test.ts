@@ -38,6 +38,20 @@ test("a list that grows by appending takes space in proportion to its length", (
   expect(spaceFor(400) / spaceFor(200)).toBeLessThan(2.2);
 });
 
+test("the record of a long list or a large object stays short, and one more item costs little", () => {
+  const { dir } = workspace();
+  const items = Array.from({ length: 3001 }, (_, n) => `${n} ${"x".repeat(1000)}`);
+  const asObject = (list: string[]) => Object.fromEntries(list.map((item, n) => [`key ${-n}`, item]));
+  for (const form of [(list: string[]) => list, asObject]) {
+    new ValueStore(dir).put(encode(form(items.slice(0, -1))));
+    const before = filesOf(dir).length;
+    const stored = new ValueStore(dir).put(encode(form(items)));
+    expect(JSON.stringify(stored).length).toBeLessThan(9000);
+    expect(filesOf(dir).length - before).toBeLessThan(2);
+    expect(Object.entries(new ValueStore(dir).get(stored)!)).toEqual(Object.entries(form(items)));
+  }
+});
+
 test("a stored value that is missing or cut short is named, and never given as if it were whole", () => {
   const { dir } = workspace();
   const stored = new ValueStore(dir).put(encode(new Uint8Array(50_000).fill(1)));

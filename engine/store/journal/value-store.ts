@@ -11,6 +11,9 @@ import { PatchChain, type Shelf } from "./patch-chain.ts";
 import { ValueReader, type ArrayChunk, type Stored } from "./value-reader.ts";
 
 const INLINE_BYTES = 16_384;
+const MIN_CHUNK_BYTES = INLINE_BYTES / 2;
+/** An object with this many keys is a table that may grow, and is stored as the array of its entries. */
+const MIN_CHUNKED_KEYS = 64;
 
 /** Files that this thread has found damaged. A task that runs again for that reason must write its own anew. */
 const damaged = new Set<string>();
@@ -65,9 +68,15 @@ export class ValueStore extends ValueReader {
   }
 
   private object(node: EncodedObject): Stored {
+    const keys = Object.keys(node);
+    if (keys.length >= MIN_CHUNKED_KEYS) {
+      const entries = this.array(keys.map((key) => [key, node[key] as Encoded]));
+      if (!Array.isArray(entries)) return { ...(entries as object), entries: true };
+      return Object.fromEntries(entries as [string, Stored][]);
+    }
     const stored: Record<string, Stored> = {};
     let size = 2;
-    for (const key of Object.keys(node)) {
+    for (const key of keys) {
       stored[key] = this.shrink(node[key] as Encoded);
       size += key.length + 3 + this.size;
     }
@@ -76,25 +85,46 @@ export class ValueStore extends ValueReader {
 
   /**
    * Chunks are cut from the front and each names the one before, so an array that has grown by appending
-   * shares all but its tail with what was stored earlier. Chunks grow with the array to keep files few.
+   * shares all but its tail with what was stored earlier. Chunks grow with the array to keep files few, and what is
+   * left after the large ones is cut into smaller ones, since every record repeats the tail.
    */
   private array(node: Encoded[]): Stored {
     let last: string | null = null;
     let items: Stored[] = [];
+    let sizes: number[] = [];
     let size = 2;
     let chunks = 0;
+    let limit = MIN_CHUNK_BYTES;
     for (const item of node) {
       items.push(this.shrink(item));
       size += this.size;
-      if (size < (INLINE_BYTES / 2) * 2 ** Math.floor(chunks / 32)) continue;
-      last = this.write(JSON.stringify({ previous: last, items } satisfies ArrayChunk));
+      if (last !== null) sizes.push(this.size);
+      if (size < limit) continue;
+      last = this.chunk(last, items);
       items = [];
+      sizes = [];
       size = 2;
       chunks++;
+      limit = MIN_CHUNK_BYTES * 2 ** Math.floor(chunks / 32);
     }
-    return last === null
-      ? this.sized(items, size)
-      : this.sized({ $: "chunks", last, tail: items }, size + 90);
+    if (last === null) return this.sized(items, size);
+    let from = 0;
+    while (limit > MIN_CHUNK_BYTES) {
+      limit = Math.max(MIN_CHUNK_BYTES, limit / 8);
+      size = 2;
+      for (let next = from; next < items.length; next++) {
+        size += sizes[next] as number;
+        if (size < limit) continue;
+        last = this.chunk(last, items.slice(from, next + 1));
+        from = next + 1;
+        size = 2;
+      }
+    }
+    return this.sized({ $: "chunks", last, tail: items.slice(from) }, size + 90);
+  }
+
+  private chunk(previous: string | null, items: Stored[]): string {
+    return this.write(JSON.stringify({ previous, items } satisfies ArrayChunk));
   }
 
   private bounded(stored: Stored, size: number, limit = INLINE_BYTES): Stored {

@@ -7,12 +7,14 @@ import { MAX_FIELDS } from "./fields.ts";
 
 const MAX_FILE_BYTES = 256 << 10;
 const MAX_CHUNKS = 8;
+/** Of an object: about as many bytes as one in a file may have. */
+const MAX_ENTRY_CHUNKS = 32;
 const PREVIEWED_ITEMS = 4;
 /** The fields of an encoded node that are its structure, and no value of the user's. */
 const STRUCTURE = ["bytes", "items", "entries", "hidden"];
 const TABULAR = new Set(["ndarray", "DataFrame", "Series"]);
 
-type Link = { $?: string; hash: string; last: string; tail: Stored[] };
+type Link = { $?: string; hash: string; last: string; tail: Stored[]; entries?: true };
 
 /** An unshared tree in which each large part is opaque. `fill` gives the value of a future. */
 export function skim(values: ValueReader, stored: Stored, fill?: (index: number) => Encoded): Encoded {
@@ -64,12 +66,13 @@ class Skimmer {
     let items = link.tail;
     let hash: string | null = link.last;
     for (let read = 0; hash !== null; read++) {
-      if (items.length > MAX_FIELDS || read === MAX_CHUNKS) return this.skip("[…]", link.last);
+      if (link.entries ? read === MAX_ENTRY_CHUNKS : items.length > MAX_FIELDS || read === MAX_CHUNKS)
+        return this.skip(link.entries ? "…" : "[…]", link.last);
       const chunk = this.values.readJson(hash) as ArrayChunk;
       items = [...chunk.items, ...items];
       hash = chunk.previous;
     }
-    return this.visit(items);
+    return this.visit(link.entries ? Object.fromEntries(items as [string, Stored][]) : items);
   }
 
   private typed(node: Record<string, Encoded>): Encoded {
