@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, type Page } from "@playwright/test";
+import { recorded } from "../engine/exchange/imports/fixtures/recorded.ts";
 import { lines, pairs, request, span } from "../engine/exchange/imports/fixtures/traces.ts";
 import { expectAccessible, test } from "./app.ts";
 import { column, listedRuns, start, tab } from "./panes.ts";
@@ -65,4 +66,23 @@ test("a dropped trace opens as a run, and another kind of file is refused by nam
   await expect(report.getByRole("alert")).toContainText("table.csv, line 1");
   await expect(listedRuns(page)).toHaveCount(1);
   await expectAccessible(page);
+
+  await test.step("a trace with no task opens on its spans, and a summary on its result", async () => {
+    await drop(page, "agent.jsonl", recorded("openinference-both.jsonl"));
+    const { details } = column(page, "openinference-both");
+    await expect(page.getByRole("tab", { name: "Spans" })).toHaveAttribute("aria-selected", "true");
+    await expect(details).toContainText(/2 calls.*320/);
+    await page.getByText("ChatCompletion").last().click();
+    await expect(details.getByRole("list", { name: "Conversation" })).toContainText("Copper has -3.54 eV.");
+    const summary = {
+      stop_reason: "converged",
+      cycles: 1,
+      simulations: 2,
+      best_x: 3,
+      best_value: 4,
+      uncertainty: 5,
+    };
+    await drop(page, "campaign_summary.json", JSON.stringify(summary));
+    await expect(page.getByRole("region", { name: /^Result/ })).toContainText("converged");
+  });
 });

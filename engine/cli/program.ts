@@ -135,7 +135,7 @@ export function createProgram(): Command {
     });
   command(
     "import <file>",
-    "add the runs of a pack, or make runs of OTLP JSON, Python's span JSON, or a campaign_summary.json",
+    "add the runs of a pack, or make runs of traces (OTLP, Jaeger, Tempo, Python's SDK) or a campaign_summary.json",
   )
     .option("--json", "print one line of JSON for each run")
     .action(async (file: string, { json }: Common) =>

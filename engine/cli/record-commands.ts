@@ -130,6 +130,7 @@ export function compare(
     spans: "Other spans",
     duration: "Duration",
     ignored: "Ignored paths",
+    unshared: "Keys that only one result has",
   };
   for (const [area, title] of Object.entries(titles)) {
     section(
@@ -139,7 +140,9 @@ export function compare(
   }
 }
 
-function verdictText({ verdict, agreeing }: Comparison): string {
+function verdictText({ verdict, agreeing, unshared }: Comparison): string {
+  if (verdict === "same" && unshared !== undefined)
+    return unshared > 0 ? "all that they share agrees." : "the same. The results agree.";
   if (verdict === "same") return `the same. The results and all ${agreeing} components agree.`;
   if (verdict === "same so far") return `the same so far (${agreeing} components), but not both have ended.`;
   return verdict === "unrelated" ? "they have nothing in common." : "different.";

@@ -22,14 +22,26 @@ export interface RunView {
   Component: ComponentType<{ columns: Column[] }>;
 }
 
+/** A trace from elsewhere has spans and perhaps tasks, and a summary has only a result. */
+const ranHere = (columns: Column[]): boolean => columns.some(({ present }) => !present.imported);
+const hasSpans = (columns: Column[]): boolean =>
+  columns.some(({ present }) => present.imported !== "summary");
+const hasTasks = (columns: Column[]): boolean =>
+  ranHere(columns) || columns.some(({ present }) => Object.values(present.tasks).some(Boolean));
+
 export const RUN_VIEWS: [RunView, ...RunView[]] = [
-  { id: "overview", label: "Overview", Component: OverviewView },
-  { id: "graph", label: "Graph", Component: GraphView },
-  { id: "tasks", label: "Tasks", Component: TasksView },
-  { id: "timeline", label: "Timeline", wide: true, Component: TimelineView },
-  { id: "spans", label: "Spans", Component: SpansView },
-  { id: "calls", label: "Model calls", Component: ModelCallsView },
-  { id: "files", label: "Files", wide: true, Component: FilesView },
+  {
+    id: "overview",
+    label: "Overview",
+    offered: (columns) => hasTasks(columns) || !hasSpans(columns),
+    Component: OverviewView,
+  },
+  { id: "graph", label: "Graph", offered: ranHere, Component: GraphView },
+  { id: "tasks", label: "Tasks", offered: hasTasks, Component: TasksView },
+  { id: "timeline", label: "Timeline", offered: hasSpans, wide: true, Component: TimelineView },
+  { id: "spans", label: "Spans", offered: hasSpans, Component: SpansView },
+  { id: "calls", label: "Model calls", offered: hasSpans, Component: ModelCallsView },
+  { id: "files", label: "Files", offered: ranHere, wide: true, Component: FilesView },
   {
     id: "differences",
     label: "Differences",
@@ -37,3 +49,9 @@ export const RUN_VIEWS: [RunView, ...RunView[]] = [
     Component: DifferencesView,
   },
 ];
+
+/** The view that is wanted, if these runs offer it, and else the one that shows what they have. */
+export function shownView(offered: RunView[], wanted: string | null): RunView {
+  const found = [wanted, "overview", "spans"].map((id) => offered.find((view) => view.id === id));
+  return found.find(Boolean) ?? RUN_VIEWS[0];
+}

@@ -4,6 +4,7 @@ import { DEMO, workspace } from "../../../test/workspace.ts";
 import { RunRecord } from "../../store/runs/run-record.ts";
 import { runIds } from "../../store/runs/workspace.ts";
 import { otlpLines } from "../otlp/otlp-export.ts";
+import { compareRuns } from "../../views/compare/compare-runs.ts";
 import { allSpans } from "../../views/spans/work-spans.ts";
 import { lines, nanos, request, rowsOf, span, spanId, TRACE } from "./fixtures/traces.ts";
 import { importFile } from "./import-file.ts";
@@ -79,7 +80,24 @@ test("the demo's export keeps every span, parent, time and event, and its summar
     );
     return folder.json("compare", id, (await folder.json("import", "campaign_summary.json")).id);
   };
-  expect(await compared(theirs)).toMatchObject({ verdict: "same" });
+  expect(await compared(theirs)).toMatchObject({ verdict: "same", unshared: 0 });
+  const { execution: _events, ...fewer } = { ...theirs, host: "node7" };
+  const shared = await compared(fewer);
+  expect([shared.verdict, shared.unshared]).toEqual(["same", 2]);
+  expect((await folder.flowscope("compare", id, shared.right)).stdout).toMatch(
+    /all that they share agrees[^]*result\.host: \(absent\) vs "node7"/,
+  );
+  const against = (summary, run = original) => {
+    const [made] = importFile(folder.dir, "summary", Buffer.from(JSON.stringify(summary))).runs;
+    return compareRuns(run, new RunRecord(folder.runDir(made!.id))).verdict;
+  };
+  const shorter = { ...fewer, agents: { ...theirs.agents, decisions: theirs.agents.decisions.slice(0, -1) } };
+  const stranger: any = {
+    tables: original.tables,
+    values: original.values,
+    run: { ...original.run, result: { other: 1 } },
+  };
+  expect([against(shorter), against(fewer, stranger)]).toEqual(["different", "different"]);
   expect((await compared({ ...theirs, best_x: 2.5 })).differences).toMatchObject([
     { where: "result.best_x", right: "2.5" },
   ]);

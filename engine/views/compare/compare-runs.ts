@@ -6,8 +6,9 @@ import { currentMetrics, isLive } from "../../store/projection/rows.ts";
 import type { Stored } from "../../store/journal/value-reader.ts";
 import type { RunData } from "../../store/projection/rows.ts";
 import { readable } from "../../store/projection/work-values.ts";
-import { diff, type ValueDifference } from "../../values/diff.ts";
+import { diff, type Likeness, type ValueDifference } from "../../values/diff.ts";
 import { formatPath } from "../../values/path.ts";
+import { childrenOf } from "../../values/shape.ts";
 import type { Area, Comparison, Difference } from "./comparison.ts";
 import { ignoring } from "./ignore.ts";
 import { likenessOf } from "./likeness.ts";
@@ -54,12 +55,18 @@ export function compareRuns(
   work.differences.forEach(add);
   // Settings are chosen and not measured, so no tolerance applies to them.
   for (const found of valueDiff(left.run.settings, right.run.settings)) addValue("settings", "", found);
+  // Another program wrote a summary, and each keeps things that the other does not.
+  const summarized = imported.includes("summary");
+  const lenient = summarized && !live && shareAKey(left, right, likeness);
+  let unshared = 0;
   if (!live) {
     const [a, b] = [ending(left), ending(right)];
     if (a !== b) add({ area: "result", where: "status", left: a, right: b });
     else {
       for (const found of between(left.run.result, right.run.result)) {
-        addValue(ignored(found.path) ? "ignored" : "result", "result", found);
+        const area = ignored(found.path) ? "ignored" : lenient && isLoneKey(found) ? "unshared" : "result";
+        if (area === "unshared") unshared++;
+        addValue(area, "result", found);
       }
     }
     spanNotes(left, right).forEach(add);
@@ -88,10 +95,23 @@ export function compareRuns(
           ? "unrelated"
           : "different",
     differences,
-    notes: inAreas("settings", "metrics", "state", "spans", "duration", "ignored"),
+    notes: inAreas("settings", "metrics", "state", "spans", "duration", "ignored", "unshared"),
     truncated,
     agreeing: work.agreeing,
+    ...(summarized && { unshared }),
   };
+}
+
+function shareAKey(left: RunData, right: RunData, likeness: Likeness): boolean {
+  const [a, b] = likeness(readable(left, left.run.result), readable(right, right.run.result));
+  if (a.kind !== "record" || b.kind !== "record") return false;
+  const keys = new Set(childrenOf(a).map(([key]) => key));
+  return childrenOf(b).some(([key]) => keys.has(key));
+}
+
+/** An item that only one list has is no such key: the lists' lengths differ. */
+function isLoneKey({ path, left, right }: ValueDifference): boolean {
+  return typeof path.at(-1) === "string" && (left === null || right === null);
 }
 
 function ending({ run }: RunData): string {

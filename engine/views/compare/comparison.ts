@@ -1,5 +1,14 @@
 /** `result` and `work` decide whether two runs agree. The others are shown and do not count. */
-export type Area = "work" | "result" | "settings" | "ignored" | "metrics" | "state" | "spans" | "duration";
+export type Area =
+  | "work"
+  | "result"
+  | "settings"
+  | "ignored"
+  | "unshared"
+  | "metrics"
+  | "state"
+  | "spans"
+  | "duration";
 
 export interface Difference {
   area: Area;
@@ -24,4 +33,6 @@ export interface Comparison {
   truncated: boolean;
   /** The pairs of components that have ended on both sides and agree. */
   agreeing: number;
+  /** Only against an imported summary: how many keys one result has and the other lacks. They do not count. */
+  unshared?: number | undefined;
 }

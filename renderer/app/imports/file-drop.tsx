@@ -54,7 +54,10 @@ export function FileDrop(): ReactNode {
       />
       {dragging && (
         <div className="drop-target">
-          <p>Drop to import a pack of runs, OTLP JSON, Python&apos;s span JSON, or a campaign_summary.json</p>
+          <p>
+            Drop to import a pack of runs, a trace (OTLP, Jaeger, Tempo or Python&apos;s span JSON), or a
+            campaign_summary.json
+          </p>
         </div>
       )}
       {(busy !== null || notes.length + problems.length > 0) && (

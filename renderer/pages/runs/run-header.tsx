@@ -41,9 +41,11 @@ export function RunHeader({ column }: { column: Column }): ReactNode {
           {!past && run.pause && <strong className="warn clip">{pausePlace(run.pause)}</strong>}
           {!past && run.controls.pausing && isUnfinished(run) && <strong className="warn">pausing…</strong>}
           <span className="run-elapsed">{formatDuration(elapsed < 0 ? null : elapsed)}</span>
-          <span>
-            {formatCount(done)} of {formatCount(total, "task")} done
-          </span>
+          {(total > 0 || !run.imported) && (
+            <span>
+              {formatCount(done)} of {formatCount(total, "task")} done
+            </span>
+          )}
           {run.cache.hits > 0 && (
             <span>
               {formatCount(run.cache.hits)} cached, saving {formatDuration(run.cache.savedMs)}

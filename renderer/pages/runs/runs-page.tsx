@@ -17,7 +17,7 @@ import { FileDialog } from "../../widgets/files/file-dialog.tsx";
 import { SideBySide } from "../../widgets/side-by-side.tsx";
 import { RunActions } from "./run-actions.tsx";
 import { RunHeader } from "./run-header.tsx";
-import { RUN_VIEWS } from "../../views/run-views.ts";
+import { RUN_VIEWS, shownView } from "../../views/run-views.ts";
 
 const DETAILS_SIZES = { beside: "45%", below: "30%", report: 80 };
 
@@ -55,7 +55,7 @@ function Inspector({ columns }: { columns: Column[] }): ReactNode {
   const [left, right] = columns;
   const wanted = useView(({ view }) => view);
   const views = RUN_VIEWS.filter(({ offered }) => offered?.(columns) ?? true);
-  const { id, Component, wide } = views.find((view) => view.id === wanted) ?? RUN_VIEWS[0];
+  const { id, Component, wide } = shownView(views, wanted);
   const show = (view: string): void => goTo({ view });
   useWindowCommands([
     ...views.map(({ id, label }, position) => ({
@@ -66,6 +66,8 @@ function Inspector({ columns }: { columns: Column[] }): ReactNode {
     })),
     { group: "Views", title: "Clear the selection and the filters", keys: "Escape", run: clearSelection },
   ]);
+  // A summary has only its result, which its Overview shows.
+  const hasDetails = columns.some(({ present }) => present.imported !== "summary");
   // One run leaves room for its details at the side.
   const layout = reportOf(columns) ? "report" : right || wide ? "below" : "beside";
   return (
@@ -76,8 +78,8 @@ function Inspector({ columns }: { columns: Column[] }): ReactNode {
       </SideBySide>
       <Tabs className="view-tabs" tabs={views} current={id} onChange={show} keepContent>
         <Split
-          key={layout}
-          name={`runs ${layout}`}
+          key={`${layout} ${hasDetails}`}
+          name={hasDetails ? `runs ${layout}` : "summaries"}
           orientation={layout === "beside" ? "horizontal" : "vertical"}
         >
           <Pane id="view" minSize={160}>
@@ -87,11 +89,13 @@ function Inspector({ columns }: { columns: Column[] }): ReactNode {
               </FaultBoundary>
             </div>
           </Pane>
-          <Pane id="details" defaultSize={DETAILS_SIZES[layout]} minSize={80} collapsible>
-            <SideBySide name="Details" columns={columns}>
-              {(column) => <Details column={column} />}
-            </SideBySide>
-          </Pane>
+          {hasDetails && (
+            <Pane id="details" defaultSize={DETAILS_SIZES[layout]} minSize={80} collapsible>
+              <SideBySide name="Details" columns={columns}>
+                {(column) => <Details column={column} />}
+              </SideBySide>
+            </Pane>
+          )}
         </Split>
       </Tabs>
       <FaultBoundary>

@@ -4,6 +4,7 @@ import { formatTime } from "../../kit/format.ts";
 import { isUnfinished, type Column } from "../../model/column.ts";
 import { ValueTree } from "../../widgets/values/value-tree.tsx";
 import { Field } from "../../widgets/field.tsx";
+import { SpanDetails } from "../spans/span-details.tsx";
 import { RootCause } from "./root-cause.tsx";
 
 export function Outcome({ column }: { column: Column }): ReactNode {
@@ -16,6 +17,8 @@ export function Outcome({ column }: { column: Column }): ReactNode {
       </p>
     </Field>
   ));
+  if (column.run.imported === "trace" && column.run.status !== "failed")
+    return <TraceOutcome column={column} />;
   const done = column.run.status === "done";
   return (
     <>
@@ -33,6 +36,18 @@ export function Outcome({ column }: { column: Column }): ReactNode {
         </div>
       )}
     </>
+  );
+}
+
+/** A trace holds no result and cannot be resumed, so this shows the run's own span, with its tokens. */
+function TraceOutcome({ column }: { column: Column }): ReactNode {
+  const { status } = column.run;
+  if (status === "done") return <SpanDetails column={column} id="run" />;
+  if (status === "cancelled") return <Empty title="The traced run was cancelled" />;
+  return (
+    <Empty title="The trace’s end is missing">
+      Its top span has not come, or had not ended. Spans that are imported or received later join this run.
+    </Empty>
   );
 }
 

@@ -23,14 +23,18 @@ export function Verdict({ left, right }: { left: Column; right: Column }): React
   const tolerance = useTolerance();
   const { data: comparison, error } = useQuery("compare", [left.momentId, right.momentId, tolerance]);
   if (!comparison) return <div className="verdict muted">{error ?? "Comparing…"}</div>;
-  const { verdict, differences, notes, agreeing } = comparison;
+  const { verdict, differences, notes, agreeing, unshared } = comparison;
   const [first] = differences;
   const agreement = `${formatCount(agreeing, "component")} ${agreeing === 1 ? "agrees" : "agree"}`;
+  const summarized = verdict === "same" && unshared !== undefined;
+  const results = unshared
+    ? `${formatCount(unshared, "key")} that only one result has ${unshared === 1 ? "is" : "are"} not counted`
+    : "The results agree";
   return (
     <section className="verdict" aria-label="Verdict" data-verdict={verdict}>
       <strong role="status">
         {first ? <EqualNot /> : <Equal />}
-        {TITLES[verdict]}
+        {summarized && unshared > 0 ? "All that they share agrees" : TITLES[verdict]}
       </strong>
       {verdict === "different" && first ? (
         <button
@@ -42,8 +46,8 @@ export function Verdict({ left, right }: { left: Column; right: Column }): React
         </button>
       ) : (
         <span className="clip">
-          {verdict === "unrelated" ? "These runs share no component." : agreement}
-          {verdict === "same" && ", and so do the results"}
+          {verdict === "unrelated" ? "These runs share no component." : summarized ? results : agreement}
+          {verdict === "same" && !summarized && ", and so do the results"}
           {!first && (tolerance.relative || tolerance.absolute) && ", within the tolerance"}
         </span>
       )}

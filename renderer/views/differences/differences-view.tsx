@@ -21,6 +21,7 @@ const AREAS: [Difference["area"], title: string][] = [
   ["spans", "Other spans, by count"],
   ["duration", "Durations"],
   ["ignored", "Paths that the campaign ignores"],
+  ["unshared", "Keys that only one result has"],
 ];
 
 export function DifferencesView({ columns: [left, right] }: { columns: Column[] }): ReactNode {

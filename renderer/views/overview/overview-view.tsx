@@ -1,6 +1,7 @@
 // The first view of a run: its graph and metrics above, and its tasks by backend below.
 import { memo, useDeferredValue, type ReactNode } from "react";
 import { CriteriaTable } from "../../panes/criteria/criteria-table.tsx";
+import { Outcome } from "../../panes/details/outcome.tsx";
 import { GraphPane } from "../../panes/graph/graph-pane.tsx";
 import { FaultBoundary } from "../../kit/problem.tsx";
 import { Pane, Split } from "../../kit/split.tsx";
@@ -18,6 +19,29 @@ export function OverviewView({ columns }: { columns: Column[] }): ReactNode {
   const deferred = useDeferredValue(columns, NO_COLUMNS);
   const report = reportOf(columns);
   if (report) return <CriteriaTable criteria={report} />;
+  if (columns.every(({ present }) => present.imported === "summary")) {
+    return (
+      <SideBySide name="Result" columns={columns}>
+        {(column) => (
+          <div className="scroll" tabIndex={0}>
+            <Outcome column={column} />
+          </div>
+        )}
+      </SideBySide>
+    );
+  }
+  const tasks = (
+    <div className="fill">
+      <FilterBar columns={columns}>
+        <h2>Tasks by backend</h2>
+      </FilterBar>
+      <SideBySide name="Tasks" columns={columns}>
+        {(column) => <TasksPane column={column} />}
+      </SideBySide>
+    </div>
+  );
+  // A trace has no graph and no metrics.
+  if (columns.every(({ present }) => present.imported)) return tasks;
   return (
     <Split name="overview" orientation="vertical">
       <Pane id="progress" defaultSize="44%" minSize={80} collapsible>
@@ -27,14 +51,7 @@ export function OverviewView({ columns }: { columns: Column[] }): ReactNode {
         </div>
       </Pane>
       <Pane id="tasks" minSize={80}>
-        <div className="fill">
-          <FilterBar columns={columns}>
-            <h2>Tasks by backend</h2>
-          </FilterBar>
-          <SideBySide name="Tasks" columns={columns}>
-            {(column) => <TasksPane column={column} />}
-          </SideBySide>
-        </div>
+        {tasks}
       </Pane>
     </Split>
   );

@@ -50,7 +50,7 @@ function Calls({ column, by }: { column: Column; by: UsageGrouping }): ReactNode
     return (
       <Empty title={column.live ? "No model has been called so far" : "This run called no model"}>
         Calls of a LangChain chat model are recorded, and so is any span that follows OpenTelemetry’s GenAI
-        conventions.
+        conventions, OpenInference’s or OpenLLMetry’s.
       </Empty>
     );
   }
