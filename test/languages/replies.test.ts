@@ -29,7 +29,8 @@ inBothLanguages("a model's server", (trial, language) => {
     });
     const { space, file } = trial("replies");
     const words = ["run", file, "--json", ...(language === "py" ? ["--python", testPython] : [])];
-    const ended = await space.start(words, { SERVER: server.url, OPENAI_API_KEY: KEY }).ended;
+    const env = { SERVER: server.url, OPENAI_API_KEY: KEY, OTHER_TOKEN: "only-printed-1234" };
+    const ended = await space.start(words, env).ended;
     const { id, result } = JSON.parse(ended.stdout);
     expect(result.said).toBe(`Use ${KEY}.`);
     expect(result.errors).toEqual({
@@ -53,6 +54,7 @@ inBothLanguages("a model's server", (trial, language) => {
     const { stdout: page } = await space.flowscope("export", id, "--format", "html");
     const archive = gunzipSync(Buffer.from(/id="runs">([^<]*)/.exec(page)![1]!, "base64"));
     expect(archive.includes(KEY)).toBe(false);
+    expect(archive.includes("Printed: [OTHER_TOKEN]")).toBe(true);
     const values = new ValueReader(unpack(archive).files.folder(`.flowscope/runs/${id}`));
     expect(values.get(run.result)).toMatchObject({
       long: expect.stringMatching(/x Use \[OPENAI_API_KEY\]\*+\.$/),

@@ -17,6 +17,7 @@ import type { Attributes } from "../../store/journal/records.ts";
 import type { LogRow, SpanRow } from "../../store/projection/rows.ts";
 import type { RunData } from "../../store/projection/rows.ts";
 import { readable } from "../../store/projection/work-values.ts";
+import { Mask } from "../../telemetry/masking.ts";
 import { toJson } from "../../values/inspect.ts";
 import { CONTENT, CONTENT_EVENTS } from "../../telemetry/conventions.ts";
 import { STREAMED_TEXT } from "../../telemetry/gen-ai.ts";
@@ -48,6 +49,7 @@ function capturesContent(): boolean {
 export function otlpForm(
   data: RunData,
   described: Resource | null = null,
+  mask = new Mask(),
 ): { spans: (rows: SpanRow[]) => ReadableSpan[]; logs: (rows: LogRow[]) => ReadableLogRecord[] } {
   const { run } = data;
   const withContent = capturesContent();
@@ -109,14 +111,14 @@ export function otlpForm(
     spanContext: row.span === null ? undefined : contextOf(row.span),
     severityNumber: row.severity,
     eventName: row.name ?? undefined,
-    body: row.body === undefined ? undefined : toJson(readable(data, row.body)),
+    body: row.body === undefined ? undefined : mask.within(toJson(readable(data, row.body))),
     attributes: shown(row.attributes),
     resource,
     instrumentationScope: scopeOf(row.scope),
     droppedAttributesCount: 0,
   });
 
-  return { spans: (rows) => rows.map(span), logs: (rows) => rows.map(log) };
+  return { spans: (rows) => mask.within(rows).map(span), logs: (rows) => mask.within(rows).map(log) };
 }
 
 function* lines<Row>(rows: Row[], serialize: (rows: Row[]) => Uint8Array | undefined): Generator<string> {

@@ -4,6 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parentPort, workerData, type MessagePort } from "node:worker_threads";
 import * as otlp from "@opentelemetry/otlp-transformer";
 import { detectResources, envDetector } from "@opentelemetry/resources";
+import { maskFor } from "../../store/runs/known-keys.ts";
+import { workspaceOfRun } from "../../store/runs/workspace.ts";
 import { collectorFor, type Collector, type Refusal } from "./collector.ts";
 import { otlpForm, PER_REQUEST } from "./otlp-export.ts";
 import type { Report } from "./send-run.ts";
@@ -17,7 +19,8 @@ const PATIENCE_MS = 2000;
 const MAX_LAST_WAIT_MS = 10_000;
 
 const parent = parentPort as MessagePort;
-const rows = new UnsentRows(workerData as string);
+const dir = workerData as string;
+const rows = new UnsentRows(dir);
 const [traces, logs] = [collectorFor("traces"), collectorFor("logs")];
 const described = detectResources({ detectors: [envDetector] });
 /** When each collector that refused a request is next tried. `asked` is its refusal, if it named that time itself. */
@@ -82,7 +85,7 @@ async function send<Row>(
 }
 
 async function sendAll(): Promise<boolean> {
-  const form = otlpForm(rows, described);
+  const form = otlpForm(rows, described, maskFor(workspaceOfRun(dir), [dir]));
   const spanSerializer = traces?.json ? otlp.JsonTraceSerializer : otlp.ProtobufTraceSerializer;
   const logSerializer = logs?.json ? otlp.JsonLogsSerializer : otlp.ProtobufLogsSerializer;
   const sent = await Promise.all([

@@ -1,9 +1,15 @@
 // The keys that have got into a run's record, as when a model quotes one. No other key is ever written down.
 import fs from "node:fs";
 import path from "node:path";
+import { outputFolder } from "../../flow/output-files.ts";
+import { readRange } from "../../system/read-range.ts";
 import { keysIn } from "../../telemetry/secrets.ts";
 
 export const FOUND_KEYS_FILE = "masked.jsonl";
+
+/** Printed output does not pass through the journal's writer. As much is searched as an export carries of each file. */
+const MAX_OUTPUTS = 1000;
+const OUTPUT_BYTES = 256 << 10;
 
 type Key = [name: string, value: string];
 
@@ -20,6 +26,17 @@ export class KeyFinder {
     this.sought = this.sought.filter((one) => !found.includes(one));
     const lines = found.map(({ key }) => `\n${JSON.stringify(key)}\n`).join("");
     fs.appendFileSync(path.join(this.runDir, FOUND_KEYS_FILE), lines, { mode: 0o600 });
+  }
+
+  searchOutputs(): void {
+    const folder = outputFolder(this.runDir);
+    if (this.sought.length === 0 || !fs.existsSync(folder)) return;
+    for (const name of fs.readdirSync(folder).sort().slice(0, MAX_OUTPUTS)) {
+      const file = path.join(folder, name);
+      const { size } = fs.statSync(file);
+      const tail = readRange(file, Math.max(0, size - OUTPUT_BYTES), Math.min(size, OUTPUT_BYTES));
+      this.search(JSON.stringify(tail.toString()));
+    }
   }
 }
 

@@ -108,6 +108,11 @@ export class JournalWriter {
     this.open = false;
     clearInterval(this.syncTimer);
     fs.closeSync(this.descriptor);
+    try {
+      this.keys.searchOutputs();
+    } catch {
+      // The run has ended well, whatever has become of its output's files.
+    }
   }
 
   private stored(record: JournalRecord<Encoded>): object {

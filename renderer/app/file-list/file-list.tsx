@@ -39,7 +39,11 @@ export function FileList(): ReactNode {
   const [naming, setNaming] = useState(false);
   const entries = [
     ...notebooks.map((file) => ({ file, Icon: NotebookText, open: () => openNotebook(file) })),
-    ...campaigns.map((file) => ({ file, Icon: FileCode, open: () => openSource(file) })),
+    ...campaigns.map((file) => ({
+      file,
+      Icon: FileCode,
+      open: () => void host.campaignSource(file).then(openSource, () => openSource(file)),
+    })),
   ];
   useWindowCommands([
     { group: "Files", title: "New notebook", run: () => setNaming(true) },

@@ -53,7 +53,8 @@ export function StatePane({ column: { run, momentId, live } }: { column: Column 
       {last && (
         <Field name="Last step">
           <p>
-            Step {last.step} ({last.nodes.join(", ")}) changed{last.changes.length === 0 && " nothing"}
+            Step {last.step} ({last.nodes.join(", ")}) changed
+            {last.changes.length === 0 && " nothing in the state"}
           </p>
           <Changes changes={last.changes} />
         </Field>

@@ -16,7 +16,7 @@ export function StoreItems({ run, momentId }: { run: string; momentId: string })
   const { total = 0, matching = 0, items = [] } = view ?? {};
   return (
     <Field name="Store">
-      <div className="store" role="group" aria-label="Store">
+      <div className="store">
         <p className="muted">
           {matching < total && `${matching} of `}
           {formatCount(total, "item")}

@@ -25,4 +25,5 @@ async def replies():
     waiting = asyncio.create_task(model("silent").ainvoke("Hello"))
     await asyncio.to_thread(urllib.request.urlopen, f"{os.environ['SERVER']}/once-silent")
     waiting.cancel()
+    print("Printed:", os.environ["OTHER_TOKEN"], flush=True)
     return {"errors": errors, "said": said, "long": f"{'x' * 20_000} {said}"}

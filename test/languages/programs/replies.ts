@@ -20,6 +20,7 @@ export default campaign({
       .invoke("Hello")
       .catch(() => {});
     await fetch(`${process.env.SERVER}/once-silent`);
+    console.log("Printed:", process.env.OTHER_TOKEN);
     return { errors, said: value, long: `${"x".repeat(20_000)} ${value}` };
   },
 });
