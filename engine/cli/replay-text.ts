@@ -1,3 +1,4 @@
+import { shellQuote } from "../system/shell-quote.ts";
 import type { Change } from "../store/journal/replay-records.ts";
 import type { RunData, RunRow } from "../store/projection/rows.ts";
 import { readable } from "../store/projection/work-values.ts";
@@ -40,13 +41,8 @@ export function unclaimedText({ otherRuntimes, provenance }: RunRow, uids: strin
 
 function offer(id: string, { forkAt, settings = {} }: Change): string {
   const flags = Object.entries(settings)
-    .map(([key, text]) => ` --set ${quoted(`${key}=${text}`)}`)
+    .map(([key, text]) => ` --set ${shellQuote(`${key}=${text}`)}`)
     .join("");
   if (forkAt === undefined) return `To replace the run's result with that: flowscope resume ${id}${flags}`;
   return `To run that part with the new settings: flowscope fork ${id} --at ${forkAt}${flags}`;
-}
-
-/** As one word of a POSIX shell. */
-function quoted(word: string): string {
-  return /^[\w=.,:/+-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }

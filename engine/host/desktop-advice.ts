@@ -1,5 +1,6 @@
 // Why the desktop shell does not start, and the remedy. None of them turns the sandbox off.
 import path from "node:path";
+import { shellQuote } from "../system/shell-quote.ts";
 
 export interface Failure {
   /** A clause, with no full stop. */
@@ -25,19 +26,15 @@ export function sandboxFailure(stderr: string, binary: string): Failure | undefi
   // AppArmor reads these characters in a path as a pattern.
   const pattern = binary.replace(/[\\"*?[\]{}^]/g, "\\$&");
   const profile = `abi <abi/4.0>, profile flowscope "${pattern}" flags=(unconfined) { userns, }`;
-  const helper = quoted(path.join(path.dirname(binary), "chrome-sandbox"));
+  const helper = shellQuote(path.join(path.dirname(binary), "chrome-sandbox"));
   return {
     problem: "This system does not let Electron set up its sandbox",
     fix: [
       "On Ubuntu 24.04 and later, an administrator can allow it for this one program:",
-      `  printf '%s\\n' ${quoted(profile)} | sudo tee /etc/apparmor.d/flowscope`,
+      `  printf '%s\\n' ${shellQuote(profile)} | sudo tee /etc/apparmor.d/flowscope`,
       "  sudo apparmor_parser --replace /etc/apparmor.d/flowscope",
       "On other systems, the sandbox's helper can be given to root:",
       `  sudo chown root ${helper} && sudo chmod 4755 ${helper}`,
     ].join("\n"),
   };
-}
-
-function quoted(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
 }

@@ -2,6 +2,7 @@
 // parses it and no path needs a second quoting.
 import os from "node:os";
 import { MIN_NODE } from "../../system/installation.ts";
+import { shellQuote } from "../../system/shell-quote.ts";
 import { GREETING_MARK } from "./wire.ts";
 
 /** One group, so that sh has read all of it before anything runs, and the rest of stdin is the relay's. */
@@ -64,5 +65,5 @@ function shellPath(folder: string): string {
   const [, home = "", rest = ""] = /^(~[\w.-]*(?:\/|$))?(.*)$/s.exec(folder) ?? [];
   if (rest === "") return home;
   const anchor = home || (rest.startsWith("/") ? "" : "./");
-  return `${anchor}'${rest.replaceAll("'", `'\\''`)}'`;
+  return anchor + shellQuote(rest);
 }
