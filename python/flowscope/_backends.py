@@ -1,6 +1,8 @@
 """The places where tasks run, as a campaign declares them. The engine checks their options, and opens them."""
 
+import math
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -22,6 +24,11 @@ def _backend(kind: str, **options: Any) -> Backend:
         return list(value) if isinstance(value, tuple) else value
 
     return Backend(kind, {key: plain(value) for key, value in options.items() if value is not None})
+
+
+def _endless(minutes: float | None) -> float | None:
+    """Options travel as JSON, which has no infinity."""
+    return sys.float_info.max if minutes == math.inf else minutes
 
 
 def inline(*, work_dir: PathText | None = None) -> Backend:
@@ -83,6 +90,6 @@ def slurm(
         maxJobs=max_jobs,
         fileLagSeconds=file_lag_seconds,
         allocation=allocation,
-        idleMinutes=idle_minutes,
-        submitWaitMinutes=submit_wait_minutes,
+        idleMinutes=_endless(idle_minutes),
+        submitWaitMinutes=_endless(submit_wait_minutes),
     )

@@ -1,6 +1,6 @@
 // With declared devices: nothing here touches a real GPU.
 import fs from "node:fs";
-import { inline, launch, processes, threads } from "flowscope";
+import { inline, launch, processes, task, threads } from "flowscope";
 import { afterEach, expect, test, vi } from "vitest";
 import { testPython } from "../../../test/python/interpreter.ts";
 import { Workspace } from "../../../test/workspace.ts";
@@ -32,7 +32,7 @@ test("backends share the run's devices, and a task that waits for one holds up n
   const [a, b, release] = [on.flag(), on.flag(), on.flag()];
   await on.run(async () => {
     const held = [asking(1)(a.file, release.file), asking(1, "light")(b.file, release.file)];
-    expect([await a.raised(), await b.raised()].sort()).toEqual(["3", "GPU-a1"]);
+    expect(new Set([await a.raised(), await b.raised()])).toEqual(new Set(["3", "GPU-a1"]));
     const [cancelled, both] = [asking(1)(), asking(2)()];
     expect(await asking(0)()).toMatchObject({ devices: "3,GPU-a1" });
     expect([cancelled.state, both.state]).toEqual(["pending", "pending"]);
@@ -106,4 +106,34 @@ test.skipIf(!testPython)("Python tasks and agents get their devices", async () =
     return Promise.all([model.where(), tasks.seenInPython()]);
   });
   expect(new Set(seen.map(({ devices }) => devices))).toEqual(new Set(["6", "7"]));
+});
+
+test("nested tasks of mixed sizes never deadlock, nor use more devices than there are", async () => {
+  vi.stubEnv("CUDA_VISIBLE_DEVICES", "0,1");
+  vi.spyOn(console, "warn").mockImplementation(() => {});
+  const on = await testFlow({ a: { ...inline(), slots: 2 }, b: { ...inline(), slots: 3 } });
+  let seed = 1;
+  const pick = <T>(...options: T[]) => {
+    seed = (seed * 48271) % 2147483647;
+    return options[seed % options.length];
+  };
+  let [used, most] = [0, 0];
+  const work = async (gpus: number) => {
+    used += gpus;
+    most = Math.max(most, used);
+    for (let turns = pick(1, 2, 5); turns > 0; turns--) await new Promise(setImmediate);
+    used -= gpus;
+  };
+  const tree = (depth: number): PromiseLike<number> => {
+    const resources = { gpus: pick(0, 0.5, 1, 2), cpus: pick(1, 1, 2) };
+    return task({ name: "tree", backend: pick("a", "b"), resources }, async () => {
+      await work(resources.gpus);
+      const sizes = await Promise.all(Array.from({ length: depth && 2 }, () => tree(depth - 1)));
+      await work(resources.gpus);
+      return sizes.reduce((sum, size) => sum + size, 1);
+    })();
+  };
+  const sizes = await on.run(() => Promise.all(Array.from({ length: 12 }, () => tree(3))));
+  expect(sizes).toEqual(Array(12).fill(15));
+  expect(most).toBe(2);
 });

@@ -1,8 +1,11 @@
 import { launch, slurm, threads } from "flowscope";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, test, vi } from "vitest";
+import { testPython } from "../../../test/python/interpreter.ts";
+import { soakOnly } from "../../../test/soak-only.ts";
 import { until, Workspace } from "../../../test/workspace.ts";
 import { failureOf, loadTasks, testFlow } from "../../flow/fixtures/test-flow.ts";
 import { describeOnSlurm, queueOf, standIns, tool } from "./fixtures/cluster.ts";
+import { Occupancy } from "./pilot/occupancy.ts";
 import { parseDuration } from "./pilot/time-left.ts";
 
 const tasks = loadTasks(import.meta.url, "../fixtures/gpu-tasks.mjs");
@@ -11,6 +14,50 @@ const plain = tasks.seen.with({ resources: { gpus: 0 } });
 test("squeue's durations", () => {
   const minutes = ["0:30", "2:00:00", "1-00:01:00 ", "UNLIMITED"].map((text) => parseDuration(text) / 60_000);
   expect(minutes).toEqual([0.5, 120, 1441, Infinity]);
+});
+
+const PYTHON_CAMPAIGN = `
+import math, os, time
+from flowscope import Agent, campaign, launch, processes, slurm, task
+
+class Model(Agent):
+    def __init__(self):
+        self.state = []
+
+    def where(self):
+        self.state.append([os.environ["CUDA_VISIBLE_DEVICES"], os.environ["SLURM_JOB_ID"]])
+        return self.state
+
+@task
+async def make():
+    return await launch(Model, backend="cluster", gpus=1)
+
+@task
+def gate():
+    while not os.path.exists("go"):
+        time.sleep(0.05)
+
+cluster = slurm("pilot", gpus=2, idle_minutes=0.02, submit_wait_minutes=math.inf)
+
+@campaign(backends={"home": processes(1), "cluster": cluster})
+async def screening():
+    model = await make()
+    await model.where()
+    await gate()
+    return await model.where()
+`;
+
+test("an agent keeps an idle allocation unless idleMinutes was set", async () => {
+  const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+  const [vacant, suspend] = [vi.fn(), vi.fn()];
+  const occupancy = new Occupancy(0, false, vacant);
+  const worker = occupancy.house({ run: vi.fn(), close: vi.fn() }, { idle: true, suspend }, () => {});
+  occupancy.startTimer();
+  await until(() => warn.mock.calls.length > 0);
+  expect([vacant.mock.calls, suspend.mock.calls]).toEqual([[], []]);
+  await worker.close();
+  await until(() => vacant.mock.calls.length > 0);
+  warn.mockRestore();
 });
 
 describeOnSlurm("a pilot", () => {
@@ -69,6 +116,22 @@ describeOnSlurm("a pilot", () => {
       await until(async () => (await queueOf(on.flow.id)).every(({ id }) => id !== old));
     });
   });
+
+  test.for(testPython ? soakOnly(testPython) : [])(
+    "suspends a Python campaign's agent, which a resume revives with its state and its GPU",
+    async (python, context) => {
+      const home = new Workspace({ "campaign.py": PYTHON_CAMPAIGN });
+      context.onTestFinished(() => home.remove());
+      const first = home.start(["run", "campaign.py", "--python", python]);
+      await until(() => /is idle, and is given back/.test(first.output.stderr));
+      first.child.kill("SIGKILL");
+      await first.ended;
+      home.write("go");
+      const [before, after] = (await home.json("resume", "last")).result;
+      expect([before[0], after[0]]).toEqual(["0", "0"]);
+      expect(after[1]).not.toBe(before[1]);
+    },
+  );
 
   test("divides each node's GPUs among tasks, commands and agents", async (context) => {
     const cluster = slurm({ mode: "pilot", nodes: 2, cpus: 2, directives: ["--gres=gpu:2"] });

@@ -27,7 +27,9 @@ export function jobFacts(work: Work, job: JobRow, now: number): string[] {
   return [
     ...(job.node === null ? [] : [`on ${job.node}`]),
     wait,
-    ...(reason?.startsWith("submit limit") ? ["submitted once Slurm has room, with no attempt used"] : []),
+    ...(reason?.startsWith("submit limit")
+      ? ["will be submitted when Slurm has room, with no attempt used"]
+      : []),
     ...(job.requeues > 0 ? [`requeued ${formatCount(job.requeues, "time")}`] : []),
   ];
 }

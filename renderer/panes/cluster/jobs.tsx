@@ -29,7 +29,7 @@ export function JobNote({ work }: { work: WorkEntry }): ReactNode {
 export function JobFields({ work, now }: { work: WorkEntry; now: number }): ReactNode {
   return work.jobs?.map((job) => (
     <Field key={job.execution} name="Slurm job">
-      <code>{job.job ?? "no id"}</code> <span className="muted">{jobFacts(work, job, now).join(" · ")}</span>
+      <code>{job.job ?? "none"}</code> <span className="muted">{jobFacts(work, job, now).join(" · ")}</span>
     </Field>
   ));
 }

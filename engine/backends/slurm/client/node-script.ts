@@ -9,7 +9,7 @@ const RESTORE_MODULE =
   'type module &>/dev/null || [ ! -r "$MODULESHOME/init/bash" ] || . "$MODULESHOME/init/bash"';
 /** For a campaign that no login shell started. These may load a site's default modules, so only on demand. */
 const START_MODULES =
-  'type module &>/dev/null || for flowscope_file in /etc/profile.d/*{lmod,modules}*.sh; do [ ! -r "$flowscope_file" ] || . "$flowscope_file"; done';
+  'type module &>/dev/null || for flowscope_file in /etc/profile.d/*{module,lmod}*.sh; do [ ! -r "$flowscope_file" ] || . "$flowscope_file"; done';
 
 /**
  * The bash that runs the set-up lines and then Node. Only those lines are the user's: paths come as arguments.

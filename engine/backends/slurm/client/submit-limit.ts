@@ -61,8 +61,11 @@ export class SubmitLimit {
   private warn(limit: string, empty: boolean): void {
     if (now() - (this.warnedAt.get(empty) ?? -Infinity) < WARN_EVERY_MS) return;
     this.warnedAt.set(empty, now());
+    const span = Number.isFinite(this.minutes * 60_000)
+      ? `for up to ${this.minutes} min`
+      : "until there is room";
     const outlook = empty
-      ? `You have no job in the queue, so the limit is 0 or other people's jobs fill it. Tasks wait for up to ${this.minutes} min.`
+      ? `You have no job in the queue, so the limit is 0 or other people's jobs fill it. Tasks wait ${span}.`
       : "Tasks wait until some of your jobs have ended.";
     console.warn(
       `Slurm takes no more jobs for now (${limit}). ${outlook} Waiting uses none of their attempts.`,

@@ -98,7 +98,7 @@ export class Submitter {
     this.lastSubmission = now();
     this.submitting = false;
     if (waitMs === undefined) this.reason = undefined;
-    if (this.waiting.size > 0) this.submitWithin(waitMs ?? this.pause());
+    if (this.waiting.size > 0) this.submitWithin(Math.max(waitMs ?? 0, this.pause()));
     else this.close();
   }
 

@@ -19,7 +19,7 @@ export class TimeLeft {
 
   /** No allocation ever has its whole limit left, so for that one that is nearly new will do. */
   covers(needed: number): boolean {
-    return this.left >= (needed >= this.limit ? this.limit * NEARLY_ALL : needed);
+    return this.left >= (needed === this.limit ? this.limit * NEARLY_ALL : needed);
   }
 
   /** If Slurm does not answer, what was known stands. */
