@@ -8,6 +8,7 @@ import { ModelCallsView } from "./spans/model-calls-view.tsx";
 import { SpansView } from "./spans/spans-view.tsx";
 import { TasksView } from "./tasks/tasks-view.tsx";
 import { TimelineView } from "./timeline/timeline-view.tsx";
+import { onDemand } from "../kit/on-demand.tsx";
 import type { Column } from "../model/column.ts";
 import { OverviewView } from "./overview/overview-view.tsx";
 
@@ -47,6 +48,13 @@ export const RUN_VIEWS: [RunView, ...RunView[]] = [
     label: "Differences",
     offered: (columns) => columns.length > 1,
     Component: DifferencesView,
+  },
+  {
+    id: "conversation",
+    label: "Conversation",
+    offered: (columns) => columns.some(({ present }) => present.hasMessages),
+    // It brings Markdown and maths, which no other view needs.
+    Component: onDemand(async () => (await import("./conversation/conversation-view.tsx")).ConversationView),
   },
 ];
 
