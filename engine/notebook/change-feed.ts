@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { Output } from "./document/document.ts";
 import type { Variable } from "./kernel/messages.ts";
 import type { CellView, NotebookChanges, NotebookStatus } from "./protocol.ts";
@@ -17,6 +18,7 @@ interface Stamped<T> {
  * window that is slow, reloaded or cut off misses nothing and gets nothing twice.
  */
 export class ChangeFeed {
+  readonly session = randomUUID();
   revision = 1;
   private readonly waiting = new Set<() => void>();
   private gathering: NodeJS.Timeout | undefined;
@@ -59,6 +61,7 @@ export class ChangeFeed {
     this.order = this.stamp(this.order, [...this.cells.keys()]);
     this.variables = this.stamp(this.variables, variables);
     return {
+      session: this.session,
       revision: this.revision,
       status,
       cells,

@@ -55,7 +55,8 @@ export class ExecutionQueue {
 
   constructor(
     private readonly workspace: string,
-    private readonly file: string,
+    /** A rename changes it, for the kernels that start afterwards. */
+    public file: string,
     private readonly notebook: () => Notebook,
     private readonly listener: ExecutionListener,
     private readonly options: PythonOptions = {},

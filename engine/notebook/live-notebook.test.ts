@@ -2,20 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { workspace } from "../../test/workspace.ts";
+import { code, ipynb, percent, sources } from "./fixtures/notebook-texts.ts";
 import { openWorkspace } from "./fixtures/open-notebook.ts";
-
-const code = (id: string, source: string, more = {}) => ({
-  cell_type: "code",
-  id,
-  source,
-  metadata: {},
-  execution_count: null,
-  outputs: [],
-  ...more,
-});
-const ipynb = (cells: object[], metadata = {}) =>
-  JSON.stringify({ nbformat: 4, nbformat_minor: 5, metadata, cells });
-const sources = (window) => window.cells.map(({ source }) => source);
 
 test("opening writes nothing and runs nothing; an edit is saved by itself, with all metadata and the file's mode", async () => {
   const original = ipynb(
@@ -26,7 +14,11 @@ test("opening writes nothing and runs nothing; an edit is saved by itself, with 
   fs.chmodSync(folder.path("a.ipynb"), 0o660);
   const book = await open("a.ipynb");
   await book.act({ t: "save" });
-  expect([read("a.ipynb"), book.status.kernel]).toEqual([original, "off"]);
+  expect([read("a.ipynb"), book.status.kernel, fs.readdirSync(folder.dir)]).toEqual([
+    original,
+    "off",
+    ["a.ipynb"],
+  ]);
   await book.write("a", "2");
   await book.until(() => !book.status.unsaved);
   expect(JSON.parse(read("a.ipynb"))).toMatchObject({
@@ -34,7 +26,7 @@ test("opening writes nothing and runs nothing; an edit is saved by itself, with 
     cells: [{ source: ["2"], metadata: { tags: ["x"] } }],
   });
   expect([fs.readdirSync(folder.dir), fs.statSync(folder.path("a.ipynb")).mode & 0o777]).toEqual([
-    ["a.ipynb"],
+    [".flowscope", "a.ipynb"],
     0o660,
   ]);
 });
@@ -79,24 +71,21 @@ test("a change on disk is followed when nothing would be lost", async () => {
 async function inConflict() {
   const opened = openWorkspace({ "a.ts": "// %%\nbase\n" });
   const book = await opened.open("a.ts");
-  opened.folder.write("a.ts", "// %%\ntheirs\n");
+  opened.folder.write("a.ts", "");
   await book.act({ t: "write", id: book.known.order[0], source: "ours", base: "base" }, { t: "save" });
-  expect([book.status.conflict, opened.read("a.ts")]).toEqual([
-    "a.ts was changed on disk.",
-    "// %%\ntheirs\n",
-  ]);
+  expect([book.status.conflict, opened.read("a.ts")]).toEqual(["a.ts was emptied on disk.", ""]);
   return { ...opened, book };
 }
 
 test.each([
-  ["ours", "ours", []],
-  ["theirs", "theirs", []],
-  ["both", "theirs", ["// %%\nours\n"]],
-])("a change on disk under an edit waits for the user, who keeps %s", async (keep, kept, copies) => {
+  ["ours", ["ours"], []],
+  ["theirs", [], []],
+  ["both", [], ["// %%\nours\n"]],
+])("a file that is emptied under an edit waits for the user, who keeps %s", async (keep, kept, copies) => {
   const { book, read, folder } = await inConflict();
   await book.act({ t: "resolve", keep });
-  expect([sources(book), read("a.ts"), book.status.conflict]).toEqual([[kept], `// %%\n${kept}\n`, null]);
-  expect(fs.readdirSync(folder.dir).slice(1).map(read)).toEqual(copies);
+  expect([sources(book), read("a.ts"), book.status.conflict]).toEqual([kept, percent(...kept), null]);
+  expect(fs.readdirSync(folder.dir).slice(2).map(read)).toEqual(copies);
 });
 
 test("a host that closes in a conflict puts its version beside the file", async () => {
@@ -104,7 +93,7 @@ test("a host that closes in a conflict puts its version beside the file", async 
   const said = vi.spyOn(console, "error").mockImplementationOnce(() => {});
   await notebooks.close();
   expect(said).toHaveBeenCalledWith(expect.stringContaining("is in a.unsaved-1.ts"));
-  expect([read("a.ts"), read("a.unsaved-1.ts")]).toEqual(["// %%\ntheirs\n", "// %%\nours\n"]);
+  expect([read("a.ts"), read("a.unsaved-1.ts")]).toEqual(["", "// %%\nours\n"]);
 });
 
 test("a file that is damaged or removed while it is open is left so, until the user saves over it", async () => {
@@ -170,6 +159,10 @@ test("no function reaches a file outside the workspace, by .., by an absolute pa
       () => host.notebookChanges(file, 0),
       () => host.actOnNotebook(file, []),
       () => host.createNotebook(file),
+      () => host.renameNotebook(file, "free.ts"),
+      () => host.renameNotebook("in/other.ts", file),
+      () => host.notebookHistory(file),
+      () => host.notebookVersion(file, "1-edits.ts"),
       () => host.readSource(file),
       () => host.readPicture("a.ts", path.relative(folder.dir, path.resolve(folder.dir, file))),
       () => host.saveSource(file, "", ""),
@@ -178,6 +171,7 @@ test("no function reaches a file outside the workspace, by .., by an absolute pa
       () => host.explain(code, 0, null),
     ];
     for (const call of calls) expect(call).toThrow("is outside");
+    await expect(host.deleteNotebook(file)).rejects.toThrow("is outside");
   }
   expect(await host.notebookFiles()).toEqual(["in/other.ts"]);
 

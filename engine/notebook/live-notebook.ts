@@ -1,45 +1,53 @@
-import { messageOf } from "../flow/errors.ts";
 import { InputError } from "../system/input-error.ts";
+import { CellEdits, type Clipboard } from "./cell-edits.ts";
 import { ChangeFeed } from "./change-feed.ts";
-import { foreignLanguage, languageOf, newCell, type Cell, type Notebook } from "./document/document.ts";
-import { formatOf } from "./files/notebook-file.ts";
-import { WatchedFile } from "./files/watched-file.ts";
-import type { CellView, NotebookAction, NotebookChanges, NotebookStatus } from "./protocol.ts";
+import { foreignLanguage, languageOf, type Cell, type Notebook } from "./document/document.ts";
+import { FileSync } from "./file-sync.ts";
+import type { ActionRequest, CellView, NotebookAction, NotebookChanges, NotebookStatus } from "./protocol.ts";
 import { ExecutionQueue } from "./execution-queue.ts";
 import { outdatedCells } from "./staleness.ts";
 
-const SAVE_AFTER_MS = 500;
-/** A huge notebook is saved less often, so that saving takes a small part of the host's time. */
-const REST_PER_SAVE = 20;
-
 /** An open notebook. It belongs to the host, so every window shows the same one and none has to stay. */
 export class LiveNotebook {
-  notebook: Notebook;
+  readonly sync: FileSync;
   readonly executions: ExecutionQueue;
-  private readonly file: WatchedFile;
+  private readonly edits: CellEdits;
   private readonly feed = new ChangeFeed();
-  /** For undo, which brings back outputs and metadata too. */
-  private readonly removed = new Map<string, Cell>();
-  private unsaved = false;
-  private conflict: string | null = null;
-  private saveProblem: string | null = null;
-  private notice: string | null = null;
-  private saving: NodeJS.Timeout | undefined;
-  private saveMs = 0;
+  /** The number of each window's latest request. */
+  private readonly requests = new Map<string, number>();
+  private notice: { text: string; undoneBy?: string | undefined } | null = null;
 
-  constructor(workspace: string, name: string) {
-    this.file = new WatchedFile(workspace, name);
-    this.notebook = this.file.read(true);
-    this.file.holds(this.notebook);
-    const keepsOutputs = formatOf(name) === "ipynb";
-    this.executions = new ExecutionQueue(workspace, this.file.path, () => this.notebook, {
-      changed: (saved) => this.changed(saved && keepsOutputs),
+  constructor(workspace: string, name: string, clipboard: Clipboard) {
+    const tell = (text: string, undoneBy?: string): void => {
+      this.notice = { text, undoneBy };
+    };
+    this.edits = new CellEdits(() => this.notebook, clipboard, tell);
+    this.sync = new FileSync(workspace, name, {
+      tell,
+      changed: () => this.feed.touch(),
+      syncOutputs: () => (this.executions.syncOutputs(), this.executions.running),
+      replaceCells: (cells) => this.edits.replace(cells),
+      replaced: () => void this.executions.stop(),
     });
+    this.executions = new ExecutionQueue(workspace, this.sync.file.path, () => this.notebook, {
+      changed: (saved) => {
+        this.feed.touch();
+        if (saved) this.sync.outputsChanged();
+      },
+    });
+  }
+
+  get notebook(): Notebook {
+    return this.sync.notebook;
+  }
+
+  get session(): string {
+    return this.feed.session;
   }
 
   async changes(since: number): Promise<NotebookChanges> {
     await this.feed.wait(since);
-    this.lookAtDisk(false);
+    this.sync.look();
     const { executions, notebook } = this;
     executions.syncOutputs();
     const outdated = outdatedCells(notebook.cells, executions.ran);
@@ -66,38 +74,46 @@ export class LiveNotebook {
     return this.feed.changes(since, views, [...executions.variables.values()], this.status());
   }
 
-  act(actions: NotebookAction[]): number {
+  /** None is taken if the text of one is refused, so that merging two cells cannot lose the second. */
+  act(actions: NotebookAction[], request?: ActionRequest): number {
+    if (request && request.number <= (this.requests.get(request.window) ?? 0)) return this.feed.revision;
+    for (const action of actions) if ("id" in action) this.edits.check(action);
+    if (request) this.requests.set(request.window, request.number);
+    this.feed.touch();
     for (const action of actions) this.apply(action);
-    this.changed(false);
     return this.feed.revision;
   }
 
-  /** What cannot go into the file goes beside it. */
+  rename(name: string): void {
+    this.sync.rename(name);
+    this.executions.file = this.sync.file.path;
+  }
+
   async close(): Promise<void> {
-    this.save();
+    this.sync.save();
     await this.executions.stop();
-    this.save();
-    if (!this.unsaved) return;
-    try {
-      const copy = this.file.writeBeside(this.notebook);
-      this.file.holds(this.notebook);
-      console.error(`${this.conflict ?? this.saveProblem} What was not saved is in ${copy}.`);
-    } catch (error) {
-      console.error(messageOf(error));
-    }
+    this.sync.flush();
+  }
+
+  /** For a notebook whose file is gone for good. Nothing more is saved. */
+  async discard(): Promise<void> {
+    this.sync.abandon();
+    this.feed.touch();
+    await this.executions.stop();
   }
 
   private apply(action: NotebookAction): void {
-    const { executions } = this;
+    const { executions, sync } = this;
     const foreign = foreignLanguage(this.notebook);
-    if (foreign && action.t !== "resolve") throw new InputError(foreign);
-    const chosen = (ids: string[]): Cell[] => ids.flatMap((id) => this.find(id) ?? []);
+    if (foreign && !/^(resolve|dismiss|copy)$/.test(action.t)) throw new InputError(foreign);
+    const chosen = (ids: string[]): Cell[] => ids.flatMap((id) => this.edits.find(id) ?? []);
     switch (action.t) {
       case "run":
-        return executions.run(chosen(action.ids));
+        return this.run(chosen(action.ids));
       case "clear":
+        if (!sync.isScript) sync.keep("cleared");
         for (const cell of chosen(action.ids)) executions.clearOutputs(cell);
-        return this.changed(true);
+        return sync.outputsChanged();
       case "interrupt":
         return executions.interrupt();
       case "input":
@@ -105,137 +121,49 @@ export class LiveNotebook {
       case "restart":
         return void executions.stop();
       case "save":
-        return this.save();
+        return sync.saveNow();
       case "dismiss":
         this.notice = null;
         executions.loss = null;
         return;
       case "resolve":
-        return this.resolve(action.keep);
+        return sync.resolve(action.keep);
+      case "restore":
+        return sync.restore(action.version);
+      case "copy":
+        executions.syncOutputs();
+        return this.edits.apply(action);
       default:
-        this.edit(action);
-        return this.changed(true);
+        this.edits.apply(action);
+        return sync.edited();
     }
   }
 
-  private edit(action: Extract<NotebookAction, { id: string }>): void {
-    const { id } = action;
-    const present = this.find(id);
-    if (action.t === "place") {
-      if (!/^[\w-]{1,64}$/.test(id)) throw new InputError(`"${id}" cannot be a cell's id.`);
-      return this.place(
-        present ?? this.removed.get(id) ?? newCell(action.kind, action.source, id),
-        action.at,
-      );
+  /** Running an empty cell takes away what its last text gave, and needs no kernel. */
+  private run(cells: Cell[]): void {
+    const { executions } = this;
+    const isEmpty = ({ source }: Cell): boolean => source.trim() === "";
+    executions.syncOutputs();
+    for (const cell of cells.filter(isEmpty)) {
+      if (cell === executions.running || cell.kind !== "code") continue;
+      executions.queue = executions.queue.filter((entry) => entry.cell !== cell);
+      executions.clearOutputs(cell);
+      executions.ran.delete(cell.id);
+      this.sync.outputsChanged();
     }
-    if (action.t === "write") {
-      const cell = present ?? this.removed.get(id) ?? newCell("code", action.base, id);
-      if (!present) this.place(cell, this.notebook.cells.length);
-      const clashes = cell.source !== action.base && cell.source !== action.source;
-      if (clashes) this.place(newCell(cell.kind, cell.source), this.notebook.cells.indexOf(cell) + 1);
-      if (clashes)
-        this.notice =
-          "A cell was changed in two places at once. Both versions are kept, one under the other.";
-      else if (!present)
-        this.notice = "A cell was edited here and removed elsewhere. It is now the last one.";
-      cell.source = action.source;
-    } else if (present && action.t === "retype") {
-      // Its outputs are only out of sight, since one stray key can do this.
-      present.kind = action.kind;
-    } else if (present) {
-      this.removed.set(id, present);
-      this.notebook.cells = this.notebook.cells.filter((cell) => cell !== present);
-    }
-  }
-
-  private find(id: string): Cell | undefined {
-    return this.notebook.cells.find((cell) => cell.id === id);
-  }
-
-  private place(cell: Cell, at: number): void {
-    this.notebook.cells = this.notebook.cells.filter((other) => other !== cell).toSpliced(at, 0, cell);
-  }
-
-  private changed(unsaved: boolean): void {
-    this.feed.touch();
-    if (!unsaved) return;
-    this.unsaved = true;
-    this.saving ??= setTimeout(() => this.save(), Math.max(SAVE_AFTER_MS, this.saveMs * REST_PER_SAVE));
-  }
-
-  private save(overwrite = false): void {
-    clearTimeout(this.saving);
-    this.saving = undefined;
-    const began = performance.now();
-    this.executions.syncOutputs();
-    this.unsaved = overwrite || this.file.differsFrom(this.notebook);
-    if (overwrite) this.conflict = null;
-    else this.lookAtDisk(true);
-    try {
-      if (this.unsaved && !this.conflict) this.file.write(this.notebook);
-      this.unsaved &&= this.conflict !== null;
-      this.saveProblem = null;
-    } catch (error) {
-      this.saveProblem = messageOf(error);
-    }
-    this.saveMs = performance.now() - began;
-    this.feed.touch();
-  }
-
-  /** With nothing of ours to lose, the notebook follows the file. */
-  private lookAtDisk(thorough: boolean): void {
-    const before = this.conflict;
-    this.conflict = this.file.outsideChange(thorough);
-    if (this.conflict && !this.unsaved) this.follow(false);
-    if (this.conflict !== before) this.feed.touch();
-  }
-
-  private resolve(keep: "ours" | "theirs" | "both"): void {
-    if (!this.conflict) return;
-    if (keep === "ours") return this.save(true);
-    this.executions.syncOutputs();
-    if (keep === "both") this.notice = `Your version is in ${this.file.writeBeside(this.notebook)}.`;
-    this.follow(true);
-  }
-
-  /** An empty file may be half written, or what a full disk has left, so it is taken only when `asked`. */
-  private follow(asked: boolean): void {
-    let read: Notebook;
-    try {
-      read = this.file.read(asked);
-    } catch {
-      // The conflict stays, and says what is wrong with the file.
-      return;
-    }
-    const spare = new Set(this.notebook.cells);
-    const percent = formatOf(this.file.name) === "percent";
-    // The kernel knows cells by identity. A percent file has no ids or outputs, so its cells are known by their text.
-    const cells = read.cells.map((cell) => {
-      const same = [...spare].find((old) =>
-        percent ? old.source === cell.source && old.kind === cell.kind : old.id === cell.id,
-      );
-      if (!same) return cell;
-      spare.delete(same);
-      return Object.assign(same, percent ? { stored: cell.stored } : cell);
-    });
-    for (const cell of spare) this.removed.set(cell.id, cell);
-    this.notebook = { ...read, cells };
-    this.file.holds(this.notebook);
-    Object.assign(this, { conflict: null, unsaved: false, saveProblem: null });
-    this.feed.touch();
+    executions.run(cells.filter((cell) => !isEmpty(cell)));
   }
 
   private status(): NotebookStatus {
-    const { executions, unsaved, conflict, saveProblem } = this;
+    const { executions, notice } = this;
     const busy = executions.running !== undefined || executions.queue.length > 0;
     return {
       language: languageOf(this.notebook),
       kernel: executions.stopping ? "stopping" : busy ? "busy" : executions.started ? "idle" : "off",
       runsInProgress: executions.runsInProgress,
-      unsaved,
-      conflict,
-      saveProblem,
-      notice: this.notice ?? executions.loss,
+      ...this.sync.status,
+      notice: notice?.text ?? executions.loss,
+      undoneBy: notice?.undoneBy ?? null,
       foreign: foreignLanguage(this.notebook),
     };
   }

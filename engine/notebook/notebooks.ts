@@ -8,7 +8,7 @@ import { confine } from "../system/confine.ts";
 import { findFiles } from "../loading/discovery.ts";
 import { InputError } from "../system/input-error.ts";
 import { newCell, languageOf, newNotebook, type Language } from "./document/document.ts";
-import { formatNotebook, formatOf, scriptLanguage } from "./files/notebook-file.ts";
+import { formatNotebook, formatOf, parseNotebook, scriptLanguage } from "./files/notebook-file.ts";
 import { hasMarker } from "./files/percent.ts";
 import { readText, writeText } from "./files/text-file.ts";
 import { LanguageThread } from "./language/language-thread.ts";
@@ -16,24 +16,44 @@ import type { Subject } from "./language/project.ts";
 import { IMAGE_TYPES } from "./document/formats.ts";
 import { MAX_RICH_BYTES } from "./document/output-log.ts";
 import type { CodeText, NotebookFunctions, SourceText } from "./protocol.ts";
-import { LiveNotebook } from "./live-notebook.ts";
+import type { LiveNotebook } from "./live-notebook.ts";
+import { OpenNotebooks } from "./open-notebooks.ts";
 
 const MAX_SOURCE_MEGABYTES = 1;
+/** File systems allow 255, and `.unsaved-1` may have to fit in. */
+const MAX_NAME_BYTES = 200;
 
 /** A workspace's notebooks and source files, as the host serves them. */
 export class Notebooks {
-  /** By real path, so that two names of one file share a notebook. */
-  private readonly byPath = new Map<string, LiveNotebook>();
-  private readonly byName = new Map<string, LiveNotebook>();
+  private readonly opened: OpenNotebooks;
   private readonly language = new LanguageThread();
 
-  constructor(private readonly workspace: string) {}
+  constructor(private readonly workspace: string) {
+    this.opened = new OpenNotebooks(workspace);
+  }
 
   readonly functions: NotebookFunctions = {
-    notebookFiles: () => findFiles(this.workspace, isNotebook),
+    notebookFiles: async () => {
+      await this.opened.lookAtDisk();
+      return findFiles(this.workspace, isNotebook);
+    },
     createNotebook: (name, language) => this.create(name, language),
-    notebookChanges: (file, since) => this.open(file).changes(since),
-    actOnNotebook: (file, actions) => this.open(file).act(actions),
+    renameNotebook: (file, name) => this.rename(file, name),
+    deleteNotebook: (file) => this.opened.delete(file),
+    notebookChanges: (file, since, session) => {
+      const notebook = this.opened.get(file, session);
+      void this.opened.findIfMoved(notebook);
+      return notebook.changes(session === undefined || session === notebook.session ? since : 0);
+    },
+    actOnNotebook: (file, actions, request) => {
+      const notebook = this.opened.get(file, request?.session);
+      return request && request.session !== notebook.session ? null : notebook.act(actions, request);
+    },
+    notebookHistory: (file) => this.open(file).sync.history.list(),
+    notebookVersion: (file, version) => {
+      const { cells } = parseNotebook(this.open(file).sync.history.read(version), file);
+      return cells.map(({ kind, source, outputs }) => ({ kind, source, outputs: outputs.length }));
+    },
     readPicture: (file, picture) => this.readPicture(path.join(path.dirname(file), picture)),
     readSource: (file) => this.readSource(file),
     saveSource: (file, text, version) => {
@@ -54,40 +74,50 @@ export class Notebooks {
 
   /** The cells and runs that closing would interrupt. */
   get inProgress(): number {
-    const each = [...this.byPath.values()].map(
+    const each = this.opened.all.map(
       ({ executions }) => executions.runsInProgress || Number(Boolean(executions.running)),
     );
     return each.reduce((sum, count) => sum + count, 0);
   }
 
   async close(): Promise<void> {
-    await Promise.all([
-      this.language.close(),
-      ...[...this.byPath.values()].map((notebook) => notebook.close()),
-    ]);
+    await Promise.all([this.language.close(), ...this.opened.all.map((notebook) => notebook.close())]);
   }
 
   private open(file: string): LiveNotebook {
-    // It stays open when its file goes, so that it can be saved again.
-    const known = this.byName.get(file);
-    if (known) return known;
-    const real = confine(this.workspace, file);
-    const notebook =
-      this.byPath.get(real) ?? new LiveNotebook(this.workspace, path.relative(this.workspace, real));
-    this.byPath.set(real, notebook);
-    this.byName.set(file, notebook);
-    return notebook;
+    return this.opened.get(file);
   }
 
   private create(typed: string, language?: Language): string {
-    const name = typed.trim().replace(/(?<!\.(ipynb|m?[jt]s|py))$/i, ".ipynb");
-    formatOf(name);
+    const name = this.freeName(typed, ".ipynb");
+    this.opened.release(name);
+    const text = formatNotebook(newNotebook([newCell("code", "")], language), name);
+    writeText(path.join(this.workspace, name), name, text);
+    return name;
+  }
+
+  private rename(file: string, typed: string): string {
+    const ending = path.extname(file);
+    if (typed.trim() === file) return file;
+    const name = this.freeName(typed, ending);
+    if (formatOf(name) !== formatOf(file) || scriptLanguage(name) !== scriptLanguage(file))
+      throw new InputError(
+        `The name must still end in ${ending}, since renaming does not convert a notebook.`,
+      );
+    this.opened.rename(file, name);
+    return name;
+  }
+
+  /** From the workspace, and with `ending` unless it has a notebook's. */
+  private freeName(typed: string, ending: string): string {
+    const name = typed.trim().replace(/(?<!\.(ipynb|m?[jt]s|py))$/i, ending);
     if (path.basename(name).startsWith("."))
       throw new InputError("A notebook needs a name that does not start with a dot.");
+    if (name.split("/").some((part) => Buffer.byteLength(part) > MAX_NAME_BYTES))
+      throw new InputError(`A name can have at most ${MAX_NAME_BYTES} bytes. Choose a shorter one.`);
     const file = confine(this.workspace, name, "may be new");
     if (fs.existsSync(file)) throw new InputError(`${name} exists already. Choose another name.`);
-    writeText(file, name, formatNotebook(newNotebook([newCell("code", "")], language), name));
-    return path.relative(this.workspace, file).replaceAll(path.sep, "/");
+    return this.opened.nameOf(file);
   }
 
   private readPicture(name: string): string {
@@ -108,9 +138,10 @@ export class Notebooks {
   }
 
   private subject({ file, cell, text }: CodeText): Subject {
-    const real = confine(this.workspace, file);
-    if (cell === null) return { file: real, text, cell, cells: [] };
-    const code = this.open(file).notebook.cells.filter(({ id, kind }) => kind === "code" || id === cell);
+    if (cell === null) return { file: confine(this.workspace, file), text, cell, cells: [] };
+    const { notebook, sync } = this.open(file);
+    const real = confine(this.workspace, sync.file.name, "may be new");
+    const code = notebook.cells.filter(({ id, kind }) => kind === "code" || id === cell);
     return { file: real, text, cell, cells: code.map(({ id, source }) => ({ id, source })) };
   }
 }

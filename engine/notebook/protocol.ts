@@ -1,5 +1,6 @@
 // What the window knows of notebooks and of source files. Files are named from the workspace.
 import type { Cell, CellKind, ErrorPlace, Language, MimeBundle, Output } from "./document/document.ts";
+import type { EarlierVersion } from "./files/history.ts";
 import type { Prompt, Variable } from "./kernel/messages.ts";
 import type { CodeCompletion, CodeExplanation, CodeProblem } from "./language/answers.ts";
 import type { RunsData, TableData, TableValue, TreeData } from "./document/formats.ts";
@@ -9,6 +10,7 @@ export type {
   CodeCompletion,
   CodeExplanation,
   CodeProblem,
+  EarlierVersion,
   ErrorPlace,
   Language as NotebookLanguage,
   MimeBundle,
@@ -24,10 +26,20 @@ export interface NotebookFunctions {
   notebookFiles(): Promise<string[]>;
   /** Gives the file's name, which ends in .ipynb unless it was given another ending. A script's ending says its language. */
   createNotebook(name: string, language?: Language): string;
-  /** What has changed after the revision `since`; with 0, everything. It waits a moment for there to be something. */
-  notebookChanges(file: string, since: number): Promise<NotebookChanges>;
-  /** Gives the first revision that shows them. Sending one twice does no harm. */
-  actOnNotebook(file: string, actions: NotebookAction[]): number;
+  /** Gives the new name. The notebook stays open, with its kernel and its history. */
+  renameNotebook(file: string, name: string): string;
+  /** Ends its kernel. Its last version goes to the history of that name. */
+  deleteNotebook(file: string): Promise<void>;
+  /**
+   * What has changed after the revision `since`; with 0, or with the `session` of another opening, everything. It waits
+   * a moment for there to be something.
+   */
+  notebookChanges(file: string, since: number, session?: string): Promise<NotebookChanges>;
+  /** Gives the first revision that shows them, or null if they were made for another opening and so were not taken. */
+  actOnNotebook(file: string, actions: NotebookAction[], request?: ActionRequest): number | null;
+  /** The latest first. */
+  notebookHistory(file: string): EarlierVersion[];
+  notebookVersion(file: string, version: string): VersionCell[];
   /** As a data URL. `picture` is named from the notebook's folder. */
   readPicture(file: string, picture: string): string;
   readSource(file: string): SourceText;
@@ -39,13 +51,29 @@ export interface NotebookFunctions {
   explain(code: CodeText, position: number, completion: string | null): Promise<CodeExplanation | null>;
 }
 
-export type NotebookAction =
-  /** Moves the cell, brings it back if it was removed, or else makes it. */
-  | { t: "place"; id: string; at: number; kind: CellKind; source: string }
-  | { t: "remove"; id: string }
-  /** `base` is the text that was edited. If the cell had another by then, that is kept in a new cell. */
+/** A window numbers its requests, so that one which it sends again after a lost connection is taken once. */
+export interface ActionRequest {
+  session: string;
+  window: string;
+  number: number;
+}
+
+export type CellEdit =
+  /** Moves the cell, brings it back if it was removed, or else makes it: as a copy of `clip`, if the host has that. */
+  | { t: "place"; id: string; at: number; kind: CellKind; source: string; clip?: string }
+  /** With a `base`, only if that is still its text. */
+  | { t: "remove"; id: string; base?: string }
+  /** `base` is the text that was edited. What has changed since is merged in, or if it clashes is kept in a new cell. */
   | { t: "write"; id: string; source: string; base: string }
   | { t: "retype"; id: string; kind: CellKind }
+  /** Gives it the attachments of a cell that it has taken text from. */
+  | { t: "attach"; id: string; from: string }
+  /** Keeps the whole cell under the name `clip`, for any notebook. */
+  | { t: "copy"; id: string; clip: string };
+
+export type NotebookAction =
+  | CellEdit
+  | { t: "restore"; version: string }
   | { t: "run" | "clear"; ids: string[] }
   /** Answers the running cell's `prompt`. */
   | { t: "input"; text: string }
@@ -67,22 +95,38 @@ export interface CellView extends Pick<
   outputs: Output[];
 }
 
-export interface NotebookStatus {
+export interface VersionCell extends Pick<Cell, "kind" | "source"> {
+  outputs: number;
+}
+
+export interface FileStatus {
+  /** Its name now, which a rename changes. */
+  file: string;
+  unsaved: boolean;
+  /** What has happened to the file behind our back. Nothing is saved until it is resolved. */
+  conflict: string | null;
+  conflictKind: "removed" | "unreadable" | "older copy" | null;
+  saveProblem: string | null;
+  /** One of Flowscope's examples, whose outputs are not saved until it is edited. */
+  example: boolean;
+}
+
+export interface NotebookStatus extends FileStatus {
   /** Null for one that Flowscope does not know. */
   language: Language | null;
   kernel: "off" | "idle" | "busy" | "stopping";
   /** Those that a restart would interrupt. */
   runsInProgress: number;
-  unsaved: boolean;
-  /** What has happened to the file behind our back. Nothing is saved until it is resolved. */
-  conflict: string | null;
-  saveProblem: string | null;
   notice: string | null;
+  /** The earlier version that would take back what the notice tells of. */
+  undoneBy: string | null;
   /** Set for a notebook in another language: why it cannot run. */
   foreign: string | null;
 }
 
 export interface NotebookChanges {
+  /** Names this opening of the notebook. Revisions, and the ids of cells that have none on file, hold only within it. */
+  session: string;
   revision: number;
   status: NotebookStatus;
   /** Null where it has not changed; so too for an output. */

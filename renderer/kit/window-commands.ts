@@ -9,6 +9,8 @@ export interface WindowCommand {
   title: string;
   /** See `matches`. */
   keys?: string | undefined;
+  /** A selector. The keys work only while the focus is in such an element. */
+  within?: string | undefined;
   /** A disabled command stays in the help, and still keeps its key from the browser. */
   disabled?: boolean | undefined;
   run: () => void;
@@ -38,7 +40,11 @@ export function runCommandForKey(event: KeyboardEvent): void {
   const field = "textarea, select, [contenteditable], input:not([type=checkbox], [type=range])";
   const typing = event.target instanceof Element && event.target.matches(field);
   const bound = registeredCommands().filter(
-    ({ keys }) => keys !== undefined && matches(keys, event) && (!typing || worksWhileTyping(keys)),
+    ({ keys, within }) =>
+      keys !== undefined &&
+      matches(keys, event) &&
+      (!typing || worksWhileTyping(keys)) &&
+      (within === undefined || document.activeElement?.closest(within)),
   );
   if (bound.length > 0) event.preventDefault();
   bound.find(({ disabled }) => !disabled)?.run();

@@ -198,7 +198,7 @@ function changedMembers(read: Cell, cell: Cell): Member[] {
   return (Object.keys(changed) as Member[]).filter((key) => changed[key]);
 }
 
-function writeOutput(output: Output, count: number | null): object {
+export function writeOutput(output: Output, count: number | null): object {
   const { output_type } = output;
   if (output_type === "stream") return { name: output.name, output_type, text: linesOf(output.text) };
   if (output_type === "error") {

@@ -1,21 +1,21 @@
 import fs from "node:fs";
 import path from "node:path";
-import { messageOf } from "../../flow/errors.ts";
 import { confine } from "../../system/confine.ts";
+import { InputError } from "../../system/input-error.ts";
 import type { Notebook } from "../document/document.ts";
-import { formatNotebook, parseNotebook, readNotebookText } from "./notebook-file.ts";
+import { parseNotebook, readNotebookText } from "./notebook-file.ts";
 import { writeText } from "./text-file.ts";
 
 /** A notebook's file, which others may write too. It knows what the file held when it was last read or saved. */
 export class WatchedFile {
-  private text: string | undefined;
-  /** That text as we would write it. A file that was only looked at keeps its own layout. */
-  private ours = "";
+  text = "";
   private stamp = "";
+  /** What a rename leaves as it was. */
+  private identity = "";
 
   constructor(
     private readonly workspace: string,
-    readonly name: string,
+    public name: string,
   ) {}
 
   /** Looked up each time, since a link may have been put in its way. */
@@ -23,60 +23,72 @@ export class WatchedFile {
     return confine(this.workspace, this.name);
   }
 
+  get isGone(): boolean {
+    return this.stats() === undefined;
+  }
+
+  /** Whether this is the file under another name. */
+  isNowAt(file: string): boolean {
+    const isSameFormat = path.extname(file).toLowerCase() === path.extname(this.name).toLowerCase();
+    return isSameFormat && this.isGone && identityOf(this.stats(file)) === this.identity;
+  }
+
+  /** An empty file may be half written, or what a full disk has left. */
   read(mayBeEmpty: boolean): Notebook {
-    const stamp = this.currentStamp();
+    const stats = this.stats();
     const text = readNotebookText(this.path, this.name);
+    if (!mayBeEmpty && text === "") throw new InputError(`${this.name} was emptied on disk.`);
     const notebook = parseNotebook(text, this.name);
-    if (!mayBeEmpty && text === "") throw new Error(`${this.name} is empty.`);
-    Object.assign(this, { stamp, text });
+    this.text = text;
+    this.note(stats);
     return notebook;
   }
 
-  /** Notes that this notebook is what the file holds. */
-  holds(notebook: Notebook): void {
-    this.ours = formatNotebook(notebook, this.name);
+  /** Whether somebody else has written it. Unless `thorough`, it trusts the file's times. */
+  hasChanged(thorough: boolean): boolean {
+    const stats = this.stats();
+    if (!stats) throw new InputError(`${this.name} was removed.`);
+    if (stampOf(stats) === this.stamp && !thorough) return false;
+    if (readNotebookText(this.path, this.name) !== this.text) return true;
+    this.note(stats);
+    return false;
   }
 
-  differsFrom(notebook: Notebook): boolean {
-    return formatNotebook(notebook, this.name) !== this.ours;
-  }
-
-  /** What somebody else has done to it, if anything. Unless `thorough`, it trusts the file's times. */
-  outsideChange(thorough: boolean): string | null {
-    const stamp = this.currentStamp();
-    if (stamp === this.stamp && !thorough) return null;
-    if (stamp === "") return `${this.name} was removed or renamed.`;
-    try {
-      const text = readNotebookText(this.path, this.name);
-      // Parsed, so that damage is told as such.
-      if (text !== this.text && parseNotebook(text, this.name)) return `${this.name} was changed on disk.`;
-    } catch (error) {
-      return messageOf(error);
-    }
-    this.stamp = stamp;
-    return null;
-  }
-
-  write(notebook: Notebook): void {
-    const text = formatNotebook(notebook, this.name);
+  write(text: string): void {
     writeText(confine(this.workspace, this.name, "may be new"), this.name, text);
     // With no stamp the next look reads the file, and so notices a write that came just after ours.
-    Object.assign(this, { text, ours: text, stamp: "unknown" });
+    Object.assign(this, { text, stamp: "", identity: identityOf(this.stats()) });
   }
 
   /** Gives the name of the new file. */
-  writeBeside(notebook: Notebook): string {
+  writeBeside(text: string): string {
     for (let number = 1; ; number++) {
       const name = this.name.replace(/\.\w+$/, `.unsaved-${number}$&`);
       const file = confine(this.workspace, name, "may be new");
       if (fs.existsSync(file)) continue;
-      writeText(file, name, formatNotebook(notebook, name));
+      writeText(file, name, text);
       return name;
     }
   }
 
-  private currentStamp(): string {
-    const stats = fs.statSync(path.join(this.workspace, this.name), { throwIfNoEntry: false });
-    return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
+  private note(stats: fs.Stats | undefined): void {
+    this.stamp = stats ? stampOf(stats) : "";
+    this.identity = identityOf(stats);
   }
+
+  private stats(file = this.name): fs.Stats | undefined {
+    try {
+      return fs.statSync(path.resolve(this.workspace, file));
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+function identityOf(stats: fs.Stats | undefined): string {
+  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : "none";
+}
+
+function stampOf(stats: fs.Stats): string {
+  return `${identityOf(stats)} ${stats.ctimeMs}`;
 }

@@ -89,7 +89,7 @@ function NewNotebook({ onClose }: { onClose: () => void }): ReactNode {
     });
   };
   return (
-    <Dialog label="New notebook" className="new-notebook" onClose={onClose}>
+    <Dialog label="New notebook" className="notebook-name" onClose={onClose}>
       <form onSubmit={onSubmit}>
         <h2>New notebook</h2>
         <input name="name" aria-label="Name" placeholder="analysis.ipynb" autoComplete="off" required />

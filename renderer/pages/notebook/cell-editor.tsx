@@ -8,10 +8,9 @@ import { useActions, useCursor, useNotebook, type CellActions } from "./model/ce
 import { Editor, goToLine } from "./editor/editor.tsx";
 import { highlighted } from "./editor/highlight.ts";
 import { cellLanguage, checkAgain } from "./editor/language-tools.ts";
+import { MAX_CELL_CHARACTERS, TOO_LONG } from "./model/notebook-client.ts";
 import { useNear } from "../../kit/use-near.ts";
 
-/** An edit carries the text before and after, and must fit in a request. */
-const MAX_CHARACTERS = 500_000;
 const RECHECK_MS = 500;
 
 interface Props extends Pick<CellView, "id" | "kind" | "source"> {
@@ -34,9 +33,11 @@ export function CellEditor({ id, kind, source, label, readOnly }: Props): ReactN
     const editor = view.current;
     if (!edit || !editor) return;
     editor.focus();
-    if (typeof edit === "object") goToLine(editor, edit.line);
+    const { doc, selection } = editor.state;
+    if (typeof edit === "object" && "line" in edit) goToLine(editor, edit.line);
     else {
-      const anchor = { start: 0, end: editor.state.doc.length, keep: editor.state.selection.main.head }[edit];
+      const named = { start: 0, end: doc.length, keep: selection.main.head };
+      const anchor = typeof edit === "object" ? Math.min(edit.offset, doc.length) : named[edit];
       editor.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { yMargin: 80 }) });
     }
     actions.cursor.setState({ focus: null });
@@ -107,9 +108,8 @@ function extensionsOf(
     );
   };
   const withinLimit = EditorState.changeFilter.of(({ newDoc, startState }) => {
-    if (newDoc.length <= Math.max(MAX_CHARACTERS, startState.doc.length)) return true;
-    const error = `A cell holds at most ${MAX_CHARACTERS.toLocaleString("en")} characters. Put the data in a file, and read that.`;
-    actions.client.store.setState({ error });
+    if (newDoc.length <= Math.max(MAX_CELL_CHARACTERS, startState.doc.length)) return true;
+    actions.client.store.setState({ error: TOO_LONG });
     return false;
   });
   const languages = {

@@ -35,6 +35,7 @@ export const Cell = memo(function Cell({ id, position }: { id: string; position:
   const selected = useCursor((cursor) => cursor.selected === id);
   const unrendered = useCursor((cursor) => cursor.unrendered.has(id));
   const wanted = useCursor(({ focus }) => focus?.id === id && (readOnly || !focus.edit));
+  const removed = useNotebook(({ removedElsewhere }) => removedElsewhere === id);
   const [hovered, setHovered] = useState(false);
   const box = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
@@ -61,11 +62,22 @@ export const Cell = memo(function Cell({ id, position }: { id: string; position:
       data-outdated={cell.outdated}
       tabIndex={selected ? 0 : -1}
       onFocus={() => actions.cursor.setState({ selected: id })}
+      onBlur={() => setTimeout(() => actions.client.refresh())}
       onPointerEnter={() => setHovered(true)}
       onPointerLeave={() => setHovered(false)}
     >
       <div className="cell-gutter">{kind === "code" && <RunButton cell={cell} offered={handy} />}</div>
       <div className="cell-body">
+        {removed && (
+          <p className="cell-note warn" role="status">
+            This cell was deleted elsewhere. Typing brings it back.
+          </p>
+        )}
+        {kind === "raw" && cell.laterType && (
+          <p className="cell-note muted">
+            Flowscope does not know cells of the kind “{cell.laterType}”. This one is kept as it is.
+          </p>
+        )}
         <div className="cell-input" onDoubleClick={rendered ? () => actions.focus(id, "end") : undefined}>
           {!rendered ? (
             <CellEditor {...{ id, kind, source, readOnly }} label={`Source of cell ${position + 1}`} />

@@ -2,13 +2,18 @@ import { FastForward, History, PanelRight, RotateCcw, Square } from "lucide-reac
 import type { ReactNode } from "react";
 import { useShallow } from "zustand/shallow";
 import type { CellView } from "../../../engine/host/protocol.ts";
+import { useConnection } from "../../connection/connection.ts";
+import { useHostCommand } from "../../connection/use-host-command.ts";
 import { formatCount } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
 import { StateLabel } from "../../kit/state-label.tsx";
 import { useActions, useNotebook } from "./model/cell-actions.ts";
+import { deleteNotebook, FileTools } from "./file-tools.tsx";
 import { FileName } from "./file-name.tsx";
 
 const KERNEL = { off: "No kernel yet", idle: "Kernel idle", busy: "Kernel busy", stopping: "Interrupting…" };
+
+const KEEP_OURS = { unreadable: "Overwrite the file", removed: "Save it again", "older copy": "Keep both" };
 
 interface Props {
   panel: boolean;
@@ -19,21 +24,17 @@ interface Props {
 export function NotebookBar({ panel, onPanel, onRestart }: Props): ReactNode {
   const actions = useActions();
   const status = useNotebook(useShallow((state) => state.status));
-  const sending = useNotebook((state) => state.sending);
   const outdated = useNotebook(
     useShallow(({ order, cells }) =>
       order.filter((id) => /edited|stale/.test(cells.get(id)?.outdated ?? "")),
     ),
   );
   if (!status) return null;
-  const { kernel, foreign, conflict, saveProblem, unsaved } = status;
-  const stuck = conflict ?? saveProblem;
+  const { kernel, foreign } = status;
   return (
     <header className="file-bar">
       <FileName file={actions.client.file} />
-      <span className={stuck ? "save-state bad" : "save-state muted"}>
-        {foreign ? "Read-only" : stuck ? "Not saved" : unsaved || sending ? "Saving…" : "Saved"}
-      </span>
+      <SaveState />
       {!foreign && (
         <>
           {outdated.length > 0 && (
@@ -61,6 +62,7 @@ export function NotebookBar({ panel, onPanel, onRestart }: Props): ReactNode {
           </button>
         </>
       )}
+      <FileTools />
       <button
         className="icon-button"
         aria-label="Outline and variables"
@@ -72,6 +74,22 @@ export function NotebookBar({ panel, onPanel, onRestart }: Props): ReactNode {
       </button>
     </header>
   );
+}
+
+function SaveState(): ReactNode {
+  const connected = useConnection(({ state }) => state === "open");
+  const [words, tone] = useNotebook(
+    useShallow(({ status, sending }) => {
+      const isBehind = status?.unsaved || sending;
+      if (status?.foreign) return ["Read-only", "muted"];
+      if (status?.conflict || status?.saveProblem || (isBehind && !connected)) return ["Not saved", "bad"];
+      // With no host we cannot know what the file holds by now.
+      if (!connected) return ["Not connected", "muted"];
+      if (isBehind) return ["Saving…", "muted"];
+      return [status?.example ? "Example: saved once you edit it" : "Saved", "muted"];
+    }),
+  );
+  return <span className={`save-state ${tone}`}>{words}</span>;
 }
 
 /** Leads to the running cell, or to the last one that ran if it failed. Either may be far out of sight. */
@@ -101,7 +119,9 @@ function Whereabouts(): ReactNode {
 
 export function Notices(): ReactNode {
   const { client } = useActions();
-  const { conflict, saveProblem, notice, foreign } = useNotebook(useShallow((state) => state.status)) ?? {};
+  const { perform, error: refusal } = useHostCommand();
+  const { conflict, conflictKind, saveProblem, notice, undoneBy, foreign } =
+    useNotebook(useShallow((state) => state.status)) ?? {};
   const error = useNotebook((state) => state.error);
   const resolve = (keep: "ours" | "theirs" | "both", label: string): ReactNode => (
     <button className="button" onClick={() => client.act({ t: "resolve", keep })}>
@@ -113,21 +133,34 @@ export function Notices(): ReactNode {
       {foreign && <p className="file-notice">{foreign}</p>}
       {conflict && (
         <div className="file-notice" role="alert">
-          <p>{conflict} Nothing is saved until you choose.</p>
-          {resolve("both", "Save mine as a copy")}
-          {resolve("theirs", "Load the file")}
-          {resolve("ours", "Overwrite the file")}
+          <p>
+            {conflict} Nothing is saved until you choose{conflictKind === "older copy" && ", or edit"}.
+          </p>
+          {conflictKind === "unreadable" && resolve("both", "Save mine as a copy")}
+          {conflictKind === "removed" ? (
+            <button className="button" onClick={() => perform(() => deleteNotebook(client.file))}>
+              Close it
+            </button>
+          ) : (
+            resolve("theirs", "Load the file")
+          )}
+          {resolve("ours", KEEP_OURS[conflictKind ?? "unreadable"])}
         </div>
       )}
       {notice && (
         <div className="file-notice" role="alert">
           <p>{notice}</p>
+          {undoneBy && (
+            <button className="button" onClick={() => client.act({ t: "restore", version: undoneBy })}>
+              Undo
+            </button>
+          )}
           <button className="button" onClick={() => client.act({ t: "dismiss" })}>
             Dismiss
           </button>
         </div>
       )}
-      <Problem>{saveProblem ?? error}</Problem>
+      <Problem>{saveProblem ?? error ?? refusal}</Problem>
     </>
   );
 }

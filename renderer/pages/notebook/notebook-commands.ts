@@ -44,16 +44,23 @@ export function useNotebookCommands(
     ["Move the cell down", "Mod+Shift+↓", () => actions.move(1)],
     ["Split the cell at the cursor", "Mod+Shift+Minus", () => actions.split()],
     ["Merge the cell with the next", "Shift+M", () => actions.mergeWithNext()],
-    ["Cut the cell", "X", () => (actions.copy(), actions.remove())],
+    ["Cut the cell", "X", () => actions.cut()],
     ["Copy the cell", "C", () => actions.copy()],
     ["Paste a cell below", "V", () => actions.paste()],
     ["Delete the cell", "D D", () => actions.remove()],
     ["Undo a change of cells", "Z", () => actions.revert("undo")],
     ["Redo a change of cells", "Shift+Z", () => actions.revert("redo")],
   ];
+  // When an editor loses the caret, what is typed next goes to the page's body, and must not be taken for commands.
   const under =
     (group: string) =>
-    ([title, keys, run]: Entry): WindowCommand => ({ group, title, keys, run });
+    ([title, keys, run]: Entry): WindowCommand => ({
+      group,
+      title,
+      keys,
+      run,
+      within: keys === "Mod+S" ? undefined : ".notebook",
+    });
   useWindowCommands([...running.map(under("Notebook")), ...arranging.map(under("Cells"))]);
 
   const previous = useRef({ key: "", at: 0 });

@@ -7,27 +7,38 @@ import { usePreferences } from "../../connection/workspace.ts";
 import { Confirm } from "../../kit/confirm.tsx";
 import { formatCount } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
-import { openPage, useParam } from "../../model/view-store.ts";
+import { openPage, setParam, useParam, useView } from "../../model/view-store.ts";
 import { ActionsContext, CellActions, useActions, useCursor, useNotebook } from "./model/cell-actions.ts";
 import { AddCell, Cell } from "./cell.tsx";
+import { FileTools } from "./file-tools.tsx";
+import { findAnchor } from "./model/links.ts";
 import { FileName } from "./file-name.tsx";
 import { NotebookBar, Notices } from "./notebook-bar.tsx";
 import { useNotebookCommands } from "./notebook-commands.ts";
 import { SidePanel } from "./side-panel.tsx";
 
 /** Kept while the user looks at something else, with the selection, the undo history and edits on their way. */
-const opened = new Map<string, CellActions>();
+const opened: { file: string; actions: CellActions }[] = [];
 /** The cell at the top of each, and how far it was from there. Cells out of sight have no exact height. */
-const scrolled = new Map<string, { position: number; offset: number }>();
+const scrolled = new Map<CellActions, { position: number; offset: number }>();
 
 addEventListener("beforeunload", (event) => {
-  if ([...opened.values()].some(({ client }) => client.holdsEdits)) event.preventDefault();
+  if (opened.some(({ actions }) => actions.client.holdsEdits)) event.preventDefault();
 });
 
 function actionsFor(file: string): CellActions {
-  const actions = opened.get(file) ?? new CellActions(file);
-  opened.set(file, actions);
-  return actions;
+  const known = opened.find((entry) => entry.file === file);
+  if (known) return known.actions;
+  const entry = { file, actions: new CellActions(file) };
+  opened.push(entry);
+  // The address follows a rename, and the page stays as it is, with its caret.
+  entry.actions.client.store.subscribe(({ status }) => {
+    const former = entry.file;
+    if (!status || status.file === former) return;
+    entry.file = status.file;
+    if (useView.getState().params.file === former) setParam("file", status.file);
+  });
+  return entry.actions;
 }
 
 export function NotebookPage(): ReactNode {
@@ -35,7 +46,7 @@ export function NotebookPage(): ReactNode {
   const actions = actionsFor(file);
   useEffect(() => actions.client.follow(), [actions]);
   return (
-    <ActionsContext key={file} value={actions}>
+    <ActionsContext key={opened.findIndex((entry) => entry.actions === actions)} value={actions}>
       <Opening file={file} />
     </ActionsContext>
   );
@@ -50,7 +61,8 @@ function Opening({ file }: { file: string }): ReactNode {
       <header className="file-bar">
         <FileName file={file} />
         <span className="save-state" />
-        {error && (
+        {error?.startsWith(file) && <FileTools />}
+        {error?.startsWith(file) && (
           <button
             className="button"
             onClick={() => openPage("source", { file, line: /:(\d+):/.exec(error)?.[1] ?? "1" })}
@@ -82,7 +94,7 @@ function Notebook(): ReactNode {
     actions.focus(actions.selected?.id);
   };
   return (
-    <div className="notebook fill" onKeyDownCapture={onKey}>
+    <div className="notebook fill" tabIndex={-1} onKeyDownCapture={onKey}>
       <NotebookBar panel={panel} onPanel={togglePanel} onRestart={() => setRestart("stop")} />
       <Notices />
       <div className="notebook-main">
@@ -105,24 +117,37 @@ function CellList(): ReactNode {
   const order = useNotebook(useShallow((state) => state.order));
   const foreign = useNotebook(({ status }) => status?.foreign);
   const list = useRef<HTMLDivElement>(null);
-  const { file } = actions.client;
+  const [heading, setHeading] = useParam("heading");
   useLayoutEffect(() => {
     const element = list.current as HTMLElement;
     const offsetOf = (child: Element | undefined): number =>
       (child?.getBoundingClientRect().top ?? 0) - element.getBoundingClientRect().top;
-    const left = scrolled.get(file);
+    const left = scrolled.get(actions);
     if (left) element.scrollBy(0, offsetOf(element.children[left.position]) - left.offset);
     const { selected, state } = actions;
     const blank = state.order.length === 1 && selected?.source === "";
-    if (actions.cursor.getState().selected === null) actions.focus(selected?.id, blank ? "start" : undefined);
+    // On a return the scroll position stands, and the selected cell may be out of sight.
+    if (left && selected && !blank)
+      (element.children[actions.position()] as HTMLElement).focus({ preventScroll: true });
+    else actions.focus(selected?.id ?? state.order[0], blank ? "start" : undefined);
     return () => {
       const position = Math.max(
         0,
         [...element.children].findLastIndex((child) => offsetOf(child) <= 0),
       );
-      scrolled.set(file, { position, offset: offsetOf(element.children[position]) });
+      scrolled.set(actions, { position, offset: offsetOf(element.children[position]) });
     };
-  }, [actions, file]);
+  }, [actions]);
+  useEffect(() => {
+    if (heading === null) return;
+    const anchor = findAnchor(list.current as HTMLElement, heading);
+    // The first cell may have just asked for the focus, and would scroll back.
+    if (anchor) actions.cursor.setState({ focus: null });
+    anchor?.closest<HTMLElement>(".cell")?.focus({ preventScroll: true });
+    anchor?.scrollIntoView();
+    if (!anchor) actions.client.store.setState({ error: `This notebook has no heading “${heading}”.` });
+    setHeading(null);
+  });
   return (
     <div className="notebook-cells scroll" data-long={order.length > 50} ref={list}>
       {order.map((id, position) => (

@@ -22,6 +22,7 @@ export function sanitize(
   markup: string,
   styleSheets: boolean,
   loadPicture: (path: string) => Promise<string>,
+  followLink?: (address: string) => void,
 ): DocumentFragment {
   const fragment =
     DOMPurify.sanitize(markup, {
@@ -34,10 +35,18 @@ export function sanitize(
     }) ?? new DocumentFragment();
   for (const link of fragment.querySelectorAll("a")) {
     link.removeAttribute("xlink:href");
-    // Any other address would be one of the app's own.
-    if (!/^(https?:\/\/|mailto:)/i.test(link.getAttribute("href") ?? "")) link.removeAttribute("href");
-    link.setAttribute("target", "_blank");
-    link.setAttribute("rel", "noopener noreferrer");
+    const address = link.getAttribute("href") ?? "";
+    if (/^(https?:\/\/|mailto:)/i.test(address)) {
+      link.setAttribute("target", "_blank");
+      link.setAttribute("rel", "noopener noreferrer");
+    } else if (!followLink || /^([a-z][\w+.-]*:|\/\/|#?$)/i.test(address)) link.removeAttribute("href");
+    else {
+      // The browser would take the address for one of the app's own.
+      link.setAttribute("href", "#");
+      link.setAttribute("title", address);
+      link.addEventListener("auxclick", (event) => event.preventDefault());
+      link.addEventListener("click", (event) => (event.preventDefault(), followLink(address)));
+    }
   }
   for (const image of fragment.querySelectorAll("img:not([src^='data:'])")) {
     const source = image.getAttribute("src") ?? "";

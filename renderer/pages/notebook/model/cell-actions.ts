@@ -3,12 +3,12 @@ import type { EditorView } from "@codemirror/view";
 import { createContext, use } from "react";
 import { createStore, useStore } from "zustand";
 import type { CellKind, CellView, NotebookAction } from "../../../../engine/host/protocol.ts";
-import { NotebookClient, type NotebookState } from "./notebook-client.ts";
+import { MAX_CELL_CHARACTERS, NotebookClient, type NotebookState } from "./notebook-client.ts";
 
 /** Where the keyboard is to go. With no `edit` it goes to the cell as a whole, where letters are commands. */
 export interface Focus {
   id: string;
-  edit?: "keep" | "start" | "end" | { line: number };
+  edit?: "keep" | "start" | "end" | { line: number } | { offset: number };
   /** Scroll it to the top, and not just into sight. */
   top?: boolean;
 }
@@ -18,6 +18,8 @@ interface Change {
   inverse: NotebookAction[];
   /** The cell that was selected before it. */
   selected: string | null;
+  /** By `performance.now()`. */
+  time: number;
 }
 
 export interface Cursor {
@@ -33,7 +35,10 @@ export interface Cursor {
   justRemoved: boolean;
 }
 
-let clipboard: Pick<CellView, "kind" | "source"> | undefined;
+/** The host keeps the whole cell under the name `clip`. `cutFrom` is set until a cell that was cut is pasted. */
+let clipboard:
+  | (Pick<CellView, "id" | "kind" | "source"> & { clip: string; cutFrom?: CellActions })
+  | undefined;
 
 /** What the user can do to a notebook's cells. With no id, it is done to the selected one. */
 export class CellActions {
@@ -47,9 +52,30 @@ export class CellActions {
     justRemoved: false,
   }));
   readonly editors = new Map<string, { current: EditorView | null }>();
+  /** When another window or program last changed each cell's text. */
+  private readonly editedElsewhere = new Map<string, number>();
 
   constructor(file: string) {
-    this.client = new NotebookClient(file);
+    this.client = new NotebookClient(file, {
+      cellWithCaret: () => this.caret()?.id,
+      editedElsewhere: (id) => this.editedElsewhere.set(id, performance.now()),
+      reopened: (ids) => {
+        const [caret, { selected }] = [this.caret(), this.cursor.getState()];
+        this.cursor.setState({
+          selected: ids.get(selected ?? "") ?? selected,
+          undo: [],
+          redo: [],
+          justRemoved: false,
+        });
+        if (caret) this.focus(ids.get(caret.id) ?? caret.id, { offset: caret.offset });
+      },
+    });
+    // A cell of another kind gets another editor, which must take over the caret.
+    this.client.store.subscribe((now, before) => {
+      const caret = this.caret();
+      const [was, is] = [before, now].map(({ cells }) => cells.get(caret?.id ?? "")?.kind);
+      if (caret && was && is && was !== is) this.focus(caret.id, { offset: caret.offset });
+    });
   }
 
   get state(): NotebookState {
@@ -58,8 +84,9 @@ export class CellActions {
 
   get selected(): CellView | undefined {
     const { order, cells } = this.state;
-    const id = this.cursor.getState().selected ?? "";
-    return cells.get(order.includes(id) ? id : (order[0] ?? ""));
+    const id = this.cursor.getState().selected ?? order[0] ?? "";
+    // None, if it was removed elsewhere: a command must not fall on a cell that the user never chose.
+    return order.includes(id) ? cells.get(id) : undefined;
   }
 
   focus(id: string | undefined, edit?: Focus["edit"]): void {
@@ -83,9 +110,9 @@ export class CellActions {
     this.client.act({ t: "write", id, source, base: this.state.cells.get(id)?.source ?? "" });
   }
 
-  insert(at: number, kind: CellKind, edit: Focus["edit"], source = ""): void {
+  insert(at: number, kind: CellKind, edit: Focus["edit"]): void {
     const id = newId();
-    this.change([{ t: "place", id, at, kind, source }], [{ t: "remove", id }]);
+    this.change([{ t: "place", id, at, kind, source: "" }], [{ t: "remove", id }]);
     this.focus(id, edit);
   }
 
@@ -122,14 +149,18 @@ export class CellActions {
     const { id, kind, source } = cell;
     const [head, tail] = [source.slice(0, at).replace(/\n$/, ""), source.slice(at).replace(/^\n/, "")];
     const second = { id: newId(), kind, source: tail };
-    this.change(
-      [placing(second, this.position(cell) + 1), { t: "write", id, source: head, base: source }],
+    const isTaken = this.change(
+      [
+        { t: "place", ...second, at: this.position(cell) + 1 },
+        { t: "attach", id: second.id, from: id },
+        { t: "write", id, source: head, base: source },
+      ],
       [
         { t: "write", id, source, base: head },
         { t: "remove", id: second.id },
       ],
     );
-    this.focus(second.id, "start");
+    if (isTaken) this.focus(second.id, "start");
   }
 
   mergeWithNext(cell = this.selected): void {
@@ -141,6 +172,7 @@ export class CellActions {
     this.change(
       [
         { t: "write", id, source: joined, base: source },
+        { t: "attach", id, from: next.id },
         { t: "remove", id: next.id },
       ],
       [placing(next, at), { t: "write", id, source, base: joined }],
@@ -148,11 +180,31 @@ export class CellActions {
   }
 
   copy(): void {
-    clipboard = this.selected;
+    if (!this.selected) return;
+    const { id, kind, source } = this.selected;
+    clipboard = { id, kind, source, clip: newId() };
+    this.client.act({ t: "copy", id, clip: clipboard.clip });
   }
 
+  cut(): void {
+    const { selected } = this;
+    this.copy();
+    if (selected && clipboard) clipboard.cutFrom = this;
+    this.remove();
+  }
+
+  /** A cell that was cut here comes back as itself, which the kernel still knows. */
   paste(): void {
-    if (clipboard) this.insert(this.position() + 1, clipboard.kind, undefined, clipboard.source);
+    if (!clipboard) return;
+    const { cutFrom, ...copied } = clipboard;
+    const isMove = cutFrom === this && !this.state.order.includes(copied.id);
+    const id = isMove ? copied.id : newId();
+    clipboard = copied;
+    this.change(
+      [{ ...placing({ ...copied, id }, this.position() + 1), clip: copied.clip }],
+      [{ t: "remove", id }],
+    );
+    this.focus(id);
   }
 
   /** Takes back the last change, or the last taking back. The host keeps a removed cell, with its text and outputs. */
@@ -160,9 +212,23 @@ export class CellActions {
     const cursor = this.cursor.getState();
     const last = cursor[from].at(-1);
     if (!last) return;
+    const isShared = (action: NotebookAction): boolean =>
+      (action.t === "remove" || action.t === "write") &&
+      (this.editedElsewhere.get(action.id) ?? 0) > last.time;
+    if (last.inverse.some(isShared)) {
+      this.cursor.setState({ [from]: cursor[from].slice(0, -1), justRemoved: false });
+      const error =
+        "That change stays, since its cell has been edited elsewhere. Press the key again for the one before.";
+      return this.client.store.setState({ error });
+    }
     const to = from === "undo" ? "redo" : "undo";
-    const reverse = { actions: last.inverse, inverse: last.actions, selected: cursor.selected };
-    this.client.act(...last.inverse);
+    const reverse = {
+      actions: last.inverse,
+      inverse: last.actions,
+      selected: cursor.selected,
+      time: performance.now(),
+    };
+    this.client.act(...last.inverse.map((action) => this.asSeen(action)));
     this.cursor.setState({
       [from]: cursor[from].slice(0, -1),
       [to]: [...cursor[to], reverse],
@@ -176,9 +242,7 @@ export class CellActions {
   run(ids: string[]): void {
     if (this.state.status?.foreign) return;
     this.setRendered(ids, true);
-    const code = ids.filter(
-      (id) => this.state.cells.get(id)?.kind === "code" && this.state.cells.get(id)?.source.trim(),
-    );
+    const code = ids.filter((id) => this.state.cells.get(id)?.kind === "code");
     if (code.length > 0) this.client.act({ t: "run", ids: code });
   }
 
@@ -188,18 +252,32 @@ export class CellActions {
     const editor = this.editors.get(cell.id)?.current;
     if (editor) closeCompletion(editor);
     this.run([cell.id]);
-    if (then === "stay") return cell.kind === "code" ? undefined : this.focus(cell.id);
+    if (then === "stay") return this.focus(cell.id);
     if (then === "insert" || !this.step(1)) this.insert(this.position() + 1, "code", "start");
   }
 
-  private change(actions: NotebookAction[], inverse: NotebookAction[]): void {
-    if (this.state.status?.foreign) return;
-    this.cursor.setState(({ undo, selected }) => ({
-      undo: [...undo, { actions, inverse, selected }],
-      redo: [],
-      justRemoved: false,
-    }));
-    this.client.act(...actions);
+  private change(actions: NotebookAction[], inverse: NotebookAction[]): boolean {
+    const { undo, selected } = this.cursor.getState();
+    if (this.state.status?.foreign || !this.client.act(...actions.map((action) => this.asSeen(action))))
+      return false;
+    const change = { actions, inverse, selected, time: performance.now() };
+    this.cursor.setState({ undo: [...undo, change], redo: [], justRemoved: false });
+    return true;
+  }
+
+  /** So that a removal spares what another window has typed and this one has not shown yet. */
+  private asSeen(action: NotebookAction): NotebookAction {
+    const base = action.t === "remove" ? this.state.cells.get(action.id)?.source : undefined;
+    return action.t === "remove" && base !== undefined && base.length <= MAX_CELL_CHARACTERS
+      ? { ...action, base }
+      : action;
+  }
+
+  /** Also while the user is in another window, as they are when they change the file there. */
+  private caret(): { id: string; offset: number } | undefined {
+    for (const [id, { current: view }] of this.editors)
+      if (view?.contentDOM === document.activeElement) return { id, offset: view.state.selection.main.head };
+    return undefined;
   }
 
   private setRendered(ids: string[], rendered: boolean): void {
@@ -208,8 +286,12 @@ export class CellActions {
   }
 }
 
-function placing({ id, kind, source }: Pick<CellView, "id" | "kind" | "source">, at: number): NotebookAction {
-  return { t: "place", id, at, kind, source };
+function placing(
+  { id, kind, source }: Pick<CellView, "id" | "kind" | "source">,
+  at: number,
+): NotebookAction & { t: "place" } {
+  // The host has the text already, and one past the limit might not fit in a request.
+  return { t: "place", id, at, kind, source: source.slice(0, MAX_CELL_CHARACTERS) };
 }
 
 function newId(): string {

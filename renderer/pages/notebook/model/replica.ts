@@ -38,3 +38,51 @@ export function withActions(known: Cells, actions: NotebookAction[]): Cells {
   }
   return { order, cells };
 }
+
+/** Each cell's id in a notebook that was opened anew: by its id, by a text that it has had, or by the cell that it is under. */
+export function renamedCells(
+  before: Cells,
+  after: Cells,
+  recent: Map<string, string[]>,
+): Map<string, string> {
+  const ids = new Map(before.order.filter((id) => after.cells.has(id)).map((id) => [id, id]));
+  const spare = new Set(after.order.filter((id) => !ids.has(id)));
+  const pair = (old: string, id: string | undefined): void => {
+    if (id !== undefined && !ids.has(old) && spare.delete(id)) ids.set(old, id);
+  };
+  const textOf = ({ cells }: Cells, id: string): string | undefined => cells.get(id)?.source.trim();
+  for (const old of before.order)
+    pair(
+      old,
+      [...spare].find((id) => textOf(after, id) === textOf(before, old)),
+    );
+  for (const [old, texts] of recent) {
+    const had = new Set(texts.map((text) => text.trim()).filter(Boolean));
+    pair(
+      old,
+      [...spare].find((id) => had.has(textOf(after, id) ?? "")),
+    );
+  }
+  for (const [position, old] of before.order.entries()) {
+    const above = ids.get(before.order[position - 1] ?? "");
+    if (position === 0 || above !== undefined) pair(old, after.order[after.order.indexOf(above ?? "") + 1]);
+  }
+  return ids;
+}
+
+/** The edits that bring a notebook which was opened anew up to what was typed. `recent` has each cell's last texts. */
+export function editsToRedo(
+  shown: Cells,
+  opened: Cells,
+  ids: Map<string, string>,
+  recent: Map<string, string[]>,
+): NotebookAction[] {
+  return shown.order.flatMap((id, at): NotebookAction[] => {
+    const [{ kind, source }, texts] = [shown.cells.get(id) as CellView, recent.get(id)];
+    const filed = opened.cells.get(ids.get(id) ?? "");
+    if (!texts || filed?.source.trim() === source.trim()) return [];
+    if (!filed) return [{ t: "place", id, at, kind, source }];
+    const isOurs = texts.some((text) => text.trim() === filed.source.trim());
+    return [{ t: "write", id: filed.id, source, base: isOurs ? filed.source : (texts[0] ?? "") }];
+  });
+}

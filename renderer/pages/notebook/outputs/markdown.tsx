@@ -22,6 +22,7 @@ export const Markdown = memo(function Markdown({ text, attachments = {} }: Props
       text={text}
       attachments={Object.fromEntries(urls)}
       loadPicture={client.loadPicture}
+      followLink={client.followLink}
       decorate={highlightCode}
     />
   );

@@ -19,7 +19,7 @@ export function Markup({ markup }: { markup: string }): ReactNode {
     const root = element && (element.shadowRoot ?? element.attachShadow({ mode: "open" }));
     if (!root) return;
     root.adoptedStyleSheets = [LOOK];
-    root.replaceChildren(sanitize(markup, true, client.loadPicture));
+    root.replaceChildren(sanitize(markup, true, client.loadPicture, client.followLink));
   };
   return (
     <div className="output-markup">
