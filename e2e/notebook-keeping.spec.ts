@@ -136,7 +136,7 @@ test("a notebook's cells are cut and pasted whole, its links lead on, and it is 
   await expect(page.getByRole("dialog")).toContainText("simulate(2)");
   await expectAccessible(page);
   await button(page, "Restore this version").click();
-  await expect.poll(() => read(workspace, "a.ipynb")).toMatch(/Their words.*simulate\(2\)/);
+  await expect.poll(() => read(workspace, "a.ipynb")).toMatch(/Their words.*The end.*simulate\(2\)/);
 
   await button(page, "Rename the notebook").click();
   await page.keyboard.type("b\n");

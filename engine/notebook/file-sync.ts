@@ -61,7 +61,7 @@ export class FileSync {
 
   get status(): FileStatus {
     const { file, trouble, unsaved, saveProblem } = this;
-    const older = `${file.name} was saved from a copy that lacks edits made here. Both sets of changes are shown.`;
+    const older = `${file.name} was saved from a copy that lacks edits made here. Both are shown.`;
     return {
       file: file.name,
       unsaved,

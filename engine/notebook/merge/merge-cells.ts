@@ -128,7 +128,12 @@ export function mergeCells({ versions, ours, theirs, isScript, running }: MergeI
     else if (first?.source !== own.source || first.outputs !== own.outputs) result.replacesOurs = true;
     return isUnknownToThem;
   });
-  const ordered = keepsOrder(fromFile, base) ? interleave(kept, fromFile) : interleave(fromFile, kept);
+  const common = fromFile.filter(({ id }) => saved.has(id));
+  const isOlderOrder =
+    hasNewText && !keepsOrder(common, base) && versions.some((one) => keepsOrder(common, one));
+  if (isOlderOrder) result.fromOlderCopy = true;
+  const ordered =
+    isOlderOrder || keepsOrder(common, base) ? interleave(kept, fromFile) : interleave(fromFile, kept);
   const cells = ordered.flatMap((cell) => [cell, copies.get(cell) ?? []].flat());
   return { cells, version, clashes: [...copies.keys()], ...result };
 }
@@ -183,10 +188,11 @@ function olderText(
   return nearest.text;
 }
 
-function keepsOrder(cells: Cell[], base: Version): boolean {
-  const positions = new Map(base.map(({ id }, position) => [id, position]));
-  const known = cells.flatMap(({ id }) => positions.get(id) ?? []);
-  return known.every((position, n) => position > (known[n - 1] ?? -1));
+/** Whether the version has all these cells, in this order. */
+function keepsOrder(cells: Cell[], version: Version): boolean {
+  const positions = new Map(version.map(({ id }, position) => [id, position]));
+  const found = cells.map(({ id }) => positions.get(id) ?? -1);
+  return found.every((position, n) => position > (found[n - 1] ?? -1));
 }
 
 /** The cells of `order`, with each that only `others` has under the cell that it follows there. */

@@ -57,6 +57,7 @@ test.each([
     ["fromOlderCopy"],
   ],
   ["an older copy lacks a cell", ["a 1", "c", "b 1"], ["a 1", "b 2"], ["a 1", "c", "b 2"], ["fromOlderCopy"]],
+  ["an older copy lacks a move", ["b 1", "a 1"], ["a 1", "b 2"], ["b 2", "a 1"], ["fromOlderCopy"]],
   ["an older copy has a removed cell", ["b 1"], ["a 1", "b 2"], ["b 2"], ["fromOlderCopy"]],
   [
     "they change our new line",

@@ -61,8 +61,10 @@ export function CellEditor({ id, kind, source, label, readOnly }: Props): ReactN
     return () => (clearTimeout(timer), stop());
   }, [actions, near, kind]);
 
+  // A new editor is short until it has measured its lines, which would pull the page's end up and the view with it.
+  const minHeight = `${source.split("\n").length}lh`;
   return (
-    <div className="cell-source" ref={box} onFocus={() => setUsed(true)}>
+    <div className="cell-source" style={{ minHeight }} ref={box} onFocus={() => setUsed(true)}>
       {(near || used) && !readOnly ? (
         <Editor
           key={`${kind} ${language}`}

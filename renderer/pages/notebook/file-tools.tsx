@@ -112,7 +112,7 @@ function DeleteDialog({ onClose }: { onClose: () => void }): ReactNode {
       <p>
         {status && status.kernel !== "off" && "Its kernel ends. "}
         {runs > 0 && `${formatCount(runs, "run")} in progress will be interrupted, and can be resumed. `}
-        Its runs are kept. To get it back, make a notebook of this name and choose Earlier versions.
+        Its runs are kept. To get the notebook back, make one of this name and choose Earlier versions.
       </p>
       <Problem>{error}</Problem>
       <footer>

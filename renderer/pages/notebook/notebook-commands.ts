@@ -71,7 +71,8 @@ export function useNotebookCommands(
     const twice =
       previous.current.key === key && timeStamp - previous.current.at < DOUBLE_PRESS_MS && !event.repeat;
     const onCell = target.matches(".cell");
-    previous.current = { key: twice || target.isContentEditable ? "" : key, at: timeStamp };
+    const typing = target.isContentEditable || target.matches("input, textarea, select");
+    previous.current = { key: twice || typing ? "" : key, at: timeStamp };
     const pressed = (keys: string): boolean => matches(keys, event);
     const completing = target.hasAttribute("aria-activedescendant");
     const named = [
@@ -83,7 +84,7 @@ export function useNotebookCommands(
       onCell && pressed("ArrowDown") && "J",
       onCell && pressed("Mod+Shift+ArrowUp") && "Mod+Shift+↑",
       onCell && pressed("Mod+Shift+ArrowDown") && "Mod+Shift+↓",
-      !target.isContentEditable && twice && pressed(key) && `${key} ${key}`.toUpperCase(),
+      !typing && twice && pressed(key) && `${key} ${key}`.toUpperCase(),
     ];
     const found = [...running, ...arranging].find(([, keys]) => keys !== undefined && named.includes(keys));
     if (!found) return;
