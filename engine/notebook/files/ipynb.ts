@@ -4,12 +4,12 @@ import { z } from "zod";
 import { InputError } from "../../system/input-error.ts";
 import { newCell, type Cell, type MimeBundle, type Notebook, type Output } from "../document/document.ts";
 import { forSaving } from "../document/formats.ts";
-import { memberOf, partsOf, withMembers } from "./json-text.ts";
+import { memberOf, outsideStrings, partsOf, withMembers } from "./json-text.ts";
 
 /** The latest version whose kinds of cell and output are all known. It is also the first with ids. */
 const KNOWN_MINOR = 5;
 
-const STRING_OR_INEXACT = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<![\d.])-?\d{16,}(?![\d.eE])|NaN|-?Infinity/g;
+const MAYBE_INEXACT = /(?<![\d.])-?\d{16,}(?![\d.eE])|NaN|-?Infinity/;
 const QUOTED_NUMBER = /"\\u0000number (-?\d+|NaN|-?Infinity)"/g;
 
 const LATER_TYPE = "\0later type";
@@ -214,7 +214,7 @@ export function writeOutput(output: Output, count: number | null): object {
 function parseJson(marked: string, name: string): unknown {
   const content = marked.replace(/^\uFEFF/, "");
   try {
-    return JSON.parse(content.replace(STRING_OR_INEXACT, quoteIfInexact));
+    return JSON.parse(quoteInexact(content));
   } catch (error) {
     // JSON.parse often does not say where.
     const errors: ParseError[] = [];
@@ -229,10 +229,14 @@ function parseJson(marked: string, name: string): unknown {
 }
 
 /** Python writes 64-bit ids and NaN, which `JSON.parse` would round or refuse, so they pass through as text. */
-function quoteIfInexact(token: string): string {
-  return token.startsWith('"') || JSON.stringify(Number(token)) === token
-    ? token
-    : `"\\u0000number ${token}"`;
+function quoteInexact(content: string): string {
+  let [quoted, from] = ["", 0];
+  for (const { 0: number, index } of outsideStrings(content, MAYBE_INEXACT)) {
+    if (JSON.stringify(Number(number)) === number) continue;
+    quoted += `${content.slice(from, index)}"\\u0000number ${number}"`;
+    from = index + number.length;
+  }
+  return quoted + content.slice(from);
 }
 
 function damaged(place: string, reason: string): InputError {

@@ -7,12 +7,9 @@ export interface Span {
 
 /** The items of the list, or the members of the object, whose bracket is at `opening`. */
 export function partsOf(text: string, opening: number): Span[] {
-  const token = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{},]/g;
-  token.lastIndex = opening + 1;
   const parts: Span[] = [];
-  let from = opening + 1;
-  for (let depth = 1; depth > 0;) {
-    const { 0: found, index } = token.exec(text) as RegExpExecArray;
+  let [from, depth] = [opening + 1, 1];
+  for (const { 0: found, index } of outsideStrings(text, /[[\]{},]/, from)) {
     if (found === "[" || found === "{") depth++;
     if (found === "]" || found === "}") depth--;
     if (depth > 1 || (depth === 1 && found !== ",")) continue;
@@ -20,8 +17,28 @@ export function partsOf(text: string, opening: number): Span[] {
     if (part.trim() !== "")
       parts.push({ start: index - part.trimStart().length, end: from + part.trimEnd().length });
     from = index + 1;
+    if (depth === 0) break;
   }
   return parts;
+}
+
+/** The matches that are no part of a string. A pattern for whole strings would overflow on one with millions of escapes. */
+export function* outsideStrings(text: string, pattern: RegExp, from = 0): Generator<RegExpExecArray> {
+  const token = new RegExp(`"|${pattern.source}`, "g");
+  token.lastIndex = from;
+  for (let found = token.exec(text); found; found = token.exec(text)) {
+    if (found[0] === '"') token.lastIndex = stringEnd(text, found.index);
+    else yield found;
+  }
+}
+
+function stringEnd(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let slashes = 0;
+    while (text[at - 1 - slashes] === "\\") slashes++;
+    if (slashes % 2 === 0) return at + 1;
+  }
+  return text.length;
 }
 
 /** Where the value is of a member that the object has. Of two with one key it is the last, as for `JSON.parse`. */

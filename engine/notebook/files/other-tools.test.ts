@@ -60,6 +60,8 @@ test("an edit of one line changes that line of the file and no other", () => {
     [2, "import math", "import cmath"],
     [3, "1 + 1", "2"],
     [4, "echo $1", "echo $2"],
+    [4, "The fit.", "A fit."],
+    [4, "graph TD", "graph LR"],
     [5, "import math", "import cmath"],
     [6, "Strain of Cu", "Strain of Ag"],
     [8, "A title", "The title"],
@@ -112,6 +114,14 @@ test("whatever is edited, added, moved or removed, the other cells keep their by
     }),
     { seed: 5, numRuns: 600 },
   );
+});
+
+test("an output with millions of escapes is read", () => {
+  const html = "\n".repeat(8_000_000);
+  const cells = [{ cell_type: "raw", source: "", metadata: { html } }];
+  expect(
+    parseNotebook(JSON.stringify({ nbformat: 4, cells }), "a.ipynb").cells[0].metadata.html,
+  ).toHaveLength(8_000_000);
 });
 
 test("kinds of cell and output from a later nbformat are shown as such, and in a known version are damage", () => {

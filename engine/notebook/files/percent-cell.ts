@@ -53,7 +53,12 @@ export class CellSyntax {
   }
 
   /** Of the lines that the cell had `before`, those that still say the same are kept, and so are the blank ones at its top. */
-  linesOf(kind: CellKind, source: string, before: CellLines = { marker: "", lines: [] }): CellLines {
+  linesOf(
+    kind: CellKind,
+    source: string,
+    isOneCell: (cell: CellLines) => boolean,
+    before: CellLines = { marker: "", lines: [] },
+  ): CellLines {
     const body = trimmed(source);
     const lines = body === "" ? [] : body.split("\n");
     const magic = kind === "code" && this.magics !== "none" ? LANGUAGE_MAGIC.exec(lines[0] ?? "") : null;
@@ -82,7 +87,7 @@ export class CellSyntax {
     );
     const kept = { marker, lines: [...before.lines.slice(0, top), ...middle, ...before.lines.slice(bottom)] };
     // A line can mean something else in its new place, such as inside a string.
-    return this.sourceOf(kept) === body && !kept.lines.some((line) => this.marker.test(line)) ? kept : plain;
+    return this.sourceOf(kept) === body && isOneCell(kept) ? kept : plain;
   }
 
   /** In Python, what is not code may be one string in triple quotes. */

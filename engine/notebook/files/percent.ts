@@ -1,7 +1,7 @@
 // A script whose cells start at `// %%` or `# %%` lines, as Jupytext, VS Code and Spyder write it.
 import { newCell, newNotebook, type Cell, type Language, type Notebook } from "../document/document.ts";
+import { cellStarts } from "./cell-starts.ts";
 import { CellSyntax, kindOf, markerPattern, trimmed, type CellLines } from "./percent-cell.ts";
-import { quoteAfter } from "./python-lines.ts";
 
 const LINE_BREAK = /\r\n|\r|\n/;
 
@@ -47,12 +47,15 @@ export function writePercent({ cells, stored }: Notebook, language: Language): s
   const { head, tail, eol } = stored?.format === language ? stored : { head: "", tail: "\n", eol: "\n" };
   if (cells.length === 0) return head;
   const syntax = new CellSyntax(language, head);
+  const isOneCell = ({ marker, lines }: CellLines): boolean =>
+    cellStarts([marker, ...lines], 0, syntax).length === 1;
   const written = cells.map((cell, position) => {
     const kept = cell.stored?.format === language ? cell.stored : undefined;
     const before = kept && cellLines(kept.text, syntax);
     const gap = position === cells.length - 1 ? tail : (kept?.gap ?? eol + eol);
     const isSame = kept?.read.kind === cell.kind && kept.read.source === trimmed(cell.source);
-    const { marker, lines } = isSame && before ? before : syntax.linesOf(cell.kind, cell.source, before);
+    const { marker, lines } =
+      isSame && before ? before : syntax.linesOf(cell.kind, cell.source, isOneCell, before);
     const text = isSame ? kept.text : [marker, ...lines].join(eol);
     if (before?.marker !== "") return text + gap;
     const plain = `${syntax.comment} %%`;
@@ -110,57 +113,4 @@ function headerLength(lines: string[], language: Language): number {
     if (lines[position]?.trimEnd() === `${comment} ---`) return position + 1;
   }
   return length;
-}
-
-/** The number of each cell's first line. */
-function cellStarts(lines: string[], top: number, syntax: CellSyntax): number[] {
-  const quoted = quotedLines(lines, syntax);
-  const starts: number[] = [];
-  let within: "nothing" | "code" | "text" | "empty text" = "nothing";
-  for (let position = top; position < lines.length; position++) {
-    const line = lines[position] as string;
-    if (line.trim() === "" || quoted[position]) continue;
-    if (syntax.marker.test(line)) {
-      starts.push(position);
-      within = kindOf(line) === "code" ? "code" : "empty text";
-    } else if (within === "code") continue;
-    else if (within !== "nothing" && syntax.isComment(line)) {
-      position = fenceEnd(lines, position, syntax);
-      within = "text";
-    } else if (within === "empty text" && isQuotedText(lines, position, quoted, syntax)) within = "nothing";
-    else {
-      // Code under a Markdown cell stays code: a save would otherwise comment it out.
-      starts.push(position);
-      within = "code";
-    }
-  }
-  return starts;
-}
-
-/** Which lines start inside a string of Python's. One that is never closed is a slip, and must not swallow cells. */
-function quotedLines(lines: string[], syntax: CellSyntax): boolean[] {
-  if (syntax.language !== "python") return [];
-  let quote = "";
-  const quoted = lines.map((line) => {
-    const isInside = quote !== "";
-    quote = quoteAfter(line, quote);
-    return isInside;
-  });
-  return quote === "" ? quoted : [];
-}
-
-function isQuotedText(lines: string[], first: number, quoted: boolean[], syntax: CellSyntax): boolean {
-  let end = first + 1;
-  while (quoted[end]) end++;
-  return syntax.quotedText({ marker: "[md]", lines: lines.slice(first, end) }) !== null;
-}
-
-/** The last line of the fenced block that opens here, or else this line. Mermaid's comments in one look like markers. */
-function fenceEnd(lines: string[], opening: number, syntax: CellSyntax): number {
-  const textOf = (position: number): string =>
-    lines[position]?.trim().slice(syntax.comment.length).trim() ?? "";
-  const fence = /^(```|~~~)(?=mermaid)/.exec(textOf(opening))?.[0];
-  for (let position = opening + 1; fence && syntax.isComment(lines[position] ?? ""); position++)
-    if (textOf(position) === fence) return position;
-  return opening;
 }
