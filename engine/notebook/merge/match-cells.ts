@@ -3,12 +3,13 @@ import type { Cell } from "../document/document.ts";
 
 /** Past this many pairs, the changed cells of one stretch are paired in their order. */
 const MAX_PAIRS = 10_000;
+const MIN_LIKENESS_IF_MOVED = 0.3;
 
 type Matchable = Pick<Cell, "id" | "source">;
 
 /**
  * Which of the known cells each cell of a file is. Percent files and older notebooks have no ids, so it goes by id, then
- * by text, and then by likeness among the cells that stand between the same neighbours.
+ * by text, and then by likeness, first among the cells that stand between the same neighbours.
  */
 export function matchCells<Known extends Matchable>(known: Known[], read: Cell[]): Map<Cell, Known> {
   const matches = new Map<Cell, Known>();
@@ -49,16 +50,23 @@ export function matchCells<Known extends Matchable>(known: Known[], read: Cell[]
     if (matches.has(cell)) above = matches.get(cell);
     else stretchUnder(above).news.push(cell);
   }
-  for (const { olds, news } of stretches.values())
-    for (const [cell, old] of likeliestPairs(olds, news)) pair(cell, old);
+  for (const { olds, news } of stretches.values()) {
+    for (const [cell, old] of likeliestPairs(olds, news, 0)) pair(cell, old);
+    // Cells with no word in common are a pair only if they take each other's place.
+    if (olds.length === news.length) for (const [n, cell] of news.entries()) pair(cell, olds[n]);
+  }
+  for (const [cell, old] of likeliestPairs([...spare.values()], unmatched(), MIN_LIKENESS_IF_MOVED))
+    pair(cell, old);
   return matches;
 }
 
-/** The best first. Cells with no word in common are a pair only if they take each other's place. */
-function likeliestPairs<Known extends Matchable>(olds: Known[], news: Cell[]): [Cell, Known | undefined][] {
-  const inPlace =
-    olds.length === news.length ? news.map((cell, n): [Cell, Known | undefined] => [cell, olds[n]]) : [];
-  if (olds.length * news.length > MAX_PAIRS) return inPlace;
+/** The best first. Likeness is the share of their words that both have. */
+function likeliestPairs<Known extends Matchable>(
+  olds: Known[],
+  news: Cell[],
+  least: number,
+): [Cell, Known][] {
+  if (olds.length * news.length > MAX_PAIRS) return [];
   const wordsOf = ({ source }: Matchable): Set<string> => new Set(source.match(/[\p{L}\p{N}_]+/gu));
   const oldWords = olds.map(wordsOf);
   const scored = news.flatMap((cell) => {
@@ -69,6 +77,6 @@ function likeliestPairs<Known extends Matchable>(olds: Known[], news: Cell[]): [
       return { cell, old, likeness: shared && shared / (words.length + others.size - shared) };
     });
   });
-  const alike = scored.filter(({ likeness }) => likeness > 0).sort((a, b) => b.likeness - a.likeness);
-  return [...alike.map(({ cell, old }): [Cell, Known] => [cell, old]), ...inPlace];
+  const alike = scored.filter(({ likeness }) => likeness > least).sort((a, b) => b.likeness - a.likeness);
+  return alike.map(({ cell, old }) => [cell, old]);
 }
