@@ -27,7 +27,7 @@ test("a stranger's notebook shows its outputs, runs no script, and cannot restyl
   ];
   const text = JSON.stringify({ nbformat: 4, cells, metadata: {} });
   write(workspace, "stranger.ipynb", text);
-  write(workspace, "python.ipynb", text.replace(/\{\}\}$/, '{"language_info": {"name": "python"}}}'));
+  write(workspace, "julia.ipynb", text.replace(/\{\}\}$/, '{"language_info": {"name": "julia"}}}'));
   write(workspace, "torn.ipynb", '{\n"cells": [');
   write(workspace, "my figure.svg", svg(""));
   const { page } = await launch();
@@ -48,8 +48,8 @@ test("a stranger's notebook shows its outputs, runs no script, and cannot restyl
   await expect(page.getByText("No kernel yet")).toBeVisible();
   await expect(page).toHaveTitle(/Flowscope/);
 
-  await openFile(page, "python.ipynb");
-  await expect(page.getByText("written in python")).toBeVisible();
+  await openFile(page, "julia.ipynb");
+  await expect(page.getByText("written in julia")).toBeVisible();
   await expect(cell(page, 2).whole).toContainText("process.exit()");
   await expect(button(page, "Run all")).toBeHidden();
   await openFile(page, "torn.ipynb");
