@@ -1,3 +1,4 @@
+import { messageOf } from "../flow/errors.ts";
 import { now } from "../system/clock.ts";
 import { languageOf, type Cell, type Notebook, type Output } from "./document/document.ts";
 import type { Kernel, KernelListener } from "./kernel-process.ts";
@@ -163,10 +164,17 @@ export class ExecutionQueue {
       event: (event, bytes) => this.onKernelEvent(event, bytes),
       printed: (name, text) => this.add(this.latest, stream(name, text), 0),
     };
-    const kernel =
-      languageOf(this.notebook()) === "python"
-        ? new PythonKernel(workspace, file, listener, this.options)
-        : startTypeScriptKernel(workspace, file, listener);
+    let kernel: Kernel;
+    try {
+      kernel =
+        languageOf(this.notebook()) === "python"
+          ? new PythonKernel(workspace, file, listener, this.options)
+          : startTypeScriptKernel(workspace, file, listener);
+    } catch (error) {
+      // It fails its cell as any other lost kernel does, so that the queue is not left waiting.
+      const exited = Promise.resolve(`The kernel could not start: ${messageOf(error)}`);
+      kernel = { exited, send() {}, kill: () => Promise.resolve() };
+    }
     void kernel.exited.then((how) => this.onKernelExit(how));
     return kernel;
   }

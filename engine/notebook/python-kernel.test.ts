@@ -12,7 +12,7 @@ export default campaign({ name: "scaled", run: async () => [await scale(1), awai
 
 describeWithPython("Python cells", () => {
   const { open, folder, host, read } = openWorkspace(
-    { "sub/.env": "NOTEBOOK_TEST=from-env", "lib.py": "TEN = 10", "campaign.ts": CAMPAIGN },
+    { "sub/.env": "NOTEBOOK_TEST=from-env", "launch.py": "TEN = 10", "campaign.ts": CAMPAIGN },
     afterAll,
   );
   let book: Window;
@@ -27,6 +27,7 @@ describeWithPython("Python cells", () => {
   };
   const texts = (id: string) => book.cell(id).outputs.map(({ text, data }) => text ?? data["text/plain"]);
 
+  afterAll(() => void vi.unstubAllEnvs());
   beforeAll(async () => {
     vi.stubEnv("FLOWSCOPE_PYTHON", testPython);
     book = await open(host.createNotebook("sub/book", "python"));
@@ -41,11 +42,11 @@ describeWithPython("Python cells", () => {
   });
 
   test("run in the chosen interpreter and the notebook's folder, with magics, await and the workspace's files", async () => {
-    const { printed, value } = await book.run(`import asyncio, os, subprocess, sys, lib
+    const { printed, value } = await book.run(`import asyncio, os, subprocess, sys, launch
 %env GREETING=hej
 !echo $GREETING
 await asyncio.sleep(0)
-sys.executable, os.path.basename(os.getcwd()), os.environ["NOTEBOOK_TEST"], lib.TEN`);
+sys.executable, os.path.basename(os.getcwd()), os.environ["NOTEBOOK_TEST"], launch.TEN`);
     expect(printed).toMatch(/hej\r?\nhej/);
     expect(value.replace(/\s+/g, " ")).toBe(`('${testPython}', 'sub', 'from-env', 10)`);
     expect((await book.run("len?")).outputs[0].data["text/plain"]).toMatch("Return the number of items");
@@ -261,5 +262,7 @@ while True: pass
     expect(await value("1")).toMatch(
       "gone, from FLOWSCOPE_PYTHON, cannot run Python cells: there is no such file",
     );
+    vi.stubEnv("TMPDIR", "/gone");
+    expect(await value("1")).toMatch(/could not start: ENOENT.*gone/);
   });
 });

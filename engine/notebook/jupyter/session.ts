@@ -15,6 +15,7 @@ interface Running {
 }
 
 const INTERRUPTED = { ename: "KeyboardInterrupt", evalue: "The cell was interrupted." };
+const UNFINISHED = { ename: "KernelError", evalue: "IPython did not finish the cell." };
 
 /** One kernel's cells, as Jupyter's requests and messages. Each that is run ends with one `done`. */
 export class JupyterSession {
@@ -105,8 +106,9 @@ export class JupyterSession {
   private finish({ request, report, skipped, interrupted, showedError }: Running): void {
     const { cell, count } = request;
     this.running = undefined;
-    // An interrupt may land in IPython's own code, and then nothing is reported.
-    const failure = skipped || (interrupted && !report) ? INTERRUPTED : report?.failure;
+    // Nothing is reported when IPython's own code has failed, or has been hit by the interrupt.
+    const unreported = interrupted ? INTERRUPTED : UNFINISHED;
+    const failure = report && !skipped ? report.failure : unreported;
     // A wrong magic is only printed.
     if (failure && !showedError) this.emit({ t: "output", cell, output: errorOutput(failure) });
     const { read = [], assigned = [], removed = [], variables = [] } = report ?? {};

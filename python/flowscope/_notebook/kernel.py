@@ -18,8 +18,9 @@ from flowscope._notebook.namespace import Namespace
 
 def serve(connection_file: str, workspace: str) -> None:
     notebook.workspace = Path(workspace)
-    # As in a run's workers: last, so that a folder of the workspace hides no installed package.
-    sys.path.append(workspace)
+    # Last, so that a folder of the workspace hides no installed package, and our launch.py no file of the user's.
+    ours = sys.path[0]
+    sys.path[:] = [*(folder for folder in sys.path if folder != ours), workspace, ours]
     if sys.prefix != sys.base_prefix:
         # So that `!pip` and `!python` mean this environment, which nobody may have activated.
         os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])

@@ -115,10 +115,13 @@ function Failure({ error }: { error: Extract<CellOutput, { output_type: "error" 
   const { ename, evalue, traceback, places } = error;
   const visit = ({ cell, file = "", line }: ErrorPlace): void =>
     cell ? actions.focus(cell, { line }) : openSource(file, line);
-  // The heading has the name and the message already, and IPython begins with a rule.
+  // The heading has the name and the message already, and IPython opens with a rule and the name.
   const heading = terminalText(`${ename}: ${evalue}`).trim();
   const trace = traceback
-    .filter((entry) => terminalText(entry).trim() !== heading && !/^-{20,}$/.test(terminalText(entry)))
+    .filter((entry, position) => {
+      const text = terminalText(entry).trim();
+      return text !== heading && !(position < 2 && /^-{20,}$|^\w+ +Traceback \(.*\)$/.test(text));
+    })
     .join("\n")
     .replace(`${ename}: ${evalue}\n`, "")
     .trimEnd();
