@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { describeOnSlurm } from "../../engine/backends/slurm/fixtures/cluster.ts";
 import { modelServer, type Reply } from "../../test/model-server.ts";
 import { describeWithPython, testPython } from "../../test/python/interpreter.ts";
+import { soakTest } from "../../test/soak-only.ts";
 import { example, until, workspace, type Workspace } from "../../test/workspace.ts";
 
 const RUN = ["run", example("alloy-search", "campaign.py"), "--python", testPython];
@@ -43,6 +44,21 @@ describeWithPython("on this machine", () => {
     const curve = (await openRun(id, { workspace: space.dir })).metrics();
     expect(curve.map(({ step }) => step)).toEqual([2, 4, 6]);
     expect(curve.at(-1).value).toBe(result.best_mev_per_atom);
+  });
+
+  soakTest("the notebook finds what its stored outputs show, and starts no run twice", async () => {
+    const space = workspace();
+    const filter = (file: string) => !file.endsWith(".flowscope");
+    fs.cpSync(example("alloy-search", "."), space.dir, { recursive: true, filter });
+    const stored = fs.readFileSync(space.path("analysis.ipynb"), "utf8");
+    const best = /Ag\d+Au\d+: .* by greedy with seed 0/.exec(stored)![0];
+    const fewer = stored.replace("SEEDS = [0, 1, 2]", "SEEDS = [0]").replace(/POLICIES = \[.*\]/, "POLICIES = ['greedy']");
+    space.write("analysis.ipynb", fewer);
+    for (const _time of [1, 2]) {
+      const { code, stdout } = await space.start(["notebook", "analysis.ipynb"], { FLOWSCOPE_PYTHON: testPython }).ended;
+      expect([code, stdout]).toEqual([0, expect.stringContaining(best)]);
+    }
+    expect(await space.json("runs")).toHaveLength(2);
   });
 
   test("a model is told why it was rejected, and the rules plan when it keeps failing", async () => {
