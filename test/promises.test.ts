@@ -43,7 +43,7 @@ const FLAGS = {
   pack: "--output",
   export: `${TOLERANCES} --format --output`,
   import: "--json",
-  notebook: "--output",
+  notebook: "--output --python",
   init: "--python",
   doctor: "--python --slurm --partition --account --qos --setup --wait --json",
 };

@@ -143,8 +143,9 @@ export function createProgram(): Command {
     );
   command("notebook <file>", "run a notebook from top to bottom; exit 1 at the first cell that fails")
     .option("--output <file>", "write the notebook, with its outputs, to this file")
-    .action(async (file: string, { output }: { output?: string }) =>
-      (await import("./notebook-command.ts")).runNotebook(workspace, file, output),
+    .option("--python <path>", "the interpreter for Python cells, or its environment's folder")
+    .action(async (file: string, { output, python }: { output?: string; python?: string }) =>
+      (await import("./notebook-command.ts")).runNotebook(workspace, file, output, python),
     );
   command("init [dir]", "make a starter workspace with a campaign.ts")
     .option("--python", "write a campaign.py instead")

@@ -241,8 +241,8 @@ except NotImplementedError:
 while True: pass
 `,
     );
-    const { child, ended } = folder.start(["notebook", "busy.py"], {
-      FLOWSCOPE_PYTHON: testPython,
+    const { child, ended } = folder.start(["notebook", "busy.py", "--python", testPython], {
+      FLOWSCOPE_PYTHON: "overridden",
       TMPDIR: folder.dir,
     });
     await until(() => fs.existsSync(folder.path("pids")) && folder.lines("pids").length === 3);

@@ -138,5 +138,5 @@ function whyNoKernel({ command, from }: PythonChoice, missing: boolean, ending: 
   if (missing)
     return `Python cells need ipykernel, and ${python}, has none. Install it: ${quoted} -m pip install ipykernel`;
   const cause = ending.includes("ENOENT") ? "there is no such file" : `it ${ending}`;
-  return `The interpreter ${python}, cannot run Python cells: ${cause}. Name a Python 3.10 or later in FLOWSCOPE_PYTHON.`;
+  return `The interpreter ${python}, cannot run Python cells: ${cause}. Name a Python 3.10 or later ${from === "flag" ? "with --python" : "in FLOWSCOPE_PYTHON"}.`;
 }

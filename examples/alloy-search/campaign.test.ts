@@ -52,10 +52,14 @@ describeWithPython("on this machine", () => {
     fs.cpSync(example("alloy-search", "."), space.dir, { recursive: true, filter });
     const stored = fs.readFileSync(space.path("analysis.ipynb"), "utf8");
     const best = /Ag\d+Au\d+: .* by greedy with seed 0/.exec(stored)![0];
-    const fewer = stored.replace("SEEDS = [0, 1, 2]", "SEEDS = [0]").replace(/POLICIES = \[.*\]/, "POLICIES = ['greedy']");
+    const fewer = stored
+      .replace("SEEDS = [0, 1, 2]", "SEEDS = [0]")
+      .replace(/POLICIES = \[.*\]/, "POLICIES = ['greedy']");
     space.write("analysis.ipynb", fewer);
-    for (const _time of [1, 2]) {
-      const { code, stdout } = await space.start(["notebook", "analysis.ipynb"], { FLOWSCOPE_PYTHON: testPython }).ended;
+    for (let time = 0; time < 2; time++) {
+      const { code, stdout } = await space.start(["notebook", "analysis.ipynb"], {
+        FLOWSCOPE_PYTHON: testPython,
+      }).ended;
       expect([code, stdout]).toEqual([0, expect.stringContaining(best)]);
     }
     expect(await space.json("runs")).toHaveLength(2);
