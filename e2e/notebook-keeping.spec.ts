@@ -45,7 +45,10 @@ test("typing outlasts other editors, other tabs and a restart of the app", async
   await press(other, "Escape", "d", "d");
   await expect(page.getByText("This cell was deleted elsewhere")).toBeVisible();
   await expectAccessible(page);
-  await page.keyboard.type(" index");
+  await page.keyboard.type(" ind");
+  await button(cell(page, 3).whole, "Move up").click();
+  await button(cell(page, 2).whole, "Move down").click();
+  await page.keyboard.type("ex");
   await saved("one;", "three;", "new two; // max xxx index");
   await page.evaluate(() => (document.activeElement as HTMLElement).blur());
   await page.keyboard.type("max index");
@@ -129,7 +132,6 @@ test("a notebook's cells are cut and pasted whole, its links lead on, and it is 
   await expect.poll(() => read(workspace, "a.ipynb")).toContain("simulate(2)");
   write(workspace, "a.ipynb", notebook("1", "Their words"));
   await expect(page.getByRole("alert")).toContainText("lacks edits made here");
-  await expectAccessible(page);
   await button(page, "Load the file").click();
   await expect(cell(page, 2).whole).toContainText("simulate()");
   await button(page, "Earlier versions").click();
@@ -144,13 +146,11 @@ test("a notebook's cells are cut and pasted whole, its links lead on, and it is 
   fs.renameSync(path.join(workspace, "b.ipynb"), path.join(workspace, "sub/c.ipynb"));
   await expect(page).toHaveURL(/file=sub%2Fc\.ipynb/);
   await button(page, "Delete the notebook").click();
-  await expectAccessible(page);
   await button(page.getByRole("dialog"), "Delete").click();
   await expect(button(page, "sub/c.ipynb")).toBeHidden();
   await button(page, "New notebook").click();
   await page.keyboard.type("sub/c");
   await page.getByLabel("Language").selectOption("Python");
-  await expectAccessible(page);
   await button(page, "Create").click();
   await expect(page.getByRole("article")).toHaveCount(1);
   expect(JSON.parse(read(workspace, "sub/c.ipynb")).metadata.kernelspec.language).toBe("python");

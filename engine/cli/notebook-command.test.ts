@@ -29,15 +29,15 @@ test.each([
   [["none.ipynb"], "none.ipynb does not exist"],
   [["empty.ipynb"], "has no cells"],
   [["bad.ipynb"], "bad.ipynb:1:2: it is not JSON"],
-  [["python.ipynb"], "written in python"],
+  [["julia.ipynb"], "written in julia"],
   [["a.ts", "--output", "no/out.ipynb"], "cannot be written"],
-  [["a.ts", "--output", "out.html"], "must end in .ipynb or .ts"],
+  [["a.ts", "--output", "out.html"], "must end in .ipynb, .ts or .py"],
 ])("%j is refused with exit 2 before anything runs", async (args, message) => {
   const folder = workspace({
     "a.ts": percent("console.log('ran')"),
     "empty.ipynb": "",
     "bad.ipynb": "{,",
-    "python.ipynb": '{"nbformat": 4, "cells": [], "metadata": {"language_info": {"name": "python"}}}',
+    "julia.ipynb": '{"nbformat": 4, "cells": [], "metadata": {"language_info": {"name": "julia"}}}',
   });
   expect(await folder.flowscope("notebook", ...args)).toEqual({
     code: 2,

@@ -5,7 +5,8 @@ import type { Cell, Notebook } from "./document/document.ts";
 import { History, type VersionReason } from "./files/history.ts";
 import { formatNotebook, formatOf, parseNotebook, readNotebookText } from "./files/notebook-file.ts";
 import { WatchedFile } from "./files/watched-file.ts";
-import { mergeCells, versionOf, type Merged, type Version } from "./merge/merge-cells.ts";
+import { mergeCells, type Merged } from "./merge/merge-cells.ts";
+import { versionOf, type Version } from "./merge/versions.ts";
 import type { FileStatus } from "./protocol.ts";
 
 const SAVE_AFTER_MS = 500;

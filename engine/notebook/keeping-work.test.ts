@@ -1,6 +1,8 @@
 // Other editors, other windows, renames and restarts, none of which may cost the user any work.
 import fs from "node:fs";
+import { glob } from "tinyglobby";
 import { expect, test } from "vitest";
+import { ROOT } from "../../test/workspace.ts";
 import { code, ipynb, percent, sources } from "./fixtures/notebook-texts.ts";
 import { openWorkspace } from "./fixtures/open-notebook.ts";
 
@@ -208,4 +210,7 @@ test("an example's file is left alone when its outputs change, until it is edite
   await notebooks.close();
   expect(read("a.ipynb")).toBe(original);
   expect(read("b.ipynb")).not.toMatch(/old|example/);
+  const examples = await glob("examples/**/*.ipynb", { cwd: ROOT, absolute: true });
+  const marks = examples.map((file) => JSON.parse(fs.readFileSync(file, "utf8")).metadata.flowscope);
+  expect(new Set(marks.map((mark) => mark?.example))).toEqual(new Set([true]));
 });

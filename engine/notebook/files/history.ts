@@ -72,12 +72,17 @@ export class History {
     return id;
   }
 
+  /** Versions that cannot be moved stay under the old name: the notebook has been renamed already. */
   rename(name: string): void {
-    const files = this.list().map(({ id }) => [id, this.fileOf(id)] as const);
+    const former = new History(this.workspace, this.name);
     this.name = name;
-    for (const [id, file] of files) {
-      makePrivateFolder(this.workspace, path.dirname(this.fileOf(id)));
-      fs.renameSync(file, this.fileOf(id));
+    try {
+      for (const { id } of former.list()) {
+        makePrivateFolder(this.workspace, path.dirname(this.fileOf(id)));
+        fs.renameSync(former.fileOf(id), this.fileOf(id));
+      }
+    } catch (error) {
+      console.error(`The history of ${former.name} was not moved: ${(error as Error).message}`);
     }
   }
 

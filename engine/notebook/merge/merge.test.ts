@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { newCell } from "../document/document.ts";
-import { mergeCells, versionOf } from "./merge-cells.ts";
+import { mergeCells } from "./merge-cells.ts";
+import { versionOf } from "./versions.ts";
 import { mergeLines, mergeTyping } from "./merge-text.ts";
 
 test.each([

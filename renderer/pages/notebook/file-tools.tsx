@@ -19,15 +19,10 @@ const TOOLS = [
 
 /** What can be done to the notebook's file as a whole. One that cannot be opened has no versions to compare with. */
 export function FileTools(): ReactNode {
-  const actions = useActions();
   const isOpen = useNotebook(({ status }) => status !== null);
   const [chosen, choose] = useState<(typeof TOOLS)[number] | null>(null);
   const tools = isOpen ? TOOLS : TOOLS.slice(1);
   useWindowCommands(tools.map((tool) => ({ group: "Notebook", title: tool.title, run: () => choose(tool) })));
-  const close = (): void => {
-    choose(null);
-    actions.focus(actions.selected?.id);
-  };
   return (
     <>
       {tools.map((tool) => (
@@ -41,7 +36,7 @@ export function FileTools(): ReactNode {
           <tool.Icon />
         </button>
       ))}
-      {chosen && <chosen.Shown onClose={close} />}
+      {chosen && <chosen.Shown onClose={() => choose(null)} />}
     </>
   );
 }

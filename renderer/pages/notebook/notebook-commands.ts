@@ -51,7 +51,7 @@ export function useNotebookCommands(
     ["Undo a change of cells", "Z", () => actions.revert("undo")],
     ["Redo a change of cells", "Shift+Z", () => actions.revert("redo")],
   ];
-  // When an editor loses the caret, what is typed next goes to the page's body, and must not be taken for commands.
+  // Only on a cell as a whole. Wherever an editor's lost caret lands, what is typed next must not be taken for commands.
   const under =
     (group: string) =>
     ([title, keys, run]: Entry): WindowCommand => ({
@@ -59,7 +59,7 @@ export function useNotebookCommands(
       title,
       keys,
       run,
-      within: keys === "Mod+S" ? undefined : ".notebook",
+      within: keys === "Mod+S" ? undefined : ".cell:focus",
     });
   useWindowCommands([...running.map(under("Notebook")), ...arranging.map(under("Cells"))]);
 
@@ -71,8 +71,7 @@ export function useNotebookCommands(
     const twice =
       previous.current.key === key && timeStamp - previous.current.at < DOUBLE_PRESS_MS && !event.repeat;
     const onCell = target.matches(".cell");
-    const typing = target.isContentEditable || target.matches("input, textarea, select");
-    previous.current = { key: twice || typing ? "" : key, at: timeStamp };
+    previous.current = { key: twice || !onCell ? "" : key, at: timeStamp };
     const pressed = (keys: string): boolean => matches(keys, event);
     const completing = target.hasAttribute("aria-activedescendant");
     const named = [
@@ -84,7 +83,7 @@ export function useNotebookCommands(
       onCell && pressed("ArrowDown") && "J",
       onCell && pressed("Mod+Shift+ArrowUp") && "Mod+Shift+↑",
       onCell && pressed("Mod+Shift+ArrowDown") && "Mod+Shift+↓",
-      !typing && twice && pressed(key) && `${key} ${key}`.toUpperCase(),
+      onCell && twice && pressed(key) && `${key} ${key}`.toUpperCase(),
     ];
     const found = [...running, ...arranging].find(([, keys]) => keys !== undefined && named.includes(keys));
     if (!found) return;

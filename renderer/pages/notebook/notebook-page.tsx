@@ -1,7 +1,7 @@
 // The notebook's page. The notebook itself belongs to the host: `model` keeps this window's copy of it, `editor`
 // edits a cell or a source file, and `outputs` draws what cells gave.
 import "./notebook.css";
-import { useEffect, useLayoutEffect, useRef, useState, type ReactNode } from "react";
+import { useEffect, useLayoutEffect, useRef, useState, type MouseEvent, type ReactNode } from "react";
 import { useShallow } from "zustand/shallow";
 import { usePreferences } from "../../connection/workspace.ts";
 import { Confirm } from "../../kit/confirm.tsx";
@@ -91,10 +91,9 @@ function Notebook(): ReactNode {
     setRestart(null);
     if (confirmed) actions.client.act({ t: "restart" });
     if (confirmed && restart === "run all") actions.run(actions.state.order);
-    actions.focus(actions.selected?.id);
   };
   return (
-    <div className="notebook fill" tabIndex={-1} onKeyDownCapture={onKey}>
+    <div className="notebook fill" tabIndex={-1} onKeyDownCapture={onKey} onMouseDown={keepFocus}>
       <NotebookBar panel={panel} onPanel={togglePanel} onRestart={() => setRestart("stop")} />
       <Notices />
       <div className="notebook-main">
@@ -110,6 +109,13 @@ function Notebook(): ReactNode {
       )}
     </div>
   );
+}
+
+/** A click on one of the notebook's own buttons leaves the caret where it is, so that typing can go on. */
+function keepFocus(event: MouseEvent): void {
+  const tools = ":is(.file-bar, .file-notice, .cell-gutter, .cell-tools) button:not(dialog *)";
+  if ((event.target as Element).closest(tools) && document.activeElement?.closest(".cell"))
+    event.preventDefault();
 }
 
 function CellList(): ReactNode {

@@ -122,17 +122,17 @@ export class CellActions {
 
   remove(cell = this.selected): void {
     if (!cell) return;
-    const at = this.position(cell);
+    const [at, caret] = [this.position(cell), this.caret()];
     this.change([{ t: "remove", id: cell.id }], [placing(cell, at)]);
     this.cursor.setState({ justRemoved: true });
-    this.focus(this.state.order[at] ?? this.state.order.at(-1));
+    if (!caret || caret.id === cell.id) this.focus(this.state.order[at] ?? this.state.order.at(-1));
   }
 
   move(by: 1 | -1, cell = this.selected): void {
     const at = this.position(cell);
     if (!cell || this.state.order[at + by] === undefined) return;
     this.change([placing(cell, at + by)], [placing(cell, at)]);
-    this.focus(cell.id);
+    this.stayIn(cell.id);
   }
 
   retype(kind: CellKind, cell = this.selected): void {
@@ -140,7 +140,7 @@ export class CellActions {
     const { id } = cell;
     this.change([{ t: "retype", id, kind }], [{ t: "retype", id, kind: cell.kind }]);
     this.setRendered([id], false);
-    this.focus(id);
+    this.stayIn(id);
   }
 
   split(cell = this.selected): void {
@@ -271,6 +271,12 @@ export class CellActions {
     return action.t === "remove" && base !== undefined && base.length <= MAX_CELL_CHARACTERS
       ? { ...action, base }
       : action;
+  }
+
+  /** A caret stays in its editor, whichever cell the pointer has changed. */
+  private stayIn(id: string): void {
+    const caret = this.caret();
+    if (!caret || caret.id === id) this.focus(id, caret && { offset: caret.offset });
   }
 
   /** Also while the user is in another window, as they are when they change the file there. */
