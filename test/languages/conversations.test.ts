@@ -45,7 +45,10 @@ inBothLanguages("a conversation", (trial, language) => {
       expect(lastText(await space.json("send", fork.id, "--messages", "drei"))).toBe(
         "Heard measure tin, 4, zwei, drei!",
       );
-      expect(space.lines("calls")).toEqual(["zwei", "drei"]);
+      const required = fs.readFileSync(space.path(file), "utf8").replace(/\.default\("\."\)| = "\."/, "");
+      space.write(file, required);
+      expect(lastText(await space.json("send", fork.id, "--messages", "vier"))).toMatch(/drei, vier!$/);
+      expect(space.lines("calls")).toEqual(["zwei", "drei", "vier"]);
       expect(space.lines("measured")).toEqual(["tin", "tin"]);
     },
   );

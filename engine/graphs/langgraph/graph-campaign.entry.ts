@@ -4,7 +4,7 @@ import { Future } from "../../flow/future.ts";
 import type { SettingsSchema } from "../../loading/campaign.ts";
 import type { CampaignOfGraph } from "../../loading/load.ts";
 import { VOLATILE_PATHS } from "../volatile-paths.ts";
-import { inputSchema } from "./input-schema.ts";
+import { inputSchema, type InputSchema } from "./input-schema.ts";
 import type { Pregel } from "./pregel.ts";
 import { runGraph } from "./run-graph.ts";
 
@@ -21,7 +21,10 @@ export const graphCampaign: CampaignOfGraph = async (name, exported) => {
   const schema = inputSchema(graph);
   const runTurns = async (turns: unknown[]): Promise<unknown> => {
     for (const [index, settings] of turns.entries()) {
-      const own = await schema.configOf(settings);
+      // An earlier turn's context may not fit today's schema. LangGraph refuses it if that turn has to run again.
+      const own: Awaited<ReturnType<InputSchema["configOf"]>> = await schema
+        .configOf(settings)
+        .catch(() => ({ context: (settings as { context?: object }).context ?? {} }));
       const cycle = runGraph<unknown, unknown, object>(
         graph as never,
         schema.inputOf(settings),

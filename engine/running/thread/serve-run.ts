@@ -88,7 +88,8 @@ const calls: ThreadCalls = {
   async check(args, earlierSettings, turn) {
     try {
       const given = decode(args) as Record<string, unknown>;
-      const checked = await checkSettings(campaign, given);
+      // A conversation's first turn is past, and must not stop a graph whose schema has changed since.
+      const checked = turn ? given : await checkSettings(campaign, given);
       const settings = keepDefaults(campaign, checked, given, earlierSettings);
       const { backends } = campaign;
       chosen = {

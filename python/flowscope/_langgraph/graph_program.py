@@ -91,7 +91,12 @@ class GraphProgram:
             }
             if limit := self._limit_of(settings):
                 config[RECURSION_LIMIT] = limit
-            given, context = self._input_of(settings)[0], self._context_of(settings)
+            given = self._input_of(settings)[0]
+            try:
+                context = self._context_of(settings)
+            except (TypeError, ValueError):
+                # An earlier turn's may not fit today's schema. LangGraph refuses it if that turn has to run again.
+                context = settings.get("context", {})
             return await start_cycle(
                 self._graph, given, config, context, thread="conversation", unread=unread
             )
