@@ -192,7 +192,8 @@ export class RunReporter {
       this.nameChanges(gauge);
       say(summary);
       cacheSavings(run).forEach(say);
-      if (gauge.unclaimed.length > 0) say(unclaimedText(run, gauge.unclaimed));
+      // The turns that a rerun has replaced would be listed again after each later one.
+      if (gauge.unclaimed.length > 0 && run.turns === 1) say(unclaimedText(run, gauge.unclaimed));
       if (run.shortened)
         say("Warning: this result replaces that of a longer run, whose work is still recorded.");
       if (run.shortened || run.error?.name === "ReplayStopped")
