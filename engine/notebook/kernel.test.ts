@@ -65,6 +65,10 @@ describe("variables", () => {
     expect([module, user].map(({ id }) => book.cell(id).outdated)).toEqual(["stale", "stale"]);
   });
 
+  test("a function's text still runs by itself", async () => {
+    expect(await value("(0, eval)(String((n: number) => n + 1))(1)")).toBe("2");
+  });
+
   test("may hide a global without harming the kernel", async () => {
     await book.run("const setImmediate = 1, URL = 2");
     expect(await value("[setImmediate + URL, typeof globalThis.URL, typeof missing]")).toBe(

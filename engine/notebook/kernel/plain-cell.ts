@@ -28,8 +28,11 @@ export interface CompiledCell {
 
 export const SCOPE = "__scope";
 export const OWN = "__own";
-/** A recursion has no loop to stop in. It is thrown only once, so that a `finally` can still call functions. */
-const CHECK_CALL = "__flag[0] === 1 && __halt()";
+/**
+ * A recursion has no loop to stop in. It is thrown only once, so that a `finally` can still call functions. There is
+ * no flag where a function's text has been sent to a worker.
+ */
+const CHECK_CALL = "typeof __flag === 'object' && __flag[0] === 1 && __halt()";
 const PARAMETERS = `{ scope: ${SCOPE}, capture: __capture, flag: __flag, halt: __halt, wait: __wait, keep: __keep, load: __load, meta: __meta }`;
 
 /** `shared` are the uses of names that live in the notebook's scope, and `captured` those of the cell's own in functions. */
