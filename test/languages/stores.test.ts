@@ -28,23 +28,28 @@ inBothLanguages("a graph's store", (trial, language) => {
     );
   });
 
-  test("that a campaign owns is filled again where its cycles stand, and a changed one runs later cycles anew", async () => {
-    const { space } = trial("memory", "broken");
-    space.write("reading", "3");
-    const file = language === "ts" ? ["memory-campaign.ts"] : ["memory_campaign.py", "--python", testPython];
-    const { id, error } = await space.json("run", ...file);
-    expect(error.message).toBe("broken");
-    space.delete("broken");
-    const expected = { between: 11, seen: { count: 23, reading: 3 }, last: 24, score: true };
-    expect(await space.json("resume", id)).toEqual({ id, status: "done", error: null, result: expected });
+  const inTypeScriptOrSoak = language === "ts" ? test : soakTest;
+  inTypeScriptOrSoak(
+    "that a campaign owns is filled again where its cycles stand, and a changed one runs later cycles anew",
+    async () => {
+      const { space } = trial("memory", "broken");
+      space.write("reading", "3");
+      const file =
+        language === "ts" ? ["memory-campaign.ts"] : ["memory_campaign.py", "--python", testPython];
+      const { id, error } = await space.json("run", ...file);
+      expect(error.message).toBe("broken");
+      space.delete("broken");
+      const expected = { between: 11, seen: { count: 23, reading: 3 }, last: 24, score: true };
+      expect(await space.json("resume", id)).toEqual({ id, status: "done", error: null, result: expected });
 
-    space.write("reading", "4");
-    const { result, changes } = await space.json("resume", id, "--rerun", "task.000001");
-    expect([result, changes]).toEqual([{ ...expected, seen: { count: 23, reading: 4 } }, undefined]);
-    expect((await space.flowscope("show", id)).stdout).toMatch(
-      /lab +count +\d+ +\{'?n'?: 24\}\nlab +reading .*4\}/,
-    );
-  });
+      space.write("reading", "4");
+      const { result, changes } = await space.json("resume", id, "--rerun", "task.000001");
+      expect([result, changes]).toEqual([{ ...expected, seen: { count: 23, reading: 4 } }, undefined]);
+      expect((await space.flowscope("show", id)).stdout).toMatch(
+        /lab +count +\d+ +\{'?n'?: 24\}\nlab +reading .*4\}/,
+      );
+    },
+  );
 
   soakTest("loses the writes of a failed step that is tried again, and keeps a delete", async () => {
     const { space, start, send, pause } = trial("memory", "broken");
