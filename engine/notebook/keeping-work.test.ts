@@ -201,11 +201,12 @@ test("a text past the limit is refused with the rest of its request", async () =
   expect(sources(book).map(({ length }) => length)).toEqual([500_000, 1]);
 });
 
-test("an example's file is left alone when its outputs change, until it is edited", async () => {
+test("an example's file is left alone when its outputs change or an empty cell is added at its end, until it is edited", async () => {
   const original = ipynb([code("a", "1", printed("old"))], { flowscope: { example: true } });
   const { open, read, notebooks } = openWorkspace({ "a.ipynb": original, "b.ipynb": original });
   const [run, edited] = [await open("a.ipynb"), await open("b.ipynb")];
   for (const book of [run, edited]) await book.act({ t: "clear", ids: ["a"] });
+  await run.add("");
   await edited.write("a", "2");
   await notebooks.close();
   expect(read("a.ipynb")).toBe(original);
@@ -213,4 +214,13 @@ test("an example's file is left alone when its outputs change, until it is edite
   const examples = await glob("examples/**/*.ipynb", { cwd: ROOT, absolute: true });
   const marks = examples.map((file) => JSON.parse(fs.readFileSync(file, "utf8")).metadata.flowscope);
   expect(new Set(marks.map((mark) => mark?.example))).toEqual(new Set([true]));
+});
+
+test("running a script notebook through leaves nothing that git would see", async () => {
+  const text = percent('import "./other.ts";');
+  const { open, read } = openWorkspace({ "a.ts": text, "other.ts": "" });
+  const book = await open("a.ts");
+  await book.rerun(book.known.order[0]);
+  await book.add("");
+  expect([book.status.unsaved, read("a.ts"), read(".flowscope/.gitignore")]).toEqual([false, text, "*\n"]);
 });

@@ -3,7 +3,14 @@ import { CellEdits, type Clipboard } from "./cell-edits.ts";
 import { ChangeFeed } from "./change-feed.ts";
 import { foreignLanguage, languageOf, type Cell, type Notebook } from "./document/document.ts";
 import { FileSync } from "./file-sync.ts";
-import type { ActionRequest, CellView, NotebookAction, NotebookChanges, NotebookStatus } from "./protocol.ts";
+import type {
+  ActionRequest,
+  CellEdit,
+  CellView,
+  NotebookAction,
+  NotebookChanges,
+  NotebookStatus,
+} from "./protocol.ts";
 import { ExecutionQueue } from "./execution-queue.ts";
 import { outdatedCells } from "./staleness.ts";
 
@@ -134,9 +141,19 @@ export class LiveNotebook {
         executions.syncOutputs();
         return this.edits.apply(action);
       default:
-        this.edits.apply(action);
-        return sync.edited();
+        return this.edit(action);
     }
+  }
+
+  private edit(edit: CellEdit): void {
+    // Shift+Enter on the last cell adds an empty one. Running a notebook through is no reason to write its file.
+    const isBlankEnd =
+      edit.t === "place" &&
+      edit.source === "" &&
+      edit.at >= this.notebook.cells.length &&
+      !this.edits.find(edit.id);
+    this.edits.apply(edit);
+    if (!isBlankEnd || this.edits.find(edit.id)?.source !== "") this.sync.edited();
   }
 
   /** Running an empty cell takes away what its last text gave, and needs no kernel. */

@@ -4,6 +4,7 @@ import path from "node:path";
 import { cellsDir } from "../../loading/code-source.ts";
 import { compilerFor, type Compiler } from "../../loading/compiler.ts";
 import { threadState } from "../../running/thread/thread-state.ts";
+import { makePrivateFolder } from "../../store/runs/workspace.ts";
 import { messageOf } from "../../flow/errors.ts";
 import { MODULE_BINDINGS, SOURCE_BINDING } from "../../values/classes.ts";
 
@@ -15,6 +16,7 @@ export class Importer {
 
   /** `codeDir` is in the workspace, where a cluster's nodes can read it too. */
   constructor(
+    private readonly workspace: string,
     private readonly notebook: string,
     private readonly codeDir: string,
   ) {}
@@ -27,7 +29,7 @@ export class Importer {
     try {
       // The folder gets copies of the user's code.
       if (specifier.startsWith(".") || path.isAbsolute(specifier))
-        fs.mkdirSync(this.codeDir, { recursive: true, mode: 0o700 });
+        makePrivateFolder(this.workspace, this.codeDir);
       const url = await compiler.compileImport(specifier, this.notebook);
       if (url === specifier && !/^(file|data):/.test(url) && !process.getBuiltinModule(url))
         throw notFound(specifier);

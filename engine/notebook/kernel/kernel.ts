@@ -36,7 +36,7 @@ process.argv[1] = notebook;
 const flag = new Int32Array(new SharedArrayBuffer(4));
 const listener = new Worker(entryPath("kernel-listener"), { workerData: flag, stdout: true, stderr: true });
 const errors = new CellErrors(workspace);
-const evaluator = new Evaluator(notebook, new Importer(notebook, codeDir), errors, flag);
+const evaluator = new Evaluator(notebook, new Importer(workspace, notebook, codeDir), errors, flag);
 const flow = new CellFlow(notebook, evaluator.bindings, await gitCommit(workspace));
 const scopes = new WeakMap<Execution, CellScope>();
 let latest: Execution | undefined;
