@@ -15,20 +15,36 @@ const formatted = async (parts: string[]) =>
 
 export function cliReference() {
   const cell = (text: string) => text.replaceAll("|", "\\|");
-  const sections = createProgram().commands.flatMap((command) => {
-    const visible = command.createHelp().visibleOptions(command);
-    const options = visible.filter(({ long }) => long !== "--workspace" && long !== "--help");
-    const rows = options.map(({ flags, description }) => `| \`${cell(flags)}\` | ${cell(description)} |`);
+  const { commands } = createProgram();
+  const rowsOf = (command: (typeof commands)[number]) =>
+    command
+      .createHelp()
+      .visibleOptions(command)
+      .filter(({ long }) => long !== "--workspace" && long !== "--help")
+      .map(({ flags, description, argChoices = [] }) => {
+        const unnamed = argChoices.filter((choice) => !`${flags} ${description}`.includes(choice));
+        if (unnamed.length > 0) throw new Error(`The help of ${flags} leaves out ${unnamed.join(", ")}.`);
+        return `| \`${cell(flags)}\` | ${cell(description)} |`;
+      });
+  const table = (rows: string[]) =>
+    rows.length > 0 ? [["| Option | |", "| --- | --- |", ...rows].join("\n")] : [];
+  const starting = commands.filter((command) => ["run", "resume", "fork", "send"].includes(command.name()));
+  const shared = starting.map(rowsOf).reduce((kept, rows) => kept.filter((row) => rows.includes(row)));
+  const sections = commands.flatMap((command) => {
+    const starts = starting.includes(command);
+    const more = starts ? " It also takes [the shared options](#options-of-run-resume-fork-and-send)." : "";
     return [
       `## ${command.name()}`,
-      `\`flowscope ${command.name()} ${command.usage()}\`: ${command.description()}.`,
-      rows.length > 0 ? ["| Option | |", "| --- | --- |", ...rows].join("\n") : [],
-    ].flat();
+      `\`flowscope ${command.name()} ${command.usage()}\`: ${command.description()}.${more}`,
+      ...table(rowsOf(command).filter((row) => !starts || !shared.includes(row))),
+    ];
   });
   return formatted([
     "# Command line",
     `Every command takes \`--workspace DIR\`, by default the current folder, and \`--help\`. A run is named by its id, a unique prefix of it, or \`last\`. Where a campaign has a setting named like \`--on-change\` or \`--rerun\`, the flag is the setting's, and the option is \`--flowscope-NAME\`. Results go to stdout and progress to stderr. ${MADE}`,
-    "| Exit code | |\n| --- | --- |\n| 0 | Success, or a run that waits for an answer |\n| 1 | A run that did not succeed, or a difference |\n| 2 | A wrong call or bad input |\n| 130, 143 | Ctrl-C, SIGTERM or SIGHUP |",
+    "| Exit code | |\n| --- | --- |\n| 0 | Success, or a run that waits for an answer or at a limit |\n| 1 | A run that did not succeed, or a difference |\n| 2 | A wrong call or bad input |\n| 130, 143 | Ctrl-C, SIGTERM or SIGHUP |",
+    "## Options of run, resume, fork and send",
+    ...table(shared),
     ...sections,
   ]);
 }

@@ -83,7 +83,7 @@ export function createProgram(): Command {
   const resuming =
     "go on with a run that was killed, cancelled or failed, answer its question or raise its limit";
   withLaterFlags(starter("resume", "RUN", resuming), RESUME_FLAGS)
-    .option("--retry-failed", "also run again the failures that the campaign had lived through")
+    .option("--retry-failed", "also run again the failed tasks whose errors the campaign caught")
     .option("--answer <json>", "the answer to the question that the run is waiting on")
     .action(async (words: string[], flags: ResumeFlags) =>
       (await starting()).resume(workspace, words, flags),

@@ -8,7 +8,7 @@ import type { History } from "./history.ts";
 /** A refused submission, a full disk and a full quota. */
 const OF_THE_SURROUNDINGS = new Set<Encoded | undefined>(["submission", "ENOSPC", "EDQUOT"]);
 
-/** Decides which recorded failures run again. One that the campaign has lived through is replayed as a failure. */
+/** Decides which recorded failures run again. One that the campaign caught and went on from is replayed as a failure. */
 export class Failures {
   /** By owner, the failures that it was giving way to, until it ends. */
   private readonly failing = new Map<string | null, string[]>();

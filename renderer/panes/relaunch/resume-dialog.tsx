@@ -58,7 +58,7 @@ export function ResumeDialog({ run, rerun: offered = "", onClose }: Props): Reac
           checked={retryFailed}
           onChange={(event) => setRetryFailed(event.target.checked)}
         />
-        Also retry the failed tasks that the campaign lived through
+        Also retry the failed tasks whose errors the campaign caught
       </label>
     </RelaunchForm>
   );
