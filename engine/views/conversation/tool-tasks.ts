@@ -88,7 +88,8 @@ function likeliest(data: IndexedRun, task: WorkRow, calls: [MadeCall, SpanRow][]
 
 function leavesOf(node: Encoded, leaves: string[] = []): string[] {
   const shape = shapeOf(node);
-  if (!isContainer(shape)) leaves.push(shape.text);
+  // Python makes 1.0 of a model's 1.
+  if (!isContainer(shape)) leaves.push(shape.kind === "number" ? String(Number(shape.text)) : shape.text);
   for (let index = 0; index < shape.size && leaves.length < MAX_LEAVES; index++)
     leavesOf(shape.child(index)[1], leaves);
   return leaves;
