@@ -14,6 +14,8 @@ describeWithPython("a campaign in Python", () => {
     const { id, status, error } = await run("--graph", "dies");
     expect(status).toBe("failed");
     expect(error.message).toMatch(new RegExp(`^The campaign's Python process .*${said}`));
+    // Its threads are gone for good, so their tasks' retries could only fail.
+    expect(space.journal(id).filter(({ t, uid }) => t === "retry" && uid.startsWith("task."))).toEqual([]);
     space.delete("dies");
     space.delete("log");
     const { result } = await space.json("resume", id);

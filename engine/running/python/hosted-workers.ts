@@ -4,7 +4,7 @@ import type { Channel, ChannelEvents } from "../../backends/pool/channel.ts";
 import { Pool } from "../../backends/pool/pool.ts";
 import { withPrograms } from "../../backends/pool/program-channel.ts";
 import { SlotExecutor } from "../../backends/queue/slot-executor.ts";
-import type { Backend } from "../../flow/backend.ts";
+import type { Backend, JobListener } from "../../flow/backend.ts";
 import type { CampaignProcess } from "./campaign-process.ts";
 import type { HostedMessage } from "./messages.ts";
 
@@ -30,7 +30,7 @@ export class HostedWorkers {
         return new SlotExecutor(slots ?? Infinity, {
           gpus: localGpus(run.dir),
           oneEnvironment: true,
-          run: (job, listener) => pool.run(job, listener),
+          run: (job, listener) => pool.run(job, this.fatalOnceLost(listener)),
           prepare() {},
           agentWorker: () => pool.agentWorker(),
           close: () => pool.close(),
@@ -49,6 +49,15 @@ export class HostedWorkers {
   lost(): void {
     this.lostHow = "ended with the campaign's process.";
     for (const worker of this.workers.keys()) this.end(worker, this.lostHow);
+  }
+
+  /** No worker can take the place of one that ended with the process, so a retry would only keep the run waiting. */
+  private fatalOnceLost(listener: JobListener): JobListener {
+    return {
+      scope: listener.scope,
+      started: (worker, at) => listener.started(worker, at),
+      ended: (result) => listener.ended(this.lostHow === undefined ? result : { ...result, fatal: true }),
+    };
   }
 
   private spawn(events: ChannelEvents, inline: boolean): Channel {

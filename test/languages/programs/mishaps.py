@@ -7,6 +7,7 @@ from pathlib import Path
 
 from flowscope import (
     Agent,
+    Retry,
     TaskFailed,
     block,
     campaign,
@@ -69,7 +70,7 @@ class Tally(Agent):
         return self.state
 
 
-@task
+@task(retry=Retry(max_attempts=3))
 def held(name):
     return step.fn(name, hangs=Path("dies").exists())
 
