@@ -10,7 +10,7 @@ const PARTS = {
     ["test/changes.test.ts", "CHANGES_SEEDS", "2000"],
     ["test/changes-python.test.ts", "CHANGES_PYTHON_SEEDS", "300"],
   ],
-  kills: [["test/soak.test.ts", "SOAK_KILLS", "1000"]],
+  kills: [["test/soak.test.ts", "SOAK_KILLS", "3000"]],
   install: [["test/install.test.ts", "INSTALL_BY_NPM", "1"]],
   instrumentations: [["engine/exchange/imports/conventions.test.ts", "SOAK_INSTRUMENTATIONS", "1"]],
 };

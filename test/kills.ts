@@ -1,4 +1,4 @@
-// Kills a run at seeded moments and resumes it, for the tests and the soak.
+// Kills a run at seeded moments and resumes it, for the tests.
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
@@ -52,7 +52,7 @@ export async function runWithKills(home: Workspace, start: string[], kills: Kill
 }
 
 /** What must never run again: each result, and each failure after which its owner asked for more (docs/resume.md). */
-function settled(journal: ReturnType<Workspace["journal"]>): string[] {
+export function settled(journal: ReturnType<Workspace["journal"]>): string[] {
   const owners = new Map<string, string | null>();
   const lastCalls = new Map<string | null, number>();
   for (const [line, { t, uid, owner = null }] of journal.entries()) {

@@ -1,46 +1,52 @@
-// `npm test` runs a slice of this. `npm run soak` goes on until SOAK_KILLS kills have been sent, from SOAK_SEED.
-import fs from "node:fs";
-import { expect, test } from "vitest";
-import { seeded, runWithKills } from "./kills.ts";
-import { isRunning, until, Workspace } from "./workspace.ts";
+// `npm test` runs a slice of this. `npm run soak kills` goes on until SOAK_KILLS kills have landed: see CONTRIBUTING.md.
+import os from "node:os";
+import path from "node:path";
+import { describe, expect, test, vi } from "vitest";
+import { describeWithPython } from "./python/interpreter.ts";
+import { KINDS } from "./soak/kinds.ts";
+import { failuresOf, runTrial, soak, totals } from "./soak/soak.ts";
+import { ROOT } from "./workspace.ts";
 
-const KILLS = Number(process.env.SOAK_KILLS ?? 4);
-const FIRST_SEED = Number(process.env.SOAK_SEED ?? 2);
-const CAMPAIGN = fs.readFileSync(new URL("fixtures/random-campaign.ts", import.meta.url), "utf8");
-const SIGNALS = ["SIGKILL", "SIGKILL", "SIGINT", "SIGTERM"] as const;
+// For the fresh runs of test/changes, which are made in this process.
+vi.mock("flowscope", () => import("../engine/api.ts"));
+vi.mock("flowscope/langgraph", () => import("../engine/graphs/langgraph/api.ts"));
 
-/** Gives the number of kills that reached a live run. */
-async function trial(seed: number) {
-  const [undisturbed, disturbed] = [new Workspace({ "c.ts": CAMPAIGN }), new Workspace({ "c.ts": CAMPAIGN })];
-  const start = ["run", "c.ts", "--seed", String(seed)];
-  const expected = await runWithKills(undisturbed, start, []);
-  const stride = fs.statSync(`${undisturbed.runDir(expected.id)}/journal.jsonl`).size / 4;
-  const random = seeded(seed);
-  const kills = Array.from({ length: Math.min(20, KILLS) }, () => ({
-    bytes: random() ** 2 * stride,
-    signal: SIGNALS[Math.floor(random() * SIGNALS.length)],
-  }));
-  const { id, status, result, error, executions, killed } = await runWithKills(disturbed, start, kills);
-  const where = `seed ${seed}, kept in ${disturbed.dir}`;
-  expect({ status, result, error }, where).toEqual({ status: "done", result: expected.result, error: null });
-  // Work that replay did not know again would have run under a new uid.
-  expect(new Set(executions).size, where).toBe(new Set(expected.executions).size);
-  expect(
-    disturbed.journal(id).filter(({ t }) => t === "metric"),
-    where,
-  ).toHaveLength(4);
-  await until(() => ![...new Set(disturbed.lines("pids"))].some(isRunning));
-  await Promise.all([undisturbed.remove(), disturbed.remove()]);
-  return killed;
+const { SOAK_KILLS, SOAK_SEED = 1, SOAK_JOBS = os.availableParallelism(), SOAK_KINDS } = process.env;
+
+function kindNamed(name: string) {
+  const kind = KINDS.find((one) => one.name === name);
+  if (kind) return kind;
+  throw new Error(
+    `The soak has no kind "${name}". Its kinds are ${KINDS.map((one) => one.name).join(", ")}.`,
+  );
 }
 
-test(
-  `random campaigns come through ${KILLS} kills and cancellations with the results of an undisturbed run`,
-  { timeout: 120_000 + KILLS * 20_000 },
-  async () => {
-    for (let seed = FIRST_SEED, killed = 0; killed < KILLS; seed++) {
-      killed += await trial(seed);
-      if (process.env.SOAK_KILLS) console.log(`Seed ${seed} held, after ${killed} kills in all.`);
-    }
-  },
-);
+function slice(name: string, seed: number) {
+  test(`a trial of ${name} loses, repeats and leaves nothing`, async () => {
+    const { failure, kills } = await runTrial(kindNamed(name), seed, 3);
+    expect(failure).toBeUndefined();
+    expect(kills.length).toBeGreaterThan(0);
+  });
+}
+
+// Trials find their processes in /proc.
+describe.runIf(process.platform === "linux")("under kills", () => {
+  if (!SOAK_KILLS) {
+    slice("campaign-ts", 2);
+    slice("cache-ts", 1);
+    describeWithPython("in Python", () => slice("campaign-py", 1));
+    return;
+  }
+
+  test(`${SOAK_KILLS} kills lose, repeat and leave nothing`, { timeout: 0 }, async () => {
+    // Where Python may not keep its bytecode, compiling would be most of a start.
+    vi.stubEnv("PYTHONDONTWRITEBYTECODE", undefined);
+    vi.stubEnv("PYTHONPYCACHEPREFIX", path.join(ROOT, "node_modules", ".cache", "soak-bytecode"));
+    const kinds = SOAK_KINDS?.split(",").map(kindNamed) ?? KINDS;
+    const reports = await soak(kinds, Number(SOAK_KILLS), Number(SOAK_SEED), Number(SOAK_JOBS));
+    console.table(totals(kinds, reports));
+    const failures = failuresOf(reports);
+    if (failures.length > 0) throw new Error(`These trials failed:\n\n${failures.join("\n\n")}`);
+    expect(totals(kinds, reports).all.kills).toBeGreaterThanOrEqual(Number(SOAK_KILLS));
+  });
+});

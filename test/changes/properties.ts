@@ -19,6 +19,8 @@ export interface Circumstances extends Pick<StartOptions, "onChange" | "retryFai
   /** Nothing was changed since the run began, or since it was last done with no changed work named. */
   unchanged: boolean;
   cancelled: boolean;
+  /** Its process was killed, so it may have ended in any way. */
+  killed: boolean;
   /** The journal cannot tell the last failure from one that the campaign has lived through. */
   unheardFailure: boolean;
   /** The settings have changed since the run began. */
@@ -36,7 +38,7 @@ function forbid(property: string, found: string[]): void {
 }
 
 export function checkStart(outcome: Outcome, circumstances: Circumstances): void {
-  checkEnding(outcome, circumstances);
+  if (!circumstances.killed) checkEnding(outcome, circumstances);
   checkChanges(outcome, circumstances);
   checkFailures(outcome, circumstances);
   const { unchanged, repeated } = circumstances;

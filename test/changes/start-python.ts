@@ -6,6 +6,7 @@ import { checkSettings } from "../../engine/loading/settings.ts";
 import { PythonCampaign } from "../../engine/running/python/python-campaign.ts";
 import { RunPython } from "../../engine/running/python/run-python.ts";
 import { RunRecord } from "../../engine/store/runs/run-record.ts";
+import type { Workspace } from "../workspace.ts";
 import { PYTHON_FOLDER } from "./forking-python.ts";
 import { liveRunOf, runToEnd, sourceDigest, type Start } from "./start.ts";
 
@@ -19,9 +20,11 @@ changes = campaign_of(Lab(os.path.dirname(__file__)))
 /** The campaign writes it to have the run cancelled. */
 const CANCEL_FILE = "cancel";
 
+export const pythonCampaign = (home: Workspace) => `${CAMPAIGN}# ${sourceDigest(home)}\n`;
+
 export function startInPython(command: string): Start {
   return async (home, options) => {
-    home.write("campaign.py", `${CAMPAIGN}# ${sourceDigest(home)}\n`);
+    home.write("campaign.py", pythonCampaign(home));
     const earlierProvenance = options.resume ? new RunRecord(options.resume).run.provenance : undefined;
     const codeDir = fs.mkdtempSync(home.path("code-"));
     const python = new RunPython(home.dir, codeDir, { python: command, earlierProvenance });

@@ -24,6 +24,8 @@ export interface StartOptions {
   retryFailed?: boolean | undefined;
   rerun?: string | undefined;
   answer?: string | undefined;
+  /** For a start that makes its own kills: how late this one is to come, from 0 to below 1. */
+  killAt?: number | undefined;
 }
 
 /** Gives the run's folder once the run has ended, or waits for an answer. */
@@ -34,20 +36,25 @@ export function sourceDigest(home: Workspace): string {
   return digest(new Lab(home.dir, () => {}).input.program.body);
 }
 
-export const startByCommandLine: Start = async (home, options) => {
-  const { resume, settings, onChange, retryFailed, rerun, answer } = options;
+export function writeCampaign(home: Workspace): void {
+  const file = JSON.stringify(path.join(import.meta.dirname, "campaign.ts"));
+  home.write("campaign.ts", `export { default } from ${file}; // ${sourceDigest(home)}`);
+}
+
+export function flagsOf({ settings, onChange, retryFailed, rerun, answer }: StartOptions): string[] {
   const flags = { ...settings, "on-change": onChange, rerun, answer: answer && JSON.stringify(answer) };
-  home.write(
-    "campaign.ts",
-    `export { default } from ${JSON.stringify(path.join(import.meta.dirname, "campaign.ts"))}; // ${sourceDigest(home)}`,
-  );
-  const { id } = await home.json(
-    ...(resume ? ["resume", path.basename(resume)] : ["run", "campaign.ts"]),
+  return [
     ...Object.entries(flags).flatMap(([flag, value]) =>
       value === undefined ? [] : [`--${flag}`, `${value}`],
     ),
     ...(retryFailed ? ["--retry-failed"] : []),
-  );
+  ];
+}
+
+export const startByCommandLine: Start = async (home, options) => {
+  writeCampaign(home);
+  const command = options.resume ? ["resume", path.basename(options.resume)] : ["run", "campaign.ts"];
+  const { id } = await home.json(...command, ...flagsOf(options));
   return home.runDir(id);
 };
 

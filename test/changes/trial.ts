@@ -17,8 +17,15 @@ const MAX_QUESTIONS = 20;
 export type Verdict = "equal" | "warned" | "stopped";
 type Flags = Omit<StartOptions, "settings" | "resume">;
 
+/** For a start that kills processes. Without it, a kill is stood in for by cutting the journal short. */
+interface RealKills {
+  home: Workspace;
+  /** Of the latest start. */
+  wasKilled(): boolean;
+}
+
 export class Trial {
-  readonly home = new Workspace();
+  readonly home: Workspace;
   /** One line for each start. */
   readonly log: string[] = [];
   /** Of the first resume to end after each change, except one under `--on-change rerun`, which has no choice. */
@@ -41,7 +48,9 @@ export class Trial {
   constructor(
     private readonly scenario: Scenario,
     private readonly start: Start,
+    private readonly real?: RealKills,
   ) {
+    this.home = real?.home ?? new Workspace();
     this.program = structuredClone(scenario.program);
   }
 
@@ -113,14 +122,17 @@ export class Trial {
     const earlierRecords = this.dir ? this.records().length : 0;
     const outcome = await this.launch(step, flags);
     const oracle = await this.check(outcome, step, flags);
-    const killed = step.killAt !== undefined && (!outcome.question || step.leavesQuestion);
-    if (killed) this.cutJournal(earlierRecords, step.killAt!);
+    const killed =
+      this.real?.wasKilled() ?? (step.killAt !== undefined && (!outcome.question || step.leavesQuestion));
+    if (killed && !this.real) this.cutJournal(earlierRecords, step.killAt!);
+    const failed = this.real
+      ? this.records().some(({ t, state }) => t === "end" && state === "failed")
+      : outcome.status === "failed";
     const thrown = this.records()
       .slice(earlierRecords)
       .some(({ t, uid }) => t === "failing" && uid === null);
     const parallel = partsOf(this.program.body).some((part) => part.kind === "each" && part.parallel);
-    this.unheardFailure =
-      killed && (this.unheardFailure || (outcome.status === "failed" && parallel && !thrown));
+    this.unheardFailure = killed && (this.unheardFailure || (failed && parallel && !thrown));
     this.remember(outcome, this.records().slice(earlierRecords));
     this.earlierResult = killed || changedWork(outcome).length > 0 ? undefined : outcome.result;
     if (killed) return undefined;
@@ -134,7 +146,7 @@ export class Trial {
     return outcome;
   }
 
-  private async launch({ cancelAt }: Step, flags: Flags): Promise<Outcome> {
+  private async launch({ cancelAt, killAt }: Step, flags: Flags): Promise<Outcome> {
     const { program, scenario, home } = this;
     const input = {
       program,
@@ -144,7 +156,9 @@ export class Trial {
     };
     const words = JSON.stringify({ ...flags, retryFailed: flags.retryFailed || undefined });
     this.log.push(`start ${this.starts} ${words}`);
-    const outcome = await withTimeout(observe(this.start, home, input, { ...flags, resume: this.dir }));
+    const outcome = await withTimeout(
+      observe(this.start, home, input, { ...flags, killAt, resume: this.dir }),
+    );
     this.log.push(`  ${formatOutcome(outcome)}`);
     this.dir = outcome.dir;
     return outcome;
@@ -164,6 +178,7 @@ export class Trial {
       earlierResult,
       repeated,
       cancelled,
+      killed: this.real?.wasKilled() ?? false,
       unheardFailure: this.unheardFailure,
     };
     const done = outcome.status === "done";
