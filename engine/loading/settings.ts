@@ -2,7 +2,7 @@ import { inspect, isDeepStrictEqual } from "node:util";
 import { threads } from "../backends/threads.ts";
 import type { Backend } from "../flow/backend.ts";
 import { InputError } from "../system/input-error.ts";
-import { isSimple, type Encoded } from "../values/encoded.ts";
+import { isEncodedObject, isSimple, tagged, type Encoded } from "../values/encoded.ts";
 import { formatPath, type PathPart } from "../values/path.ts";
 import type { Campaign } from "./campaign.ts";
 import { fieldsOf, type JsonSchema, type SettingField } from "./setting-fields.ts";
@@ -59,15 +59,27 @@ export function keepDefaults(
   if (recorded === undefined || !("shape" in Object(campaign.settings))) return settings;
   const kept = { ...(settings as Record<string, unknown>) };
   for (const { key, flag, default: preset } of settingFields(campaign)) {
+    if (preset === undefined || key in given) continue;
     const earlier = (recorded as Record<string, Encoded | undefined>)[key];
-    if (preset === undefined || key in given || earlier === undefined || !isSimple(earlier)) continue;
-    if (isDeepStrictEqual(earlier, kept[key])) continue;
-    console.error(
-      `The setting ${key} stays ${inspect(earlier)}, though its default is now ${inspect(kept[key])}. To change it, give --${flag}.`,
-    );
-    kept[key] = earlier;
+    kept[key] = keepValue(earlier, kept[key], [key], flag);
   }
   return kept;
+}
+
+/** A nested setting keeps the keys that it has today, each with the value that it had. */
+function keepValue(earlier: Encoded | undefined, now: unknown, path: string[], flag: string): unknown {
+  if (earlier === undefined || isDeepStrictEqual(earlier, now)) return now;
+  if (isSimple(earlier)) {
+    console.error(
+      `The setting ${path.join(".")} stays ${inspect(earlier)}, though its default is now ${inspect(now)}. To change it, give --${flag}.`,
+    );
+    return earlier;
+  }
+  const isPlain = now instanceof Object && Object.getPrototypeOf(now) === Object.prototype;
+  if (!isPlain || !isEncodedObject(earlier) || tagged(earlier)) return now;
+  return Object.fromEntries(
+    Object.entries(now).map(([key, value]) => [key, keepValue(earlier[key], value, [...path, key], flag)]),
+  );
 }
 
 export function checkBackends(declared: Record<string, Backend> | undefined): Record<string, Backend> {

@@ -8,11 +8,12 @@ test("a run that is extended keeps its defaults and its early reads of an agent,
 class Tally extends Agent { state = { sum: 0 }; add(x) { this.state.sum += x; } read() { return this.state.sum; } }
 const simulate = task({ name: "simulate" }, (x, seed, tally) => { log("simulate " + x); return tally.add(x); });
 export default campaign({ name: "c", backends: { i: inline() },
-  settings: z.object({ fail: z.boolean().default(false), budget: z.number().default(2), seed: z.number().default(() => Math.random()) }),
-  async run({ settings: { budget, seed, fail } }) {
+  settings: z.object({ fail: z.boolean().default(false), budget: z.number().default(2), seed: z.number().default(() => Math.random()),
+    noise: z.object({ phase: z.number() }).default(() => ({ phase: Math.random() })) }),
+  async run({ settings: { budget, seed, noise, fail } }) {
     const tally = await launch(Tally);
     const before = await tally.read();
-    for (let x = 1; x <= budget; x++) await simulate(x, seed, tally);
+    for (let x = 1; x <= budget; x++) await simulate(x, seed + noise.phase, tally);
     if (fail) throw new Error("As planned.");
     return { before, after: await tally.read(), seed };
   } });`),
@@ -22,6 +23,7 @@ export default campaign({ name: "c", backends: { i: inline() },
   const { stdout, stderr } = await home.flowscope("resume", "last", "--budget", "3");
   expect(JSON.parse(stdout)).toEqual({ before: 0, after: 6, seed });
   expect(stderr).toContain(`The setting seed stays ${seed}`);
+  expect(stderr).toContain("The setting noise.phase stays");
   expect((await home.flowscope("resume", "last", "--budget", "4", "--fail")).stderr).toContain("As planned.");
   expect((await home.json("resume", "last", "--no-fail")).result).toEqual({ before: 0, after: 10, seed });
   expect(home.lines("log")).toEqual(["simulate 1", "simulate 2", "simulate 3", "simulate 4"]);
