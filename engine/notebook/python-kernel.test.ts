@@ -182,6 +182,17 @@ fork.start(); fork.join()`);
     },
   );
 
+  test("an interrupted program is not taken for one that worked", async () => {
+    const id = await begin("!echo began; sleep 600\nk = 0");
+    await book.until(() => book.result(id).printed);
+    await book.act({ t: "interrupt" });
+    await book.idle();
+    expect([book.result(id).error, await value("k")]).toEqual([
+      expect.stringMatching("KeyboardInterrupt"),
+      "2",
+    ]);
+  });
+
   test("the kernel has no network socket, and its files are in a folder that only its user may enter", async () => {
     const source = `import psutil, ipykernel
 me = psutil.Process()

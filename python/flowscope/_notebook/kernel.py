@@ -105,6 +105,13 @@ def _extend(kernel: Any, shell: Any) -> None:
         runs = [value for value in values[:2] if isinstance(value, Run)]
         return shown_runs(runs) if 0 < len(runs) == len(values) else None
 
+    def run_program(command: str) -> None:
+        """IPython hands an interrupt to a `!command`, and would then go on as if it had worked."""
+        shell.system_piped(command)
+        if shell.user_ns["_exit_code"] == -signal.SIGINT:
+            raise KeyboardInterrupt
+
+    shell.system = run_program
     shell.events.register("post_run_cell", report)
     notebook.on_old_run = lambda: publish("old_run", {})
     for sequence in (list, tuple):
