@@ -10,7 +10,7 @@ import { useWindowCommands } from "../../kit/window-commands.ts";
 import { host, useConnection } from "../../connection/connection.ts";
 import { useHostCommand } from "../../connection/use-host-command.ts";
 import { Dialog } from "../../kit/dialog.tsx";
-import { Problem } from "../../kit/problem.tsx";
+import { FormFooter } from "../../kit/form-footer.tsx";
 import { useView } from "../../model/view-store.ts";
 import { openNotebook, openSource } from "../../model/open-file.ts";
 
@@ -101,15 +101,7 @@ function NewNotebook({ onClose }: { onClose: () => void }): ReactNode {
           A name in .ipynb keeps the outputs. One in .ts or .py is plain text in that language, which diffs
           well.
         </p>
-        <Problem>{error}</Problem>
-        <footer>
-          <button type="button" className="button" onClick={onClose}>
-            Cancel
-          </button>
-          <button className="button primary" disabled={busy}>
-            Create
-          </button>
-        </footer>
+        <FormFooter action="Create" busy={busy} error={error} onCancel={onClose} />
       </form>
     </Dialog>
   );

@@ -5,6 +5,7 @@ import { queryClient } from "../../connection/query-client.ts";
 import { useHostCommand } from "../../connection/use-host-command.ts";
 import { Dialog } from "../../kit/dialog.tsx";
 import { formatCount } from "../../kit/format.ts";
+import { FormFooter } from "../../kit/form-footer.tsx";
 import { Problem } from "../../kit/problem.tsx";
 import { useWindowCommands } from "../../kit/window-commands.ts";
 import { goTo, setParam } from "../../model/view-store.ts";
@@ -76,15 +77,7 @@ function RenameDialog({ onClose }: { onClose: () => void }): ReactNode {
         <p className="muted">
           The name is from the workspace, and may have another folder. The kernel goes on.
         </p>
-        <Problem>{error}</Problem>
-        <footer>
-          <button type="button" className="button" onClick={onClose}>
-            Cancel
-          </button>
-          <button className="button primary" disabled={busy}>
-            Rename
-          </button>
-        </footer>
+        <FormFooter action="Rename" busy={busy} error={error} onCancel={onClose} />
       </form>
     </Dialog>
   );

@@ -3,7 +3,7 @@ import type { Labels } from "../../../engine/host/protocol.ts";
 import { host } from "../../connection/connection.ts";
 import { useHostCommand } from "../../connection/use-host-command.ts";
 import { Dialog } from "../../kit/dialog.tsx";
-import { Problem } from "../../kit/problem.tsx";
+import { FormFooter } from "../../kit/form-footer.tsx";
 
 export function LabelDialog({
   id,
@@ -43,15 +43,7 @@ export function LabelDialog({
         <label>
           Note <textarea name="note" defaultValue={labels.note} rows={4} />
         </label>
-        <Problem>{error}</Problem>
-        <footer>
-          <button type="button" className="button" onClick={onClose}>
-            Cancel
-          </button>
-          <button className="button primary" disabled={busy}>
-            Save
-          </button>
-        </footer>
+        <FormFooter action="Save" busy={busy} error={error} onCancel={onClose} />
       </form>
     </Dialog>
   );
