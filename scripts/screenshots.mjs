@@ -1,6 +1,6 @@
 // Runs campaigns in the built app, and saves the docs' pictures. Given a folder, it saves each scene there
 // instead, in both themes and at two sizes.
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
@@ -8,8 +8,11 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 import { chromium } from "@playwright/test";
 import { CHROMIUM_FLAGS, ensureChromium } from "./chromium.mjs";
+import { ensurePython, findPython } from "./python.mjs";
+import { FILES } from "./screenshot-files.mjs";
 import { root } from "./steps.mjs";
 
+const CLI = path.join(root, "dist", "cli.js");
 const [folder] = process.argv.slice(2);
 if (folder) fs.mkdirSync(folder, { recursive: true });
 let page;
@@ -26,6 +29,12 @@ const status = (text) => page.locator(".run-header").last().getByRole("status").
 async function run(file) {
   await page.getByRole("combobox", { name: "Campaign", exact: true }).selectOption(file);
   await button("Run").click();
+}
+
+async function runNotebook(name) {
+  await page.getByRole("region", { name: "Files" }).getByRole("button", { name }).click();
+  await page.getByRole("heading", { name }).waitFor();
+  await button("Run all").click();
 }
 
 /** Each starts where the one before ended. */
@@ -104,6 +113,33 @@ const SCENES = {
     await page.locator("td[data-column=status]", { hasText: "done" }).nth(17).waitFor();
     await button("loss").click();
   },
+  async conversation() {
+    const words = ["run", "melting.ts", "--messages", "When do copper and tin melt?", "--json"];
+    const { id } = JSON.parse(execFileSync(process.execPath, [CLI, ...words], { cwd: workspace }));
+    await page.goto(`${page.url().split("#")[0]}#run=${id}`);
+    await tab("Conversation").click();
+    await page.getByRole("textbox", { name: "Message", exact: true }).fill("And lead?");
+    await button("Send").click();
+    await see("lead");
+    await status("done");
+    await page.getByRole("group", { name: "Call of melting_point" }).last().getByRole("button").click();
+  },
+  async notebook() {
+    await runNotebook("tour.ts");
+    await page
+      .getByRole("button", { name: /^bond-length/ })
+      .nth(1)
+      .waitFor();
+    await see("Kernel idle");
+    const heading = page.getByRole("heading", { name: "A run, step by step" });
+    await heading.evaluate((element) => element.scrollIntoView());
+    await page.frameLocator("iframe").first().getByText("propose").first().waitFor();
+  },
+  async "python-notebook"() {
+    await runNotebook("search.py");
+    await page.getByRole("group", { name: "Output", exact: true }).getByRole("img").waitFor();
+    await see("Kernel idle");
+  },
 };
 
 async function save(file, colorScheme, width, height) {
@@ -119,35 +155,19 @@ async function save(file, colorScheme, width, height) {
   fs.writeFileSync(file, now);
 }
 
-const FAILING = `import { campaign, task } from "flowscope";
-
-export const mesh = task({ name: "mesh" }, async (spacing: number) => {
-  const cells = Math.floor(3.6 / spacing);
-  console.log(\`spacing \${spacing}: \${cells} cells\`);
-  if (cells < 4) throw new RangeError("The mesh is too coarse");
-  return cells;
-});
-
-export const relax = task({ name: "relax" }, async (cells: number) => 1 / cells);
-
-export default campaign({
-  name: "relax",
-  async run() {
-    for (const spacing of [0.2, 0.4, 0.8, 1.6]) await relax(mesh(spacing));
-  },
-});
-`;
-
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "flowscope-"));
 const workspace = path.join(scratch, "examples");
 const filter = (file) => path.basename(file) !== ".flowscope";
 fs.cpSync(path.join(root, "examples"), workspace, { recursive: true, filter });
 for (const file of ["routes.ts", "descent.ts"])
   fs.cpSync(path.join(root, "e2e", "fixtures", file), path.join(workspace, file));
-fs.writeFileSync(path.join(workspace, "relax.ts"), FAILING);
+for (const [file, text] of Object.entries(FILES)) fs.writeFileSync(path.join(workspace, file), text);
 const browser = await chromium.launch({ executablePath: ensureChromium(), args: CHROMIUM_FLAGS });
-const cli = [path.join(root, "dist", "cli.js"), "open", "--no-open", "--workspace", workspace];
-const host = spawn(process.execPath, cli, { stdio: ["ignore", "pipe", "inherit"] });
+ensurePython();
+const host = spawn(process.execPath, [CLI, "open", "--no-open", "--workspace", workspace], {
+  stdio: ["ignore", "pipe", "inherit"],
+  env: { ...process.env, FLOWSCOPE_PYTHON: findPython() },
+});
 try {
   const [url] = await once(createInterface(host.stdout), "line");
   page = await browser.newPage();
