@@ -23,7 +23,7 @@ function kindNamed(name: string) {
 
 function slice(name: string, seed: number) {
   test(`a trial of ${name} loses, repeats and leaves nothing`, async () => {
-    const { failure, kills } = await runTrial(kindNamed(name), seed, 3);
+    const { failure, kills } = await runTrial(kindNamed(name), seed, 5);
     expect(failure).toBeUndefined();
     expect(kills.length).toBeGreaterThan(0);
   });

@@ -4,7 +4,7 @@ import { expectedCampaign, type Shape } from "./expected.ts";
 import { checkCalls } from "./log.ts";
 import type { Trial } from "./trial.ts";
 
-const LINES_PER_KILL = 22;
+const LINES_PER_KILL = 14;
 
 export async function campaignTrial(trial: Trial, shape: Shape): Promise<void> {
   let outcome = await trial.disturb(trial.run("campaign", { seed: trial.seed, shape }), LINES_PER_KILL);

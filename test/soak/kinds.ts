@@ -22,11 +22,11 @@ function inBoth(name: string, shares: Record<Language, number>, run: Kind["run"]
 }
 
 export const KINDS = [
-  ...inBoth("campaign", { ts: 22, py: 22 }, (trial) => campaignTrial(trial, "tree")),
-  ...inBoth("cache", { ts: 10, py: 10 }, cacheTrial),
-  ...inBoth("limits", { ts: 9, py: 9 }, limitsTrial),
-  ...inBoth("graph", { ts: 4, py: 2 }, (trial) => campaignTrial(trial, "graph")),
-  ...inBoth("conversation", { ts: 4, py: 3 }, conversationTrial),
+  ...inBoth("campaign", { ts: 27, py: 21 }, (trial) => campaignTrial(trial, "tree")),
+  ...inBoth("cache", { ts: 14, py: 12 }, cacheTrial),
+  ...inBoth("limits", { ts: 8, py: 7 }, limitsTrial),
+  ...inBoth("graph", { ts: 2, py: 2 }, (trial) => campaignTrial(trial, "graph")),
+  ...inBoth("conversation", { ts: 3, py: 2 }, conversationTrial),
   // Loaded late, since its oracle brings the engine's whole source with it.
-  ...inBoth("changes", { ts: 3, py: 2 }, async (trial) => (await import("./changes.ts")).changesTrial(trial)),
+  ...inBoth("changes", { ts: 1, py: 1 }, async (trial) => (await import("./changes.ts")).changesTrial(trial)),
 ];

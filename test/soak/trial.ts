@@ -16,6 +16,8 @@ export type Language = "ts" | "py";
 const MAX_WAIT_MS = 120_000;
 const MAX_EXIT_MS = 30_000;
 const MAX_STARTS = 100;
+/** A new worker costs a fraction of a resume. */
+const WORKERS_PER_TURN = 3;
 /** A mean, since a line's length varies. */
 const LOG_LINE_BYTES = 40;
 
@@ -44,8 +46,10 @@ export class Trial {
 
   /** The targets take turns. One that has no process just then gives way to the next. */
   get targets(): Target[] {
-    const turn: Target[] = this.language === "py" ? ["worker", "campaign", "engine"] : ["worker", "engine"];
-    return turn.slice((turn.indexOf(this.kills.at(-1)!) + 1) % turn.length);
+    const others: Target[] = this.language === "py" ? ["campaign", "engine"] : ["engine"];
+    if (this.kills.at(-1) === "campaign") return ["engine"];
+    const workersKilled = this.kills.length - 1 - this.kills.findLastIndex((target) => target !== "worker");
+    return workersKilled < WORKERS_PER_TURN ? ["worker", ...others] : others;
   }
 
   /** The words that start a program, which is named without its ending. */
