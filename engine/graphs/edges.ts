@@ -12,9 +12,11 @@ export interface Hop {
 
 export function edgesOf(drawing: GraphDrawing, { node, parent, lastInside, targets }: Hop): Edge[] {
   const prefix = parent === undefined ? "" : `${parent}:`;
-  const ends = drawing.edges.some(
-    ({ source, target, conditional }) => source === node && target === `${prefix}__end__` && !conditional,
-  );
+  const leaving = drawing.edges.filter(({ source }) => source === node);
+  // Python's LangGraph draws a lone edge to the end from any node whose targets it cannot foresee.
+  const ends =
+    leaving.length > 1 &&
+    leaving.some(({ target, conditional }) => target === `${prefix}__end__` && !conditional);
   const all = targets.length === 0 || ends ? [...targets, "__end__"] : targets;
   return all.flatMap((target) => drawnEdge(drawing, node, prefix + target, lastInside) ?? []);
 }
