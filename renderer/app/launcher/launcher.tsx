@@ -79,7 +79,7 @@ export function Launcher(): ReactNode {
           </form>
           {found.length === 0 && (
             <Empty title="No campaign was found">
-              Add a file whose default export is <code>campaign(…)</code>, or name one above.
+              Add a <code>campaign.py</code> or <code>campaign.ts</code>, or name a graph’s file above.
             </Empty>
           )}
         </>
