@@ -13,6 +13,8 @@ interface CycleLog {
   revocable: Map<string, string[]>;
   /** The paths of the nodes that have written, and whose latest attempt ended in a question. */
   asking: Set<string>;
+  /** By the path of a node of the top graph: the nodes of its subgraphs that have written, and would run again with it. */
+  unfinished: Map<string, { running: Set<string>; stopped: Set<string> }>;
   /** The first `seq` after the cycle's end. */
   ended?: number | undefined;
 }
@@ -49,6 +51,7 @@ export class StoreLog {
       writes: new Map(),
       revocable: new Map(),
       asking: new Set(),
+      unfinished: new Map(),
     };
     this.cycles.set(thread, log);
     if (path !== undefined && !log.writes.has(id)) {
@@ -56,6 +59,10 @@ export class StoreLog {
       ids.push(id);
       log.revocable.set(path, ids);
       log.ended = undefined;
+      const top = topOf(path);
+      const inner = log.unfinished.get(top) ?? { running: new Set(), stopped: new Set() };
+      if (top !== path) log.unfinished.set(top, inner);
+      inner.running.add(path);
     }
     log.writes.set(id, write);
     this.threadPrefix ??= write.threadPrefix;
@@ -64,6 +71,15 @@ export class StoreLog {
 
   private nodeChanged({ place: { cycle, path }, state }: NodeRecord<Encoded>): void {
     const log = this.cycles.get(uidOf("cycle", cycle + 1));
+    const inner = log?.unfinished.get(topOf(path));
+    if (inner) {
+      // A subgraph that goes on after a failure has dealt with it.
+      if (state === "running" && topOf(path) !== path) inner.stopped.clear();
+      if (state === "done")
+        for (const one of inner.stopped) if (isInside(one, path)) inner.stopped.delete(one);
+      const ended = state !== "running" && inner.running.delete(path);
+      if (ended && (state === "failed" || state === "cancelled")) inner.stopped.add(path);
+    }
     if (!log?.revocable.has(path)) return;
     if (state !== "waiting") return void log.asking.delete(path);
     log.asking.add(path);
@@ -76,4 +92,13 @@ export class StoreLog {
       log.asking.clear();
     }
   }
+}
+
+/** A node of a subgraph has the path of the node around it, then `/`, or `#` and the number of a later call. */
+function topOf(path: string): string {
+  return path.replace(/(#\d+)?\/\d+:.*/s, "");
+}
+
+function isInside(path: string, outer: string): boolean {
+  return path.startsWith(`${outer}/`) || path.startsWith(`${outer}#`);
 }

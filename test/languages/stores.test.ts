@@ -28,6 +28,17 @@ inBothLanguages("a graph's store", (trial, language) => {
     );
   });
 
+  test("loses the writes of all the nodes that a kill cut off, before any of them reads it", async () => {
+    const { space, start, records } = trial("tally", "held");
+    const first = start();
+    const id = await first.id();
+    await until(() => records(id, "store").length === 4);
+    first.child.kill("SIGKILL");
+    await first.ended;
+    space.delete("held");
+    expect((await space.json("resume", id)).result.seen).toEqual([["kept"], ["kept"]]);
+  });
+
   const inTypeScriptOrSoak = language === "ts" ? test : soakTest;
   inTypeScriptOrSoak(
     "that a campaign owns is filled again where its cycles stand, and a changed one runs later cycles anew",

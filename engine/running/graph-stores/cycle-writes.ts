@@ -30,7 +30,11 @@ export class CycleWrites {
   /** Before the node's own record, as `nodeAsking` is. */
   nodeStarting({ id, path, invocation }: NodeStart): void {
     // Between the attempts of a retry policy they stay, as they do without Flowscope.
-    if (this.invocations.get(path) !== invocation) this.undo(path);
+    if (this.invocations.get(path) !== invocation) {
+      // Its subgraphs' nodes start later, when the nodes beside it would have read what they had put.
+      const { running = [], stopped = [] } = this.stores.log.of(this.thread)?.unfinished.get(path) ?? {};
+      this.undo(path, ...running, ...stopped);
+    }
     this.invocations.set(path, invocation);
     if (!this.answering && this.stores.log.of(this.thread)?.asking.has(path)) this.askingAgain.set(id, path);
   }
@@ -50,10 +54,10 @@ export class CycleWrites {
     stores.append(record);
   }
 
-  private undo(path: string): void {
+  private undo(...paths: string[]): void {
     const { stores, thread } = this;
     const log = stores.log.of(thread);
-    const ids = log?.revocable.get(path)?.filter((id) => log.writes.has(id)) ?? [];
+    const ids = paths.flatMap((path) => log?.revocable.get(path)?.filter((id) => log.writes.has(id)) ?? []);
     if (ids.length === 0) return;
     stores.append({ t: "unstore", at: now(), thread, ids });
     this.store.undo(ids);

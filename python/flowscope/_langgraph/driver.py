@@ -178,10 +178,13 @@ class Driver:
             {"checkpointer": Checkpointer(invocation), "nodes": nodes, "channels": graph.channels | held}
         )
         ours: RunnableConfig = {"callbacks": [invocation.watcher], "configurable": {"thread_id": self.thread}}
+        watcher = invocation.watcher
+        writer = StoreWriter(
+            graph.store,
+            lambda write: self.tell("itemWritten", write, watcher.locate() or watcher.locate_unknown()),
+        )
         if graph.store is not None:
-            ours["configurable"][STORE_WRITER] = StoreWriter(
-                graph.store, lambda write: self.tell("itemWritten", write, invocation.locate())
-            )
+            ours["configurable"][STORE_WRITER] = writer
         if self.hidden_keys:
             ours["metadata"] = {UNTRACKED_METADATA: self.hidden_keys}
         config = merge_configs(self.config, ours)
@@ -189,7 +192,7 @@ class Driver:
             given, config, context=self.runtime_context, stream_mode=["updates", "values"], durability="sync"
         )
         output, interrupts = None, None
-        async with contextlib.aclosing(stream):
+        async with writer.at_work(), contextlib.aclosing(stream):
             async for mode, chunk in stream:
                 if mode == "values":
                     output = chunk

@@ -5,10 +5,12 @@ It stays the user's own object, with its index, since a campaign may fill it bef
 
 from __future__ import annotations
 
+import contextlib
 import secrets
 import threading
 import time
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import AsyncIterator, Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -17,6 +19,7 @@ from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.store.base import Op, PutOp, Result, SearchOp
 from langgraph.store.memory import InMemoryStore
 
+from flowscope._context import current_scope
 from flowscope._errors import UnsupportedValue
 from flowscope._langgraph.checkpoints import read_only
 from flowscope._link import Message, without_none
@@ -33,10 +36,22 @@ Address = tuple[tuple[str, ...], str]
 _records: dict[int, StoreRecord] = {}
 
 
-@dataclass
+#: Those of the cycles that are running.
+_writers: list[StoreWriter] = []
+
+
+@dataclass(eq=False)
 class StoreWriter:
     store: object
     written: Callable[[Message], None]
+
+    @contextlib.asynccontextmanager
+    async def at_work(self) -> AsyncIterator[None]:
+        _writers.append(self)
+        try:
+            yield
+        finally:
+            _writers.remove(self)
 
 
 @dataclass
@@ -120,10 +135,9 @@ class StoreRecord:
 
     def writing(self, ops: list[Op]) -> Callable[[], None]:
         """Gives the function to call once the store has carried them out."""
-        config: Any = var_child_runnable_config.get() or {}
-        writer = config.get("configurable", {}).get(STORE_WRITER)
         puts = [op for op in ops if isinstance(op, PutOp)]
-        writes = [self._write_of(put) for put in puts] if writer and writer.store is self._store else []
+        writer = self._calling_writer() if puts else None
+        writes = [self._write_of(put) for put in puts] if writer else []
         with self._lock:
             for write in writes:
                 self._remember(_address(write))
@@ -137,7 +151,8 @@ class StoreRecord:
                 for write in writes:
                     self._remember(_address(write))
                     self._add(write)
-                    writer.written(write)
+                    if writer:
+                        writer.written(write)
 
         return done
 
@@ -158,6 +173,21 @@ class StoreRecord:
                     self._store._vectors[namespace][key][field] = vector
             for _, (namespace, key, _) in places:
                 self._unembedded.pop((namespace, key), None)
+
+    def _calling_writer(self) -> StoreWriter | None:
+        config: Any = var_child_runnable_config.get() or {}
+        writer: StoreWriter | None = config.get("configurable", {}).get(STORE_WRITER)
+        if writer or current_scope.get():
+            return writer if writer and writer.store is self._store else None
+        # A thread that a node starts, as in a `ThreadPoolExecutor`, has no context.
+        running = [one for one in list(_writers) if one.store is self._store]
+        if len(running) > 1:
+            warnings.warn(
+                "A thread with no context has put an item in the store of several running graphs. It is not"
+                " recorded, so a resume will lack it. Start the thread with asyncio.to_thread.",
+                stacklevel=1,
+            )
+        return running[0] if len(running) == 1 else None
 
     def _write_of(self, put: PutOp) -> Message:
         """A value that the codec refuses is put all the same, as it would be without Flowscope."""

@@ -63,6 +63,17 @@ class NodeWatcher(BaseCallbackHandler):
         run = self._innermost(config.get("metadata", {}).get("langgraph_checkpoint_ns", "").split("|"))
         return without_none(step=run.step, node=run.node, path=run.path) if run else None
 
+    def locate_unknown(self) -> Message | None:
+        """For code that has lost its context: the one node that is running, or only the step if several are."""
+        runs = list(self._open.values())
+        around = {run.parent.id for run in runs if run.parent}
+        match [run for run in runs if run.id not in around]:
+            case [run]:
+                return without_none(step=run.step, node=run.node, path=run.path)
+            case [run, *_]:
+                return without_none(step=run.step)
+        return None
+
     def start_node(self, ns: str, task_path: str) -> NodeRun | None:
         """LangGraph's own first node, if the task is that. Not every version calls back for it."""
         if not task_path.endswith(", __start__"):
