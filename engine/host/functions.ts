@@ -8,11 +8,12 @@ import type { Notebooks } from "../notebook/notebooks.ts";
 import { cancelLeftJobs } from "../running/cancel.ts";
 import { deleteRuns } from "../running/delete.ts";
 import { runtimeNotice } from "../running/runtime.ts";
+import { maskFor } from "../store/runs/known-keys.ts";
 import { runDir } from "../store/runs/workspace.ts";
 import { filesOfRun } from "../views/files/queries.ts";
 import type { Downloads } from "./downloads.ts";
 import type { Launcher } from "./launcher.ts";
-import { maskedQueries } from "./masked-queries.ts";
+import { maskedQueries, refuseMasked } from "./masked-queries.ts";
 import { Preferences } from "./preferences.ts";
 import type { HostFunctions } from "./protocol.ts";
 import { runQueries } from "../views/queries.ts";
@@ -34,7 +35,9 @@ export function hostFunctions(
   downloads: Downloads,
 ): Answers<HostFunctions> {
   const preferences = new Preferences(workspace);
-  const queries = maskedQueries(workspace, runQueries(index));
+  const mask = maskFor(workspace, []);
+  const queries = maskedQueries(workspace, runQueries(index), mask);
+  const steer = steering(workspace, index, launcher);
   const sweeps = new Sweeps(workspace, launcher);
   return {
     ...queries,
@@ -80,10 +83,15 @@ export function hostFunctions(
       await index.refresh();
       return ids;
     },
-    ...steering(workspace, index, launcher),
+    ...steer,
+    async control(run, command) {
+      if (command.type === "edit") refuseMasked(mask, command.state);
+      await steer.control(run, command);
+    },
     // Opened first, which refuses a run that cannot be read or that lies elsewhere.
     async resume(run, request) {
       await index.open(run);
+      refuseMasked(mask, request.settings);
       await launcher.resume(run, request);
       await index.read(run);
     },
@@ -94,6 +102,7 @@ export function hostFunctions(
     },
     async fork(run, request) {
       await index.open(run);
+      refuseMasked(mask, [request.state, request.settings]);
       return launcher.fork(run, request).finally(() => index.refresh());
     },
     async cancelLeftJobs(run) {

@@ -13,13 +13,22 @@ test("a setting that is only named like a key is none", () => {
     SEED_KEY: "1234567890",
     TOKENIZER: "bert-base-uncased",
     SSH_KEY_PATH: "/keys/id_rsa",
+    TARGET_KEY: "formation_energy_per_atom",
+    RUN_KEY: "Cu-Ni-2024",
+    OPENAI_API_KEY: "anything",
+    SECRET_NAME: "production",
+    GNOME_KEYRING_CONTROL: "/run/user/1000/keyring",
     SHORT_KEY: "a-1",
     DB_PASSWORD: "swordfish",
     HF_TOKEN: " hf_abc123def ",
+    HUB_KEY: "hf_QwErTyUiOpAsDfGh",
+    LAB_API_KEY: "my-lab-server",
   };
   expect(keysIn(env)).toEqual([
     ["DB_PASSWORD", "swordfish"],
     ["HF_TOKEN", "hf_abc123def"],
+    ["HUB_KEY", "hf_QwErTyUiOpAsDfGh"],
+    ["LAB_API_KEY", "my-lab-server"],
   ]);
 });
 

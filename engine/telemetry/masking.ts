@@ -46,6 +46,12 @@ export class Mask {
     return masked === json ? value : (JSON.parse(masked as string) as T);
   }
 
+  /** The first name in plain data that stands where a key may have been. */
+  labelIn(value: unknown): string | undefined {
+    const json = JSON.stringify(value);
+    return [...this.forms.values()].find(({ label }) => json.includes(label))?.label;
+  }
+
   /** For a file that a user or a program wrote. In any but text, offsets must hold. */
   file(bytes: Buffer): Buffer {
     if (!this.isIn(bytes)) return bytes;

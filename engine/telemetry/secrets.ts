@@ -4,9 +4,12 @@ const MIN_LENGTH = 8;
 const MAX_DEPTH = 5;
 
 /** As in `TOKENIZER`, `MAX_TOKENS` and `SSH_KEY_PATH`. */
-const OTHER_NAME = /TOKENIZ|TOKENS$|KEY(BOARD|WORD)|_(PATH|FILE|DIR)$/i;
-/** As in `SORT_KEY=temperature`. */
-const NUMBER_OR_WORD = /^([\d.eE+-]{1,15}|[\d.]+|[A-Za-z_]{1,15})$/;
+const OTHER_NAME = /TOKENIZ|TOKENS$|KEY(BOARD|WORD)|KEYRING|_(PATH|FILE|DIR|NAME)$/i;
+const NUMBER = /^([\d.eE+-]{1,15}|[\d.]+)$/;
+/** As in `OPENAI_API_KEY=anything`, for a local server. */
+const WORD = /^[A-Za-z]{1,15}$/;
+/** As in `SORT_KEY=formation_energy` and `RUN_KEY=Cu-Ni-2024`. */
+const WORDS = /^(?!sk-)([A-Za-z]{1,15}|\d{1,4})([-_./ ]([A-Z]?[a-z]{1,15}|[A-Z]{1,15}|\d{1,4}))*$/;
 
 type Environment = Record<string, string | undefined>;
 
@@ -20,11 +23,11 @@ function secretsIn(env: Environment): [name: string, value: string][] {
 
 /** Those that are to be masked even in results, where a false alarm would hide what the user came to see. */
 export function keysIn(env: Environment): [name: string, value: string][] {
-  const isPassword = (name: string, value: string): boolean =>
-    /PASSWORD|SECRET|API_?KEY/i.test(name) && /[a-df-z]/i.test(value);
-  return secretsIn(env).filter(
-    ([name, value]) => !OTHER_NAME.test(name) && (isPassword(name, value) || !NUMBER_OR_WORD.test(value)),
-  );
+  return secretsIn(env).filter(([name, value]) => {
+    if (OTHER_NAME.test(name) || NUMBER.test(value)) return false;
+    if (/PASSWORD|SECRET/i.test(name)) return true;
+    return !(/API_?KEY|TOKEN/i.test(name) ? WORD : WORDS).test(value);
+  });
 }
 
 /** Gives a function that replaces each secret of the environment with the name of its variable. */

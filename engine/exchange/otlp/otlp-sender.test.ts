@@ -147,3 +147,32 @@ test("Retry-After is read as seconds or as a date, up to an hour", () => {
     ["3", inAMinute, "Thu, 01 Jan 1970 00:00:01 GMT", "999999", "soon", undefined].map(retryAfter),
   ).toEqual([3000, expect.closeTo(60_000, -4), 0, 3_600_000, undefined, undefined]);
 });
+
+test("known keys are masked in the spans and events that are sent", async () => {
+  const key = "sk-test-0123456789abcdef";
+  const collector = await loopback((_request, response) => response.end("{}"));
+  const folder = workspace({
+    "campaign.ts": `
+      import { trace } from "@opentelemetry/api";
+      import { accept, campaign, inline } from "flowscope";
+      const key = process.env.LAB_API_KEY;
+      export default campaign({ name: "quoting", backends: { here: inline() }, async run() {
+        const span = trace.getTracer("mine").startSpan("call " + key, { attributes: { url: "/v1?key=" + key } });
+        span.addEvent("retry", { why: "refused " + key }).end();
+        await accept("plan", async () => ({ said: "Use " + key }), { checks: { any: () => true } });
+        throw new Error("Wrong: " + key);
+      } });`,
+  });
+  await folder.start(["run", "campaign.ts"], {
+    LAB_API_KEY: key,
+    OTEL_EXPORTER_OTLP_ENDPOINT: collector.url,
+    OTEL_EXPORTER_OTLP_PROTOCOL: "http/json",
+    OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: "true",
+  }).ended;
+  const sent = (signal: string) =>
+    collector.requests.flatMap(({ path, body }) => (path === `/v1/${signal}` ? [String(body)] : [])).join();
+  for (const before of ["call ", "key=", "refused ", "Wrong: "])
+    expect(sent("traces")).toContain(`${before}[LAB_API_KEY]`);
+  expect(sent("logs")).toContain("Use [LAB_API_KEY]");
+  expect(sent("traces") + sent("logs")).not.toContain(key);
+});
