@@ -5,7 +5,7 @@ import { checkCalls } from "./log.ts";
 import type { Trial } from "./trial.ts";
 
 const TURNS = 3;
-const LINES_PER_KILL = 6;
+const LINES_PER_KILL = 3;
 
 export async function conversationTrial(trial: Trial): Promise<void> {
   const said = Array.from({ length: TURNS }, () => trial.random.between(1, 1e6));

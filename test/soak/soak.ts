@@ -48,7 +48,9 @@ export async function soak(
   let seed = firstSeed;
   const maxKills = Math.min(wanted, MAX_KILLS_PER_TRIAL);
   const progress = (kind: Kind) => {
-    const ended = killsOf(reports.filter((report) => report.kind === kind)).length;
+    const own = reports.filter((report) => report.kind === kind);
+    // A kind whose trials land few kills must not take all the time.
+    const ended = Math.max(killsOf(own).length, (own.length * maxKills) / 3);
     return (ended + underWay.filter((other) => other === kind).length * maxKills) / kind.share;
   };
   const job = async () => {

@@ -35,8 +35,8 @@ export class Start {
   }
 
   /** Whether `probe` came true before the command ended. */
-  async reaches(probe: () => unknown, everyMs?: number): Promise<boolean> {
-    await this.trial.until(`a moment in start ${this.number}`, () => !this.alive || probe(), everyMs);
+  async reaches(probe: () => unknown): Promise<boolean> {
+    await this.trial.until(`a moment in start ${this.number}`, () => !this.alive || probe());
     return this.alive;
   }
 

@@ -92,8 +92,10 @@ export class Trial {
     while (this.killing && !start.hit.has("engine") && !start.hit.has("campaign")) {
       const size = sizeOf(home.path("log")) + random.between(1, lines) * LOG_LINE_BYTES;
       if (!(await start.reaches(early || (() => sizeOf(home.path("log")) > size)))) break;
-      // A worker begins later than the run does, and would mostly miss its turn.
-      if (!early && this.targets[0] === "worker") await start.reaches(() => start.find("worker"), 15);
+      // A worker begins later than the run does, and would mostly miss its turn. Some programs have none.
+      const overdue = () => sizeOf(home.path("log")) > size + lines * LOG_LINE_BYTES;
+      if (!early && this.targets[0] === "worker")
+        await start.reaches(() => overdue() || start.find("worker"));
       await start.kill(this.targets);
       early = false;
     }
