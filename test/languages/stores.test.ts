@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { testPython } from "../python/interpreter.ts";
 import { soakTest } from "../soak-only.ts";
-import { until } from "../workspace.ts";
+import { until, workspace } from "../workspace.ts";
 import { inBothLanguages } from "./trial.ts";
 
 inBothLanguages("a graph's store", (trial, language) => {
@@ -85,4 +85,31 @@ inBothLanguages("a graph's store", (trial, language) => {
     const { stderr } = await space.flowscope("fork", id, "--at", "3");
     expect(stderr).toContain("The graph's store is a DiskStore, which keeps its own items.");
   });
+});
+
+test("a put that was made from one which is undone is named", async () => {
+  const home = workspace({
+    broken: "",
+    "g.ts": `import fs from "node:fs";
+import { Annotation, StateGraph } from "@langchain/langgraph";
+const count = async (store) => store.put(["lab"], "count", { n: ((await store.get(["lab"], "count"))?.value.n ?? 0) + 1 });
+const until = async (test) => { while (!(await test())) await new Promise((resolve) => setTimeout(resolve, 5)); };
+const journal = () => fs.readFileSync(fs.readdirSync(".flowscope/runs").map((id) => ".flowscope/runs/" + id + "/journal.jsonl")[0], "utf8");
+export const graph = new StateGraph(Annotation.Root({ second: Annotation() }))
+  .addNode("first", async (_, { store }) => {
+    await count(store);
+    await until(() => journal().includes("second has ended"));
+    if (fs.existsSync("broken")) throw new Error("broken");
+  })
+  .addNode("later", async (_, { store }) => {
+    await until(() => store.get(["lab"], "count"));
+    await count(store);
+    return { second: "second has ended" };
+  })
+  .addEdge("__start__", "first").addEdge("__start__", "later").compile();`,
+  });
+  expect((await home.json("run", "g.ts")).error.message).toBe("broken");
+  home.delete("broken");
+  const { stderr } = await home.flowscope("resume", "last");
+  expect(stderr).toContain('lab/count was put by a node that now runs again, and then by "later"');
 });

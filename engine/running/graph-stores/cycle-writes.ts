@@ -1,5 +1,7 @@
 import type { NodePlace, NodeStart } from "../../graphs/driver.ts";
 import type { GraphStore, ItemWrite } from "../../graphs/graph-store.ts";
+import type { LoggedWrite } from "../../identity/store-log.ts";
+import { itemId } from "../../store/journal/store-records.ts";
 import { now } from "../../system/clock.ts";
 import type { RunStores } from "./run-stores.ts";
 
@@ -59,7 +61,20 @@ export class CycleWrites {
     const log = stores.log.of(thread);
     const ids = paths.flatMap((path) => log?.revocable.get(path)?.filter((id) => log.writes.has(id)) ?? []);
     if (ids.length === 0) return;
+    warnOfSuccessors([...(log?.writes.values() ?? [])], new Set(ids));
     stores.append({ t: "unstore", at: now(), thread, ids });
     this.store.undo(ids);
+  }
+}
+
+/** A write that stays may have been made from one that is undone, as when two nodes raise one count. */
+function warnOfSuccessors(writes: LoggedWrite[], undone: Set<string>): void {
+  const touched = new Set<string>();
+  for (const write of writes.toSorted((a, b) => a.seq - b.seq)) {
+    if (undone.has(write.id)) touched.add(itemId(write));
+    else if (touched.delete(itemId(write)))
+      console.warn(
+        `The store's item ${[...write.namespace, write.key].join("/")} was put by a node that now runs again, and then by "${write.node}". That later value stays, so it may hold the first node's part twice. For a clean store, fork before this step.`,
+      );
   }
 }
