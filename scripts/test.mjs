@@ -1,11 +1,15 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { ensurePython, findPython } from "./python.mjs";
-import { dropExtraCertificates, root } from "./steps.mjs";
+import { dropExtraCertificates, root, testFilesWith } from "./steps.mjs";
+
+/** For `npm run check`, which leaves out the tests that need a workspace, a process, Slurm or a browser. */
+const quick = process.argv.includes("--quick");
+const IS_UNIT_TEST = /^(?!.*(workspace\.ts"|child_process|test-flow\.ts"|slurm\.ts"|from "flowscope))/s;
 
 // In processes of their own, so that the three downloads overlap.
 const installers = [
-  ["scripts/system-packages.mjs"],
+  ...(quick ? [] : [["scripts/system-packages.mjs"]]),
   ["--eval", 'import("./scripts/steps.mjs").then((steps) => steps.installIfStale())'],
 ].map((args) => once(spawn(process.execPath, args, { cwd: root, stdio: "inherit" }), "exit"));
 ensurePython();
@@ -36,6 +40,11 @@ await together(
   "npm run --silent typecheck",
   "node scripts/build.mjs",
 );
+if (quick) {
+  const units = testFilesWith(IS_UNIT_TEST).filter((file) => file.startsWith("engine"));
+  await together(...inPython("pytest --quiet python"), `vitest run renderer/ electron/ ${units.join(" ")}`);
+  process.exit(0);
+}
 // Said last, where it is seen. It is no failure in CI, where Electron's binary may not be had.
 process.on("exit", () => {
   const { stdout } = spawnSync(process.execPath, ["dist/cli.js", "doctor", "--json"], {
