@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { openRun } from "../dist/api.js";
 import { PUBLISHED } from "./published.ts";
-import { soakOnly } from "./soak-only.ts";
+import { soakOnly, soakTest } from "./soak-only.ts";
 import { DEMO, Workspace } from "./workspace.ts";
 
 const home = new Workspace();
@@ -64,7 +64,7 @@ test("compare finds the two versions the same", async () => {
   expect(code).toBe(0);
 });
 
-test("a smaller budget follows the same rules, and compare names where it departs", async () => {
+soakTest("a smaller budget follows the same rules, and compare names where it departs", async () => {
   const small = await home.json("run", DEMO, "--budget", "10");
   expect(small.result).toMatchObject({
     cycles: 3,

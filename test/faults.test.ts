@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { seeded } from "./kills.ts";
 import { source } from "./sources.ts";
 import { isRunning, until, workspace } from "./workspace.ts";
+import { IN_SOAK } from "./soak-only.ts";
 
 const SUMS = source(`
 class Total extends Agent { state = { sum: 0 }; async add(x: number) { return (this.state.sum += x); } }
@@ -57,7 +58,9 @@ test("a journal cut at any byte resumes to the same result, and runs only what w
   const whole = fs.readFileSync(file);
   const header = whole.indexOf("\n") + 1;
   const random = seeded(7);
-  const anywhere = Array.from({ length: 4 }, () => Math.floor(header + random() * (whole.length - header)));
+  const anywhere = Array.from({ length: IN_SOAK ? 20 : 2 }, () =>
+    Math.floor(header + random() * (whole.length - header)),
+  );
   for (const cut of [header, whole.length - 1, ...anywhere]) {
     fs.writeFileSync(file, whole.subarray(0, cut));
     const kept = home.journal(id).filter(({ t, uid }) => t === "end" && uid.startsWith("task.")).length;

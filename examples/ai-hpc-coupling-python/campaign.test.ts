@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { modelServer, type Reply } from "../../test/model-server.ts";
 import { describeWithPython, testPython } from "../../test/python/interpreter.ts";
 import { DEMO, example, Workspace } from "../../test/workspace.ts";
+import { soakTest } from "../../test/soak-only.ts";
 
 const CAMPAIGN = example("ai-hpc-coupling-python", "campaign.py");
 
@@ -39,7 +40,7 @@ describeWithPython("the demo in Python", () => {
     await expectSameAsTypeScript(id, []);
   });
 
-  test("`direct` agrees with TypeScript's, down to the reasons for its rejections", async () => {
+  soakTest("`direct` agrees with TypeScript's, down to the reasons for its rejections", async () => {
     const flags = [
       "--integration",
       "direct",

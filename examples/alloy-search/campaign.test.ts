@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { describeOnSlurm } from "../../engine/backends/slurm/fixtures/cluster.ts";
 import { modelServer, type Reply } from "../../test/model-server.ts";
 import { describeWithPython, testPython } from "../../test/python/interpreter.ts";
-import { soakTest } from "../../test/soak-only.ts";
+import { soakOnly, soakTest } from "../../test/soak-only.ts";
 import { example, until, workspace, type Workspace } from "../../test/workspace.ts";
 
 const RUN = ["run", example("alloy-search", "campaign.py"), "--python", testPython];
@@ -95,12 +95,15 @@ describeWithPython("on this machine", () => {
 });
 
 describeOnSlurm("on Slurm", () => {
-  test.sequential.skipIf(!testPython).each(["jobs", "pilot"])("%s gives the same table", async (on) => {
-    const space = workspace();
-    const { id, result, error } = await space.json(...RUN, "--rounds=1", "--batch-size=2", "--on", on);
-    expect(error).toBeNull();
-    expect(space.journal(id).find(({ t }) => t === "begin").backends[0]).toMatchObject({ kind: "slurm" });
-    expect(read(space, id, result.table).trim().split("\n")).toEqual(TABLE);
-    expect(read(space, id, result.structures[1])).toMatch(/^32\n/);
-  });
+  test.sequential.skipIf(!testPython).each(["jobs", ...soakOnly("pilot")])(
+    "%s gives the same table",
+    async (on) => {
+      const space = workspace();
+      const { id, result, error } = await space.json(...RUN, "--rounds=1", "--batch-size=2", "--on", on);
+      expect(error).toBeNull();
+      expect(space.journal(id).find(({ t }) => t === "begin").backends[0]).toMatchObject({ kind: "slurm" });
+      expect(read(space, id, result.table).trim().split("\n")).toEqual(TABLE);
+      expect(read(space, id, result.structures[1])).toMatch(/^32\n/);
+    },
+  );
 });

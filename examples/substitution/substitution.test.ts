@@ -73,7 +73,7 @@ async function broken(version: string, addition: string, only: number[]) {
   return (await space.json("run", "substitution/campaign.ts", "--only", JSON.stringify(only))).result;
 }
 
-test("a wrong backend changes the row of resources", async () => {
+soakTest("a wrong backend changes the row of resources", async () => {
   const edit = `const { tool: right } = integration;
     integration.tool = (work, options) => right(work.with({ backend: "ai" }), options);`;
   const report = await broken("direct", edit, [2, 4, 5]);

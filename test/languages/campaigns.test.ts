@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { inBothLanguages } from "./trial.ts";
+import { inBothLanguages, type Trial } from "./trial.ts";
+import { IN_SOAK } from "../soak-only.ts";
 
-inBothLanguages("a campaign", (trial) => {
+function scenarios(trial: Trial) {
   test("has blocks, commands, agents, metrics and closures, on named backends", async () => {
     const { space, run, open } = trial("work");
     const { id, result } = await run("--unit", "meV");
@@ -89,4 +90,7 @@ inBothLanguages("a campaign", (trial) => {
     expect(fork.result.slice(0, 20)).toBe(result.slice(0, 20));
     expect(fork.unclaimed ?? []).toEqual([]);
   });
-});
+}
+
+// TypeScript has these in test/resume.test.ts, stepping.test.ts and their like too.
+inBothLanguages("a campaign", scenarios, { typescript: IN_SOAK });

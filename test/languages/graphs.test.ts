@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
 import { until } from "../workspace.ts";
-import { inBothLanguages } from "./trial.ts";
+import { inBothLanguages, type Language, type Trial } from "./trial.ts";
+import { IN_SOAK } from "../soak-only.ts";
 
 const RESULT = { radius: 4, points: 2, energies: [20, 30, 40, 50], verdict: "unasked" };
 const EACH_ONCE = [2, 3, 4, 5].map((x) => `simulate ${x}`);
 
-inBothLanguages("a graph", (trial, language) => {
+function scenarios(trial: Trial, language: Language) {
   test("is drawn, and has its steps, nodes, edges and tasks on the record", async () => {
     const { run, records, open } = trial("search");
     const { id, result } = await run();
@@ -195,4 +196,7 @@ inBothLanguages("a graph", (trial, language) => {
     const states = (await open(await running.id())).components().map(({ state }) => state);
     expect(new Set(states)).toEqual(new Set(["cancelled"]));
   });
-});
+}
+
+// TypeScript has these in test/resume.test.ts, stepping.test.ts and their like too.
+inBothLanguages("a graph", scenarios, { typescript: IN_SOAK });

@@ -34,7 +34,12 @@ export function trial(language: Language, program: string, ...flags: string[]) {
 export type Trial = (program: string, ...flags: string[]) => ReturnType<typeof trial>;
 
 /** The same scenarios, with the same expectations, so that the languages cannot drift apart. */
-export function inBothLanguages(name: string, scenarios: (trial: Trial, language: Language) => void) {
-  describe(`${name}, in TypeScript`, () => scenarios((...args) => trial("ts", ...args), "ts"));
+export function inBothLanguages(
+  name: string,
+  scenarios: (trial: Trial, language: Language) => void,
+  { typescript = true } = {},
+) {
+  if (typescript)
+    describe(`${name}, in TypeScript`, () => scenarios((...args) => trial("ts", ...args), "ts"));
   describeWithPython(`${name}, in Python`, () => scenarios((...args) => trial("py", ...args), "py"));
 }

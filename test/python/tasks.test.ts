@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { isRunning, until } from "../workspace.ts";
 import { describeWithPython } from "./interpreter.ts";
 import { lab, python } from "./lab.ts";
+import { soakOnly } from "../soak-only.ts";
 
 describeWithPython("a Python task", () => {
   test("runs in a warm worker, whose slot it shares with TypeScript's tasks", async () => {
@@ -264,11 +265,13 @@ describeWithPython("a Python task", () => {
     expect([space.lines("cleaned"), space.lines("heard")]).toEqual([["plain"], ["True"]]);
   });
 
-  test.each(["SIGINT", "SIGKILL"] as const)("leaves no process after %s to the run", async (signal) => {
-    const { space, start } = lab({
-      run: `await py("spawner")();`,
-      files: {
-        "sim.py": python`
+  test.each([...soakOnly("SIGINT" as const), "SIGKILL"] as const)(
+    "leaves no process after %s to the run",
+    async (signal) => {
+      const { space, start } = lab({
+        run: `await py("spawner")();`,
+        files: {
+          "sim.py": python`
           import multiprocessing, os, subprocess, time
           def spawner():
               forked = multiprocessing.Process(target=time.sleep, args=[600])
@@ -278,14 +281,15 @@ describeWithPython("a Python task", () => {
                   print(os.getpid(), forked.pid, *(program.pid for program in programs), sep="\n", file=pids)
               os.rename("pids.part", "pids")
               time.sleep(600)`,
-      },
-    });
-    const run = start();
-    await until(() => space.lines("pids").length > 0);
-    expect(space.lines("pids").map(isRunning)).toEqual([true, true, true, true]);
-    run.child.kill(signal);
-    await until(() => !space.lines("pids").some(isRunning));
-  });
+        },
+      });
+      const run = start();
+      await until(() => space.lines("pids").length > 0);
+      expect(space.lines("pids").map(isRunning)).toEqual([true, true, true, true]);
+      run.child.kill(signal);
+      await until(() => !space.lines("pids").some(isRunning));
+    },
+  );
 
   test("that fails is named with its line, as is a script that a command runs", async () => {
     const files = {

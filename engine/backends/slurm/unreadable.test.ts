@@ -4,6 +4,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { describeOnSlurm, queueOf, tool } from "./fixtures/cluster.ts";
 import { squares } from "./fixtures/squares.ts";
+import { soakOnly } from "../../../test/soak-only.ts";
 
 const HELD = { directives: ["--hold"], fileLagSeconds: 0 };
 
@@ -29,7 +30,7 @@ async function killedWithJobs(context: any) {
 
 describeOnSlurm("a run whose Slurm files cannot be read", () => {
   test.for([
-    ["cut short", cutShort, "does not hold one whole message"],
+    ...soakOnly(["cut short", cutShort, "does not hold one whole message"] as const),
     ["of a later protocol", fromTheFuture, "version 99 of Flowscope's protocol"],
     ["not to be opened", looped, "ELOOP"],
   ] as const)("orders that are %s stop a resume, and not a cancel", async ([, damage, why], context) => {
