@@ -6,7 +6,7 @@ import { benchFile, fresh, interleave, ours, peer, scratch } from "./measure.mjs
 
 const TASKS = 10_000;
 /** DBOS commits several times for each task, so its rate is taken from fewer. */
-const DBOS_TASKS = 300;
+const DBOS_TASKS = 100;
 
 /** A contestant that is a Python script. */
 export function script(python, ...args) {
