@@ -5,7 +5,11 @@ import { mergeTyping } from "./merge/merge-text.ts";
 import type { CellEdit } from "./protocol.ts";
 
 /** An edit carries the text before and after, and must fit in a request. */
-export const MAX_CELL_CHARACTERS = 500_000;
+const MAX_CELL_CHARACTERS = 500_000;
+export const CELL_LIMIT = {
+  characters: MAX_CELL_CHARACTERS,
+  refusal: `A cell holds at most ${MAX_CELL_CHARACTERS.toLocaleString("en")} characters. Put the data in a file, and read that.`,
+};
 const MAX_CLIPS = 20;
 
 /** The cells that were last copied in any notebook, by the name that their window gave each. */
@@ -32,11 +36,8 @@ export class CellEdits {
     if (!/^[\w-]{1,64}$/.test(edit.id)) throw new InputError(`"${edit.id}" cannot be a cell's id.`);
     if (edit.t !== "place" && edit.t !== "write") return;
     // A longer one that came with the file can still be moved and shortened.
-    if (edit.source.length > Math.max(MAX_CELL_CHARACTERS, this.known(edit.id)?.source.length ?? 0)) {
-      throw new InputError(
-        `A cell holds at most ${MAX_CELL_CHARACTERS.toLocaleString("en")} characters. Put the data in a file, and read that.`,
-      );
-    }
+    if (edit.source.length > Math.max(MAX_CELL_CHARACTERS, this.known(edit.id)?.source.length ?? 0))
+      throw new InputError(CELL_LIMIT.refusal);
   }
 
   apply(edit: CellEdit): void {

@@ -1,5 +1,5 @@
 import { InputError } from "../system/input-error.ts";
-import { CellEdits, type Clipboard } from "./cell-edits.ts";
+import { CELL_LIMIT, CellEdits, type Clipboard } from "./cell-edits.ts";
 import { ChangeFeed } from "./change-feed.ts";
 import { foreignLanguage, languageOf, type Cell, type Notebook } from "./document/document.ts";
 import { FileSync } from "./file-sync.ts";
@@ -182,6 +182,7 @@ export class LiveNotebook {
       notice: notice?.text ?? executions.loss,
       undoneBy: notice?.undoneBy ?? null,
       foreign: foreignLanguage(this.notebook),
+      cellLimit: CELL_LIMIT,
     };
   }
 }

@@ -122,6 +122,8 @@ export interface NotebookStatus extends FileStatus {
   undoneBy: string | null;
   /** Set for a notebook in another language: why it cannot run. */
   foreign: string | null;
+  /** For a window to refuse a longer cell itself, since a request with it may be too large to be answered. */
+  cellLimit: { characters: number; refusal: string };
 }
 
 export interface NotebookChanges {

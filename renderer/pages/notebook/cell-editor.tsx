@@ -8,7 +8,6 @@ import { useActions, useCursor, useNotebook, type CellActions } from "./model/ce
 import { Editor, goToLine } from "./editor/editor.tsx";
 import { highlighted } from "./editor/highlight.ts";
 import { cellLanguage, checkAgain } from "./editor/language-tools.ts";
-import { MAX_CELL_CHARACTERS, TOO_LONG } from "./model/notebook-client.ts";
 import { useNear } from "../../kit/use-near.ts";
 
 const RECHECK_MS = 500;
@@ -110,8 +109,9 @@ function extensionsOf(
     );
   };
   const withinLimit = EditorState.changeFilter.of(({ newDoc, startState }) => {
-    if (newDoc.length <= Math.max(MAX_CELL_CHARACTERS, startState.doc.length)) return true;
-    actions.client.store.setState({ error: TOO_LONG });
+    const { characters, refusal } = actions.client.cellLimit;
+    if (newDoc.length <= Math.max(characters, startState.doc.length)) return true;
+    actions.client.store.setState({ error: refusal });
     return false;
   });
   const languages = {

@@ -3,7 +3,7 @@ import type { EditorView } from "@codemirror/view";
 import { createContext, use } from "react";
 import { createStore, useStore } from "zustand";
 import type { CellKind, CellView, NotebookAction } from "../../../../engine/host/protocol.ts";
-import { MAX_CELL_CHARACTERS, NotebookClient, type NotebookState } from "./notebook-client.ts";
+import { NotebookClient, type NotebookState } from "./notebook-client.ts";
 
 /** Where the keyboard is to go. With no `edit` it goes to the cell as a whole, where letters are commands. */
 export interface Focus {
@@ -123,7 +123,7 @@ export class CellActions {
   remove(cell = this.selected): void {
     if (!cell) return;
     const [at, caret] = [this.position(cell), this.caret()];
-    this.change([{ t: "remove", id: cell.id }], [placing(cell, at)]);
+    this.change([{ t: "remove", id: cell.id }], [this.placing(cell, at)]);
     this.cursor.setState({ justRemoved: true });
     if (!caret || caret.id === cell.id) this.focus(this.state.order[at] ?? this.state.order.at(-1));
   }
@@ -131,7 +131,7 @@ export class CellActions {
   move(by: 1 | -1, cell = this.selected): void {
     const at = this.position(cell);
     if (!cell || this.state.order[at + by] === undefined) return;
-    this.change([placing(cell, at + by)], [placing(cell, at)]);
+    this.change([this.placing(cell, at + by)], [this.placing(cell, at)]);
     this.stayIn(cell.id);
   }
 
@@ -175,7 +175,7 @@ export class CellActions {
         { t: "attach", id, from: next.id },
         { t: "remove", id: next.id },
       ],
-      [placing(next, at), { t: "write", id, source, base: joined }],
+      [this.placing(next, at), { t: "write", id, source, base: joined }],
     );
   }
 
@@ -201,7 +201,7 @@ export class CellActions {
     const id = isMove ? copied.id : newId();
     clipboard = copied;
     this.change(
-      [{ ...placing({ ...copied, id }, this.position() + 1), clip: copied.clip }],
+      [{ ...this.placing({ ...copied, id }, this.position() + 1), clip: copied.clip }],
       [{ t: "remove", id }],
     );
     this.focus(id);
@@ -268,9 +268,17 @@ export class CellActions {
   /** So that a removal spares what another window has typed and this one has not shown yet. */
   private asSeen(action: NotebookAction): NotebookAction {
     const base = action.t === "remove" ? this.state.cells.get(action.id)?.source : undefined;
-    return action.t === "remove" && base !== undefined && base.length <= MAX_CELL_CHARACTERS
+    return action.t === "remove" && base !== undefined && base.length <= this.client.cellLimit.characters
       ? { ...action, base }
       : action;
+  }
+
+  private placing(
+    { id, kind, source }: Pick<CellView, "id" | "kind" | "source">,
+    at: number,
+  ): NotebookAction & { t: "place" } {
+    // The host has the text already, and one past the limit might not fit in a request.
+    return { t: "place", id, at, kind, source: source.slice(0, this.client.cellLimit.characters) };
   }
 
   /** A caret stays in its editor, whichever cell the pointer has changed. */
@@ -290,14 +298,6 @@ export class CellActions {
     const others = [...this.cursor.getState().unrendered].filter((id) => !ids.includes(id));
     this.cursor.setState({ unrendered: new Set(rendered ? others : [...others, ...ids]) });
   }
-}
-
-function placing(
-  { id, kind, source }: Pick<CellView, "id" | "kind" | "source">,
-  at: number,
-): NotebookAction & { t: "place" } {
-  // The host has the text already, and one past the limit might not fit in a request.
-  return { t: "place", id, at, kind, source: source.slice(0, MAX_CELL_CHARACTERS) };
 }
 
 function newId(): string {

@@ -7,9 +7,6 @@ import { followLink } from "./links.ts";
 import { editsToRedo, renamedCells, withActions, withChanges, type Cells } from "./replica.ts";
 
 const RETRY_MS = 1000;
-/** As the host has it. Asking here keeps from sending a request that is too large to be answered. */
-export const MAX_CELL_CHARACTERS = 500_000;
-export const TOO_LONG = `A cell holds at most ${MAX_CELL_CHARACTERS.toLocaleString("en")} characters. Put the data in a file, and read that.`;
 const MAX_RECENT_TEXTS = 200;
 
 export interface NotebookState extends Cells {
@@ -34,6 +31,8 @@ export interface ClientListener {
 
 /** A window's copy of a notebook. Edits show at once, and are laid over the host's state until that has them. */
 export class NotebookClient {
+  /** The host's, once it has answered. Until then there is no cell to edit. */
+  cellLimit: NotebookStatus["cellLimit"] = { characters: Infinity, refusal: "" };
   readonly store = createStore<NotebookState>(() => ({
     order: [],
     cells: new Map(),
@@ -91,8 +90,8 @@ export class NotebookClient {
 
   /** False if they were refused. */
   act(...actions: NotebookAction[]): boolean {
-    if (actions.some(isTooLong)) {
-      this.store.setState({ error: TOO_LONG });
+    if (actions.some((action) => isTooLong(action, this.cellLimit.characters))) {
+      this.store.setState({ error: this.cellLimit.refusal });
       return false;
     }
     for (const action of actions) this.noteText(action);
@@ -139,6 +138,7 @@ export class NotebookClient {
     this.session = changes.session;
     this.revision = changes.revision;
     this.file = changes.status.file;
+    this.cellLimit = changes.status.cellLimit;
     this.confirmed = withChanges(this.confirmed, changes);
     const news = {
       status: changes.status,
@@ -228,14 +228,11 @@ export class NotebookClient {
 }
 
 /** A longer cell that came with the file can be shortened, while the edit fits in a request. */
-function isTooLong(action: NotebookAction): boolean {
-  if (action.t === "place") return action.source.length > MAX_CELL_CHARACTERS;
+function isTooLong(action: NotebookAction, limit: number): boolean {
+  if (action.t === "place") return action.source.length > limit;
   if (action.t !== "write") return false;
   const { source, base } = action;
-  return (
-    source.length > Math.max(MAX_CELL_CHARACTERS, base.length) ||
-    source.length + base.length > 2.5 * MAX_CELL_CHARACTERS
-  );
+  return source.length > Math.max(limit, base.length) || source.length + base.length > 2.5 * limit;
 }
 
 function isEdit(action: NotebookAction): boolean {
