@@ -3,7 +3,7 @@ import path from "node:path";
 import ts from "typescript";
 import { expect, test } from "vitest";
 import { createProgram } from "../engine/cli/program.ts";
-import { inDocs, pages, readPage } from "./manual.ts";
+import { inDocs, pages } from "./manual.ts";
 import { ROOT } from "./workspace.ts";
 
 test("every TypeScript sample type-checks against the shipped types", () => {
@@ -41,10 +41,23 @@ test("every command in a shell sample exists, and so do the project's files that
   ).toEqual([]);
 });
 
+test("every file or folder of the project that the text names exists", () => {
+  const missing = pages.flatMap(({ page, codeSpans }) =>
+    codeSpans
+      .filter((text) =>
+        /^(engine|renderer|electron|python|examples|test|e2e|bench|scripts)\/[\w./-]+$/.test(text),
+      )
+      .filter((file) => !fs.existsSync(path.join(ROOT, file)))
+      .map((file) => `${page}: ${file}`),
+  );
+  expect(missing).toEqual([]);
+});
+
 function leadsSomewhere(page: string, link: string) {
   const [file, anchor] = link.split("#");
   const target = file ? path.join(page, "..", file) : page;
-  return fs.existsSync(path.join(ROOT, target)) && (!anchor || readPage(target).anchors.includes(anchor));
+  if (!anchor) return fs.existsSync(path.join(ROOT, target));
+  return pages.find((one) => one.page === target)?.anchors.includes(anchor);
 }
 
 test("every link leads to a file or a heading, and the README lists every page", () => {

@@ -13,9 +13,9 @@ export function readPage(page: string) {
   const tokens = new MarkdownIt().parse(fs.readFileSync(path.join(ROOT, page), "utf8"), {});
   const fences = tokens.filter(({ type }) => type === "fence");
   const samples = (language: string) => fences.filter(({ info }) => info === language);
-  const links = tokens
-    .flatMap(({ children }) => children ?? [])
-    .flatMap((token) => token.attrGet("href") ?? token.attrGet("src") ?? []);
+  const inline = tokens.flatMap(({ children }) => children ?? []);
+  const links = inline.flatMap((token) => token.attrGet("href") ?? token.attrGet("src") ?? []);
+  const codeSpans = inline.filter(({ type }) => type === "code_inline").map(({ content }) => content);
   // As GitHub spells them.
   const anchors = tokens
     .filter((_, index) => tokens[index - 1]?.type === "heading_open")
@@ -25,7 +25,7 @@ export function readPage(page: string) {
         .replace(/[^\w -]/g, "")
         .replaceAll(" ", "-"),
     );
-  return { page, fences, samples, links, anchors };
+  return { page, fences, samples, links, codeSpans, anchors };
 }
 
 export const pages = ["README.md", "CONTRIBUTING.md", ...inDocs].map(readPage);
