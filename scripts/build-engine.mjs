@@ -3,14 +3,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { build } from "rolldown";
 import { FOR_NODE, isInstalled, writeLicences } from "./bundling.mjs";
-import { root } from "./steps.mjs";
+import { filesIn, root } from "./steps.mjs";
 
 // engine/**/NAME.entry.ts becomes dist/NAME.js.
 const { indexer, ...namedEntries } = Object.fromEntries(
-  fs
-    .readdirSync(path.join(root, "engine"), { recursive: true })
+  filesIn("engine")
     .filter((file) => file.endsWith(".entry.ts"))
-    .map((file) => [path.basename(file, ".entry.ts"), path.join("engine", file)]),
+    .map((file) => [path.basename(file, ".entry.ts"), file]),
 );
 
 /**

@@ -1,7 +1,6 @@
 // The browser for the window's tests. It must run before anything is installed.
-import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import path from "node:path";
+import { aptInstall, findProgram } from "./system-programs.mjs";
 
 /** The first needs the least of the machine. */
 const NAMES = [
@@ -22,26 +21,19 @@ export const CHROMIUM_FLAGS = [
   "--disable-sync",
 ];
 
-function onPath(names) {
-  const folders = (process.env.PATH ?? "").split(path.delimiter);
-  return names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(fs.existsSync);
-}
-
 /** The one that FLOWSCOPE_CHROMIUM names, or else the first on PATH. */
 export function findChromium() {
   const named = process.env.FLOWSCOPE_CHROMIUM;
   if (named) return fs.existsSync(named) ? named : undefined;
-  return onPath(NAMES);
+  return findProgram(...NAMES);
 }
 
 /** Gives the browser's path, after installing it if need be. Where that cannot be done, says how and exits. */
 export function ensureChromium() {
-  const mayInstall = !process.env.FLOWSCOPE_CHROMIUM && process.getuid?.() === 0 && onPath(["apt-get"]);
+  const mayInstall = !process.env.FLOWSCOPE_CHROMIUM && process.getuid?.() === 0 && findProgram("apt-get");
   if (!findChromium() && mayInstall) {
     console.error("Installing Chromium…");
-    const options = { stdio: "inherit", env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } };
-    spawnSync("apt-get", ["update", "-qq"], options);
-    spawnSync("apt-get", ["install", "-y", "-qq", "--no-install-recommends", NAMES[0]], options);
+    aptInstall([NAMES[0]]);
   }
   const found = findChromium();
   if (found) return found;

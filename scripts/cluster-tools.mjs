@@ -1,17 +1,12 @@
 // Slurm, LAMMPS and OpenSSH for the tests. It must run before anything is installed.
-import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import path from "node:path";
+import { aptInstall, findProgram } from "./system-programs.mjs";
 
 const SLURM = ["slurmctld", "slurmd", "slurm-client", "munge", "iproute2"];
 const LAMMPS = ["lammps", "lammps-data"];
 const SSH = ["openssh-server", "openssh-client"];
 
-function has(program) {
-  const folders = [...(process.env.PATH ?? "").split(path.delimiter), "/usr/sbin", "/sbin"];
-  return folders.some((folder) => fs.existsSync(path.join(folder, program)));
-}
-
+const has = (program) => findProgram(program) !== undefined;
 const advice = (packages) => `On Debian: apt-get install --no-install-recommends ${packages.join(" ")}`;
 
 /** Why the tests cannot start a Slurm here, if they cannot. */
@@ -36,10 +31,7 @@ export function installClusterTools() {
     (names) => names ?? [],
   );
   if (packages.length === 0) return;
-  const options = { stdio: "inherit", env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } };
-  const quick = ["-o", "Dpkg::Options::=--force-unsafe-io", "-o", "DPkg::Lock::Timeout=300"];
-  spawnSync("apt-get", ["update", "-qq"], options);
-  spawnSync("apt-get", ["install", "-y", "-qq", "--no-install-recommends", ...quick, ...packages], options);
+  aptInstall(packages);
   const missing = missingForSlurm() ?? missingForLammps() ?? missingForSsh();
   if (missing) throw new Error(`The tests on Slurm, LAMMPS and SSH cannot run: ${missing}`);
 }

@@ -4,7 +4,8 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { root, testFilesWith } from "./steps.mjs";
+import { testFilesWith } from "./sources.mjs";
+import { root } from "./steps.mjs";
 
 const REQUIREMENTS = path.join(root, "python/requirements-test.txt");
 /**

@@ -1,7 +1,8 @@
 // Runs the parts of the soak that are named on the command line, or all: scenarios, changes, kills, install,
 // instrumentations.
 import { ensurePython } from "./python.mjs";
-import { dropExtraCertificates, installIfStale, node, testFilesWith } from "./steps.mjs";
+import { testFilesWith } from "./sources.mjs";
+import { dropExtraCertificates, installIfStale, node } from "./steps.mjs";
 
 /** Test files, with the variable that says how much of them runs, and its default. */
 const PARTS = {

@@ -8,6 +8,13 @@ export const root = path.join(import.meta.dirname, "..");
 /** Written when a build of every part has ended. */
 export const BUILD_STAMP = path.join(root, "dist", ".built");
 
+/** All that these folders hold, at any depth, by its path from the root. */
+export function filesIn(...folders) {
+  return folders.flatMap((top) =>
+    fs.readdirSync(path.join(root, top), { recursive: true }).map((file) => path.join(top, file)),
+  );
+}
+
 /** Runs a Node script from the project's root, and ends this process if it fails. */
 export function node(args, env = {}) {
   const { status } = spawnSync(process.execPath, args, {
@@ -37,12 +44,9 @@ export function installIfStale() {
 
 export function buildIfStale() {
   const changed = (file) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const inside = (folder) =>
-    fs.readdirSync(folder, { recursive: true }).map((file) => path.join(folder, file));
-  const folders = ["engine", "renderer", "electron", "scripts"].map((name) => path.join(root, name));
-  const sources = [...folders.flatMap(inside), path.join(root, "package-lock.json")];
+  const sources = [...filesIn("engine", "renderer", "electron", "scripts"), "package-lock.json"];
   const built = changed(BUILD_STAMP);
-  if (sources.every((file) => changed(file) < built)) return;
+  if (sources.every((file) => changed(path.join(root, file)) < built)) return;
   console.error("Building…");
   node(["scripts/build.mjs"]);
 }
@@ -51,14 +55,4 @@ export function buildIfStale() {
 export function dropExtraCertificates() {
   if (process.env.NODE_EXTRA_CA_CERTS) process.env.REGISTRY_CA_CERTS = process.env.NODE_EXTRA_CA_CERTS;
   delete process.env.NODE_EXTRA_CA_CERTS;
-}
-
-/** The test files whose text matches, from the project's root. */
-export function testFilesWith(pattern) {
-  return ["engine", "examples", "test", "e2e"]
-    .flatMap((top) =>
-      fs.readdirSync(path.join(root, top), { recursive: true }).map((file) => path.join(top, file)),
-    )
-    .filter((file) => /\.(test|spec)\.ts$/.test(file))
-    .filter((file) => pattern.test(fs.readFileSync(path.join(root, file), "utf8")));
 }

@@ -1,11 +1,11 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { ensurePython, findPython } from "./python.mjs";
-import { dropExtraCertificates, root, testFilesWith } from "./steps.mjs";
+import { unitTests } from "./sources.mjs";
+import { dropExtraCertificates, root } from "./steps.mjs";
 
-/** For `npm run check`, which leaves out the tests that need a workspace, a process, Slurm or a browser. */
+/** For `npm run check`, which runs only the unit tests. */
 const quick = process.argv.includes("--quick");
-const IS_UNIT_TEST = /^(?!.*(workspace\.ts"|child_process|test-flow\.ts"|slurm\.ts"|from "flowscope))/s;
 
 // In processes of their own, so that the three downloads overlap.
 const installers = [
@@ -41,8 +41,7 @@ await together(
   "node scripts/build.mjs",
 );
 if (quick) {
-  const units = testFilesWith(IS_UNIT_TEST).filter((file) => file.startsWith("engine"));
-  await together(...inPython("pytest --quiet python"), `vitest run renderer/ electron/ ${units.join(" ")}`);
+  await together(...inPython("pytest --quiet python"), `vitest run ${unitTests().join(" ")}`);
   process.exit(0);
 }
 // Said last, where it is seen. It is no failure in CI, where Electron's binary may not be had.

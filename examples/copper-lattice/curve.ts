@@ -20,7 +20,8 @@ export class EnergyCurve extends Agent<{ points: Point[] }> {
   override state = { points: [] as Point[] };
 
   add(measured: Point[]): Fit {
-    const points = (this.state.points = [...this.state.points, ...measured].sort((p, q) => p.a - q.a));
+    const points = [...this.state.points, ...measured].sort((p, q) => p.a - q.a);
+    this.state.points = points;
     const lowest = points.reduce((sofar, next) => (next.energy < sofar.energy ? next : sofar));
     const left = points.findLast(({ a }) => a < lowest.a);
     const right = points.find(({ a }) => a > lowest.a);
