@@ -6,7 +6,6 @@ import collections
 import itertools
 import math
 import threading
-import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -39,6 +38,9 @@ class RemoteTicket:
         self.named = False
 
     def uid(self) -> str:
+        if not self.named:
+            # A campaign's engine holds back news of tickets until it has something else to say.
+            self.scope.flush()
         with self.scope.calls.changed:
             self.scope.calls.changed.wait_for(lambda: self.named)
         return self.name
@@ -46,7 +48,7 @@ class RemoteTicket:
     def watch(self, future: Future[Any]) -> None:
         if not self.is_launch:
             self.watcher = future
-            self.scope.send("watch", ticket=self.number)
+            self.scope.watch(self.number)
 
     def cancel(self) -> bool:
         """False if the work is to go on all the same."""
@@ -54,6 +56,9 @@ class RemoteTicket:
             return False
         self.scope.calls.link.send({"t": "cancel", "ticket": self.number})
         return True
+
+    def drop(self) -> None:
+        self.scope.calls.collected.append(self.number)
 
     def decoded(self, outcome: Message) -> Any:
         if outcome["state"] != "done":
@@ -76,20 +81,18 @@ class Calls:
         self._numbers = itertools.count(1)
         self._tickets: dict[int, RemoteTicket] = {}
         # A finalizer can run in the middle of a message, so it only leaves a number here.
-        self._collected: collections.deque[int] = collections.deque()
+        self.collected: collections.deque[int] = collections.deque()
 
     def open(self, scope: Scope, retry: Retry | None) -> tuple[RemoteTicket, Future[Any]]:
         ticket = RemoteTicket(scope, next(self._numbers), retry)
         self._tickets[ticket.number] = ticket
-        future: Future[Any] = Future(ticket)
-        weakref.finalize(future, self._collected.append, ticket.number)
-        return ticket, future
+        return ticket, Future(ticket)
 
     def receive(self, reply: Message) -> None:
         with self.changed:
             self._receive(reply)
-            while self._collected:
-                dropped = self._tickets[self._collected.popleft()]
+            while self.collected:
+                dropped = self._tickets[self.collected.popleft()]
                 dropped.dropped = True
                 self._forget_if_idle(dropped)
 
@@ -131,7 +134,7 @@ class Calls:
     def _forget_if_idle(self, ticket: RemoteTicket) -> None:
         if ticket.dropped and ticket.state not in ("pending", "running"):
             del self._tickets[ticket.number]
-            self.link.send({"t": "forget", "ticket": ticket.number})
+            self.link.defer({"t": "forget", "ticket": ticket.number})
 
 
 class Scope:
@@ -174,14 +177,16 @@ class Scope:
         ticket, future = self.calls.open(self, retry)
         if request["kind"] == "service":
             ticket.is_launch, ticket.watcher = True, future
+        if span := open_span(self):
+            packed["span"] = span
+        asks = retry is not None and retry.on is not None
         self.send(
-            "submit",
-            ticket=ticket.number,
-            request={**request, **packed, **without_none(span=open_span(self))},
-            dependencies=list(waited),
-            asks=retry is not None and retry.on is not None,
+            "submit", ticket=ticket.number, request=request | packed, dependencies=list(waited), asks=asks
         )
         return future
+
+    def watch(self, ticket: int) -> None:
+        self.send("watch", ticket=ticket)
 
     def metric(self, name: str, value: float, step: float | None) -> None:
         self.send("metric", name=name, value=value if math.isfinite(value) else encode(value), step=step)
@@ -193,4 +198,7 @@ class Scope:
         """Returns once the journal has all that this code has done, so that it can read its own run."""
 
     def send(self, kind: str, **fields: object) -> None:
-        self.calls.link.send(without_none(t=kind, job=self.job, **fields))
+        self.calls.link.send(self._call(kind, fields))
+
+    def _call(self, kind: str, fields: Message) -> Message:
+        return without_none(t=kind, job=self.job, **fields)

@@ -9,6 +9,8 @@ from typing import Any, Generic, NoReturn, Protocol, TypeVar
 
 T = TypeVar("T")
 
+Callback = tuple[Callable[[Any], object], asyncio.AbstractEventLoop | None, contextvars.Context]
+
 
 class Ticket(Protocol):
     """Submitted work, as the link to the engine sees it."""
@@ -21,6 +23,7 @@ class Ticket(Protocol):
     def uid(self) -> str: ...
     def watch(self, future: Future[Any]) -> None: ...
     def cancel(self) -> bool: ...
+    def drop(self) -> None: ...
 
 
 class Activity(Protocol):
@@ -47,9 +50,11 @@ class Future(Generic[T]):
 
     def __init__(self, ticket: Ticket | None) -> None:
         self._ticket = ticket
-        self._ended = threading.Event()
+        self._ended = False
+        #: Made for the first thread that waits, since it costs more than all the rest of a future.
+        self._event: threading.Event | None = None
         self._lock = threading.RLock()
-        self._callbacks: list[tuple[Callable[[Any], object], Callable[[], object]]] = []
+        self._callbacks: list[Callback] = []
         self._sleepers: list[Activity] = []
         self._read: Callable[[], T] | None = None
         self._outcome: tuple[Any, BaseException | None] | None = None
@@ -84,30 +89,21 @@ class Future(Generic[T]):
         return value
 
     def exception(self, timeout: float | None = None) -> BaseException | None:
-        if not self.done() and _running_loop():
-            raise RuntimeError("result() would block the event loop. In async code, await the future.")
-        with self._lock:
-            if this_thread.activity and not self._ended.is_set():
-                self._sleepers.append(this_thread.activity)
-                this_thread.activity.rest()
-        if not self._ended.wait(timeout):
-            with self._lock:
-                if this_thread.activity and this_thread.activity in self._sleepers:
-                    self._sleepers.remove(this_thread.activity)
-                    this_thread.activity.wake()
-            raise TimeoutError(f"{self.uid} has not ended within {timeout} s. It goes on.")
+        if not self.done():
+            self._wait(timeout)
         if self.cancelled():
             raise self._make_cancelled_error()
         return self._unpack()[1]
 
     def done(self) -> bool:
-        self._watch()
-        return self._ended.is_set()
+        if not self._watched:
+            self._watch()
+        return self._ended
 
     def cancel(self, msg: object = None) -> bool:
         """Asks the work to stop. The future raises `CancelledError` once it has."""
         with self._lock:
-            if self._ended.is_set() or not self._ticket:
+            if self._ended or not self._ticket:
                 return False
             self._cancel_asked = True
             self._cancel_message = msg
@@ -117,31 +113,18 @@ class Future(Generic[T]):
 
     def cancelled(self) -> bool:
         # asyncio counts on a cancel that was accepted, even if the work then finished after all.
-        return self._ended.is_set() and (self._cancel_asked or self.state == "cancelled")
+        return self._ended and (self._cancel_asked or self.state == "cancelled")
 
     def add_done_callback(
         self, fn: Callable[[Any], object], *, context: contextvars.Context | None = None
     ) -> None:
         """`fn` is called on the caller's event loop, and where there is none on a thread of its own."""
-        loop = _running_loop()
-        within = context or contextvars.copy_context()
-
-        def call() -> None:
-            if loop and loop is _running_loop():
-                loop.call_soon(fn, self, context=within)
-                return None
-            if loop is None:
-                return threading.Thread(target=within.run, args=(fn, self), daemon=True).start()
-            # The loop may have been closed since.
-            with contextlib.suppress(RuntimeError):
-                loop.call_soon_threadsafe(fn, self, context=within)
-            return None
-
+        callback = (fn, _running_loop(), contextvars.copy_context() if context is None else context)
         self._watch()
         with self._lock:
-            if not self._ended.is_set():
-                return self._callbacks.append((fn, call))
-        return call()
+            if not self._ended:
+                return self._callbacks.append(callback)
+        return self._call_back(*callback)
 
     def remove_done_callback(self, fn: Callable[[Any], object]) -> int:
         with self._lock:
@@ -162,6 +145,10 @@ class Future(Generic[T]):
         # So that a set of futures, as `asyncio.wait` gives, has the same order in every process.
         return self._ticket.ordinal if self._ticket else 0
 
+    def __del__(self) -> None:
+        if self._ticket:
+            self._ticket.drop()
+
     def __reduce__(self) -> NoReturn:
         raise TypeError("it holds a future, which must be awaited first")
 
@@ -181,6 +168,40 @@ class Future(Generic[T]):
         message = self._cancel_message
         return asyncio.CancelledError() if message is None else asyncio.CancelledError(message)
 
+    def _wait(self, timeout: float | None) -> None:
+        if _running_loop():
+            raise RuntimeError("result() would block the event loop. In async code, await the future.")
+        activity = this_thread.activity
+        with self._lock:
+            if self._ended:
+                return
+            event = self._event = self._event or threading.Event()
+            if activity:
+                self._sleepers.append(activity)
+                activity.rest()
+        if event.wait(timeout):
+            return
+        with self._lock:
+            if activity and activity in self._sleepers:
+                self._sleepers.remove(activity)
+                activity.wake()
+        raise TimeoutError(f"{self.uid} has not ended within {timeout} s. It goes on.")
+
+    def _call_back(
+        self,
+        fn: Callable[[Any], object],
+        loop: asyncio.AbstractEventLoop | None,
+        context: contextvars.Context,
+    ) -> None:
+        if loop is None:
+            threading.Thread(target=context.run, args=(fn, self), daemon=True).start()
+        elif loop is _running_loop():
+            loop.call_soon(fn, self, context=context)
+        else:
+            # The loop may have been closed since.
+            with contextlib.suppress(RuntimeError):
+                loop.call_soon_threadsafe(fn, self, context=context)
+
     def _watch(self) -> None:
         """Only on demand: whether anybody looked is how the engine knows an unseen failure."""
         with self._lock:
@@ -192,15 +213,17 @@ class Future(Generic[T]):
     def _settle(self, read: Callable[[], T]) -> None:
         """`read` gives the value or raises. It may import and unpickle, so the thread that wants it calls it."""
         with self._lock:
-            if self._ended.is_set():
+            if self._ended:
                 return
             self._read = read
             for sleeper in self._sleepers:
                 sleeper.wake()
-            self._ended.set()
+            self._ended = True
+            if self._event:
+                self._event.set()
             callbacks, self._callbacks = self._callbacks, []
-        for _, call in callbacks:
-            call()
+        for callback in callbacks:
+            self._call_back(*callback)
 
     def _unpack(self) -> tuple[Any, BaseException | None]:
         with self._lock:

@@ -14,26 +14,19 @@ MAX_JOINED_BYTES = 1 << 16
 
 Message = dict[str, Any]
 
-_to_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
-
 
 def pack(message: object) -> list[bytes]:
     """The pieces to write, in order. Large bytes among them are the message's own."""
-    try:
-        text = _to_json(message).encode()
-    except TypeError:
-        return _pack_with_bytes(message)
-    return [struct.pack(">II", 1, len(text)) + text]
-
-
-def _pack_with_bytes(message: object) -> list[bytes]:
     parts = [b""]
 
     def refer(data: bytes) -> Message:
         parts.append(data)
         return {"$": "bytes", "part": len(parts) - 1}
 
-    parts[0] = json.dumps(message, default=refer, separators=(",", ":"), allow_nan=False).encode()
+    encoder = json.JSONEncoder(default=refer, separators=(",", ":"), allow_nan=False, check_circular=False)
+    text = parts[0] = encoder.encode(message).encode()
+    if len(parts) == 1:
+        return [struct.pack(">II", 1, len(text)) + text]
     lengths = [len(part) for part in parts]
     pieces = [struct.pack(f">{len(parts) + 1}I", len(parts), *lengths), *parts]
     return [b"".join(pieces)] if sum(lengths) <= MAX_JOINED_BYTES else pieces
@@ -56,6 +49,7 @@ def without_none(**fields: object) -> Message:
 
 class Sender(Protocol):
     def send(self, message: Message) -> None: ...
+    def defer(self, message: Message) -> None: ...
 
 
 class Link:
@@ -67,16 +61,37 @@ class Link:
         self._socket.setblocking(True)
         self._stream = self._socket.makefile("rb")
         self._lock = threading.Lock()
+        self._deferred = bytearray()
+        #: How many messages have been sent.
+        self.sent = 0
         #: The thread that is in the middle of a message, and must not be interrupted.
         self.sender: int | None = None
         # A forked child must neither speak for this process nor hide its end from the engine.
         os.register_at_fork(after_in_child=self._disown)
 
     def send(self, message: Message) -> None:
-        pieces = pack(message)
+        self.sent += 1
+        self._write(pack(message))
+
+    def defer(self, message: Message) -> None:
+        """For a small message that may wait for the next `send` or `flush`. Each write wakes the engine."""
+        data = b"".join(pack(message))
+        with self._lock:
+            self._deferred += data
+        if len(self._deferred) > MAX_JOINED_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._deferred:
+            self._write([b""])
+
+    def _write(self, pieces: list[bytes]) -> None:
         with self._lock:
             self.sender = threading.get_ident()
             try:
+                if self._deferred:
+                    pieces[0] = b"".join((self._deferred, pieces[0]))
+                    self._deferred.clear()
                 for piece in pieces:
                     self._socket.sendall(piece)
             finally:

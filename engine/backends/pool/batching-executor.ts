@@ -13,16 +13,19 @@ const MAX_BATCH_SIZE = 128;
 
 /** A pool's executor. It learns which functions are short, and sends waiting calls of those in batches. */
 export class BatchingExecutor extends SlotExecutor {
-  /** By the name of the function, whatever `with` has called the task. */
-  private readonly shortRuns = new Map<string | undefined, number>();
+  /** By module, and then by the name of the function, whatever `with` has called the task. */
+  private readonly shortRuns = new Map<string | undefined, Map<string | undefined, number>>();
   private openBatches = 0;
   private suspensions = 0;
   private readonly onNoBatch: (() => void)[] = [];
 
   constructor(private readonly pool: Pools) {
     super(pool.size, pool);
-    pool.onResult = ({ code }, { took = Infinity }) =>
-      this.shortRuns.set(code?.name, took < MAX_SHORT_MS ? (this.shortRuns.get(code?.name) ?? 0) + 1 : 0);
+    pool.onResult = ({ code }, { took = Infinity }) => {
+      const runs = this.shortRuns.get(code?.module) ?? new Map<string | undefined, number>();
+      runs.set(code?.name, took < MAX_SHORT_MS ? (runs.get(code?.name) ?? 0) + 1 : 0);
+      this.shortRuns.set(code?.module, runs);
+    };
   }
 
   override async withoutPrefetch<T>(fn: () => Promise<T>): Promise<T> {
@@ -67,11 +70,13 @@ export class BatchingExecutor extends SlotExecutor {
 
   private fits(job: Job, first: Job): boolean {
     if (job.code?.module !== first.code?.module || job.resources?.gpus || !this.isShort(job)) return false;
+    // A Python task that names its cpus has other workers than one that does not.
+    if (job.code?.runtime === "python" && job.resources?.cpus !== first.resources?.cpus) return false;
     // Large arguments travel alone: they would be sent again each time that their task is recalled.
     return isSmall([job.args, job.arrivals]);
   }
 
   private isShort({ code }: Job): boolean {
-    return code?.runtime !== "python" && (this.shortRuns.get(code?.name) ?? 0) >= MIN_SHORT_RUNS;
+    return (this.shortRuns.get(code?.module)?.get(code?.name) ?? 0) >= MIN_SHORT_RUNS;
   }
 }

@@ -1,7 +1,7 @@
 import type { AgentWorker, GpuGrant, Job, JobListener, JobResult, RunningJob } from "../../flow/backend.ts";
 import type { CodeRef } from "../../flow/events.ts";
 import type { Resources, RunInfo } from "../../flow/scope.ts";
-import { pythonWorkerFor, spawnPython, type PythonWorker } from "./python-channel.ts";
+import { pythonWorkerFor, spawnBatchingPython, spawnPython, type PythonWorker } from "./python-channel.ts";
 import type { Workers } from "../queue/slot-executor.ts";
 import type { Batch } from "./batch.ts";
 import type { Channel, ChannelEvents, Spawn } from "./channel.ts";
@@ -23,6 +23,8 @@ export interface Spawners {
 
 /** One backend's workers on one host: a pool for Node, and one for each kind of Python worker. They share its slots. */
 export class Pools implements Workers {
+  /** Hears of the end of each task, but for those with GPUs. */
+  onResult: ((job: Job, result: JobResult) => void) | undefined;
   private readonly node: Pool | undefined;
   private readonly python = new Map<string, Pool>();
   private readonly onGpus = new Map<string, Pool>();
@@ -33,17 +35,12 @@ export class Pools implements Workers {
     private readonly info: RunInfo,
     private readonly workDir: string,
   ) {
-    this.node = spawners.node && new Pool(size, spawners.node, info, workDir);
+    this.node = spawners.node && this.newPool(spawners.node);
     if (!info.python?.campaign) this.node?.warm(Math.min(size, MAX_EAGER));
   }
 
   get gpus(): GpuQueue {
     return localGpus(this.info.dir);
-  }
-
-  /** Hears of the end of each task in Node, whose workers alone take batches. */
-  set onResult(listener: (job: Job, result: JobResult) => void) {
-    if (this.node) this.node.onResult = listener;
   }
 
   prepare(code: CodeRef): void {
@@ -68,9 +65,15 @@ export class Pools implements Workers {
     if (code?.runtime !== "python") return this.node as Pool;
     const worker = pythonWorkerFor(this.info, code, resources);
     const key = `${worker.cpus} ${worker.root}`;
-    const spawn: Spawn = (events) => (this.spawners.python ?? spawnPython)(events, worker);
-    const pool = this.python.get(key) ?? new Pool(this.size, spawn, this.info, this.workDir);
+    const spawn: Spawn = (events) => (this.spawners.python ?? spawnBatchingPython)(events, worker);
+    const pool = this.python.get(key) ?? this.newPool(spawn);
     this.python.set(key, pool);
+    return pool;
+  }
+
+  private newPool(spawn: Spawn): Pool {
+    const pool = new Pool(this.size, spawn, this.info, this.workDir);
+    pool.onResult = (job, result) => this.onResult?.(job, result);
     return pool;
   }
 

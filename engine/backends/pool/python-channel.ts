@@ -10,6 +10,8 @@ import { blameFullDisk } from "../os/full-disk.ts";
 import type { Channel, ChannelEvents } from "./channel.ts";
 import { withPrograms } from "./program-channel.ts";
 import { spawnProgram } from "./process-channel.ts";
+import { withResultsFile } from "./results-file.ts";
+import { isSmall } from "../protocol/batch-rows.ts";
 import { interpreterHere, unusablePython } from "../python/interpreter.ts";
 
 const LAUNCHER = path.join(packageRoot, "python", "launch.py");
@@ -39,11 +41,16 @@ export function pythonWorkerFor(run: RunInfo, { module }: CodeRef, resources?: R
   return { setup: run.python as PythonSetup, root: splitPythonModule(module).root, cpus: resources?.cpus };
 }
 
-export function spawnPython(events: ChannelEvents, worker: PythonWorker): Channel {
-  return withPrograms((inner) => startPython(inner, worker))(events);
+export function spawnPython(events: ChannelEvents, worker: PythonWorker, resultsFile?: number): Channel {
+  return withPrograms((inner) => startPython(inner, worker, resultsFile))(events);
 }
 
-export function startPython(events: ChannelEvents, worker: PythonWorker): Channel {
+/** Only with a results file does a Python worker take batches. */
+export function spawnBatchingPython(events: ChannelEvents, worker: PythonWorker): Channel {
+  return withResultsFile((inner, file) => spawnPython(inner, worker, file))(events);
+}
+
+export function startPython(events: ChannelEvents, worker: PythonWorker, resultsFile?: number): Channel {
   const setup = interpreterHere(worker.setup);
   const folders = [setup.codeDir];
   let greeted = false;
@@ -52,8 +59,12 @@ export function startPython(events: ChannelEvents, worker: PythonWorker): Channe
     {
       message(message) {
         greeted = true;
-        if ("result" in message && message.result.thrown)
-          message.result.value = withFullDisk(message.result.value, folders);
+        if ("result" in message) {
+          const { result } = message;
+          if (result.thrown) result.value = withFullDisk(result.value, folders);
+          // A result that does not fit the results file would end each batch at its first task.
+          else if (!isSmall(result.value)) delete result.took;
+        }
         afterOutput(() => events.message(message));
       },
       output(stream, data) {
@@ -73,6 +84,7 @@ export function startPython(events: ChannelEvents, worker: PythonWorker): Channe
       env: environmentOf(worker),
       sweep: true,
     },
+    resultsFile,
   );
   return {
     ...channel,

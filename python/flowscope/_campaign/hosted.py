@@ -23,6 +23,9 @@ class HostedLink:
     def send(self, message: Message) -> None:
         self._link.send({"t": "worker", "worker": self._worker, "message": message})
 
+    def defer(self, message: Message) -> None:
+        self._link.defer({"t": "worker", "worker": self._worker, "message": message})
+
     def output(self, stream: str, text: str) -> None:
         data = text.encode("utf-8", "backslashreplace")
         self._link.send({"t": "output", "worker": self._worker, "stream": stream, "data": data})

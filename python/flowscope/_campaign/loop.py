@@ -66,8 +66,10 @@ class _Selector(selectors.DefaultSelector):
 
 
 class CampaignLoop(asyncio.SelectorEventLoop):
-    def __init__(self) -> None:
+    def __init__(self, on_poll: Callable[[], None]) -> None:
+        """`on_poll` is called between any two rounds of callbacks."""
         super().__init__(_Selector(self._before_waiting))
+        self._on_poll = on_poll
         self.set_default_executor(ThreadPoolExecutor(MAX_THREADS, "flowscope"))
         self.set_task_factory(self._new_task)
         #: Tasks whose exception nobody may ever ask for.
@@ -127,6 +129,7 @@ class CampaignLoop(asyncio.SelectorEventLoop):
 
     def _before_waiting(self, quiet: bool) -> float | None:
         """Gives how long the loop may wait before it asks again."""
+        self._on_poll()
         self._spins = 0 if quiet else self._spins + 1
         if not quiet and self._spins < MAX_SPINS:
             return None

@@ -44,7 +44,7 @@ class Server:
 
     def __init__(self, link: Link, provenance: Provenance) -> None:
         self.link = link
-        self.loop = CampaignLoop()
+        self.loop = CampaignLoop(link.flush)
         self.calls = Calls(link, {}, setup()["root"])
         self.calls.is_hosted = self._is_hosted
         #: By ticket. Each lasts as long as its ticket does.
@@ -59,6 +59,7 @@ class Server:
         self._provenance = provenance
         self._hosted = HostedWorkers(link, self.loop, self.calls, provenance)
         self._before_run: queue.SimpleQueue[Message] = queue.SimpleQueue()
+        self._flushing = threading.Lock()
         self._flushed = threading.Semaphore(0)
         self._tasks: set[asyncio.Task[None]] = set()
         self._kinds: dict[str, str] = {}
@@ -79,8 +80,10 @@ class Server:
             os._exit(0)
 
     def flush(self) -> None:
-        self.link.send({"t": "flush"})
-        self._flushed.acquire()
+        # One at a time, or a thread could take the answer to an earlier one's.
+        with self._flushing:
+            self.link.send({"t": "flush"})
+            self._flushed.acquire()
 
     def _is_hosted(self, backend: str | None) -> bool:
         return self._kinds.get(backend or next(iter(self._kinds))) in ("inline", "threads")
@@ -113,7 +116,7 @@ class Server:
 
     def _idle(self) -> None:
         while self.left_scopes:
-            self.link.send({"t": "leave", "job": self.left_scopes.popleft()})
+            self.link.defer({"t": "leave", "job": self.left_scopes.popleft()})
         if self._root:
             self._provenance.report(self._root.note)
         self.link.send({"t": "idle"})

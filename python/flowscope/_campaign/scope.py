@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from flowscope._calls import RemoteTicket, Scope
 from flowscope._context import current_scope, scope_for
 from flowscope._errors import with_origin
-from flowscope._future import Future
+from flowscope._future import Future, _running_loop
 from flowscope._link import Message
 from flowscope._spans import enter_span, open_span
 from flowscope._values.encode import describe
@@ -43,8 +43,14 @@ class CampaignScope(Scope):
     def spares_work(self) -> bool:
         return self.graph is not None and self.graph.unwinding
 
-    def send(self, kind: str, **fields: object) -> None:
-        super().send(kind, place=self.graph and self.graph.locate(), **fields)
+    def watch(self, ticket: int) -> None:
+        if _running_loop() is not self.server.loop:
+            return super().watch(ticket)
+        # No outcome can be taken before the loop polls again, and then it sends this.
+        return self.calls.link.defer(self._call("watch", {"ticket": ticket}))
+
+    def _call(self, kind: str, fields: Message) -> Message:
+        return super()._call(kind, {**fields, "place": self.graph.locate()} if self.graph else fields)
 
     def flush(self) -> None:
         self.server.flush()

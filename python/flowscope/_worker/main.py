@@ -5,6 +5,7 @@ import threading
 
 from flowscope._link import Link, Message
 from flowscope._process import listen, setup
+from flowscope._worker.batches import Batches
 from flowscope._worker.invoker import Invoker
 from flowscope._worker.kept_sources import KeptSources
 from flowscope._worker.provenance import Provenance
@@ -26,6 +27,6 @@ def serve(link: Link, hello: Message, sources: KeptSources) -> None:
         # Slurm signals every process of a job. This one is to hear of it through its task's signal.
         signal.signal(signal.SIGTERM, lambda *_: None)
     invoker = Invoker(hello["run"]["dir"], on_interrupt=interrupt)
-    worker = Worker(link, hello, setup()["root"], invoker, Provenance(sources))
+    worker = Worker(link, hello, setup()["root"], invoker, Provenance(sources), Batches.open(link, hello))
     listen(link, worker.receive)
     worker.serve()
