@@ -24,7 +24,7 @@ test.each([
   ["a setting outside its schema", ["squares.ts", "--points", "-1"], /points \(--points\) cannot be -1/],
   ["one wrong value among several", ["squares.ts", "--each", "points=1,x"], /needs a number.*"x"/],
   ["a syntax error", ["broken.ts"], /broken\.ts:2/],
-  ["no campaign", ["empty.ts"], /empty\.ts has no campaign/],
+  ["no campaign", ["empty.ts"], /empty\.ts has no campaign.*export before your graph/],
   ["no file", ["absent.ts"], /absent\.ts does not exist/],
 ])("%s gets one message, and makes no run", async (_what, words, message) => {
   const home = workspace({

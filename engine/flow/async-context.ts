@@ -32,7 +32,7 @@ export function startingContext(): AsyncContext | undefined {
 
 export function outsideRun(what: string): Error {
   return new Error(
-    `${what} was called outside a run. Call it from a campaign's run function, or inside flow.run().`,
+    `${what} was called outside a run. Call it from a campaign's run function, from a graph that Flowscope runs, or inside flow.run(), and not from a file's top level.`,
   );
 }
 

@@ -120,7 +120,7 @@ function loadExportedGraph(file: string, exported: Exports, wanted: string | und
   if (key !== undefined && others.length === 0) return asCampaign(nameOf(key), file, exported, key);
   if (offered.length === 0)
     throw new InputError(
-      `${file} has no campaign and no graph. Add: export default campaign({ name, run }).`,
+      `${file} has no campaign and no graph among its exports. Put export before your graph, or add: export default campaign({ name, run }).`,
     );
   const problem = wanted === undefined ? "has several graphs" : `has no graph "${wanted}"`;
   const names = [...new Set([...offered, ...compiled])].join(", ");

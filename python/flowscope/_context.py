@@ -81,7 +81,9 @@ def scope_for(what: str) -> Scope | None:
 
 def _lost(what: str) -> RuntimeError:
     return RuntimeError(
-        f"{what} was called outside the run's context: at a module's top level, or in a thread or a process of your own. Call it from a task. To carry the context into a thread, use asyncio.to_thread(fn) or pool.submit(contextvars.copy_context().run, fn)."
+        f"{what} was called outside the run's context: at a module's top level, or in a thread or a process of your own. "
+        'Put a script\'s code under `if __name__ == "__main__":`. '
+        "To carry the context into a thread, use asyncio.to_thread(fn) or pool.submit(contextvars.copy_context().run, fn)."
     )
 
 

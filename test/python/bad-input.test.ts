@@ -27,6 +27,12 @@ describeWithPython("bad input in Python is named once, with the interpreter and 
       '__name__ == "__main__"',
     ],
     [
+      "a task that the top level calls",
+      "from flowscope import task\n@task\ndef relax(x): pass\nrelax(1)",
+      "outside the run's context",
+      '__name__ == "__main__"',
+    ],
+    [
       "a result that cannot travel",
       "def relax(x): return {'f': (i for i in [])}",
       "result.f is a generator",

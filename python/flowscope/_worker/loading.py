@@ -105,10 +105,11 @@ def _explain(root: str, name: str, cause: BaseException) -> str:
         return f"{failed}: {cause}. {advice_on_missing(top)}"
     if isinstance(cause, SyntaxError):
         place = f"{cause.filename}, line {cause.lineno}"
-        return f"{failed}: {type(cause).__name__} in {place}: {cause.msg}. Mend it, then resume."
+        return f"{failed}: {type(cause).__name__} in {place}: {cause.msg}. Mend it, and try again."
     if isinstance(cause, SystemExit):
         return f'{failed}: its top level called sys.exit. Put a script\'s code under `if __name__ == "__main__":`.'
-    return f"{failed}: its top level raised {type(cause).__name__}: {cause}. Mend it, then resume."
+    raised = f"{type(cause).__name__}: {cause}".removesuffix(".")
+    return f"{failed}: its top level raised {raised}. Mend it, and try again."
 
 
 def advice_on_missing(module: str) -> str:
