@@ -36,7 +36,11 @@ export function hostFunctions(
 ): Answers<HostFunctions> {
   const preferences = new Preferences(workspace);
   const mask = maskFor(workspace, []);
-  const queries = maskedQueries(workspace, runQueries(index), mask);
+  const settingsOfRun: HostFunctions["settingsOfRun"] = async (run, at) => {
+    await index.open(run);
+    return { ...(await launcher.settingsOf(run, at)), at };
+  };
+  const queries = maskedQueries(workspace, { ...runQueries(index), settingsOfRun }, mask);
   const steer = steering(workspace, index, launcher);
   const sweeps = new Sweeps(workspace, launcher);
   return {
@@ -77,7 +81,7 @@ export function hostFunctions(
     campaignFiles: () => findCampaignFiles(workspace),
     campaignVersion: (file) => launcher.sources.version(file),
     campaignSource: (listed) => sourceOfListed(workspace, listed),
-    loadCampaign: (file, run) => launcher.load(file, [], run),
+    loadCampaign: (file) => launcher.load(file),
     async start(request) {
       const ids = await launcher.start(request);
       await index.refresh();

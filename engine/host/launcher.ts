@@ -1,5 +1,5 @@
 import { jobsLeft, jobsLeftNotice } from "../backends/slurm/jobs/left-jobs.ts";
-import { describeCampaign } from "../running/describe.ts";
+import { describeCampaign, describeRun, type RunSettings } from "../running/describe.ts";
 import { confirmFork } from "../running/confirm-fork.ts";
 import { forkRun, launchRuns, resumeRun, sendTurn, type LaunchedRun } from "../running/launch.ts";
 import { loadRunRow } from "../running/read-run.ts";
@@ -33,28 +33,23 @@ export class Launcher {
     return [...this.attached].flatMap(({ dir }) => jobsLeft(dir)).length;
   }
 
-  /** The settings of `runs` are checked too, all in one thread, since a sweep may have hundreds. `like` is a run whose interpreter to use. */
-  load(
-    listed: string,
-    runs: TypedSettings[] = [],
-    like?: string,
-    shown?: TypedSettings,
-  ): Promise<CampaignInfo> {
+  /** The settings of `runs` are checked too, all in one thread, since a sweep may have hundreds. */
+  load(listed: string, runs: TypedSettings[] = [], shown?: TypedSettings): Promise<CampaignInfo> {
     return this.whileOpen(async (signal) => {
       const { file, name } = splitListed(this.workspace, listed);
-      const earlier = like ? await loadRunRow(await this.folderOf(like)) : undefined;
-      const options = {
-        name,
-        settings: runs.map((typed) => parsed(typed, shown)),
-        signal,
-        earlierProvenance: earlier?.provenance,
-      };
+      const options = { name, settings: runs.map((typed) => parsed(typed, shown)), signal };
       const absolute = confine(this.workspace, file);
       await this.sources.watch(listed, [absolute]);
       const { sources = [], ...info } = await describeCampaign(this.workspace, absolute, options);
       await this.sources.watch(listed, sources);
       return name === undefined ? info : { ...info, file: `${info.file}#${name}` };
     });
+  }
+
+  settingsOf(run: string, at: string | null): Promise<RunSettings> {
+    return this.whileOpen(async (signal) =>
+      describeRun(await this.folderOf(run), at === null ? undefined : pointOf(at), signal),
+    );
   }
 
   start({ file: listed, runs, shown, detach, paused, limits = {} }: StartRequest): Promise<string[]> {
@@ -97,9 +92,8 @@ export class Launcher {
     run: string,
     { at, state, settings, detach, paused, limits = {} }: ForkRequest,
   ): Promise<string> {
-    const point = /^\d+$/.test(at) ? Number(at) : at;
     const [id = ""] = await this.keep(detach, async (signal) => {
-      const fork = await forkRun(await this.folderOf(run), point, state, parsed(settings), {
+      const fork = await forkRun(await this.folderOf(run), pointOf(at), state, parsed(settings), {
         detach,
         paused,
         given: () => ({ limits: parseLimits(limits) }),
@@ -148,6 +142,10 @@ export class Launcher {
     if (file !== null) confine(this.workspace, file);
     return dir;
   }
+}
+
+function pointOf(at: string): number | string {
+  return /^\d+$/.test(at) ? Number(at) : at;
 }
 
 function parsed(

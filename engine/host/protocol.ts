@@ -4,6 +4,7 @@ import type { ReplayOptions } from "../identity/replay.ts";
 import type { TypedLimits } from "../loading/limits.ts";
 import type { CampaignInfo } from "../loading/setting-fields.ts";
 import type { NotebookFunctions } from "../notebook/protocol.ts";
+import type { RunSettings } from "../running/describe.ts";
 import type { Labels } from "../store/projection/labels.ts";
 import type { RunCommand } from "../store/runs/mailbox.ts";
 import type { Json } from "../values/inspect.ts";
@@ -68,13 +69,15 @@ export interface Queries extends RunQueries {
   campaignSource(listed: string): string;
   /** Grows when a file changes from which this campaign was loaded. */
   campaignVersion(file: string): Promise<number>;
+  /** For a fork at `at`, or with null for a resume. It runs the file's top level, so it waits for the user's word. */
+  settingsOfRun(run: string, at: string | null): Promise<RunSettings & { at: string | null }>;
   /** Those that this host has started. */
   sweeps(): SweepState[];
 }
 
 export interface Commands extends ImportCommands {
   /** Runs the file's top level, so it waits for the user's word. */
-  loadCampaign(file: string, run?: string): Promise<CampaignInfo>;
+  loadCampaign(file: string): Promise<CampaignInfo>;
   /** Gives the ids of the new runs. */
   start(request: StartRequest): Promise<string[]>;
   /** Resolves once the command has been obeyed, and for a cancel once the work has stopped. */

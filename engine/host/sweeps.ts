@@ -42,7 +42,7 @@ export class Sweeps {
   async start({ limit, ...request }: SweepRequest): Promise<string> {
     if (!Number.isInteger(limit) || limit < 1)
       throw new InputError("The limit on runs at once must be a whole number, 1 or more.");
-    await this.launcher.load(request.file, request.runs, undefined, request.shown);
+    await this.launcher.load(request.file, request.runs, request.shown);
     const tag = newSweepTag();
     const queue = [...request.runs];
     const state: SweepState = { tag, total: queue.length, running: 0, ended: 0, waiting: 0, problem: null };

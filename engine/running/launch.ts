@@ -91,7 +91,7 @@ export async function forkRun(
   return run as LaunchedRun;
 }
 
-async function planOf(dir: string, verb: string): Promise<Plan> {
+export async function planOf(dir: string, verb: string): Promise<Plan> {
   const { id, file, campaign, provenance, givenLimits, isGraph } = await loadRunRow(dir);
   if (file === null)
     throw new InputError(`Run ${id} was not made from a campaign's file, so it cannot be ${verb}.`);

@@ -85,6 +85,10 @@ const calls: ThreadCalls = {
     recordedTurns = dir === undefined ? laterTurns(forkPoint.parent, forkPoint.turns) : laterTurns(dir);
     return recordedTurns.length;
   },
+  async latestTurn(first) {
+    const { settings } = await planTurns(campaign, decode(first), recordedTurns, undefined);
+    return encode(settings.at(-1));
+  },
   async check(args, earlierSettings, turn) {
     try {
       const given = decode(args) as Record<string, unknown>;

@@ -42,6 +42,8 @@ export interface ThreadCalls {
   load(request: LoadRequest): Promise<CampaignInfo>;
   /** Reads the turns after the first, of the run in `dir` or else of the fork. Gives their number. */
   readTurns(dir: string | undefined): number;
+  /** The settings of the last of those turns, with what it inherits from the `first` and the others. */
+  latestTurn(first: Encoded): Promise<Encoded>;
   check(args: Encoded, earlierSettings?: Encoded, turn?: TurnRequest): Promise<{ backendKinds: string[] }>;
   /** Fills `dir` with the past before the point that `findFork` found. */
   writeFork(dir: string, edits: EncodedObject, key: string | undefined): void;

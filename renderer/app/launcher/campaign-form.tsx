@@ -11,7 +11,7 @@ import { SweepButton } from "./sweep-button.tsx";
 import { TourButton } from "../file-list/file-list.tsx";
 import { openRuns } from "../../model/view-store.ts";
 import { LaunchOptions } from "../../widgets/settings/launch-options.tsx";
-import { loadCampaign } from "../../widgets/settings/load-campaign.ts";
+import { allowedFiles } from "../../widgets/settings/allowed-files.ts";
 import { SettingInput } from "../../widgets/settings/setting-input.tsx";
 import {
   bothVersions,
@@ -46,7 +46,8 @@ export function CampaignForm({ file, version, onLoad }: Props): ReactNode {
     if (wanted === null) return undefined;
     // A slow load must not replace a later one.
     let latest = true;
-    loadCampaign(file).then(
+    allowedFiles.add(file);
+    host.loadCampaign(file).then(
       (info) => {
         if (!latest) return;
         setCampaign(info);

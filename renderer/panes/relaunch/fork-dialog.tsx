@@ -31,6 +31,7 @@ export function ForkDialog({ run, at: offered, settings, onClose }: Props): Reac
     <RelaunchForm
       {...{ run, onClose }}
       verb="Fork"
+      at={valid ? at : undefined}
       offered={settings}
       about="A new run that shares this one’s past without running it again. This one does not change."
       onLaunch={async (request) => {

@@ -1,22 +1,16 @@
 // Resuming and forking a run: the dialogs, the form that they share, and the notice of changes that a resume has
 // found.
 import "./relaunch.css";
-import { useEffect, useState, type FormEvent, type ReactNode } from "react";
-import type {
-  Json,
-  Launching,
-  RunOverview,
-  SettingField,
-  TypedSettings,
-} from "../../../engine/host/protocol.ts";
-import { host } from "../../connection/connection.ts";
+import { useState, type FormEvent, type ReactNode } from "react";
+import type { Launching, RunOverview, TypedSettings } from "../../../engine/host/protocol.ts";
 import { useHostCommand } from "../../connection/use-host-command.ts";
+import { useQuery } from "../../connection/use-query.ts";
 import { useWorkspace } from "../../connection/workspace.ts";
 import { Dialog } from "../../kit/dialog.tsx";
 import { Problem } from "../../kit/problem.tsx";
 import { StateLabel } from "../../kit/state-label.tsx";
 import { LaunchOptions } from "../../widgets/settings/launch-options.tsx";
-import { loadCampaign, wasLoaded } from "../../widgets/settings/load-campaign.ts";
+import { allowedFiles } from "../../widgets/settings/allowed-files.ts";
 import { SettingInput } from "../../widgets/settings/setting-input.tsx";
 import { changedSettings } from "../../widgets/settings/start-request.ts";
 import { LimitFields, typedLimits, type LimitEdits } from "../../widgets/settings/limit-fields.tsx";
@@ -25,6 +19,8 @@ interface Props {
   run: RunOverview;
   verb: "Resume" | "Fork";
   about: string;
+  /** Where a fork parts from the run. By default that is its end. */
+  at?: string | undefined;
   /** Changed settings to start from. */
   offered?: TypedSettings | undefined;
   onLaunch: (request: Launching & { settings: TypedSettings }) => Promise<void>;
@@ -34,27 +30,33 @@ interface Props {
 }
 
 /** What a resume and a fork both ask: which settings change, and how to start. */
-export function RelaunchForm({ run, verb, about, offered, onLaunch, onClose, children }: Props): ReactNode {
+export function RelaunchForm(props: Props): ReactNode {
+  const { run, verb, about, offered, onLaunch, onClose, children } = props;
+  const { id } = run;
   const { trusted } = useWorkspace();
   // With its name, since one file may hold several graphs.
-  const file = run.file && `${run.file}#${run.campaign}`;
-  const agreed = [file, run.file].some((one) => wasLoaded(one ?? ""));
-  const [wanted, setWanted] = useState(trusted || agreed || offered !== undefined);
-  const [fields, setFields] = useState<SettingField[] | null>(null);
+  const file = `${run.file}#${run.campaign}`;
+  const allowed = allowedFiles.has(file) || allowedFiles.has(run.file ?? "");
+  const [wanted, setWanted] = useState(trusted || allowed || offered !== undefined);
   const [edits, setEdits] = useState<TypedSettings>(offered ?? {});
   const [options, setOptions] = useState<Launching>({ detach: false });
   const [limits, setLimits] = useState<LimitEdits>({});
-  const { error: loadError, perform: load } = useHostCommand();
   const { busy, error, perform } = useHostCommand();
-  const { id } = run;
-  useEffect(() => {
-    if (wanted && file !== null) load(() => settingsOf(id, file).then(setFields));
-  }, [wanted, id, file, load]);
+  // Only a conversation has other settings at another point.
+  const at = (run.isGraph && props.at) || null;
+  const { data, error: loadError } = useQuery("settingsOfRun", wanted ? [id, at] : null, { version: "" });
+  const { fields, turn = 1 } = data?.at === at ? data : {};
 
   const settings = changedSettings(fields ?? [], edits);
+  // Without the fields, the edits would be left out.
+  const ready = !busy && (fields !== undefined || Object.keys(edits).length === 0);
   const onSubmit = (event: FormEvent): void => {
     event.preventDefault();
-    if (!busy) perform(() => onLaunch({ ...options, settings, limits: typedLimits(limits) }).then(onClose));
+    if (ready) perform(() => onLaunch({ ...options, settings, limits: typedLimits(limits) }).then(onClose));
+  };
+  const allow = (): void => {
+    allowedFiles.add(file);
+    setWanted(true);
   };
   return (
     <Dialog label={`${verb} ${id}`} className="relaunch" onClose={onClose}>
@@ -66,14 +68,9 @@ export function RelaunchForm({ run, verb, about, offered, onLaunch, onClose, chi
         {run.runtimeNotice && <p className="warn">{run.runtimeNotice}</p>}
         <div className="scroll">
           {children}
-          <h3>Settings</h3>
+          <h3>{turn > 1 ? `Settings of turn ${turn}` : "Settings"}</h3>
           {!wanted && (
-            <button
-              type="button"
-              className="button"
-              title={`Runs the top level of ${file}`}
-              onClick={() => setWanted(true)}
-            >
+            <button type="button" className="button" title={`Runs the top level of ${file}`} onClick={allow}>
               Load the campaign to change them
             </button>
           )}
@@ -103,21 +100,11 @@ export function RelaunchForm({ run, verb, about, offered, onLaunch, onClose, chi
           <button type="button" className="button" onClick={onClose}>
             Close
           </button>
-          <button className="button primary" disabled={busy || (offered !== undefined && !fields)}>
+          <button className="button primary" disabled={!ready}>
             {busy ? "Starting…" : `${verb} run`}
           </button>
         </footer>
       </form>
     </Dialog>
   );
-}
-
-/** The campaign's settings as they are now, with the run's own values in place of the defaults. */
-async function settingsOf(run: string, file: string): Promise<SettingField[]> {
-  const [{ settings }, text] = await Promise.all([
-    loadCampaign(file, run),
-    host.valueText(run, { of: "run", part: "settings" }, []),
-  ]);
-  const had = JSON.parse(text) as Record<string, Json>;
-  return settings.map((field) => (field.key in had ? { ...field, default: had[field.key] } : field));
 }
