@@ -2,7 +2,7 @@ import Papa from "papaparse";
 import type { TableValue } from "../../../../engine/host/protocol.ts";
 import { formatCount } from "../../../kit/format.ts";
 import type { Column, Table } from "../../table/table.ts";
-import { FormatError } from "./format-error.ts";
+import { FormatError, quoted } from "./format-error.ts";
 import { lineAt } from "./text.ts";
 
 /** Commas come after those between which they may be decimal signs. */
@@ -12,6 +12,9 @@ const SAMPLED_VALUES = 1000;
 const SAMPLED_CHARACTERS = 1_000_000;
 const MISSING = /^(|na|n\/a|#n\/a|null|none)$/i;
 const NUMBER = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
+/** Thousands set apart, where a decimal sign follows to tell them from one. */
+const GROUPED = { point: /^[-+]?\d{1,3}(,\d{3})+\.\d+$/, comma: /^[-+]?\d{1,3}([.\s]\d{3})+,\d+$/ };
+const MAX_TITLE_ROWS = 5;
 /** Blank lines and comments before the table, and Excel's hint at the delimiter. */
 const PREAMBLE = /^(?:(?:#.*|sep=.|[ \t,;]*)\n)*/;
 
@@ -25,12 +28,13 @@ export function parseCsv(text: string): ParsedTable {
   const preamble = PREAMBLE.exec(text)?.[0] ?? "";
   const delimiter = delimiterOf(text.slice(preamble.length, preamble.length + SAMPLED_CHARACTERS));
   const { rows, offsets, comments } = rowsOf(text, preamble.length, delimiter);
-  const [first] = rows;
-  if (!first) throw new FormatError("The file has no rows.");
   const hasDecimalComma =
-    delimiter === ";" && rows.some((row) => row.some((cell) => /^-?\d+,\d+$/.test(cell.trim())));
+    delimiter === ";" && rows.some((row) => row.some((cell) => /^-?\d[\d.\s]*,\d+$/.test(cell.trim())));
   const read = (cell = ""): TableValue => valueOf(cell.trim(), hasDecimalComma);
   const isNumber = (cell: string): boolean => typeof read(cell) === "number";
+  const titles = rows.splice(0, titleCount(rows, isNumber)).map(([title = ""]) => quoted(title));
+  const [first] = rows;
+  if (!first) throw new FormatError("The file has no rows.");
   const leading = preamble.match(/^#.*/gm) ?? [];
   // numpy's savetxt writes its header as a comment.
   const commented = split(leading.at(-1)?.replace(/^#+\s*/, "") ?? "", delimiter)[0];
@@ -49,7 +53,7 @@ export function parseCsv(text: string): ParsedTable {
   const labels = isShort ? ["", ...header] : header;
   const long = rows.findIndex((row) => row.length > labels.length && row.slice(labels.length).some(Boolean));
   if (long >= 0) {
-    const [line, headerLine] = [long, 0].map((row) => lineAt(text, offsets[row] ?? 0));
+    const [line, headerLine] = [long, 0].map((row) => lineAt(text, offsets[titles.length + row] ?? 0));
     throw new FormatError(
       `Line ${line} has ${rows[long]?.length} fields, but line ${headerLine} has ${labels.length}.`,
     );
@@ -58,15 +62,27 @@ export function parseCsv(text: string): ParsedTable {
   const short = body.filter((row) => row.length < labels.length).length;
   const skipped = leading.length + comments - Number(isCommented);
   const notes = [
+    titles.length > 0 && `Above the header: ${titles.join(", ")}.`,
     skipped > 0 && `${formatCount(skipped, "comment line")} left out.`,
     short > 0 && `${formatCount(short, "row")} with too few fields.`,
     isShort && "The header is one field short, so the first column is taken as the rows' names.",
     hasDecimalComma && "Commas in numbers are read as decimal signs.",
   ].filter((note) => note !== false);
-  const columns = labels.map((label, column) =>
-    columnOf(label.trim(), body.length, (row) => body[row]?.[column] ?? "", read),
+  // A delimiter at the end of each line adds no column.
+  const used = labels.findLastIndex(
+    (label, column) => label.trim() || body.some((row) => row[column]?.trim()),
   );
+  const columns = labels
+    .slice(0, used + 1)
+    .map((label, column) => columnOf(label.trim(), body.length, (row) => body[row]?.[column] ?? "", read));
   return { table: { columns, rowCount: body.length, firstRow: 1 }, notes };
+}
+
+/** A spreadsheet's title has only its first cell filled. A header follows, and then numbers. */
+function titleCount(rows: string[][], isNumber: (cell: string) => boolean): number {
+  const count = rows.findIndex(([head = "", ...rest]) => isNumber(head) || rest.some((cell) => cell.trim()));
+  if (count < 1 || count > MAX_TITLE_ROWS || rows[count]?.some(isNumber)) return 0;
+  return rows.slice(count + 1, count + SAMPLED_ROWS).some((row) => row.some(isNumber)) ? count : 0;
 }
 
 function split(text: string, delimiter: string, preview = 0): string[][] {
@@ -125,9 +141,12 @@ function rowsOf(
 }
 
 function valueOf(cell: string, hasDecimalComma: boolean): TableValue {
-  const dotted = (hasDecimalComma ? cell.replace(",", ".") : cell).replace("−", "-");
-  // Beside decimal commas, a point may separate thousands.
-  if (NUMBER.test(dotted) && !(hasDecimalComma && cell.includes("."))) return Number(dotted);
+  const signed = cell.replace("−", "-");
+  const grouped = GROUPED[hasDecimalComma ? "comma" : "point"].test(signed);
+  const plain = grouped ? signed.replaceAll(hasDecimalComma ? /[.\s]/g : /,/g, "") : signed;
+  const dotted = hasDecimalComma ? plain.replace(",", ".") : plain;
+  // Beside decimal commas, a lone point may separate thousands.
+  if (NUMBER.test(dotted) && !(hasDecimalComma && plain.includes("."))) return Number(dotted);
   if (/^[-+]?inf(inity)?$/i.test(cell)) return cell.startsWith("-") ? -Infinity : Infinity;
   if (/^-?nan$/i.test(cell)) return NaN;
   return MISSING.test(cell) ? null : cell;

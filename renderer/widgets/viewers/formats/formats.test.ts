@@ -19,6 +19,8 @@ test.each([
   "sep=;\nstep;energy\n1;-3,5\n2;0,004\n;\n",
   "step\tenergy\n1\t-3.5\n2\t4E-3\n",
   "# made by a program, today\n\nstep, energy\n1, -3.5\n# resumed, at 1\n#again\n2, .004\n",
+  "step,energy,\n1,-3.5,\n2,0.004,\n",
+  "Relaxation of Cu,\nMarch,\n,\nstep,energy\n1,-3.5\n2,0.004\n",
   "# step,energy\n1.0e+00,-3.5\n2,0.004\n",
   "# step energy\n1.0e+00   -3.5\n  2 0.004\n",
 ])("a table reads the same however it was saved: %j", (text) => {
@@ -34,6 +36,18 @@ test("missing, NaN and text stay apart, and a column of names is no column of nu
   expect(valuesOf(csv("a;b\n1,5;x\n1.234;y\n").table).a).toEqual([1.5, "1.234"]);
   expect(valuesOf(csv("1,2\n3,4\n").table)).toEqual({ "column 1": [1, 3], "column 2": [2, 4] });
   expect(csv("seed\n18446744073709551615\n").table.columns[0]!.text!(0)).toBe("18446744073709551615");
+});
+
+test("thousands are read only where a decimal sign settles them, and a title is named", () => {
+  expect(valuesOf(csv('v,n\n"-1,181.25",a\n"2,000,000.5",b\n"1,181",c\n').table).v).toEqual([
+    -1181.25,
+    2000000.5,
+    "1,181",
+  ]);
+  expect(valuesOf(csv("v;n\n1.181,25;a\n2\u00A0000,5;b\n").table).v).toEqual([1181.25, 2000.5]);
+  expect(csv("Copper,\na,b\n1,2\n").notes).toEqual(['Above the header: "Copper".']);
+  expect(valuesOf(csv("name,\nCu,1\n").table)).toEqual({ name: ["Cu"], "": [1] });
+  expect(() => csv("Copper,\na,b\n1,2,3\n4,5\n")).toThrow("Line 3 has 3 fields, but line 2 has 2.");
 });
 
 test("a table that cannot be read names the line or the cause", () => {

@@ -19,6 +19,8 @@ const STYLES = new Map<string, Style>([
   ["sphere", [1, 4, 7]],
 ]);
 
+const BOX_KEYWORD = /^(([xyz])lo \2hi|xy xz yz|[abc]vec|abc origin)$/;
+
 /** The numbers of each header line, by its keyword. */
 type Header = Map<string, number[]>;
 
@@ -74,7 +76,11 @@ function readHeader(lines: Lines): Header {
     const words = wordsOf(uncommented(lines.next("the header"))[0]);
     const keyword = words.findIndex((word) => /^[a-z]/i.test(word));
     const numbers = words.slice(0, Math.max(0, keyword)).map((word) => lines.number(word, "a number"));
-    header.set(words.slice(keyword).join(" "), numbers);
+    const name = words.slice(keyword).join(" ");
+    // Any other line is a count. A box's line that was passed over would give a wrong cell.
+    if (numbers.length > 1 && !BOX_KEYWORD.test(name))
+      throw lines.unexpected('a keyword of the box, such as "xlo xhi" or "xy xz yz"', name);
+    header.set(name, numbers);
   }
   return header;
 }

@@ -82,6 +82,7 @@ test.each([
   ["a.cif", cif("", "Cu 0 0 0 1\nCu 0.5 0"), "The last row of the loop at line 9 is not whole."],
   ["a.data", data("\n\n1 1 2 0 0 0\n2 2 1 1 1 1\n"), "fit the styles charge and molecular"],
   ["a.data", data(" # dipole\n\n"), 'but has "dipole"'],
+  ["a.data", "\n1 atoms\n1 atom types\n1 0 0 xy xz yz tilt\n", "Line 4 should have a keyword of the box"],
   ["a.lmp", "units metal\nread_data a.data\n", "no LAMMPS data file"],
   ["a.pdb", "HEADER\n", "no ATOM or HETATM"],
 ])("%s is refused with its cause: %#", (name, text, cause) => {

@@ -103,7 +103,6 @@ export class Stage {
       this.look(camera);
     }
     // WebGL's lines are one pixel wide, which is too faint.
-
     for (const [n, [start, end]] of edges.entries()) {
       const [color, radius] = [AXIS_COLOURS[n] ?? EDGE_COLOUR, this.bounds.radius * (n < 3 ? 0.007 : 0.004)];
       if (distance(start, end) > 0) viewer.addCylinder({ start: xyz(start), end: xyz(end), color, radius });
