@@ -52,6 +52,31 @@ test("a conversation is read, sent turns, asked a question, forked, stepped back
   await button(pane, "Send answer").click();
   await expect(said.last()).toContainText("You chose lead.");
 
+  await test.step("a resume and a fork show the turn that their settings would change", async () => {
+    const dialog = page.getByRole("dialog");
+    const sent = dialog.locator(".relaunch-settings").getByLabel("messages");
+    await button(page, "Resume").click();
+    await button(dialog, "Load the campaign to change them").click();
+    await expect(sent).toHaveValue(/Ask me/);
+    await button(dialog, "Close").click();
+    await button(page, "Fork").click();
+    await dialog.getByLabel("Before step or uid").fill("3");
+    await expect(sent).toHaveValue(/Describe/);
+    await expect(dialog).toContainText("Settings of turn 2");
+    await button(dialog, "Close").click();
+  });
+
+  await test.step("a message past the host's limit is refused, and the connection stays", async () => {
+    await box.evaluate((element: HTMLTextAreaElement) => {
+      // Laying out so much text would take seconds.
+      element.style.display = "none";
+      element.setRangeText("字".repeat(1_400_000));
+      element.dispatchEvent(new Event("input", { bubbles: true }));
+    });
+    await button(pane, "Send").click();
+    await expect(page.getByRole("alert")).toContainText("at most 4 MiB");
+  });
+
   await button(said.nth(3), "Edit").click();
   await pane.getByLabel("Edited message").fill('[{"not": "JSON"}]');
   await button(pane, "Fork and send").click();

@@ -7,6 +7,8 @@ import { readLink, useLink, withToken } from "./link.ts";
 
 const RETRY_MS = 1000;
 const MAX_SILENCE_MS = 30_000;
+/** As the host has it. It closes the connection at a larger one, which would fail every other call too. */
+const MAX_REQUEST_MIB = 4;
 
 export const useConnection = create<{ state: "connecting" | "open" | "lost" }>(() => ({
   state: "connecting",
@@ -23,6 +25,10 @@ export const host = createBirpc<HostFunctions, WindowFunctions>(
     post(text: string) {
       if (worker) return worker.postMessage(text);
       if (socket?.readyState !== WebSocket.OPEN) throw new Error("There is no connection to Flowscope.");
+      if (new TextEncoder().encode(text).length > MAX_REQUEST_MIB * 2 ** 20)
+        throw new Error(
+          `The window can send at most ${MAX_REQUEST_MIB} MiB at a time. Put long data in a file, and give its path.`,
+        );
       socket.send(text);
     },
     on(listener) {

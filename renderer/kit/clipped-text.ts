@@ -6,7 +6,8 @@ export function titleClippedText({ target }: { target: EventTarget }): void {
   if (!clip) return;
   // Lists reuse their rows, so the title is made afresh each time.
   if (titled.delete(clip)) clip.removeAttribute("title");
-  if (clip.scrollWidth <= clip.clientWidth || clip.closest("[title]")) return;
+  // The widths last: reading them lays the page out, and rows pass under the pointer in every frame of a scroll.
+  if (clip.closest("[title]") || clip.scrollWidth <= clip.clientWidth) return;
   clip.title = clip.textContent;
   titled.add(clip);
 }

@@ -4,13 +4,13 @@ import { Problem } from "./problem.tsx";
 interface Props {
   /** The label of the button that submits. */
   action: string;
-  busy: boolean;
+  disabled: boolean;
   error: string | null;
   onCancel: () => void;
 }
 
 /** The end of a dialog's form: why it was refused, and its two buttons. */
-export function FormFooter({ action, busy, error, onCancel }: Props): ReactNode {
+export function FormFooter({ action, disabled, error, onCancel }: Props): ReactNode {
   return (
     <>
       <Problem>{error}</Problem>
@@ -18,7 +18,7 @@ export function FormFooter({ action, busy, error, onCancel }: Props): ReactNode 
         <button type="button" className="button" onClick={onCancel}>
           Cancel
         </button>
-        <button className="button primary" disabled={busy}>
+        <button className="button primary" disabled={disabled}>
           {action}
         </button>
       </footer>

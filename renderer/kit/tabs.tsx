@@ -7,8 +7,6 @@ interface Props<Id extends string> {
   current: Id;
   onChange: (id: Id) => void;
   className?: string;
-  /** Shares the row with the tabs. */
-  beside?: ReactNode;
   /** The content has parts that outlive a change of tab, and does its own scrolling. */
   keepContent?: boolean;
   /** The current tab's content. */
@@ -16,7 +14,7 @@ interface Props<Id extends string> {
 }
 
 export function Tabs<Id extends string>(props: Props<Id>): ReactNode {
-  const { tabs, current, onChange, className = "", beside, keepContent, children } = props;
+  const { tabs, current, onChange, className = "", keepContent, children } = props;
   // Not `onValueChange`, which a click calls twice, and a click on the current tab never. Each call may be a step for Back.
   return (
     <Root className="fill" value={current}>
@@ -33,7 +31,6 @@ export function Tabs<Id extends string>(props: Props<Id>): ReactNode {
             </Trigger>
           ))}
         </List>
-        {beside}
       </div>
       <Content
         key={keepContent ? null : current}

@@ -101,7 +101,7 @@ function NewNotebook({ onClose }: { onClose: () => void }): ReactNode {
           A name in .ipynb keeps the outputs. One in .ts or .py is plain text in that language, which diffs
           well.
         </p>
-        <FormFooter action="Create" busy={busy} error={error} onCancel={onClose} />
+        <FormFooter action="Create" disabled={busy} error={error} onCancel={onClose} />
       </form>
     </Dialog>
   );

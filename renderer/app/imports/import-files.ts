@@ -2,6 +2,7 @@
 // them.
 import { create } from "zustand";
 import { host } from "../../connection/connection.ts";
+import { formatCount } from "../../kit/format.ts";
 import { openRuns } from "../../model/view-store.ts";
 
 /** As base64, well inside what one message to the host may hold. */
@@ -27,7 +28,7 @@ export async function importFiles(files: File[]): Promise<void> {
       const outcome =
         fresh === 0
           ? `${file.name} was imported already.`
-          : `${file.name} is imported: ${fresh} ${fresh === 1 ? "run" : "runs"}.`;
+          : `${file.name} is imported: ${formatCount(fresh, "run")}.`;
       useImports.setState((state) => ({ notes: [...state.notes, outcome, ...notes] }));
       openRuns(runs.slice(0, 1).map(({ id }) => id));
     } catch (error) {

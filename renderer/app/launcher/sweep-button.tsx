@@ -5,7 +5,7 @@ import { host } from "../../connection/connection.ts";
 import { useHostCommand } from "../../connection/use-host-command.ts";
 import { Dialog } from "../../kit/dialog.tsx";
 import { formatCount } from "../../kit/format.ts";
-import { Problem } from "../../kit/problem.tsx";
+import { FormFooter } from "../../kit/form-footer.tsx";
 import { asTyped, choicesOf, labelOf, type Edits } from "../../widgets/settings/start-request.ts";
 import { openPage } from "../../model/view-store.ts";
 import { combinations, MAX_RUNS, valuesIn } from "./sweep-values.ts";
@@ -82,17 +82,14 @@ function SweepDialog({
             onChange={(event) => setLimit(event.target.value)}
           />
         </label>
-        <Problem>
-          {count > MAX_RUNS ? `A sweep can have ${formatCount(MAX_RUNS)} runs. List fewer values.` : error}
-        </Problem>
-        <footer>
-          <button type="button" className="button" onClick={onClose}>
-            Cancel
-          </button>
-          <button className="button primary" disabled={busy || lists.length === 0 || count > MAX_RUNS}>
-            Start {formatCount(count, "run")}
-          </button>
-        </footer>
+        <FormFooter
+          action={`Start ${formatCount(count, "run")}`}
+          disabled={busy || lists.length === 0 || count > MAX_RUNS}
+          error={
+            count > MAX_RUNS ? `A sweep can have ${formatCount(MAX_RUNS)} runs. List fewer values.` : error
+          }
+          onCancel={onClose}
+        />
       </form>
     </Dialog>
   );

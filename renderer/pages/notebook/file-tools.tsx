@@ -77,7 +77,7 @@ function RenameDialog({ onClose }: { onClose: () => void }): ReactNode {
         <p className="muted">
           The name is from the workspace, and may have another folder. The kernel goes on.
         </p>
-        <FormFooter action="Rename" busy={busy} error={error} onCancel={onClose} />
+        <FormFooter action="Rename" disabled={busy} error={error} onCancel={onClose} />
       </form>
     </Dialog>
   );

@@ -18,13 +18,16 @@ export function useNotebookCommands(
 ): (event: KeyboardEvent) => void {
   const { client } = actions;
   const all = (): string[] => actions.state.order;
+  const runAround = (pick: (position: number) => string[]) => (): void => {
+    if (actions.selected) actions.run(pick(actions.position()));
+  };
   const running: Entry[] = [
     ["Run the cell and move on", "Shift+Enter", () => actions.runSelected("advance")],
     ["Run the cell", "Mod+Enter", () => actions.runSelected("stay")],
     ["Run the cell and add one", "Alt+Enter", () => actions.runSelected("insert")],
     ["Run all cells", undefined, () => actions.run(all())],
-    ["Run the cells above", undefined, () => actions.run(all().slice(0, actions.position()))],
-    ["Run the cell and those below", undefined, () => actions.run(all().slice(actions.position()))],
+    ["Run the cells above", undefined, runAround((at) => all().slice(0, at))],
+    ["Run the cell and those below", undefined, runAround((at) => all().slice(at))],
     ["Interrupt the kernel", "I I", () => client.act({ t: "interrupt" })],
     ["Restart the kernel", "0 0", () => askRestart("stop")],
     ["Restart the kernel and run all cells", undefined, () => askRestart("run all")],

@@ -90,7 +90,7 @@ function Source({ file }: { file: string }): ReactNode {
       <header className="file-bar">
         <FileName file={file} />
         <span className={draft ? "save-state warn" : "save-state muted"}>
-          {draft ? "Not saved" : disk && "Saved"}
+          {draft ? "Not saved" : disk && !unreadable && "Saved"}
         </span>
         <button className="button primary" disabled={!draft || busy} onClick={() => save(draft?.version)}>
           <Save /> Save

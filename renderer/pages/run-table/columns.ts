@@ -1,4 +1,5 @@
 import type { RunTableRow } from "../../../engine/host/protocol.ts";
+import { sortRows } from "../../widgets/table/sort-rows.ts";
 
 /** Undefined where a run has none. */
 export type Value = number | string | undefined;
@@ -56,7 +57,7 @@ export function chosenColumn(
   return options.find((column) => column.name === name) ?? options[0];
 }
 
-export function settingColumn(name: string): TableColumn {
+function settingColumn(name: string): TableColumn {
   const value = ({ settings }: RunTableRow): Value => {
     const given = Object.hasOwn(settings, name) ? settings[name] : undefined;
     return given === undefined || typeof given === "number" ? given : String(given);
@@ -72,13 +73,7 @@ export function metricColumn(name: string): TableColumn {
 
 /** Whichever way it goes, NaN comes after every value, and a run with no value last. */
 export function sorted(runs: RunTableRow[], { value }: TableColumn, descending: boolean): RunTableRow[] {
-  const rank = (of: Value): number =>
-    of === undefined ? 3 : Number.isNaN(of) ? 2 : typeof of === "string" ? 1 : 0;
-  const collator = new Intl.Collator(undefined, { numeric: true });
-  return runs.toSorted((left, right) => {
-    const [a, b] = [value(left), value(right)];
-    if (rank(a) !== rank(b) || rank(a) > 1 || a === b) return rank(a) - rank(b);
-    const order = typeof a === "number" ? a - Number(b) : collator.compare(String(a), String(b));
-    return descending ? -order : order;
-  });
+  const values = runs.map(value);
+  const order = sortRows(runs.length, (row) => values[row] ?? null, descending ? -1 : 1);
+  return order.map((row) => runs[row] as RunTableRow);
 }

@@ -22,7 +22,7 @@ export function DeleteRuns({ picked, busy, onDelete }: Props): ReactNode {
   };
   // Not `disabled`, which would take the focus away once the runs are gone.
   const idle = picked.length === 0 || busy;
-  const amount = asked?.length === 1 ? "1 run" : `${formatCount(asked?.length ?? 0)} runs`;
+  const amount = formatCount(asked?.length ?? 0, "run");
   return (
     <>
       <button

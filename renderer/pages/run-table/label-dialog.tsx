@@ -43,7 +43,7 @@ export function LabelDialog({
         <label>
           Note <textarea name="note" defaultValue={labels.note} rows={4} />
         </label>
-        <FormFooter action="Save" busy={busy} error={error} onCancel={onClose} />
+        <FormFooter action="Save" disabled={busy} error={error} onCancel={onClose} />
       </form>
     </Dialog>
   );

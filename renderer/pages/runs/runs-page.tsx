@@ -76,7 +76,7 @@ function Inspector({ columns }: { columns: Column[] }): ReactNode {
       <SideBySide name="Status" columns={columns}>
         {(column) => <RunHeader column={column} />}
       </SideBySide>
-      <Tabs className="view-tabs" tabs={views} current={id} onChange={show} keepContent>
+      <Tabs tabs={views} current={id} onChange={show} keepContent>
         <Split
           key={`${layout} ${hasDetails}`}
           name={hasDetails ? `runs ${layout}` : "summaries"}

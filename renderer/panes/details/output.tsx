@@ -1,8 +1,9 @@
-import { useLayoutEffect, useRef, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import type { OutputTail } from "../../../engine/host/protocol.ts";
 import { useQuery } from "../../connection/use-query.ts";
 import { Problem } from "../../kit/problem.tsx";
 import { terminalText } from "../../kit/terminal-text.ts";
+import { useFollowedEnd } from "../../kit/use-followed-end.ts";
 import { showFile } from "../../model/shown-file.ts";
 import { formatSize } from "../../widgets/files/file-names.ts";
 import { Copyable } from "../../widgets/values/copyable.tsx";
@@ -45,22 +46,11 @@ export function Output({ run, uid, execution, live, children }: Props): ReactNod
 function Stream({ name, tail, onOpen }: { name: string; tail: OutputTail; onOpen: () => void }): ReactNode {
   const { skipped } = tail;
   const text = terminalText(tail.text);
-  const box = useRef<HTMLPreElement>(null);
-  const atEnd = useRef(true);
-  useLayoutEffect(() => {
-    if (atEnd.current && text) box.current?.scrollTo({ top: box.current.scrollHeight });
-  }, [text]);
+  const followed = useFollowedEnd(text, true);
   return (
     <>
       <Copyable subject={name} text={text}>
-        <pre
-          ref={box}
-          className="stream"
-          tabIndex={0}
-          onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
-            atEnd.current = scrollHeight - scrollTop - clientHeight < 4;
-          }}
-        >
+        <pre className="stream" tabIndex={0} {...followed}>
           {text}
         </pre>
       </Copyable>

@@ -9,16 +9,17 @@ import type { Column } from "../../model/column.ts";
 import { searchTasks } from "../../model/task-search.ts";
 import { selectWork } from "../../model/view-store.ts";
 import { GraphCanvas } from "./canvas-on-demand.ts";
+import { Legend, type LegendEntry } from "./legend.tsx";
 import { nodeSizes, type Picture } from "./picture.ts";
 
 /** Above this many, work is drawn one box to a name. */
 const MAX_SINGLE = 24;
 
-const RELATIONS = {
-  feeds: { line: "solid", meaning: "passes its result" },
-  starts: { line: "dashed", meaning: "starts" },
-  precedes: { line: "dotted", meaning: "then (order only)" },
-} as const;
+const RELATIONS: Record<Dependencies["edges"][number]["relation"], LegendEntry> = {
+  feeds: ["passes its result", "solid", "now"],
+  starts: ["starts", "dashed", "earlier"],
+  precedes: ["then (order only)", "dotted", "earlier"],
+};
 
 /** The picture of a campaign that has no graph: which work needs which, started which, and came before which. */
 export function DependencyPane({ column, roomy }: { column: Column; roomy: boolean }): ReactNode {
@@ -42,11 +43,12 @@ export function DependencyPane({ column, roomy }: { column: Column; roomy: boole
   }));
   const edges = view.edges.map(({ source, target, count, relation }): Picture["edges"][number] => {
     const counted = byName && relation !== "precedes";
+    const [, line, taken] = RELATIONS[relation];
     return {
       source,
       target,
-      line: RELATIONS[relation].line,
-      taken: relation === "feeds" ? "now" : "earlier",
+      line,
+      taken,
       label: roomy && counted ? `${formatCount(count)}×` : null,
       description: `${source} ${relation} ${target}${counted ? `, ${count}×` : ""}`,
     };
@@ -57,15 +59,7 @@ export function DependencyPane({ column, roomy }: { column: Column; roomy: boole
   return (
     <div className="graph fill">
       <GraphCanvas {...{ nodes, edges, roomy }} />
-      {drawn.length > 0 && (
-        <p className="graph-key muted">
-          {drawn.map(([relation, { line, meaning }]) => (
-            <span key={relation} data-line={line}>
-              {meaning}
-            </span>
-          ))}
-        </p>
-      )}
+      {drawn.length > 0 && <Legend entries={drawn.map(([, entry]) => entry)} />}
       {omitted > 0 && <p className="work-none muted">{formatCount(omitted, "more name")} did not fit.</p>}
     </div>
   );

@@ -83,7 +83,12 @@ function Action({ column, action }: { column: Column; action: ActionEntry }): Re
       {error && <p className="bad">{error.message}</p>}
       {changes && <Changes changes={changes} />}
       {after !== null && (
-        <ValueTree run={column.run.id} source={{ of: "work", uid, part: "agentState" }} preview={after} />
+        <ValueTree
+          run={column.run.id}
+          source={{ of: "work", uid, part: "agentState" }}
+          preview={after}
+          version={String(action.finished)}
+        />
       )}
     </div>
   );

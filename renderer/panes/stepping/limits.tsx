@@ -3,6 +3,7 @@ import type { LimitName, RunOverview } from "../../../engine/host/protocol.ts";
 import { useHostCommand } from "../../connection/use-host-command.ts";
 import { useWorkspace } from "../../connection/workspace.ts";
 import { Dialog } from "../../kit/dialog.tsx";
+import { FormFooter } from "../../kit/form-footer.tsx";
 import { Problem } from "../../kit/problem.tsx";
 import { useWindowCommands } from "../../kit/window-commands.ts";
 import type { Column } from "../../model/column.ts";
@@ -42,15 +43,7 @@ function LimitsDialog({ run, onClose }: { run: RunOverview; onClose: () => void 
         <h2>Limits</h2>
         <p className="muted">Each counts all that the run has used so far.</p>
         <div className="limit-grid">{fields}</div>
-        <Problem>{error}</Problem>
-        <footer>
-          <button type="button" className="button" onClick={onClose}>
-            Close
-          </button>
-          <button className="button primary" disabled={busy}>
-            Set limits
-          </button>
-        </footer>
+        <FormFooter action="Set limits" disabled={busy} error={error} onCancel={onClose} />
       </form>
     </Dialog>
   );
@@ -81,7 +74,7 @@ interface LimitsForm {
   fields: ReactNode;
   edited: boolean;
   busy: boolean;
-  error: string | null | undefined;
+  error: string | null;
   onSubmit: (event: FormEvent) => void;
 }
 

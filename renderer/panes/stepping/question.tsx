@@ -18,7 +18,12 @@ export function Question({ run, count }: { run: RunOverview; count: number }): R
   return (
     <section className="notice" aria-label="Question">
       <strong>The graph asks{count > 1 && `, first of ${count} questions`}</strong>
-      <ValueTree run={run.id} source={{ of: "run", part: "pause" }} path={[0]} />
+      <ValueTree
+        run={run.id}
+        source={{ of: "run", part: "pause" }}
+        path={[0]}
+        version={`${run.pause?.since} ${count}`}
+      />
       {!exported && (
         <form className="notice-actions" onSubmit={onSubmit}>
           <input

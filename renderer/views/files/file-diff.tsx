@@ -39,5 +39,8 @@ export function FileDiff({
 function useText(run = "", file: FileInfo): { text: string | undefined; error: string | undefined } {
   const { data, error } = useBytes(run, file);
   const bytes = data?.path === file.path ? data.bytes : undefined;
-  return { text: useMemo(() => bytes && new TextDecoder().decode(bytes), [bytes]), error };
+  return {
+    text: useMemo(() => bytes && new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes), [bytes]),
+    error,
+  };
 }

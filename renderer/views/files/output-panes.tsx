@@ -14,7 +14,7 @@ import { changeView, useView } from "../../model/view-store.ts";
 import { FileBar, FileViewer } from "../../widgets/files/file-viewer.tsx";
 import { useFile } from "../../widgets/files/use-file.ts";
 import { SideBySide } from "../../widgets/side-by-side.tsx";
-import { viewerFor } from "../../widgets/viewers/kinds.ts";
+import { kindOf } from "../../widgets/viewers/kinds.ts";
 import { FileDiff, whyNoDiff } from "./file-diff.tsx";
 import type { ListedSeries } from "./series-groups.ts";
 
@@ -33,7 +33,7 @@ export function OutputPanes({ columns, series }: { columns: Column[]; series: Li
   const [wantsDiff, setWantsDiff] = useState<Record<string, boolean>>({});
   const { error, perform } = useHostCommand();
   const noDiff = left && right ? whyNoDiff(left, right) : "";
-  const diffed = noDiff === null && (wantsDiff[series.key] ?? viewerFor(left?.path ?? "") === null);
+  const diffed = noDiff === null && (wantsDiff[series.key] ?? kindOf(left?.path ?? "") === null);
 
   const step = (side: number, index: number): void =>
     perform(async () => {

@@ -3,22 +3,15 @@ import type { ReactNode } from "react";
 import type { Column } from "../../model/column.ts";
 import { SideBySide } from "../../widgets/side-by-side.tsx";
 import { NodeBreakpoints } from "../../panes/stepping/breakpoints.tsx";
-import type { EdgeLook } from "../../panes/graph/picture.ts";
+import { Legend, type LegendEntry } from "../../panes/graph/legend.tsx";
 import { GraphPane } from "../../panes/graph/graph-pane.tsx";
 
-type Key = [text: string, line: EdgeLook["line"], taken: EdgeLook["taken"]];
-
-const GRAPH_KEYS: Key[] = [
+const LEGEND: LegendEntry[] = [
   ["taken this cycle", "solid", "now"],
   ["earlier", "solid", "earlier"],
   ["only possible", "solid", "never"],
   ["conditional", "dashed", "earlier"],
   ["undeclared jump", "dotted", "earlier"],
-];
-
-const DEPENDENCY_KEYS: Key[] = [
-  ["gives its result to", "solid", "now"],
-  ["starts", "dashed", "earlier"],
 ];
 
 export function GraphView({ columns }: { columns: Column[] }): ReactNode {
@@ -28,23 +21,7 @@ export function GraphView({ columns }: { columns: Column[] }): ReactNode {
         {(column) => (
           <>
             <GraphPane column={column} roomy />
-            <p className="graph-legend muted">
-              {(column.run.graphs.length > 0 ? GRAPH_KEYS : DEPENDENCY_KEYS).map(([text, line, taken]) => (
-                <span key={text}>
-                  <svg
-                    className="graph-edge"
-                    data-line={line}
-                    data-taken={taken}
-                    width={18}
-                    height={8}
-                    aria-hidden
-                  >
-                    <path d="M0,4H18" />
-                  </svg>{" "}
-                  {text}
-                </span>
-              ))}
-            </p>
+            {column.run.graphs.length > 0 && <Legend entries={LEGEND} />}
           </>
         )}
       </SideBySide>

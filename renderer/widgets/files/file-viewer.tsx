@@ -11,8 +11,9 @@ import { Empty } from "../../kit/empty.tsx";
 import { formatFile } from "../../kit/format.ts";
 import { Problem } from "../../kit/problem.tsx";
 import { CopyButton } from "../../kit/copy-button.tsx";
+import { download, saveFile } from "../saving/save-file.ts";
 import { FileContent } from "../viewers/file-content.tsx";
-import { viewerFor } from "../viewers/kinds.ts";
+import { maxDrawnBytes } from "../viewers/kinds.ts";
 import { baseName, folderOf, formatSize } from "./file-names.ts";
 import { FolderListing, NOT_READ } from "./folder-listing.tsx";
 import { TextViewer } from "./text-viewer.tsx";
@@ -32,19 +33,19 @@ interface Props {
 export function FileViewer({ run, path, atEnd, onOpen, children }: Props): ReactNode {
   const { data: file, error } = useFile(run, path);
   const [asText, setAsText] = useState(false);
-  const viewer = file?.kind === "file" && !file.missing ? viewerFor(file.path) : null;
-  const drawn = file && viewer && file.size <= viewer.maxBytes && (file.binary || !asText) ? file : null;
+  const limit = file?.kind === "file" && !file.missing ? maxDrawnBytes(file.path) : null;
+  const drawn = file && limit && file.size <= limit && (file.binary || !asText) ? file : null;
   const { data: fetched, error: unread } = useBytes(run, drawn);
   const stale = file?.path !== path || (drawn !== null && fetched?.path !== path);
   const text = (shown: FileInfo, reason?: string): ReactNode => (
     <Text {...{ run, atEnd, reason }} file={shown} />
   );
-  const tooLarge = viewer && file && file.size > viewer.maxBytes;
+  const tooLarge = limit !== null && file && file.size > limit;
 
   return (
     <div className="fill">
       <FileBar {...{ run, path, file, onOpen }}>
-        {viewer && !file?.binary && !tooLarge && (
+        {limit !== null && !file?.binary && !tooLarge && (
           <button className="chip" aria-pressed={asText} onClick={() => setAsText(!asText)}>
             As text
           </button>
@@ -74,10 +75,7 @@ export function FileViewer({ run, path, atEnd, onOpen, children }: Props): React
               />
             )
           ) : (
-            text(
-              file,
-              tooLarge ? `It is too large to draw: the limit is ${formatSize(viewer.maxBytes)}.` : undefined,
-            )
+            text(file, tooLarge ? `It is too large to draw: the limit is ${formatSize(limit)}.` : undefined)
           )}
         </div>
       )}
@@ -117,12 +115,8 @@ export function FileBar({ run, path, file, onOpen, children }: BarProps): ReactN
   const shown = file?.path ?? path;
   const folder = folderOf(shown);
   const save = async (size: number): Promise<void> => {
-    const href = exported
-      ? URL.createObjectURL(
-          new Blob([await fetchBytes(run, shown, size)], { type: "application/octet-stream" }),
-        )
-      : await host.downloadAddress(run, shown);
-    Object.assign(document.createElement("a"), { href, download: baseName(shown) }).click();
+    if (exported) saveFile(baseName(shown), "application/octet-stream", await fetchBytes(run, shown, size));
+    else download(baseName(shown), await host.downloadAddress(run, shown));
   };
   return (
     <>

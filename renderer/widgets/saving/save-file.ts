@@ -7,10 +7,13 @@ const KEEP_MS = 60_000;
 /** The host takes calls of a few megabytes. */
 const MAX_ROWS_PER_CALL = 500;
 
-/** Hands the text to the user as a download. */
-export function saveFile(name: string, type: string, text: string): void {
-  const url = URL.createObjectURL(new Blob([text], { type }));
-  Object.assign(document.createElement("a"), { href: url, download: name }).click();
+export function download(name: string, href: string): void {
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+}
+
+export function saveFile(name: string, type: string, content: BlobPart): void {
+  const url = URL.createObjectURL(new Blob([content], { type }));
+  download(name, url);
   setTimeout(() => URL.revokeObjectURL(url), KEEP_MS);
 }
 

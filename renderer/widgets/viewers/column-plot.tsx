@@ -1,5 +1,4 @@
 import * as Plot from "@observablehq/plot";
-
 import { useCallback, useMemo, type ReactNode } from "react";
 import type { Cell } from "../../../engine/host/protocol.ts";
 import { Empty } from "../../kit/empty.tsx";

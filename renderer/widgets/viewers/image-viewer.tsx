@@ -25,7 +25,7 @@ export function ImageViewer({ name, bytes, fallback }: ViewerProps): ReactNode {
     return fallback(`The file is not ${expected}.`);
   }
   return (
-    <div className="fill viewer">
+    <div className="fill">
       <div className="viewer-bar">
         <span className="muted">
           {isSvg ? "SVG" : image && `${image.naturalWidth} × ${image.naturalHeight} px`}

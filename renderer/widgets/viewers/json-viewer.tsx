@@ -13,7 +13,7 @@ export function JsonViewer(props: ViewerProps): ReactNode {
   const parsed = useParsed(parse, props);
   if (typeof parsed === "string") return props.fallback(parsed);
   return (
-    <div className="fill viewer">
+    <div className="fill">
       <Notes notes={parsed.notes} />
       {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls, so keys must reach it */}
       <div className="viewer-tree scroll" tabIndex={0}>

@@ -1,14 +1,14 @@
 // Which viewer shows a file, by its name alone. Lists of files import this, so it imports no viewer.
 
 const MB = 2 ** 20;
-const STRUCTURE = { label: "Structure", maxBytes: 32 * MB };
+const STRUCTURE = 32 * MB;
 
 /** A viewer parses the whole file on the page's thread, which is what limits its size. */
-const VIEWERS = {
-  image: { label: "Image", maxBytes: 32 * MB },
-  csv: { label: "Table", maxBytes: 16 * MB },
-  json: { label: "JSON", maxBytes: 8 * MB },
-  npy: { label: "Array", maxBytes: 64 * MB },
+const MAX_BYTES = {
+  image: 32 * MB,
+  csv: 16 * MB,
+  json: 8 * MB,
+  npy: 64 * MB,
   xyz: STRUCTURE,
   cif: STRUCTURE,
   pdb: STRUCTURE,
@@ -16,7 +16,7 @@ const VIEWERS = {
   lammps: STRUCTURE,
 };
 
-export type ViewerKind = keyof typeof VIEWERS;
+export type ViewerKind = keyof typeof MAX_BYTES;
 
 /** The first that matches the name, in lower case and without its folders. */
 const NAMES: [RegExp, ViewerKind | null][] = [
@@ -42,7 +42,7 @@ export function kindOf(name: string): ViewerKind | null {
 }
 
 /** Null for a file that is shown as plain text. */
-export function viewerFor(name: string): { label: string; maxBytes: number } | null {
+export function maxDrawnBytes(name: string): number | null {
   const kind = kindOf(name);
-  return kind && VIEWERS[kind];
+  return kind && MAX_BYTES[kind];
 }

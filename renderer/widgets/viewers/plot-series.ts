@@ -33,7 +33,7 @@ export function plottable({ columns }: Table): Map<string, Column> {
   return named;
 }
 
-export function numberAt(column: Column, row: number): number {
+function numberAt(column: Column, row: number): number {
   const value = column.value(row);
   return value === null || typeof value === "string" ? NaN : Number(value);
 }

@@ -51,7 +51,7 @@ export function StructureView({ count, shown, subject, notes, unit, choices }: P
   const bonds = mayBond && (choices.bonds ?? counts.some(([name]) => ORGANIC.has(name)));
   const description = `${formulaOf(counts) || formatCount(atoms, "atom")} in 3D`;
   return (
-    <div className="fill viewer">
+    <div className="fill">
       <Facts {...{ frame, unit }} />
       <Notes notes={notes} />
       {!canDraw() ? (

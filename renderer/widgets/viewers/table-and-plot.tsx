@@ -32,7 +32,7 @@ interface Props extends ParsedTable, Chooser {
 
 export function TableAndPlot({ name, table, notes, choices, choose, children }: Props): ReactNode {
   return (
-    <div className="fill viewer">
+    <div className="fill">
       <div className="viewer-bar">
         <span className="viewer-chips" role="group" aria-label="Show as">
           {(["Table", "Plot"] as const).map((view) => (

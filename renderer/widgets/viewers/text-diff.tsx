@@ -42,7 +42,7 @@ function Rows({ diff }: { diff: LineDiff }): ReactNode {
     scroller.current?.focus();
   };
   return (
-    <div className="fill viewer">
+    <div className="fill">
       <p className="viewer-bar muted">
         {formatCount(differing, "line")} {differing === 1 ? "differs" : "differ"}
         {diff.byPosition && ". Too many to align, so each line is compared with the one of the same number."}

@@ -1,7 +1,7 @@
 // Draws a cell's outputs, each in the richest form that it has. A notebook may be a stranger's, so its markup is
 // sanitised, and no script of its own is run.
 import "./outputs.css";
-import { memo, useLayoutEffect, useRef, type ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import type {
   CellOutput,
   ErrorPlace,
@@ -13,6 +13,7 @@ import type {
 import { FaultBoundary } from "../../../kit/problem.tsx";
 import { openSource } from "../../../model/open-file.ts";
 import { terminalText } from "../../../kit/terminal-text.ts";
+import { useFollowedEnd } from "../../../kit/use-followed-end.ts";
 import { ObjectTree } from "../../../widgets/tree/object-tree.tsx";
 import { useActions } from "../model/cell-actions.ts";
 import { ColouredText } from "./coloured-text.tsx";
@@ -86,24 +87,17 @@ function rich(data: MimeBundle, metadata: Metadata): ReactNode {
   );
 }
 
-/** It follows its own end as it grows, until the user scrolls away from that. */
 function Text({ text, stream }: { text: string; stream?: string }): ReactNode {
-  const box = useRef<HTMLPreElement>(null);
-  const following = useRef(stream !== undefined);
   const shown = terminalText(text);
   const long = shown.length > 2000 || shown.split("\n", 21).length > 20;
-  useLayoutEffect(() => {
-    if (long && following.current) box.current?.scrollTo(0, box.current.scrollHeight);
-  }, [long, text]);
+  // Short text does not scroll, and measuring it would lay the page out for each output.
+  const followed = useFollowedEnd(long ? text : "", stream !== undefined);
   return (
     <pre
-      ref={box}
+      {...followed}
       className={long ? "output-text scroll" : "output-text"}
       data-stream={stream}
       tabIndex={long ? 0 : undefined}
-      onScroll={({ currentTarget: { scrollTop, clientHeight, scrollHeight } }) => {
-        following.current = scrollTop + clientHeight > scrollHeight - 20;
-      }}
     >
       <ColouredText text={text} />
     </pre>
