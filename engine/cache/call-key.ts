@@ -64,9 +64,10 @@ export function pickleOf(tag: Tagged | undefined): Buffer | undefined {
 
 /** Such a path means nothing to another run, and leads nowhere once this one is deleted. A log may mention one. */
 export function namesOwnFolder(value: Encoded, run: string): boolean {
-  const inFolder = (text: string): boolean =>
-    !text.includes("\n") && new RegExp(`/${run.replaceAll(/\W/g, ".")}(-\\d+)?/`).test(text);
+  const folder = new RegExp(`/${run.replaceAll(/\W/g, ".")}(-\\d+)?/`);
   return [...nodesOf(value)].some((node) =>
-    typeof node === "string" ? inFolder(node) : pickleOf(tagged(node))?.includes(run),
+    typeof node === "string"
+      ? !node.includes("\n") && folder.test(node)
+      : pickleOf(tagged(node))?.includes(run),
   );
 }

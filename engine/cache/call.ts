@@ -9,23 +9,23 @@ import type { CachedCall } from "../flow/scheduler/result-cache.ts";
 import type { TaskWork } from "../flow/scheduler/task-work.ts";
 import type { Outcome } from "../flow/scope.ts";
 import type { CacheRecord } from "../store/journal/cache-records.ts";
-import { ValueStore } from "../store/journal/value-store.ts";
 import { now } from "../system/clock.ts";
 import { Fence } from "../system/fence.ts";
+import { listed } from "../system/listed.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { digest } from "../values/hash.ts";
-import { keyOf, namesOwnFolder, whyLocal, type CallKey } from "./call-key.ts";
+import { keyOf, whyLocal, type CallKey } from "./call-key.ts";
 import { copyResult, type Point } from "./copy-result.ts";
 import { Doings } from "./doings.ts";
 import type { Entries, Entry } from "./entries.ts";
 import { Lock } from "./lock.ts";
+import { offer, sourcesOfResult, whyUnseen } from "./offer.ts";
 import { isOnCluster, type Probes } from "./probe.ts";
 import type { Sources } from "./sources.ts";
 import type { Versions } from "./versions.ts";
 
 const MIN_WAIT_MS = 25;
 const MAX_WAIT_MS = 2000;
-const MAX_NAMED = 5;
 
 /** What the calls of one start share. */
 export interface CacheParts {
@@ -42,6 +42,8 @@ export interface CacheParts {
   onEnded(uid: string): void;
 }
 
+type Identified = CallKey & { code: CodeRef; lock: Lock };
+
 type Event = CacheRecord extends infer Each
   ? Each extends unknown
     ? Omit<Each, "t" | "at" | "uid">
@@ -56,7 +58,7 @@ export class Call implements CachedCall {
   /** The ids of the entries that did not fit, and why the newest did not. */
   private refused = new Set<string>();
   private reason: string | undefined;
-  private known: (CallKey & { code: CodeRef; lock: Lock }) | undefined;
+  private known: Identified | undefined;
   private probed: InputsNote | undefined;
   private startedAt = 0;
   private timer: NodeJS.Timeout | undefined;
@@ -143,8 +145,8 @@ export class Call implements CachedCall {
     const local = whyLocal(this.known.args);
     if (local !== undefined) return this.skip(`its arguments hold ${local}`);
     const { code } = this.known;
-    if (parts.sources.loadsByPath(code))
-      return this.skip("its code loads a Python file by its path, where edits are not seen");
+    const unseen = whyUnseen(parts.sources, parts.sources.named(code));
+    if (unseen !== undefined) return this.skip(unseen);
     // A script's own thread runs what Node loaded, and the cache reads a later copy.
     const loadedByNode =
       task.executor.local && code.runtime === "node" && code.module !== task.request.code?.module;
@@ -155,7 +157,7 @@ export class Call implements CachedCall {
     task.executor.submit(task);
   }
 
-  private async identify(): Promise<NonNullable<Call["known"]>> {
+  private async identify(): Promise<Identified> {
     const { task, parts } = this;
     const call = keyOf(task);
     const own = task.request.code as CodeRef;
@@ -171,7 +173,7 @@ export class Call implements CachedCall {
   /** False if it has to run. */
   private async takeAny(): Promise<boolean> {
     const { task, parts } = this;
-    const { key, code } = this.known as NonNullable<Call["known"]>;
+    const { key, code } = this.known as Identified;
     this.refused = new Set();
     this.reason = undefined;
     this.probed = undefined;
@@ -224,7 +226,8 @@ export class Call implements CachedCall {
     const scope = new LocalScope(task);
     for (const [name, point, step] of points) scope.metric(name, point, step ?? undefined);
     try {
-      if (entry.holder !== path.basename(dir)) this.offer(entry, value, points);
+      if (entry.holder !== path.basename(dir))
+        offer(parts.entries, task, this.known as Identified, entry, [value, points]);
     } catch {
       // The result is this run's all the same, and others can find it where this one did.
     }
@@ -242,57 +245,25 @@ export class Call implements CachedCall {
 
   /** Gives why it did not, if so. */
   private store(value: Encoded, at: number): string | undefined {
-    const { task, doings } = this;
-    const { sources, versions } = this.parts;
-    const { code, args } = this.known as NonNullable<Call["known"]>;
-    const run = path.basename(task.scheduler.run.dir);
-    const local =
-      whyLocal(value) ??
-      (namesOwnFolder(value, run) ? "a path in its run's folders. Return file(path) instead" : undefined);
-    const objection = doings.objection ?? (local && `its result holds ${local}`);
-    if (objection) return objection;
-    if (task.request.command && !doings.inputs) return "its worker did not report its inputs";
-
-    const inner = doings.tasks.flatMap(({ cached }) => (cached as Call | undefined)?.entry ?? []);
-    const foreign = doings.tasks.flatMap(({ request }) =>
-      request.code?.runtime === "python" ? request : [],
-    );
-    const files = new Set([
-      ...sources.loaded(code, args),
-      ...foreign.flatMap((request) => sources.loaded(request.code as CodeRef, request.args)),
-      ...inner.flatMap((entry) => Object.keys(entry.sources)),
-    ]);
-    const edited = [...files].filter((name) => sources.edited(name));
-    if (edited.length > 0) return `${listed(edited)} changed during the run`;
+    const { task, doings, parts } = this;
+    const call = this.known as Identified;
+    const files = sourcesOfResult(task, call, value, doings, parts.sources);
+    if (typeof files === "string") return files;
     const entry = {
       id: randomUUID(),
       made: at,
-      origin: { run, uid: task.uid },
+      origin: { run: path.basename(task.scheduler.run.dir), uid: task.uid },
       ranMs: Math.max(0, at - this.startedAt),
-      sources: Object.fromEntries([...files].map((name) => [name, sources.sum(name)])),
+      sources: files,
       inputs: doings.inputs && { digests: doings.inputs.digests, executable: doings.inputs.executable },
-      restsOn: [...new Set(inner.flatMap(({ id, restsOn }) => [id, ...restsOn]))],
-      versions: versions.save(code.runtime),
+      restsOn: [...new Set(doings.entries.flatMap(({ id, restsOn }) => [id, ...restsOn]))],
+      versions: parts.versions.save(call.code.runtime),
     };
     // First, since only an id that the journal has can be discarded.
     this.note({ event: "stored", id: entry.id });
     task.scheduler.recorder.flush();
-    this.entry = this.offer(entry, value, doings.points);
+    this.entry = offer(parts.entries, task, call, entry, [value, doings.points]);
     return undefined;
-  }
-
-  private offer(facts: Omit<Entry, "holder" | "content">, value: Encoded, points: Point[]): Entry {
-    const { uid, name, request, scheduler } = this.task;
-    const { key, definition, args } = this.known as CallKey;
-    const values = new ValueStore(scheduler.run.dir);
-    const entry = {
-      ...facts,
-      holder: path.basename(scheduler.run.dir),
-      content: values.put([value, points]),
-    };
-    const call = { at: now(), uid, definition, version: request.version ?? null, args: values.put(args) };
-    this.parts.entries.add(key, entry, name, call);
-    return entry;
   }
 
   private waitFor(lock: Lock, ms: number): void {
@@ -325,9 +296,4 @@ export class Call implements CachedCall {
   private note(event: Event): void {
     this.parts.record({ t: "cache", at: now(), uid: this.task.uid, ...event });
   }
-}
-
-function listed(names: string[]): string {
-  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "";
-  return names.slice(0, MAX_NAMED).join(", ") + more;
 }

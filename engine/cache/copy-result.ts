@@ -4,6 +4,7 @@ import { DiskFiles } from "../store/journal/disk-files.ts";
 import { ValueReader } from "../store/journal/value-reader.ts";
 import { runDir } from "../store/runs/workspace.ts";
 import { isInside } from "../system/confine.ts";
+import { linkOrCopy } from "../system/link-or-copy.ts";
 import { publishWith } from "../system/publish.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { keptFileOf } from "../values/file-paths.ts";
@@ -31,10 +32,4 @@ export function copyResult({ holder, content }: Entry, workspace: string, dir: s
     );
   }
   return whole as [Encoded, Point[]];
-}
-
-/** A run's folder can be a link to another disk. */
-function linkOrCopy(from: string, to: string): void {
-  if (fs.statSync(from).dev === fs.statSync(path.dirname(to)).dev) fs.linkSync(from, to);
-  else fs.copyFileSync(from, to);
 }

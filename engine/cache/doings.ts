@@ -2,6 +2,7 @@ import type { InputsNote } from "../backends/commands/program-inputs.ts";
 import { TaskWork } from "../flow/scheduler/task-work.ts";
 import type { Work } from "../flow/scheduler/work.ts";
 import type { Point } from "./copy-result.ts";
+import type { Entry } from "./entries.ts";
 
 /** What a cached task has done beside returning a value, at any depth. */
 export class Doings {
@@ -20,6 +21,11 @@ export class Doings {
 
   get tasks(): TaskWork[] {
     return this.started.filter((work) => work instanceof TaskWork);
+  }
+
+  /** Of the cached results that went into it. */
+  get entries(): Entry[] {
+    return this.tasks.flatMap(({ cached }) => (cached as { entry?: Entry } | undefined)?.entry ?? []);
   }
 
   /** Less those of attempts that failed. */

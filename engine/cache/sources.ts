@@ -2,13 +2,14 @@
 // loaded: one file too many costs a miss, and one too few a wrong result.
 import { hash } from "node:crypto";
 import fs from "node:fs";
-import { createRequire } from "node:module";
+import { createRequire, isBuiltin } from "node:module";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { BUILT_IN } from "../flow/definitions.ts";
 import type { CodeRef } from "../flow/events.ts";
 import { filesOfModule, withImports } from "../flow/python-imports.ts";
 import { splitPythonModule, type PythonSetup } from "../flow/python.ts";
+import { sourceCopy } from "../system/code-copies.ts";
 import { isInside } from "../system/confine.ts";
 import { distDir } from "../system/installation.ts";
 import { SOURCE_BINDING } from "../values/classes.ts";
@@ -16,9 +17,11 @@ import { tagged, type Encoded } from "../values/encoded.ts";
 import { nodesOf, pickleOf } from "./call-key.ts";
 
 const COMPILED_FROM = new RegExp(`^const ${SOURCE_BINDING} = (".*?");\\(globalThis`);
-const COMPILED_IMPORT = /(?:from|import)\s*\(?\s*"(file:[^"]+)"/g;
-const REQUIRE = /require\w*\(\s*["'](\.\.?\/[^"']+)["']/g;
+const IMPORT = /(?:\bfrom|\bimport\s*\(?|require\w*\()\s*["']([^"'\n]+)["']/g;
+const OWN_REQUIRE = /(?:(\w+)\s*=\s*)?(?:\w+\.)?createRequire\d*\([^()]*\)/g;
 const COMPUTED_IMPORT = /\b__load\(/;
+/** Node itself loads these, so no compiled copy shows which file it was. */
+const NODE_LOAD_BY_PATH = /(?<![.\w])(?:require\d*|import)\((?!\s*(?:["'][^"'\n]*["']\s*[,)]|\)))/;
 /** These pass by the importer that notes what a worker loads. */
 const PYTHON_LOAD_BY_PATH = /\b(spec_from_file_location|SourceFileLoader|run_path|load_source)\b/;
 const PYTHON_COMPUTED_IMPORT =
@@ -35,16 +38,17 @@ interface Imports {
   files: Set<string>;
   /** It may import files that its text does not name. */
   computed: boolean;
-  /** It may run files that nothing sees. */
-  byPath?: boolean;
 }
 
 export class Sources {
   private readonly imports = new Map<string, Imports>();
   /** Of the files that this start has its own copy of. */
   private readonly kept = new Map<string, string>();
-  /** Of those that are read from the disk, as they were when first met. */
-  private readonly firstSeen = new Map<string, string>();
+  /** By path, whether a file may run others that nothing sees. */
+  private readonly byPath = new Map<string, boolean>();
+  /** Of those that are read from the disk, as they were when first met. Null if one had been edited by then. */
+  private readonly firstSeen = new Map<string, string | null>();
+  private readonly began = Date.now();
 
   constructor(private readonly python: PythonFiles) {}
 
@@ -59,13 +63,13 @@ export class Sources {
     const file = path.resolve(workspace, name);
     const known = this.kept.get(file);
     if (known !== undefined) return known;
-    const copy = copyOf(file, codeDir);
+    const copy = sourceCopy(codeDir, file);
     const copied = fs.existsSync(copy);
     const sum = fs.existsSync(copied ? copy : file)
       ? hash("sha256", fs.readFileSync(copied ? copy : file))
       : "absent";
     if (copied) this.kept.set(file, sum);
-    else if (!this.firstSeen.has(file)) this.firstSeen.set(file, sum);
+    else if (!this.firstSeen.has(file)) this.firstSeen.set(file, changedAt(file) > this.began ? null : sum);
     return sum;
   }
 
@@ -77,16 +81,21 @@ export class Sources {
     return loaded !== sum;
   }
 
-  loadsByPath(code: CodeRef): boolean {
-    return this.importsOf(code).byPath === true;
+  /** The first of these files that may run others which nothing sees. */
+  loadingByPath(names: string[]): string | undefined {
+    return names.find((name) => {
+      const file = path.resolve(this.python.setup.workspace, name);
+      if (file.endsWith(".py") && !this.byPath.has(file))
+        this.byPath.set(file, PYTHON_LOAD_BY_PATH.test(this.pythonText(file)));
+      return this.byPath.get(file);
+    });
   }
 
   /** For code that Node itself loaded, at some time since this process began. */
   touchedSinceStart(code: CodeRef): string[] {
     const { workspace } = this.python.setup;
-    const changed = (name: string): number =>
-      fs.statSync(path.resolve(workspace, name), { throwIfNoEntry: false })?.ctimeMs ?? Infinity;
-    return this.named(code).filter((name) => changed(name) > Date.now() - process.uptime() * 1000);
+    const start = Date.now() - process.uptime() * 1000;
+    return this.named(code).filter((name) => changedAt(path.resolve(workspace, name)) > start);
   }
 
   /** Once the task has ended. The classes of its arguments bring their code with them. */
@@ -124,18 +133,21 @@ export class Sources {
   }
 
   private inPython(module: string): Imports {
-    const { workspace, codeDir, campaign } = this.python.setup;
+    const { workspace, campaign } = this.python.setup;
     const { root, name } = splitPythonModule(module);
     const roots = [root, ...(campaign?.paths ?? []), workspace];
     let computed = false;
-    let byPath = false;
     const files = withImports(filesOfModule(roots, name), roots, (file) => {
-      const text = fs.readFileSync([copyOf(file, codeDir)].find(fs.existsSync) ?? file, "utf8");
+      const text = this.pythonText(file);
       computed ||= PYTHON_COMPUTED_IMPORT.test(text);
-      byPath ||= PYTHON_LOAD_BY_PATH.test(text);
       return text;
     });
-    return { files, computed, byPath };
+    return { files, computed };
+  }
+
+  private pythonText(file: string): string {
+    const found = [sourceCopy(this.python.setup.codeDir, file), file].find(fs.existsSync);
+    return found === undefined ? "" : fs.readFileSync(found, "utf8");
   }
 
   /** From the compiled files, so that what a worker has compiled for itself is seen too. */
@@ -149,12 +161,12 @@ export class Sources {
       imports.files.add(source ?? file);
       // A notebook's cells are compiled into a folder of their own.
       if (source !== undefined)
-        this.kept.set(source, hash("sha256", fs.readFileSync(copyOf(source, path.dirname(file)))));
+        this.kept.set(source, hash("sha256", fs.readFileSync(sourceCopy(path.dirname(file), source))));
       imports.computed ||= COMPUTED_IMPORT.test(text);
-      for (const [, url = ""] of text.matchAll(COMPILED_IMPORT))
-        if (fs.existsSync(new URL(url))) loaded.add(fileURLToPath(url));
-      for (const [, name = ""] of text.matchAll(REQUIRE))
-        required(name, source ?? file).forEach((one) => loaded.add(one));
+      const code = (source ?? file).endsWith(".json") ? "" : withPlainRequire(text);
+      this.byPath.set(source ?? file, NODE_LOAD_BY_PATH.test(code));
+      for (const [, name = ""] of code.matchAll(IMPORT))
+        for (const one of filesNamed(name, source ?? file)) loaded.add(one);
     }
     return imports;
   }
@@ -172,21 +184,30 @@ export class Sources {
   }
 }
 
-/** As the compiler and both keepers of Python's sources name it. */
-function copyOf(file: string, codeDir: string): string {
-  const { name, ext } = path.parse(file);
-  return path.join(codeDir, `${name}-${hash("sha256", file).slice(0, 8)}.source${ext}`);
-}
-
 function compiledFrom(text: string): string | undefined {
   const quoted = COMPILED_FROM.exec(text)?.[1];
   return quoted === undefined ? undefined : (JSON.parse(quoted) as string);
 }
 
-function required(name: string, from: string): string[] {
+/** With what `createRequire` gives spelled `require`, whatever name the code has for it. */
+function withPlainRequire(text: string): string {
+  const names = [...text.matchAll(OWN_REQUIRE)].flatMap(([, name]) => name ?? []);
+  return names.reduce(
+    (code, name) => code.replaceAll(new RegExp(`(?<![.\\w])${name}\\(`, "g"), "require("),
+    text.replaceAll(OWN_REQUIRE, "require"),
+  );
+}
+
+/** None for one of Node's own modules, and for what cannot be found. */
+function filesNamed(specifier: string, importer: string): string[] {
   try {
-    return [createRequire(from).resolve(name)];
+    const name = specifier.startsWith("file:") ? fileURLToPath(specifier) : specifier;
+    return isBuiltin(name) ? [] : [createRequire(importer).resolve(name)];
   } catch {
     return [];
   }
+}
+
+function changedAt(file: string): number {
+  return fs.statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? Infinity;
 }

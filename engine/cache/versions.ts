@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Runtime } from "../flow/events.ts";
 import type { Interpreter, JournalRecord } from "../store/journal/records.ts";
+import { listed } from "../system/listed.ts";
 import { createWhole } from "../system/publish.ts";
 import { digest } from "../values/hash.ts";
 
@@ -53,8 +54,7 @@ export class Versions {
     const changes = least(
       this.own[runtime].flatMap((after) => earlier.map((before) => differences(before, after))),
     );
-    const more = changes.length > MAX_NAMED ? `, and ${changes.length - MAX_NAMED} more` : "";
-    const warning = changes.length > 0 ? changes.slice(0, MAX_NAMED).join(", ") + more : undefined;
+    const warning = listed(changes, MAX_NAMED) || undefined;
     this.warnings.set(name, warning);
     return warning;
   }

@@ -4,6 +4,7 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { init, parse } from "es-module-lexer";
 import type { Loader, TransformFailure } from "esbuild";
+import { codePath, sourceCopy } from "../system/code-copies.ts";
 import { InputError } from "../system/input-error.ts";
 import { entryPath } from "../system/installation.ts";
 import { userJson } from "../system/user-text.ts";
@@ -72,8 +73,8 @@ export class Compiler {
     const text = fs.readFileSync(file, "utf8");
     this.sources.set(file, hash("sha256", text));
     const code = await this.rewrite(await this.transform(file, text, url), file, text);
-    publish(this.outputOf(file, `.source${path.extname(file)}`), text);
-    publish(this.outputOf(file, ".mjs"), code);
+    publish(sourceCopy(this.outDir, file), text);
+    publish(codePath(this.outDir, file, ".mjs"), code);
     return url;
   }
 
@@ -154,12 +155,8 @@ export class Compiler {
     return needsCompiling(file, own) ? this.visit(file) : pathToFileURL(file).href;
   }
 
-  private outputOf(file: string, ending: string): string {
-    return path.join(this.outDir, `${path.parse(file).name}-${hash("sha256", file).slice(0, 8)}${ending}`);
-  }
-
   private urlOf(file: string): string {
-    return pathToFileURL(this.outputOf(file, ".mjs")).href;
+    return pathToFileURL(codePath(this.outDir, file, ".mjs")).href;
   }
 }
 

@@ -8,6 +8,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { filesOfModule, withImports } from "../flow/python-imports.ts";
 import type { PythonImport } from "../flow/python.ts";
+import { sourceCopy } from "../system/code-copies.ts";
 import { createWhole } from "../system/publish.ts";
 
 export class PythonSources {
@@ -35,8 +36,7 @@ export class PythonSources {
 
   /** Gives the copy's content. Nothing for a file that is not there. */
   keep(file: string): Buffer | undefined {
-    const name = `${path.parse(file).name}-${hash("sha256", file).slice(0, 8)}.source.py`;
-    const copy = path.join(this.codeDir, name);
+    const copy = sourceCopy(this.codeDir, file);
     if (!fs.existsSync(copy)) {
       if (!fs.existsSync(file)) return undefined;
       // A worker may be first.

@@ -5,6 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { DiffRecord, SourceState } from "../store/journal/records.ts";
 import { now } from "../system/clock.ts";
+import { sourceCopy } from "../system/code-copies.ts";
 import { secretHider } from "../telemetry/secrets.ts";
 import { hideWrittenSecrets, mayHoldSecrets } from "../telemetry/written-secrets.ts";
 
@@ -100,9 +101,7 @@ export class SourceDiff {
 
   /** A library that a Python worker imports from elsewhere has no copy. Nothing, if that has changed since. */
   private contentOf(file: string, sum: string): Buffer | undefined {
-    const { name, ext } = path.parse(file);
-    const copy = path.join(this.origin.codeDir, `${name}-${hash("sha256", file).slice(0, 8)}.source${ext}`);
-    const kept = [copy, file].find((one) => fs.existsSync(one));
+    const kept = [sourceCopy(this.origin.codeDir, file), file].find((one) => fs.existsSync(one));
     const content = kept === undefined ? undefined : fs.readFileSync(kept);
     return content && hash("sha256", content) === sum ? content : undefined;
   }

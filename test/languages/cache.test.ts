@@ -164,7 +164,55 @@ test("a script that is edited while it runs offers nothing under its new text", 
   expect([run(), run()]).toEqual(["500\n", "600\n"]);
 });
 
+test("an edit to a file that Node loads by itself is a miss, however it is imported", async () => {
+  const cached = (head: string, body: string) =>
+    `import { task } from "flowscope";\n${head}\nexport default task({ name: "k", cache: true }, () => ${body});`;
+  const space = workspace({
+    "aliased.ts": cached(
+      'import { createRequire } from "node:module";\nconst load = createRequire(import.meta.url);',
+      'load("./a.cjs")',
+    ),
+    "linked.ts": cached('import { k } from "lab";', "k"),
+    "lab/index.mjs": 'export { k } from "./inner.mjs";',
+    "lab/package.json": '{ "main": "index.mjs" }',
+    "computed.ts": cached('import choose from "./choose.cjs";', 'choose("b")'),
+    "choose.cjs": 'module.exports = (name) => require("./" + name + ".cjs");',
+    "c.ts": `import { campaign, inline } from "flowscope";
+      import aliased from "./aliased.ts";
+      import linked from "./linked.ts";
+      import computed from "./computed.ts";
+      export default campaign({ name: "c", backends: { i: inline() }, run: () => Promise.all([aliased(), linked(), computed()]) });`,
+  });
+  fs.mkdirSync(space.path("node_modules"), { recursive: true });
+  fs.symlinkSync(space.path("lab"), space.path("node_modules", "lab"));
+  const runWith = async (k: number) => {
+    for (const name of ["a.cjs", "b.cjs"]) space.write(name, `module.exports = ${k};`);
+    space.write("lab/inner.mjs", `export const k = ${k};`);
+    const { id, result } = await space.json("run", "c.ts");
+    return [result, space.journal(id).filter(({ event }) => event === "taken").length];
+  };
+  await runWith(1);
+  expect(await runWith(2)).toEqual([[2, 2, 2], 0]);
+  expect(await runWith(1)).toEqual([[1, 1, 1], 2]);
+});
+
 describeWithPython("the cache and Python's ways", () => {
+  test("a task is not stored if one that it starts loads code by a path", async () => {
+    const space = workspace({
+      "model.py": 'import runpy\ndef score(): return runpy.run_path("potential.py")["K"]',
+      "potential.py": "K = 1",
+      "c.ts": `import { campaign, pythonTask, task } from "flowscope";
+        const score = pythonTask({ name: "score" }, "./model.py:score");
+        const outer = task({ name: "outer", cache: true }, async () => await score());
+        export default campaign({ name: "c", run: () => outer() });`,
+    });
+    const { id } = await space.json("run", "c.ts", "--python", testPython);
+    expect(space.journal(id).findLast(({ t }) => t === "cache")).toMatchObject({
+      event: "skipped",
+      reason: "model.py loads code by a path, where edits are not seen",
+    });
+  });
+
   test("what it cannot vouch for is not stored, and a library's pickle does not tie a task to the campaign", async () => {
     const space = workspace({
       "loader.py": `import runpy
