@@ -1,7 +1,7 @@
 import { InputError } from "../system/input-error.ts";
 import type { Json } from "../values/inspect.ts";
 import { formatPath } from "../values/path.ts";
-import { fixedKeys, isRecord, resolved, unknownKey, type JsonSchema } from "./settings-schema.ts";
+import { fixedKeys, isRecord, resolved, unknownKeys, type JsonSchema } from "./settings-schema.ts";
 
 /** One setting, as the command line's flags and the window's form both show it. */
 export interface SettingField {
@@ -117,6 +117,8 @@ export function parseSetting(field: SettingField, text: string): Json {
     case "number":
       if (text.trim() === "null") return null;
       if (text.trim() === "" || !Number.isFinite(Number(text))) throw wrong("a number, such as 12 or 0.5");
+      if (field.type === "integer" && Math.abs(Number(text)) > Number.MAX_SAFE_INTEGER)
+        throw wrong(`a whole number within ±${Number.MAX_SAFE_INTEGER}, beyond which digits would be lost`);
       return Number(text);
     case "json":
     case "any": {
@@ -127,7 +129,7 @@ export function parseSetting(field: SettingField, text: string): Json {
         if (field.type === "any" && !/^\s*[[{]/.test(text)) return text;
         throw wrong('JSON, such as [1, 2] or "text"');
       }
-      const unknown = unknownKey(value, field.schema ?? {});
+      const [unknown] = unknownKeys(value, field.schema ?? {});
       if (!unknown) return value;
       throw new InputError(
         `There is no setting ${formatPath(field.key, unknown.path)}. The keys there are: ${unknown.known.join(", ")}.`,

@@ -41,29 +41,27 @@ export function fixedKeys({ properties = {}, additionalProperties }: JsonSchema)
   return keys.length > 0 && !additionalProperties ? keys : undefined;
 }
 
-/** The first key, at any depth, for which the schema has no place. */
-export function unknownKey(value: Json, given: JsonSchema, $defs = given.$defs): UnknownKey | undefined {
-  if (typeof value !== "object" || value === null) return undefined;
+/** The keys, at any depth, for which the schema has no place. It does not look into instances of classes. */
+export function unknownKeys(value: unknown, given: JsonSchema, $defs = given.$defs): UnknownKey[] {
+  const isArray = Array.isArray(value);
+  if (!isArray && !(value instanceof Object && Object.getPrototypeOf(value) === Object.prototype)) return [];
   const schema = resolved(given, $defs);
-  const type = Array.isArray(value) ? "array" : "object";
+  const type = isArray ? "array" : "object";
   const options = (schema.anyOf ?? schema.oneOf)?.map((option) => resolved(option, $defs));
   if (options) {
     const fitting = options.filter((option) => [option.type ?? type].flat().includes(type));
-    const found = fitting.map((option) => unknownKey(value, option, $defs));
-    // The one that comes nearest has the most of the value's keys.
-    const missed = (one?: UnknownKey): number =>
-      one?.path.length === 1 ? Object.keys(value).filter((key) => !one.known.includes(key)).length : 0;
-    return found.includes(undefined) ? undefined : found.sort((a, b) => missed(a) - missed(b))[0];
+    const found = fitting.map((option) => unknownKeys(value, option, $defs));
+    return found.sort((a, b) => a.length - b.length)[0] ?? [];
   }
-  const known = Array.isArray(value) ? undefined : fixedKeys(schema);
-  for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+  const known = isArray ? undefined : fixedKeys(schema);
+  const entries: [PathPart, unknown][] = isArray ? [...value.entries()] : Object.entries(value);
+  return entries.flatMap(([key, child]) => {
     if (known?.includes(String(key)) === false) return { path: [key], known };
     const inner =
       typeof key === "number"
         ? (schema.prefixItems?.[key] ?? schema.items)
         : (schema.properties?.[key] ?? schema.additionalProperties);
-    const found = typeof inner === "object" ? unknownKey(child, inner, $defs) : undefined;
-    if (found) return { ...found, path: [key, ...found.path] };
-  }
-  return undefined;
+    const found = typeof inner === "object" ? unknownKeys(child, inner, $defs) : [];
+    return found.map((one) => ({ ...one, path: [key, ...one.path] }));
+  });
 }

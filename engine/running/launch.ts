@@ -126,10 +126,11 @@ async function launch(base: Plan, settings: GivenSettings[], options: LaunchOpti
   try {
     while (prepared.length < settings.length)
       prepared.push(new PreparedRun(plan, detach ? undefined : printed));
-    await unlessAborted(
+    const warnings = await unlessAborted(
       Promise.all(prepared.map((run, index) => run.check(settings[index] ?? {}, given))),
       signal,
     );
+    for (const warning of new Set(warnings.flat())) console.warn(warning);
     if (detach) await discardRest();
     // One after the other, so that they are listed in the order in which they were asked for.
     for (const run of prepared) {

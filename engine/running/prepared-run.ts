@@ -11,6 +11,7 @@ import { blameUser } from "../loading/load.ts";
 import { loadWith, type GivenOptions } from "./given-options.ts";
 import type { Plan } from "./plan.ts";
 import type { CampaignInfo } from "../loading/setting-fields.ts";
+import { strayKeyWarnings } from "../loading/stray-keys.ts";
 import { supervise, type LaunchedRun } from "./supervisor.ts";
 import type { Printer } from "./thread/printing.ts";
 import { threadState } from "./thread/thread-state.ts";
@@ -41,7 +42,8 @@ export class PreparedRun {
     this.thread = new CampaignThread(plan.file, printed);
   }
 
-  async check(given: GivenSettings, options?: GivenOptions): Promise<void> {
+  /** Gives warnings about the settings. */
+  async check(given: GivenSettings, options?: GivenOptions): Promise<string[]> {
     const { workspace, file, name, earlierArgs = {}, earlierProvenance, fork, resume, turn } = this.plan;
     if (turn?.send) await checkStillDone(this.dir);
     if (fork) await this.thread.calls.findFork(fork);
@@ -71,6 +73,8 @@ export class PreparedRun {
       throw blameUser(error, file);
     }
     await this.thread.calls.check(this.args, this.plan.earlierSettings, this.plan.turn);
+    // Decoded, since a client in another language gives its values encoded.
+    return strayKeyWarnings(info.settings, decode(this.plan.turn?.args ?? this.args) as Values);
   }
 
   async start(): Promise<LaunchedRun> {
