@@ -91,3 +91,24 @@ export default campaign({ name: "c", backends: { i: inline() }, run: async () =>
   expect(own.lines("log")).toEqual(["0", "1", "2", "1", "2"]);
   expect(child.components().map(({ reused }) => reused)).toEqual([true, false, false]);
 });
+
+test("a run that was moved to another disk, and linked to, can be forked", async ({
+  skip,
+  onTestFinished,
+}) => {
+  const own = workspace({
+    "c.ts": source(`
+const long = task({ name: "long" }, (letter: string) => letter.repeat(100_000));
+export default campaign({ name: "c", backends: { i: inline() }, run: async () => (await long("a")).length + (await long("b")).length });`),
+  });
+  const device = (folder: string) => fs.statSync(folder, { throwIfNoEntry: false })?.dev;
+  skip([undefined, device(own.dir)].includes(device("/dev/shm")), "there is no second file system");
+  const { id } = await own.json("run", "c.ts");
+  const moved = fs.mkdtempSync("/dev/shm/flowscope-test-");
+  onTestFinished(() => fs.rmSync(moved, { recursive: true }));
+  fs.cpSync(own.runDir(id), moved, { recursive: true });
+  fs.rmSync(own.runDir(id), { recursive: true });
+  fs.symlinkSync(moved, own.runDir(id));
+  expect(fs.readdirSync(`${moved}/values`)).not.toEqual([]);
+  expect((await own.json("fork", id, "--at", "task.000002")).result).toBe(200_000);
+});

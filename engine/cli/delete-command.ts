@@ -2,7 +2,7 @@ import path from "node:path";
 import { isRealFolder } from "../flow/scratch-folders.ts";
 import { deleteRuns } from "../running/delete.ts";
 import { findRun, listRuns } from "../store/runs/catalogue.ts";
-import { forkNotices, hasFolders } from "./housekeeping-text.ts";
+import { cancelledJobsText, forkNotices, hasFolders } from "./housekeeping-text.ts";
 import { say } from "./terminal.ts";
 
 /** Every name is looked up first, so a mistake in one deletes none. */
@@ -12,8 +12,7 @@ export async function deleteNamed(workspace: string, names: string[]): Promise<v
   const emptied = idsOf(dirs.filter(isRealFolder).filter(hasFolders));
   const notices = emptied.length > 0 ? forkNotices(listRuns(workspace), emptied, idsOf(dirs)) : [];
   await deleteRuns(dirs, ({ id, jobs, left }) => {
-    if (jobs > 0)
-      say(`Cancelled ${jobs === 1 ? "the job" : `the ${jobs} jobs`} that it had left with Slurm.`);
+    if (jobs > 0) say(cancelledJobsText(jobs));
     [`Run ${id} is deleted.`, ...left].forEach(say);
   });
   notices.forEach(say);

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { DoctorFlags } from "./doctor-command.ts";
+import { collect } from "./runs-flags.ts";
 
 const MAX_WAIT_SECONDS = 86_400;
 
@@ -19,11 +20,7 @@ export function defineDoctor(command: Command, workspace: () => string): void {
     .addOption(forJob("--partition <name>", "the job's partition"))
     .addOption(forJob("--account <name>", "the job's account"))
     .addOption(forJob("--qos <name>", "the job's quality of service"))
-    .addOption(
-      forJob("--setup <line>", "add a line of bash that the job runs first").argParser(
-        (line, earlier?: string[]) => [...(earlier ?? []), line],
-      ),
-    )
+    .addOption(forJob("--setup <line>", "add a line of bash that the job runs first").argParser(collect))
     .option("--wait <seconds>", "how long to wait for the job before it is cancelled", seconds, 120)
     .option("--json", "print JSON")
     .action(async (flags: DoctorFlags) => (await import("./doctor-command.ts")).doctor(workspace(), flags));

@@ -6,6 +6,10 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export function cancelledJobsText(count: number): string {
+  return `Cancelled ${count === 1 ? "the job" : `the ${count} jobs`} that it had left with Slurm.`;
+}
+
 export function labelsText({ name, tags }: Labels): string {
   return [name, ...tags.map((tag) => `#${tag}`)].filter(Boolean).join(" ");
 }

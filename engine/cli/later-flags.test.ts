@@ -9,3 +9,10 @@ test("--no-cache takes no value, and is left to a boolean setting named cache", 
   expect(take("boolean", "--flowscope-no-cache")).toEqual([{ "no-cache": [""] }, []]);
   expect(() => take("string", "--no-cache=false")).toThrow("--no-cache takes no value.");
 });
+
+test("a name that is too long is refused", () => {
+  const name = (length: number): unknown =>
+    takeLaterFlags(["--name", "x".repeat(length)], START_FLAGS, { settings: [] })[0];
+  expect(name(500)).toEqual({ name: ["x".repeat(500)] });
+  expect(() => name(501)).toThrow("--name can have 500 characters");
+});

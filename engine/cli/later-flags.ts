@@ -22,6 +22,8 @@ const LATER_FLAGS = {
   ],
 } as const;
 
+const MAX_LABEL = 500;
+
 export type LaterFlag = keyof typeof LATER_FLAGS;
 export type LaterValues = Partial<Record<LaterFlag, string[]>>;
 
@@ -72,6 +74,10 @@ export function takeLaterFlags(
     const value = form === "" ? "" : (attached ?? left.shift());
     if (value === undefined || value.startsWith("--"))
       throw new InputError(`--${typed} needs a value: --${typed} ${form}`);
+    if ((name === "name" || name === "tag") && value.length > MAX_LABEL)
+      throw new InputError(
+        `--${typed} can have ${MAX_LABEL} characters. Put longer text in the run's note, in the window.`,
+      );
     values[name] = [...(values[name] ?? []), value];
   }
   return [values, rest];

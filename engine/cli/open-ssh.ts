@@ -38,7 +38,7 @@ export async function openOverSsh(target: Target, options: WindowOptions): Promi
   }
 }
 
-export function connectedText(now: Connection["greeting"], earlier?: Connection["greeting"]): string {
+function connectedText(now: Connection["greeting"], earlier?: Connection["greeting"]): string {
   const host = `${now.found ? "Found the" : "Started a"} host on ${now.machine} (process ${now.pid}).`;
   if (earlier && earlier.machine !== now.machine)
     return `${host} The last link led to ${earlier.machine}. Its runs show here too, but notebooks' variables and sweeps' queues stay there.`;

@@ -9,14 +9,12 @@ import { FORMAT_OPTION } from "./export-formats.ts";
 import { defineHousekeeping } from "./housekeeping-flags.ts";
 import { RESUME_FLAGS, START_FLAGS, withLaterFlags } from "./later-flags.ts";
 import { defineOpen } from "./open-flags.ts";
-import { defineRuns } from "./runs-flags.ts";
+import { collect, defineRuns } from "./runs-flags.ts";
 import type { ForkFlags, ResumeFlags, RunFlags, SendFlags } from "./start-commands.ts";
 
 interface Common {
   json?: boolean;
 }
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 interface ToleranceFlags {
   tolerance?: number;

@@ -12,6 +12,7 @@ import { maskFor } from "../store/runs/known-keys.ts";
 import { readRunRow, RunRecord } from "../store/runs/run-record.ts";
 import { filesFolder } from "../values/file.ts";
 import { cacheSavings, cacheWarnings } from "./cache-text.ts";
+import { cancelledJobsText } from "./housekeeping-text.ts";
 import { changeLines, earlierResultLines } from "./replay-text.ts";
 import { jsonOf, outcomeJson, outcomeText } from "./run-text.ts";
 import { storeJson, storeText } from "./store-text.ts";
@@ -151,16 +152,9 @@ function verdictText({ verdict, agreeing, unshared }: Comparison): string {
 export async function cancel(workspace: string, name: string): Promise<void> {
   const dir = findRun(workspace, name);
   const running = isLive(readRunRow(dir).status);
-  if (!running && (await cancelJobs(dir)))
-    return say(`Run ${path.basename(dir)} is ${readRunRow(dir).status}.`);
-  await cancelRun(dir);
+  const jobs = running ? 0 : await cancelLeftJobs(dir);
+  if (jobs > 0) say(cancelledJobsText(jobs));
+  else await cancelRun(dir);
   const { id, status } = readRunRow(dir);
-  say(running ? `Run ${id} is ${status}.` : `Run ${id} was not running: it is ${status}.`);
-}
-
-async function cancelJobs(dir: string): Promise<boolean> {
-  const count = await cancelLeftJobs(dir);
-  if (count > 0)
-    say(`Cancelled ${count === 1 ? "the job" : `the ${count} jobs`} that it had left with Slurm.`);
-  return count > 0;
+  say(running || jobs > 0 ? `Run ${id} is ${status}.` : `Run ${id} was not running: it is ${status}.`);
 }

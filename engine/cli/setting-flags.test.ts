@@ -6,6 +6,7 @@ import { combinations, readSettings, splitTarget } from "./setting-flags.ts";
 const schema = z.object({
   grid: z.array(z.number()),
   label: z.string(),
+  seed: z.int(),
   cutoff: z.number().nullable(),
   mesh: z.union([z.number(), z.string()]),
 });
@@ -19,6 +20,17 @@ test("--each splits between lists and not inside them", () => {
 
 test("--each refuses a setting twice, which would make the same runs again", () => {
   expect(() => swept("cutoff=1,2", "cutoff=3")).toThrow("--each names cutoff twice");
+});
+
+test("a sweep that is too large is refused before it is listed", () => {
+  const each = Array.from({ length: 12 }, (_, index) => `key${index}=0,1,2,3,4,5,6,7,8,9`);
+  expect(combinations(each.slice(0, 4))).toHaveLength(10_000);
+  expect(() => combinations(each)).toThrow("A sweep can have 10,000 runs");
+});
+
+test("a whole number that would lose digits is refused", () => {
+  expect(swept("seed=9007199254740991")).toEqual([{ seed: 2 ** 53 - 1 }]);
+  expect(() => swept("seed=12345678901234567891")).toThrow("digits would be lost");
 });
 
 test("a number may be null, and a number or text needs no quotes", () => {

@@ -8,6 +8,7 @@ import { InputError } from "../system/input-error.ts";
 import type { Json } from "../values/inspect.ts";
 import { table } from "./terminal.ts";
 
+const MAX_SWEEP = 10_000;
 const TARGET = /\.([cm]?[jt]sx?|py)(#|$)|langgraph\.json(#|$)|^last$|^[0-9a-f]{10}$/;
 
 /** The file or run that a command is about, and the words that are left for its settings. */
@@ -38,7 +39,12 @@ export function combinations(each: string[]): string[][] {
       if (swept.has(key))
         throw new InputError(`--each names ${key} twice. Give all its values at once: --each ${key}=A,B`);
       swept.add(key);
-      return sofar.flatMap((pairs) => splitValues(values).map((value) => [...pairs, `${key}=${value}`]));
+      const listed = splitValues(values);
+      if (sofar.length * listed.length > MAX_SWEEP)
+        throw new InputError(
+          `A sweep can have ${MAX_SWEEP.toLocaleString("en")} runs. Give --each fewer values.`,
+        );
+      return sofar.flatMap((pairs) => listed.map((value) => [...pairs, `${key}=${value}`]));
     },
     [[]],
   );

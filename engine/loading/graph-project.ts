@@ -23,6 +23,7 @@ export interface GraphEntry {
   exported: string;
 }
 
+const MAX_BYTES = 1 << 20;
 const EXAMPLE = '{ "graphs": { "agent": "./src/agent.ts:graph" } }';
 
 const isObject = (value: unknown): value is Record<string, unknown> =>
@@ -34,6 +35,10 @@ export function isGraphProject(file: string): boolean {
 
 /** Reading it runs none of the project's code. */
 export function readGraphProject(file: string): GraphProject {
+  if (fs.statSync(file).size > MAX_BYTES)
+    throw new InputError(
+      `${file} is over 1 MiB, which is too large for a langgraph.json. Name the project's own file.`,
+    );
   const json = userJson(fs.readFileSync(file), file);
   const { graphs, env, dependencies, node_version: nodeVersion, store } = isObject(json) ? json : {};
   if (!isObject(graphs) || Object.keys(graphs).length === 0)

@@ -11,6 +11,7 @@ import { liveOwner } from "../store/runs/owner.ts";
 import { deleteRun } from "./delete.ts";
 import { lastRecord, loadRunRow } from "./read-run.ts";
 import type { LaunchedRun } from "./supervisor.ts";
+import { FORK_POINT_MISSED } from "./thread/fork-point.ts";
 
 const POLL_MS = 15;
 /** A replay that takes longer, as behind an agent that is slow to start, goes on as a run that may yet fail. */
@@ -39,7 +40,7 @@ export async function confirmFork({ dir }: LaunchedRun, signal?: AbortSignal): P
 
 async function discardIfRefused(dir: string): Promise<void> {
   const { error } = await loadRunRow(dir);
-  if (error?.code !== EDIT_REFUSED && !error?.message.startsWith("The fork ended before")) return;
+  if (error?.code !== EDIT_REFUSED && error?.code !== FORK_POINT_MISSED) return;
   await runEnded(dir);
   await deleteRun(dir);
   throw new InputError(error.message);

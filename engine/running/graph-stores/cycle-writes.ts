@@ -60,17 +60,20 @@ export class CycleWrites {
     const { stores, thread } = this;
     const log = stores.log.of(thread);
     const ids = paths.flatMap((path) => log?.revocable.get(path)?.filter((id) => log.writes.has(id)) ?? []);
-    if (ids.length === 0) return;
-    warnOfSuccessors([...(log?.writes.values() ?? [])], new Set(ids));
+    if (!log || ids.length === 0) return;
+    warnOfSuccessors(log.writes, new Set(ids));
     stores.append({ t: "unstore", at: now(), thread, ids });
     this.store.undo(ids);
   }
 }
 
 /** A write that stays may have been made from one that is undone, as when two nodes raise one count. */
-function warnOfSuccessors(writes: LoggedWrite[], undone: Set<string>): void {
+function warnOfSuccessors(writes: Map<string, LoggedWrite>, undone: Set<string>): void {
+  // What is undone is recent, so few of a long cycle's writes come after it.
+  const first = [...undone].reduce((least, id) => Math.min(least, writes.get(id)?.seq ?? least), Infinity);
+  const since = [...writes.values()].filter(({ seq }) => seq >= first);
   const touched = new Set<string>();
-  for (const write of writes.toSorted((a, b) => a.seq - b.seq)) {
+  for (const write of since.sort((a, b) => a.seq - b.seq)) {
     if (undone.has(write.id)) touched.add(itemId(write));
     else if (touched.delete(itemId(write)))
       console.warn(

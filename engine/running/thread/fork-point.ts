@@ -7,6 +7,9 @@ import type { HeaderRecord, JournalRecord, TurnRecord } from "../../store/journa
 import { ValueStore } from "../../store/journal/value-store.ts";
 import { unshare, type EncodedObject } from "../../values/encoded.ts";
 
+/** The `code` of the error of a fork that ended before it came to its point. */
+export const FORK_POINT_MISSED = "FORK_POINT_MISSED";
+
 export interface ForkRequest {
   /** The parent's folder. */
   parent: string;

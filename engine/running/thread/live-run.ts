@@ -1,7 +1,6 @@
 // A run on its own thread: the scheduler, the journal that it writes to, its cycles and the stepper.
 //
 // This is the journal's one writer for as long as the thread lives. A new run and a replay differ only in `history`.
-import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { EVALUATION } from "../../accept/names.ts";
@@ -49,6 +48,8 @@ import { Cycle } from "../stepping/cycle.ts";
 import type { CycleRun } from "../stepping/cycle-run.ts";
 import { Stepper } from "../stepping/stepper.ts";
 import { Threads } from "../stepping/threads.ts";
+import { FORK_POINT_MISSED } from "./fork-point.ts";
+import { newHeader } from "./run-header.ts";
 import type { Turns } from "./turns.ts";
 import type { ProvenanceNote, RunPython } from "../python/run-python.ts";
 import { parseLimits } from "../../loading/limits.ts";
@@ -78,15 +79,6 @@ export interface LiveRunOptions {
   limits?: LimitOptions | undefined;
   /** The hook's, which the recorded diff must not show. */
   secretUrls?: string[] | undefined;
-}
-
-export function newHeader(
-  dir: string,
-  about: Pick<HeaderRecord, "campaign" | "file" | "key" | "fork">,
-): HeaderRecord {
-  const hex = (bytes: number): string => randomBytes(bytes).toString("hex");
-  const ids = { id: path.basename(dir), traceId: hex(16), spanPrefix: hex(4).slice(1) };
-  return { t: "run", format: JOURNAL_FORMAT, at: now(), ...ids, ...about };
 }
 
 export class LiveRun implements CycleHost, CycleRun {
@@ -346,6 +338,6 @@ export class LiveRun implements CycleHost, CycleRun {
     if (!fork || this.forkEdits === undefined) return undefined;
     const point = fork.uid ?? `step ${fork.step}`;
     const message = `The fork ended before it came to its fork point, ${point}. Fork at an earlier one, or choose settings that go that far.`;
-    return { thrown: true, value: new Error(message) };
+    return { thrown: true, value: Object.assign(new Error(message), { code: FORK_POINT_MISSED }) };
   }
 }

@@ -11,8 +11,8 @@ import { encode } from "../../values/encode.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { weigh } from "../../values/patch.ts";
 
-export const MAX_TURNS = 2000;
-export const MAX_TURN_BYTES = 8 * 2 ** 20;
+const MAX_TURNS = 2000;
+const MAX_TURN_BYTES = 8 * 2 ** 20;
 
 type Values = Record<string, unknown>;
 

@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { now } from "../../system/clock.ts";
+import { linkOrCopy } from "../../system/link-or-copy.ts";
 import { isDraft, publishWith } from "../../system/publish.ts";
 import { outputFolder, outputPath } from "../../flow/output-files.ts";
 import { uidOf } from "../../flow/uid.ts";
@@ -12,7 +13,7 @@ import type { JournalRecord } from "../../store/journal/records.ts";
 import { ValueStore } from "../../store/journal/value-store.ts";
 import type { EncodedObject } from "../../values/encoded.ts";
 import type { ForkPoint } from "./fork-point.ts";
-import { newHeader } from "./live-run.ts";
+import { newHeader } from "./run-header.ts";
 
 /** The parent's own affairs, which are no part of the past that a fork shares. */
 const PRIVATE = new Set(["run", "pause", "continue", "controls", "limits", "meters", "fork"]);
@@ -89,6 +90,6 @@ function linkAll(from: string, to: string): void {
     if (isDraft(entry.name)) continue;
     const [source, target] = [path.join(from, entry.name), path.join(to, entry.name)];
     if (entry.isDirectory()) linkAll(source, target);
-    else if (!present.has(entry.name)) fs.linkSync(source, target);
+    else if (!present.has(entry.name)) linkOrCopy(source, target);
   }
 }

@@ -8,9 +8,6 @@ const MAX_WAIT_MS = 60_000;
 const WARN_EVERY_MS = 30 * 60_000;
 const DEFAULT_WAIT_MINUTES = 60;
 
-/** A limit on the number of jobs that no job of the user's can make room under. */
-export class LimitStands extends Error {}
-
 /** As a task's reason to wait. The window knows it by its first words. */
 export function limitReason(limit: string): string {
   return `submit limit: ${limit}`;
@@ -36,7 +33,7 @@ export class SubmitLimit {
     this.emptySince = undefined;
   }
 
-  /** After Slurm has refused even one job. Gives how long to wait before the next try, or throws `LimitStands`. */
+  /** After Slurm has refused even one job. Gives how long to wait before the next try, and throws once the wait is over. */
   async refused(limit: string, cluster: Cluster): Promise<number> {
     // An outage says nothing of the queue.
     const rows = await listQueue(cluster).catch(() => undefined);
@@ -48,7 +45,7 @@ export class SubmitLimit {
     this.emptySince = empty ? (this.emptySince ?? time) : undefined;
     const leftMs = this.minutes * 60_000 - (time - (this.emptySince ?? Infinity));
     if (leftMs <= 0)
-      throw new LimitStands(
+      throw new Error(
         `its submit limit ${limit} has left no room for ${this.minutes} min, though you have no job in the queue. The limit may be 0, as for an account that is closed or out of hours, or other people's jobs fill it. Set another account or qos, or raise submitWaitMinutes, and resume.`,
       );
     // The last of the jobs may have ended only since the refusal.
