@@ -113,3 +113,43 @@ def test_what_has_not_changed_is_neither_encoded_nor_sent_again():
     later = series.encode(state, None, "state")
     assert later["messages"][100] is earlier["messages"][100]
     assert len(text_of(find_patch(earlier, later))) < 1000
+
+
+def test_a_growing_list_encodes_each_item_once():
+    state, series, nodes = [], Series(), []
+    for n in range(150):
+        state.append(AIMessage(str(n)))
+        nodes.append(series.encode(state, None, "state"))
+    assert all(nodes[-1][n] is nodes[n][n] for n in range(16, 150))
+    assert nodes[-1] == encode(state)
+
+
+def rows():
+    return [[n] for n in range(16)]
+
+
+@pytest.mark.parametrize(
+    "share",
+    [
+        lambda state: state["before"].append(state["outer"][3][5]),
+        lambda state: state["after"].append(state["outer"][3][5]),
+        lambda state: state["outer"].append(state["outer"][3]),
+        lambda state: state.update(after=list(state["outer"])),
+        lambda state: state["after"].append(list(state["outer"][3])),
+    ],
+    ids=["earlier", "later", "appended", "the same block", "a block within a block"],
+)
+def test_an_unchanged_object_that_comes_to_occur_twice_is_marked_as_shared(share):
+    state, series = {"before": [], "outer": [rows() for _ in range(16)], "after": []}, Series()
+    series.encode(state, None, "state")
+    share(state)
+    for _ in range(2):
+        text = text_of(series.encode(state, None, "state"))
+        assert '"shared"' in text
+        assert text == text_of(encode(state))
+
+
+def test_a_shared_object_counts_once_towards_the_limits():
+    state, series = [["x" * 50_000_000], *rows()], Series()
+    series.encode(state, None, "state")
+    assert series.encode([*state, state[0]], None, "state")[-1] == {"$": "ref", "id": 0}

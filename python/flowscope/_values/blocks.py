@@ -1,123 +1,122 @@
-"""Runs of a long container's items, which keep their nodes from one encoding to the next.
-
-Nothing is assumed of the code that ran in between: a block is used again only after every field of every object in it
-has been compared with what it was. The comparison is left to iterators, which are many times faster than the encoder.
-"""
+"""Runs of a long container's rows, which keep their nodes from one encoding to the next while a witness holds."""
 
 from __future__ import annotations
 
-import dataclasses
-import enum
-from dataclasses import dataclass, field
-from datetime import datetime
-from itertools import chain
-from operator import attrgetter, is_
-from typing import Any
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
-from flowscope._values.classes import is_a, is_exactly
 from flowscope._values.nodes import Encoded
+from flowscope._values.witness import Witness, witness_of
 
-BLOCK_LENGTH = 32
+if TYPE_CHECKING:
+    from flowscope._values.encode import Encoder
+
+BLOCK_LENGTH = 64
 #: A shorter container is simply encoded again.
 MIN_ROWS = 16
 
-ATOMS = {type(None), bool, int, float, str, bytes, datetime}
-SEQUENCES = {list, tuple, set, frozenset}
-MODEL_PARTS = attrgetter("__dict__", "__pydantic_extra__", "__pydantic_private__", "__pydantic_fields_set__")
-
-
-class Witness:
-    """All the objects under some values, and what each held. It keeps them alive, so that their ids stay their own."""
-
-    def __init__(self) -> None:
-        #: Containers with nothing in them, of which a message has several.
-        self.empties: list[Any] = []
-        self.sequences: list[Any] = []
-        self.dicts: list[dict[Any, Any]] = []
-        self.records: list[Any] = []
-        self.models: list[Any] = []
-        self.arrays: list[Any] = []
-        self._members: list[Any] = []
-        self._measures: list[Any] = []
-
-    def note(self) -> None:
-        self._members, self._measures = self._read()
-
-    def holds(self) -> bool:
-        members, measures = self._read()
-        return not any(self.empties) and measures == self._measures and all(map(is_, members, self._members))
-
-    def _read(self) -> tuple[list[Any], list[Any]]:
-        """What must be the very same objects, and what must be equal."""
-        flat = chain.from_iterable
-        members = [*flat(self.sequences), *flat(self.dicts), *flat(map(dict.values, self.dicts))]
-        measures: list[Any] = [*map(len, self.sequences), *map(len, self.dicts)]
-        if self.records:
-            members += [*map(type, self.records), *map(vars, self.records)]
-        if self.models:
-            members += [*map(type, self.models), *flat(map(MODEL_PARTS, self.models))]
-        if self.arrays:
-            measures += [(array.dtype, array.shape, array.tobytes()) for array in self.arrays]
-        return members, measures
-
-
-def witness_of(values: list[Any]) -> Witness | None:
-    """None if any of them can change in a way that a witness would not see."""
-    witness = Witness()
-    waiting: list[Any] = [values]
-    met: set[int] = set()
-    while waiting:
-        value = waiting.pop()
-        kind = type(value)
-        if kind in ATOMS or id(value) in met:
-            continue
-        met.add(id(value))
-        if (kind in SEQUENCES or kind is dict) and not value:
-            witness.empties.append(value)
-        elif kind in SEQUENCES:
-            witness.sequences.append(value)
-            waiting += value
-        elif kind is dict:
-            witness.dicts.append(value)
-            waiting += [*value, *value.values()]
-        elif is_a(value, "pydantic.main", "BaseModel"):
-            witness.models.append(value)
-            waiting += MODEL_PARTS(value)
-        elif _is_record(value):
-            witness.records.append(value)
-            waiting.append(vars(value))
-        elif is_exactly(value, "numpy", "ndarray") and value.dtype.kind in "biufc":
-            witness.arrays.append(value)
-        elif isinstance(value, enum.Enum):
-            waiting.append(value.value)
-        elif not (is_a(value, "numpy", "number") or is_a(value, "numpy", "bool_")):
-            return None
-    witness.note()
-    return witness
-
-
-def _is_record(value: Any) -> bool:
-    """A dataclass whose `__dict__` is all there is to it."""
-    if not dataclasses.is_dataclass(type(value)) or isinstance(
-        value, dict | list | set | tuple | BaseException
-    ):
-        return False
-    return hasattr(value, "__dict__") and all(one.name in vars(value) for one in dataclasses.fields(value))
+#: A block's form, its depth, and the ids of its values.
+Key = tuple[object, ...]
 
 
 @dataclass
 class Block:
+    #: Held so that the ids in its key stay their own.
+    values: list[object]
     nodes: list[Encoded]
     #: None where it cannot be used again.
     witness: Witness | None
-    #: What encoding it added to the encoder's objects and to its measures.
-    seen: dict[int, tuple[object, Encoded]]
+    #: Of the mutable objects in it.
+    ids: set[int]
+    #: What it adds to the encoder's measures.
     used: dict[str, int]
+
+    def join(self, other: Block) -> Block:
+        witness = self.witness and other.witness and self.witness.join(other.witness)
+        used = {measure: amount + other.used[measure] for measure, amount in self.used.items()}
+        return Block(
+            self.values + other.values, self.nodes + other.nodes, witness, self.ids | other.ids, used
+        )
+
+
+class Blocks:
+    """Those of one encoding."""
+
+    def __init__(self, earlier: dict[Key, Block]) -> None:
+        self.latest: dict[Key, Block] = {}
+        self.reused: list[Block] = []
+        self._earlier = earlier
+
+    def reuse(self, key: Key) -> Block | None:
+        block = self._earlier.get(key)
+        if not (block and block.witness and block.witness.holds()):
+            return None
+        self.reused.append(block)
+        return block
+
+    def hide_sharing(self, others: Collection[int]) -> bool:
+        """Whether an object in a reused block occurs a second time, which its node would have to say."""
+        sets = [block.ids for block in self.reused if block.ids]
+        # Two blocks of one encoding overlap only if one is inside the other, so one object can stand for each.
+        marks = {*others, *(next(iter(ids)) for ids in sets)}
+        return len(marks) < len(others) + len(sets) or any(len(marks & ids) > 1 for ids in sets)
+
+    def lasting(self, shared: set[int]) -> dict[Key, Block]:
+        """For the next encoding, where what is shared now will most likely be so again."""
+        return {key: one for key, one in self.latest.items() if one.witness and shared.isdisjoint(one.ids)}
 
 
 @dataclass
-class Blocks:
-    """By their form, their depth and the ids of their items."""
+class Rows:
+    """One container, as it is encoded. `write` gives the node of a row of `columns`, in the form that is so named."""
 
-    earlier: dict[tuple[object, ...], Block]
-    latest: dict[tuple[object, ...], Block] = field(default_factory=dict)
+    encoder: Encoder
+    blocks: Blocks
+    form: str
+    columns: list[list[Any]]
+    write: Callable[[int], Encoded]
+
+    def nodes(self) -> list[Encoded]:
+        nodes: list[Encoded] = []
+        while left := len(self.columns[0]) - len(nodes):
+            # What is left over goes in ever shorter blocks, which are joined as the container grows.
+            rows = range(len(nodes), len(nodes) + min(BLOCK_LENGTH, 1 << (left.bit_length() - 1)))
+            key = self._key(rows)
+            block = self._reuse(key) or self._new(rows)
+            self.blocks.latest[key] = block
+            nodes += block.nodes
+        return nodes
+
+    def _values(self, rows: range) -> list[Any]:
+        values: list[Any] = []
+        for column in self.columns:
+            values += column[rows.start : rows.stop]
+        return values
+
+    def _key(self, rows: range) -> Key:
+        return (self.form, self.encoder.depth, *map(id, self._values(rows)))
+
+    def _reuse(self, key: Key) -> Block | None:
+        block = self.blocks.reuse(key)
+        for measure, amount in block.used.items() if block else ():
+            self.encoder.use(measure, amount)
+        return block
+
+    def _new(self, rows: range) -> Block:
+        half = len(rows) // 2
+        if half and (first := self._reuse(self._key(rows[:half]))):
+            return first.join(self._new(rows[half:]))
+        encoder, values = self.encoder, self._values(rows)
+        used, seen, references = dict(encoder.used), len(encoder.seen), encoder.references
+        reused = len(self.blocks.reused)
+        nodes = list(map(self.write, rows))
+        ids = set(islice(reversed(encoder.seen), len(encoder.seen) - seen))
+        return Block(
+            values=values,
+            nodes=nodes,
+            witness=witness_of(values) if encoder.references == references else None,
+            ids=ids.union(*(inner.ids for inner in self.blocks.reused[reused:])),
+            used={measure: amount - used[measure] for measure, amount in encoder.used.items()},
+        )

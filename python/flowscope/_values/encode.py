@@ -5,7 +5,6 @@ import math
 import sys
 from collections.abc import Callable, Iterable
 from decimal import Decimal
-from itertools import islice
 from typing import Any
 
 from flowscope._agent import Handle
@@ -13,7 +12,7 @@ from flowscope._errors import UnsupportedValue
 from flowscope._file import File, keep
 from flowscope._future import Future
 from flowscope._values import dates, exceptions, instances, langchain, pickles
-from flowscope._values.blocks import BLOCK_LENGTH, MIN_ROWS, Block, Blocks, witness_of
+from flowscope._values.blocks import MIN_ROWS, Blocks, Rows
 from flowscope._values.classes import is_a, is_exactly
 from flowscope._values.digest import digest
 from flowscope._values.nodes import (
@@ -69,12 +68,12 @@ class Encoder:
         #: From an earlier encoding of much the same value, whose nodes are given again for what has not changed.
         self.blocks: Blocks | None = None
         self._placeholder = placeholder
-        self._depth = 0
-        self._used = dict.fromkeys(LIMITS, 0)
+        self.depth = 0
+        self.used = dict.fromkeys(LIMITS, 0)
         #: By id, each mutable object with its node. The object is held so that its id stays its own.
-        self._seen: dict[int, tuple[object, Encoded]] = {}
-        self._repeated: dict[int, int] = {}
-        self._references = 0
+        self.seen: dict[int, tuple[object, Encoded]] = {}
+        self.repeated: dict[int, int] = {}
+        self.references = 0
         self._sharing = True
 
     def whole(self, value: object, label: str) -> Encoded:
@@ -85,7 +84,7 @@ class Encoder:
             raise UnsupportedValue(
                 f"{place} is {refusal.what}, which {sys.executable} cannot record or send to a worker. {refusal.fix}"
             ) from None
-        numbers = {id(self._seen[key][1]): number for key, number in self._repeated.items()}
+        numbers = {id(self.seen[key][1]): number for key, number in self.repeated.items()}
         return _mark_shared(node, numbers) if numbers else node
 
     def child(self, step: str | int, value: object) -> Encoded:
@@ -137,47 +136,16 @@ class Encoder:
         self, form: str, columns: list[list[Any]], write: Callable[[int], Encoded]
     ) -> list[Encoded]:
         """`write` gives the node of a row of `columns`, in the form that is so named."""
-        rows, blocks = len(columns[0]), self.blocks
-        if not blocks or self.lenient or not self._sharing:
-            return list(map(write, range(rows)))
-        nodes: list[Encoded] = []
-        while (start := len(nodes)) < rows:
-            # What is left over goes in ever shorter blocks, so that a new item has few others encoded with it.
-            end = start + min(BLOCK_LENGTH, 1 << ((rows - start).bit_length() - 1))
-            values = [value for column in columns for value in column[start:end]]
-            key = (form, self._depth, *map(id, values))
-            block = blocks.earlier.get(key)
-            if not (block and self._reuse(block)):
-                block = self._new_block(values, map(write, range(start, end)))
-            if block.witness:
-                blocks.latest[key] = block
-            nodes += block.nodes
-        return nodes
-
-    def _reuse(self, block: Block) -> bool:
-        if not (block.witness and block.witness.holds() and self._seen.keys().isdisjoint(block.seen)):
-            return False
-        for measure, amount in block.used.items():
-            self.use(measure, amount)
-        self._seen.update(block.seen)
-        return True
-
-    def _new_block(self, values: list[Any], written: Iterable[Encoded]) -> Block:
-        used, seen, references = dict(self._used), len(self._seen), self._references
-        nodes = list(written)
-        return Block(
-            nodes=nodes,
-            witness=witness_of(values) if self._references == references else None,
-            seen=dict(islice(reversed(self._seen.items()), len(self._seen) - seen)),
-            used={key: amount - used[key] for key, amount in self._used.items() if amount > used[key]},
-        )
+        if not self.blocks or self.lenient or not self._sharing:
+            return list(map(write, range(len(columns[0]))))
+        return Rows(self, self.blocks, form, columns, write).nodes()
 
     def use(self, measure: str, amount: int) -> None:
         """Asked before a part is copied, so that a huge one is refused at once."""
         limit, text, fix = LIMITS[measure]
-        if self._used[measure] + amount > limit:
+        if self.used[measure] + amount > limit:
             raise Refusal(f"past a value's limit of {text}", fix)
-        self._used[measure] += amount
+        self.used[measure] += amount
 
     def visit(self, value: Any) -> Encoded:
         kind = type(value)
@@ -196,9 +164,9 @@ class Encoder:
             return self.visit(str(value))
         if kind is Future:
             return self._future(value)
-        if id(value) in self._seen and self._sharing:
-            self._references += 1
-            return {"$": "ref", "id": self._repeated.setdefault(id(value), len(self._repeated))}
+        if id(value) in self.seen and self._sharing:
+            self.references += 1
+            return {"$": "ref", "id": self.repeated.setdefault(id(value), len(self.repeated))}
         return self._nested(value)
 
     def _future(self, future: Future[Any]) -> Node:
@@ -208,12 +176,12 @@ class Encoder:
         return {"$": "future", "index": index}
 
     def _nested(self, value: Any) -> Encoded:
-        if self._depth >= MAX_DEPTH:
+        if self.depth >= MAX_DEPTH:
             raise Refusal(f"nested more than {MAX_DEPTH} levels deep", "Flatten it.")
         tracked = self._sharing and not _is_immutable(value)
         if tracked:
-            self._seen[id(value)] = (value, None)
-        self._depth += 1
+            self.seen[id(value)] = (value, None)
+        self.depth += 1
         try:
             node = self._object(value)
         except Refusal as refusal:
@@ -221,9 +189,9 @@ class Encoder:
                 raise
             node = {"$": "opaque", "text": f"[{refusal.what}]"}
         finally:
-            self._depth -= 1
+            self.depth -= 1
         if tracked:
-            self._seen[id(value)] = (value, node)
+            self.seen[id(value)] = (value, node)
         return node
 
     def _object(self, value: Any) -> Encoded:

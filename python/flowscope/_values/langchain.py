@@ -20,9 +20,13 @@ COMMANDS = ("Command", "Send", "Overwrite")
 MESSAGE_CLASS = re.compile(r"(AI|Chat|Function|Human|System|Tool)Message(Chunk)?|RemoveMessage")
 
 
+def is_message(value: object) -> bool:
+    return is_a(value, f"{MESSAGES}.base", "BaseMessage") and type(value).__module__.startswith(MESSAGES)
+
+
 def write(value: Any, encoder: Encoder) -> Node | None:
     fields: dict[str, Any]
-    if is_a(value, f"{MESSAGES}.base", "BaseMessage") and type(value).__module__.startswith(MESSAGES):
+    if is_message(value):
         kind = "message"
         fields = {"class": type(value).__name__, **{name: item for name, item in value if name != "type"}}
     elif is_exactly(value, TYPES, "Command"):

@@ -6,22 +6,31 @@ from itertools import compress, count
 from operator import is_not
 from typing import Any
 
-from flowscope._values.blocks import Blocks
+from flowscope._errors import UnsupportedValue
+from flowscope._values.blocks import Block, Blocks, Key
 from flowscope._values.encode import Encoder
 from flowscope._values.nodes import Encoded, Node
 
 
 class Series:
     def __init__(self) -> None:
-        self._blocks = Blocks({})
+        self._blocks: dict[Key, Block] = {}
 
     def encode(self, value: object, run_dir: str | None, label: str) -> Encoded:
-        encoder = Encoder(run_dir)
-        blocks = Blocks(self._blocks.latest)
+        encoder, blocks = Encoder(run_dir), Blocks(self._blocks)
         encoder.blocks = blocks
-        node = encoder.whole(value, label)
-        self._blocks = blocks
-        return node
+        self._blocks = {}
+        try:
+            node = encoder.whole(value, label)
+        except UnsupportedValue:
+            # What a reused block shares has been counted twice against the limits.
+            if not blocks.reused:
+                raise
+        else:
+            if not (blocks.reused and blocks.hide_sharing(encoder.seen)):
+                self._blocks = blocks.lasting(set(encoder.repeated))
+                return node
+        return self.encode(value, run_dir, label)
 
 
 def find_patch(earlier: Any, later: Any) -> Node | None:
