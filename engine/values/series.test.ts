@@ -109,6 +109,23 @@ test("after any changes in place, a series gives what a fresh encoding does, and
   );
 });
 
+test.each<[string, (state: { before: unknown[]; message: AIMessage; after: unknown[] }) => unknown]>([
+  ["filled", ({ message }) => Object.assign(message.response_metadata, { a: 1 })],
+  ["given a named field", ({ message }) => Object.assign(message.tool_calls!, { a: 1 })],
+  ["also put earlier", ({ message, before }) => before.push(message.tool_calls)],
+  ["also put later", ({ message, after }) => after.push(message.additional_kwargs)],
+])("a series sees when an empty part of a message is %s", (_, alter) => {
+  const [state, series] = [{ before: [], message: new AIMessage("hi"), after: [] }, new Series()];
+  const first = [series.encode(state, {}), series.encode(state, {})][1]!;
+  alter(state);
+  expect(textOf(series.encode(state, {}))).toBe(textOf(encode(state)));
+  expect(textOf(encode(state))).not.toBe(textOf(first));
+});
+
+test("a named field of a long list is kept", () => {
+  expect(encode(Object.assign(numbers(2000), { unit: "eV" }))).toMatchObject({ entries: [["unit", "eV"]] });
+});
+
 test("a patch turns any value into any other", () => {
   const bytes = fc
     .array(fc.nat(3), { maxLength: 12 })

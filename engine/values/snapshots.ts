@@ -19,6 +19,8 @@ class Snapshot {
   prototype: unknown;
   contents: unknown[] = NONE;
   children: Snapshot[] = NONE;
+  /** Its empty lists and objects, of which a message has four. This snapshot stands for them too. */
+  empties: object[] = NONE;
   /** Something in it is shared, or is of a type whose changes cannot be seen. */
   spoiled = false;
   /** In the order of the latest pass that gave it. */
@@ -36,7 +38,7 @@ class Snapshot {
 }
 
 const NONE: never[] = [];
-const LONG_ARRAY = 128;
+const LONG_ARRAY = 1024;
 const NO_ITEMS = { maxArrayLength: 0, depth: 0, customInspect: false };
 
 /** V8's weak maps come to a crawl at about two million keys. */
@@ -80,8 +82,9 @@ export class Snapshots {
   /** The node that it had, if it would get the same again. It then counts as met, and towards `used`. */
   reuse(value: object, depth: number, used: Used): Encoded | undefined {
     const snapshot = this.find(value);
-    if (snapshot) this.expected = snapshot.place + 1;
-    if (snapshot?.depth !== depth || !this.stands(snapshot)) return undefined;
+    if (snapshot?.value !== value) return undefined;
+    this.expected = snapshot.place + 1;
+    if (snapshot.depth !== depth || !this.stands(snapshot)) return undefined;
     const { elements, characters, bytes } = snapshot;
     const fits =
       used.elements + elements <= VALUE_LIMITS.elements &&
@@ -116,15 +119,20 @@ export class Snapshots {
       this.spoil();
       return node;
     }
+    if (open && isEmpty(value)) {
+      this.order.pop();
+      open.empties = appended(open.empties, value);
+      return node;
+    }
     snapshot.node = node;
     snapshot.kind = kind;
     snapshot.prototype = Object.getPrototypeOf(value);
-    const contents = contentsOf(value, kind, node);
-    // A copy has no room to grow, and comparing is bound by memory.
-    snapshot.contents = contents.length === 0 ? NONE : contents.slice();
+    snapshot.contents = trimmed(contentsOf(value, kind, node));
     // The object that a type's `write` has made is in nobody's hands, and so cannot change.
-    if (tagged(node)?.$ === "custom") snapshot.children = snapshot.children[0]?.children ?? NONE;
-    if (snapshot.children !== NONE) snapshot.children = snapshot.children.slice();
+    const { children, empties } = (tagged(node)?.$ === "custom" && snapshot.children[0]) || snapshot;
+    snapshot.children = trimmed(children);
+    snapshot.empties = trimmed(empties);
+    for (const empty of empties) this.byValue.set(empty, snapshot);
     snapshot.elements = used.elements - elements;
     snapshot.characters = used.characters - characters;
     snapshot.bytes = used.bytes - bytes;
@@ -144,14 +152,12 @@ export class Snapshots {
   }
 
   private adopt(child: Snapshot): void {
-    const { open } = this;
-    if (open?.children === NONE) open.children = [child];
-    else open?.children.push(child);
+    if (this.open) this.open.children = appended(this.open.children, child);
   }
 
   private stands(snapshot: Snapshot): boolean {
     if (snapshot.node === undefined || snapshot.pass === this.pass) return false;
-    let stands = isUnchanged(snapshot);
+    let stands = isUnchanged(snapshot) && snapshot.empties.every(isEmpty);
     const { children } = snapshot;
     for (let i = 0; stands && i < children.length; i++) stands = this.stands(children[i] as Snapshot);
     // So that the objects around it, which are looked at next, do not each compare it again.
@@ -160,11 +166,22 @@ export class Snapshots {
   }
 
   private meet(snapshot: Snapshot): void {
-    this.met++;
+    this.met += 1 + snapshot.empties.length;
     snapshot.pass = this.pass;
     const { children } = snapshot;
     for (let i = 0; i < children.length; i++) this.meet(children[i] as Snapshot);
   }
+}
+
+function appended<T>(list: T[], item: T): T[] {
+  if (list === NONE) return [item];
+  list.push(item);
+  return list;
+}
+
+/** A copy has no room to grow, and comparing is bound by memory. */
+function trimmed<T>(list: T[]): T[] {
+  return list.length === 0 ? NONE : list.slice();
 }
 
 /** What its node was made from. Nothing for a type with state that cannot be compared here. */
@@ -210,6 +227,13 @@ function isUnchanged(snapshot: Snapshot): boolean {
     default:
       return hasItems(contentsOf(value, kind, null), contents);
   }
+}
+
+function isEmpty(value: object): boolean {
+  if (Array.isArray(value)) return value.length === 0 && !hasNamedFields(value, 0);
+  return (
+    Object.getPrototypeOf(value) === Object.prototype && hasFields(value as Record<string, unknown>, NONE)
+  );
 }
 
 /** `for…in` allocates nothing. */
