@@ -1,7 +1,7 @@
 import { decode } from "../../values/decode.ts";
 import { encode } from "../../values/encode.ts";
 import type { Encoded } from "../../values/encoded.ts";
-import type { Checkpointer } from "./checkpointer.ts";
+import type { Checkpoints } from "./checkpoints.ts";
 import type { SavedCheckpoint } from "./saved-checkpoint.ts";
 import type { TaskWrites } from "./pending-writes.ts";
 import { isUntracked, type Channel, type Pregel } from "./pregel.ts";
@@ -15,7 +15,7 @@ export class Channels {
 
   constructor(
     private readonly graph: Pregel,
-    private readonly saver: Checkpointer,
+    private readonly checkpoints: Checkpoints,
     private readonly dir: string,
   ) {
     this.keys = graph.streamChannelsList.filter((key) => !isUntracked(graph.channels[key]));
@@ -27,7 +27,7 @@ export class Channels {
     for (const key of this.keys) {
       const channel = this.graph.channels[key];
       const delta = channel?.lc_graph_name === "DeltaChannel";
-      const value = delta ? this.deltaAt(saved, key, channel) : this.saver.valueAt(saved, key);
+      const value = delta ? this.deltaAt(saved, key, channel) : this.checkpoints.valueAt(saved, key);
       if (value !== undefined) state[key] = value;
     }
     return state;
@@ -59,9 +59,9 @@ export class Channels {
     if (known?.id === saved.id) return known.value;
     const steps: TaskWrites["writes"][] = [];
     let seed: Encoded | undefined;
-    for (let at: SavedCheckpoint | undefined = saved; at; at = this.saver.parentOf(at)) {
-      if (at !== saved) steps.push(this.saver.writesAt(at).flatMap(({ writes }) => writes));
-      seed = known?.id === at.id ? known.value : this.saver.valueAt(at, key);
+    for (let at: SavedCheckpoint | undefined = saved; at; at = this.checkpoints.parentOf(at)) {
+      if (at !== saved) steps.push(this.checkpoints.writesAt(at).flatMap(({ writes }) => writes));
+      seed = known?.id === at.id ? known.value : this.checkpoints.valueAt(at, key);
       if (seed !== undefined) break;
     }
     const channel = spec.fromCheckpoint(seed === undefined ? seed : this.decode(seed));

@@ -10,13 +10,13 @@ import { decode } from "../../values/decode.ts";
 import { encode } from "../../values/encode.ts";
 import { UNDEFINED, type Encoded } from "../../values/encoded.ts";
 import { NamedSeries } from "../../values/series.ts";
-import type { GraphState, ThreadValues } from "../driver.ts";
-import { PendingWrites, writeIndex, type SavedWrite, type TaskWrites } from "./pending-writes.ts";
+import type { GraphState } from "../driver.ts";
+import { Checkpoints } from "./checkpoints.ts";
+import { writeIndex, type SavedWrite, type TaskWrites } from "./pending-writes.ts";
 import { INPUT, SENDS } from "./pregel.ts";
 import {
   addressOf,
   configOf,
-  versionsOf,
   type SavedCheckpoint,
   type SavedWrites,
   type Versions,
@@ -25,6 +25,7 @@ import {
 import type { Untracked } from "./untracked.ts";
 import "../../values/langchain-types.ts";
 
+type Address = Record<string, string | undefined>;
 type ListOptions = Parameters<BaseCheckpointSaver["list"]>[1];
 
 export interface SaverEvents {
@@ -34,20 +35,9 @@ export interface SaverEvents {
   writes?(saved: SavedWrites, writes: Write[]): void;
 }
 
-interface Namespace {
-  checkpoints: Map<string, SavedCheckpoint>;
-  latest: string;
-  /** What an earlier cycle has left. A channel has that value until it has a version. */
-  initial: GraphState;
-  /** By channel and version. */
-  values: Map<string, Encoded>;
-  /** By checkpoint. */
-  writes: Map<string, PendingWrites>;
-}
-
 /** Keeps checkpoints exactly, in our codec, and tells of each so that the journal can give them back. */
 export class Checkpointer extends BaseCheckpointSaver {
-  readonly #threads = new Map<string, Map<string, Namespace>>();
+  readonly store = new Checkpoints();
   /** By channel, across subgraphs, which often go on with their parent's values. */
   readonly #values = new NamedSeries();
   /** A node's write to a channel with no reducer is the whole value. */
@@ -64,14 +54,12 @@ export class Checkpointer extends BaseCheckpointSaver {
   }
 
   async getTuple({ configurable = {} }: RunnableConfig): Promise<CheckpointTuple | undefined> {
-    const space = this.#threads
-      .get(configurable.thread_id as string)
-      ?.get((configurable.checkpoint_ns as string) ?? "");
-    const saved = space?.checkpoints.get((configurable.checkpoint_id as string) || space.latest);
-    if (!saved) return space?.latest === "" ? this.#firstTuple(configurable, space.initial) : undefined;
+    const { thread_id: thread = "", checkpoint_ns: ns = "", checkpoint_id: id } = configurable as Address;
+    const saved = this.store.find(thread, ns, id);
+    if (!saved) return this.#firstTuple(thread, ns);
     const tuple = this.#tuple(saved);
-    if (!this.untracked || saved.id !== space?.latest) return tuple;
-    return this.untracked.supply(saved, this.writesAt(saved), tuple);
+    if (!this.untracked || saved !== this.store.find(thread, ns)) return tuple;
+    return this.untracked.supply(saved, this.store.writesAt(saved), tuple);
   }
 
   async *list(
@@ -81,8 +69,8 @@ export class Checkpointer extends BaseCheckpointSaver {
     const { filter = {}, before } = options;
     const wanted = (asked: unknown, actual: string): boolean => asked === undefined || asked === actual;
     const beforeId = before?.configurable?.checkpoint_id as string | undefined;
-    const found = [...this.#threads.values()]
-      .flatMap((spaces) => [...spaces.values()].flatMap((space) => [...space.checkpoints.values()]))
+    const found = this.store
+      .all()
       .filter(
         ({ thread, ns }) => wanted(configurable.thread_id, thread) && wanted(configurable.checkpoint_ns, ns),
       )
@@ -120,7 +108,7 @@ export class Checkpointer extends BaseCheckpointSaver {
       changed,
       ...withheld,
     };
-    this.restoreCheckpoint(saved);
+    this.store.addCheckpoint(saved);
     this.#events.checkpoint?.(saved);
     return configOf(saved, saved.id);
   }
@@ -137,71 +125,12 @@ export class Checkpointer extends BaseCheckpointSaver {
     // After the encoding, which reads the state that a router has passed on whole in a `Send`.
     const about = { ...this.#events.about?.(task), ...(untracked.length > 0 && { untracked }) };
     const saved = { thread, ns, id, task, path, ...about, writes: encoded };
-    this.restoreWrites(saved);
+    this.store.addWrites(saved);
     this.#events.writes?.(saved, writes);
   }
 
   async deleteThread(thread: string): Promise<void> {
-    this.#threads.delete(thread);
-  }
-
-  startFrom(thread: string, values: ThreadValues): void {
-    for (const [ns, initial] of Object.entries(values)) this.#space({ thread, ns }).initial = initial;
-  }
-
-  /** Those of the top-level graph, and of each subgraph that remembers: its namespace has no task's id. */
-  lastingValues(thread: string): ThreadValues {
-    const spaces = [...(this.#threads.get(thread) ?? [])].filter(([ns]) => !ns.includes(":"));
-    return Object.fromEntries(
-      spaces.map(([ns, { checkpoints, latest, initial }]) => {
-        const saved = checkpoints.get(latest);
-        return [ns, saved ? this.#valuesAt(saved) : initial];
-      }),
-    );
-  }
-
-  restoreCheckpoint(saved: SavedCheckpoint): void {
-    const space = this.#space(saved);
-    space.checkpoints.set(saved.id, saved);
-    if (saved.id > space.latest) space.latest = saved.id;
-    for (const [channel, version, value] of saved.changed) space.values.set(`${version} ${channel}`, value);
-  }
-
-  restoreWrites(saved: SavedWrites): void {
-    const { writes } = this.#space(saved);
-    const pending = writes.get(saved.id) ?? new PendingWrites();
-    writes.set(saved.id, pending);
-    pending.add(saved);
-  }
-
-  /** The top-level graph's latest checkpoint. */
-  latest(thread: string): SavedCheckpoint | undefined {
-    const space = this.#threads.get(thread)?.get("");
-    return space?.checkpoints.get(space.latest);
-  }
-
-  parentOf(saved: SavedCheckpoint): SavedCheckpoint | undefined {
-    return this.#space(saved).checkpoints.get(saved.parent ?? "");
-  }
-
-  valueAt(saved: SavedCheckpoint, channel: string): Encoded | undefined {
-    const { values, initial } = this.#space(saved);
-    const version = versionsOf(saved)[channel];
-    if (version !== undefined) return values.get(`${version} ${channel}`);
-    return Object.hasOwn(initial, channel) ? initial[channel] : undefined;
-  }
-
-  /** What the step that starts from a checkpoint has written. */
-  writesAt(saved: SavedCheckpoint, id = saved.id): TaskWrites[] {
-    const { writes, latest } = this.#space(saved);
-    return writes.get(id)?.list(id !== latest) ?? [];
-  }
-
-  /** The latest checkpoint of each subgraph that was invoked in the step that starts from a top-level checkpoint. */
-  subgraphsAt({ thread, id }: SavedCheckpoint): SavedCheckpoint[] {
-    return [...(this.#threads.get(thread)?.values() ?? [])]
-      .flatMap(({ checkpoints, latest }) => checkpoints.get(latest) ?? [])
-      .filter(({ metadata }) => (decode(metadata) as CheckpointMetadata).parents?.[""] === id);
+    this.store.delete(thread);
   }
 
   /** Replaces values under the same checkpoint: LangGraph's own `updateState` would also change what runs next. */
@@ -222,7 +151,7 @@ export class Checkpointer extends BaseCheckpointSaver {
     ]);
     const unedited = { ...(Object.fromEntries(replaced) as typeof before), ...saved.unedited };
     const edited = { ...saved, frame: encode(frame), changed, unedited };
-    this.restoreCheckpoint(edited);
+    this.store.addCheckpoint(edited);
     return edited;
   }
 
@@ -232,37 +161,15 @@ export class Checkpointer extends BaseCheckpointSaver {
       .encode(value, { dir: this.#dir, label: channel === INPUT ? "input" : `state.${channel}` });
   }
 
-  #space({ thread, ns }: { thread: string; ns: string }): Namespace {
-    const spaces = this.#threads.get(thread) ?? new Map<string, Namespace>();
-    const space = spaces.get(ns) ?? {
-      checkpoints: new Map(),
-      latest: "",
-      initial: {},
-      values: new Map(),
-      writes: new Map(),
-    };
-    this.#threads.set(thread, spaces.set(ns, space));
-    return space;
-  }
-
-  #valuesAt(saved: SavedCheckpoint): GraphState {
-    const values: GraphState = {};
-    for (const channel of Object.keys({ ...this.#space(saved).initial, ...versionsOf(saved) })) {
-      const value = this.valueAt(saved, channel);
-      if (value !== undefined) values[channel] = value;
-    }
-    return values;
-  }
-
   #decoded(values: GraphState): Record<string, unknown> {
     const dir = this.#dir;
     return Object.fromEntries(Object.entries(values).map(([key, value]) => [key, decode(value, { dir })]));
   }
 
   /** What LangGraph begins a new thread with, but for the values. With no versions, it takes nothing for a resume. */
-  #firstTuple(configurable: object, initial: GraphState): CheckpointTuple | undefined {
+  #firstTuple(thread: string, ns: string): CheckpointTuple | undefined {
+    const initial = this.store.initial(thread, ns);
     if (Object.keys(initial).length === 0) return undefined;
-    const { thread, ns } = addressOf({ configurable });
     return {
       config: { configurable: { thread_id: thread, checkpoint_ns: ns } },
       checkpoint: { ...emptyCheckpoint(), channel_values: this.#decoded(initial) },
@@ -273,7 +180,7 @@ export class Checkpointer extends BaseCheckpointSaver {
 
   #tuple(saved: SavedCheckpoint): CheckpointTuple {
     const read = (value: Encoded): unknown => decode(value, { dir: this.#dir });
-    const values = this.#decoded(this.#valuesAt(saved));
+    const values = this.#decoded(this.store.valuesAt(saved));
     const checkpoint = { ...(read(saved.frame) as Checkpoint), channel_values: values };
     // LangGraph's older checkpoints left their `Send`s among the writes of the one before.
     if (checkpoint.v < 4 && saved.parent !== null) {
@@ -291,12 +198,14 @@ export class Checkpointer extends BaseCheckpointSaver {
   }
 
   #pending(saved: SavedCheckpoint, id: string): [task: string, ...Write][] {
-    return this.writesAt(saved, id).flatMap(({ task, writes }) =>
-      writes.map(([, channel, value]): [string, ...Write] => [
-        task,
-        channel,
-        decode(value, { dir: this.#dir }),
-      ]),
-    );
+    return this.store
+      .writesAt(saved, id)
+      .flatMap(({ task, writes }) =>
+        writes.map(([, channel, value]): [string, ...Write] => [
+          task,
+          channel,
+          decode(value, { dir: this.#dir }),
+        ]),
+      );
   }
 }

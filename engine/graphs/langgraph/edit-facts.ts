@@ -3,9 +3,9 @@ import type { Checkpoint } from "@langchain/langgraph";
 import { decode } from "../../values/decode.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { changed, type Fields } from "../../values/state-updates.ts";
-import type { EditFacts, EditSource } from "../edits/edit-facts.ts";
+import type { EditFacts, EditSource, SendLike } from "../edits/edit-facts.ts";
 import type { GraphThread } from "./graph-thread.ts";
-import { SENDS, type SendLike } from "./pregel.ts";
+import { SENDS } from "./pregel.ts";
 import type { SavedCheckpoint, Write } from "./saved-checkpoint.ts";
 import { chosenNodes, nodeOf, type Source } from "./step-sources.ts";
 
@@ -21,7 +21,7 @@ export interface EditSite {
 
 export function editFacts(site: EditSite, values: Fields): EditFacts {
   const { thread, saved, step } = site;
-  const { channels, saver, untrackedKeys, dir } = thread;
+  const { channels, checkpoints, untrackedKeys, dir } = thread;
   const state = channels.stateAt(saved);
   const { [SENDS]: firstSends, ...unedited } = saved.unedited ?? {};
   const keys = Object.keys(values);
@@ -32,12 +32,12 @@ export function editFacts(site: EditSite, values: Fields): EditFacts {
     keys,
     before: pick(channels.read({ ...state, ...unedited })),
     after: pick({ ...channels.read(state), ...values }),
-    sources: editSources(site, firstSends ?? saver.valueAt(saved, SENDS) ?? []),
+    sources: editSources(site, firstSends ?? checkpoints.valueAt(saved, SENDS) ?? []),
     untracked: untrackedKeys,
     dir,
     sendsEdited: firstSends !== undefined,
     hasTriggers: hasTriggers(site),
-    answered: saver
+    answered: checkpoints
       .writesAt(saved)
       .some(({ writes }) => writes.some(([, channel]) => channel === "__resume__")),
     ...progress(site, keys),
@@ -47,7 +47,7 @@ export function editFacts(site: EditSite, values: Fields): EditFacts {
 
 function editSources(site: EditSite, firstSends: Encoded): EditSource[] {
   const { thread, saved, sources } = site;
-  const { channels, saver, untracked, dir } = thread;
+  const { channels, checkpoints, untracked, dir } = thread;
   const read = (value: Encoded): unknown => decode(value, { dir });
   const queue = read(firstSends) as SendLike[];
   const writers = new Map<string, Set<Source>>();
@@ -68,7 +68,7 @@ function editSources(site: EditSite, firstSends: Encoded): EditSource[] {
         const seen = { ...channels.read(channels.stateAt(saved)), ...untracked.valuesIn(""), ...edits };
         // A router sees its own node's writes, and not those of the nodes beside it.
         const shared = channels.keys.filter(isShared);
-        const parent = saver.parentOf(saved) ?? saved;
+        const parent = checkpoints.parentOf(saved) ?? saved;
         const own = shared.length === 0 ? {} : channels.read(channels.stateAt(parent), source.writes);
         for (const key of shared) seen[key] = own[key];
         const writes = await site.ask(source, seen);
@@ -80,27 +80,28 @@ function editSources(site: EditSite, firstSends: Encoded): EditSource[] {
 }
 
 function progress(
-  { thread: { saver, graph }, saved }: EditSite,
+  { thread: { checkpoints, graph }, saved }: EditSite,
   keys: string[],
 ): Pick<EditFacts, "begun" | "subgraphCopy"> {
-  const ended = saver.writesAt(saved).filter(({ writes }) => writes.some(([index]) => index >= 0));
-  const nodes = new Set(ended.map((task) => nodeOf(task, saver.valueAt(saved, SENDS)).node));
+  const ended = checkpoints.writesAt(saved).filter(({ writes }) => writes.some(([index]) => index >= 0));
+  const nodes = new Set(ended.map((task) => nodeOf(task, checkpoints.valueAt(saved, SENDS)).node));
   const subgraphs = [...graph.getSubgraphs()].map(([name]) => name);
-  for (const inner of saver.subgraphsAt(saved)) {
+  for (const inner of checkpoints.subgraphsAt(saved)) {
     const [node = "", task] = inner.ns.split("|")[0]?.split(":") ?? [];
     if (ended.some((one) => one.task === task)) continue;
     nodes.add(node);
-    const readsState = subgraphs.includes(node) && saver.valueAt(saved, `branch:to:${node}`) !== undefined;
+    const readsState =
+      subgraphs.includes(node) && checkpoints.valueAt(saved, `branch:to:${node}`) !== undefined;
     const key = keys.find((one) => one in (inner.frame as unknown as Checkpoint).channel_versions);
     if (readsState && key !== undefined) return { begun: [...nodes], subgraphCopy: { node, key } };
   }
   return { begun: [...nodes] };
 }
 
-function hasTriggers({ thread: { saver, graph }, saved }: EditSite): boolean {
+function hasTriggers({ thread: { checkpoints, graph }, saved }: EditSite): boolean {
   return Object.values(graph.nodes).some(({ triggers }) =>
     triggers.some((name) => {
-      const value = saver.valueAt(saved, name);
+      const value = checkpoints.valueAt(saved, name);
       return value !== undefined && graph.channels[name]?.fromCheckpoint(decode(value)).isAvailable();
     }),
   );

@@ -1,11 +1,13 @@
 import type { Encoded } from "../../values/encoded.ts";
 import type { Fields } from "../../values/state-updates.ts";
 import type { CycleContext, Edge, Saved, StepStart } from "../driver.ts";
+import type { SendLike } from "../edits/edit-facts.ts";
 import { Channels } from "./channels.ts";
 import { Checkpointer } from "./checkpointer.ts";
+import type { Checkpoints } from "./checkpoints.ts";
 import type { SavedCheckpoint, SavedWrites, Write } from "./saved-checkpoint.ts";
 import type { NodeRun } from "./node-watcher.ts";
-import { SENDS, type Pregel, type SendLike } from "./pregel.ts";
+import { SENDS, type Pregel } from "./pregel.ts";
 import { watchRouters, type Routing } from "./routers.ts";
 import { routesOf, sourcesOf } from "./step-sources.ts";
 import { Untracked } from "./untracked.ts";
@@ -20,12 +22,13 @@ export interface TaskLookup {
 /** The LangGraph thread of one cycle: its checkpoints, as they are restored, reported, read as the state and edited. */
 export class GraphThread {
   readonly dir: string;
-  readonly saver: Checkpointer;
+  readonly checkpoints: Checkpoints;
   readonly channels: Channels;
   readonly untracked: Untracked;
   readonly untrackedKeys: string[];
   /** The copy of the graph that the cycle invokes. */
   readonly invoked: Pregel;
+  private readonly saver: Checkpointer;
   private readonly uid: string;
   private readonly routings = new Map<string, Routing>();
 
@@ -54,21 +57,22 @@ export class GraphThread {
       writes: (saved, writes) =>
         listener.writesSaved(rethreaded(saved, id, uid), tasks.edgesOf(saved.task, writes)),
     });
-    if (earlier) this.saver.startFrom(id, earlier.values);
-    this.channels = new Channels(graph, this.saver, dir);
+    this.checkpoints = this.saver.store;
+    if (earlier) this.checkpoints.startFrom(id, earlier.values);
+    this.channels = new Channels(graph, this.checkpoints, dir);
     const nodes = watchRouters(graph, (task) => this.routingOf(task));
     this.invoked = Object.assign(graph.withConfig({}), { checkpointer: this.saver, nodes });
   }
 
   get latest(): SavedCheckpoint | undefined {
-    return this.saver.latest(this.id);
+    return this.checkpoints.find(this.id);
   }
 
   restore(records: Saved[]): void {
     for (const { t, value } of records) {
       const saved = rethreaded(value as SavedWrites | SavedCheckpoint, this.uid, this.id);
-      if (t === "writes") this.saver.restoreWrites(saved as SavedWrites);
-      else this.saver.restoreCheckpoint(saved as SavedCheckpoint);
+      if (t === "writes") this.checkpoints.addWrites(saved as SavedWrites);
+      else this.checkpoints.addCheckpoint(saved as SavedCheckpoint);
     }
   }
 
@@ -76,14 +80,14 @@ export class GraphThread {
   stepStart(withState: boolean): StepStart {
     const { latest } = this;
     const state = withState ? (latest ? this.channels.stateAt(latest) : {}) : undefined;
-    const routes = latest ? routesOf(sourcesOf(this.graph, this.saver, latest, null)) : [];
+    const routes = latest ? routesOf(sourcesOf(this.graph, this.checkpoints, latest, null)) : [];
     const parent = latest?.parent ?? null;
     return { checkpoint: latest?.id ?? "", parent, state, routes, untracked: this.untrackedKeys };
   }
 
   /** Gives the edited checkpoint, to be saved. */
   replace(saved: SavedCheckpoint, values: Fields, sends: SendLike[] | undefined): Encoded {
-    const before = { ...this.channels.stateAt(saved), [SENDS]: this.saver.valueAt(saved, SENDS) ?? [] };
+    const before = { ...this.channels.stateAt(saved), [SENDS]: this.checkpoints.valueAt(saved, SENDS) ?? [] };
     // Through the channel, since the form in which it is saved differs between LangGraph's versions.
     const queue = sends && this.graph.channels[SENDS]?.fromCheckpoint(undefined);
     queue?.update(this.untracked.withholdSends("", sends ?? []));
@@ -111,7 +115,8 @@ export class GraphThread {
   private takeRouting(task: string): Routing | undefined {
     const routing = this.routings.get(task);
     this.routings.delete(task);
-    return routing && structuredClone(routing);
+    // The state in a `Send` may be read later still.
+    return routing && { ...routing, read: [...routing.read] };
   }
 }
 

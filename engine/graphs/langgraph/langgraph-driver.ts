@@ -117,7 +117,7 @@ export class LangGraphDriver implements GraphDriver {
     const values = await checkEdit(graph, decode(changes, { dir: thread.dir }) as Fields);
     const saved = thread.latest;
     if (!saved) throw new EditRefused("The graph has saved no state yet, so there is none to edit.");
-    const sources = sourcesOf(graph, thread.saver, saved, stepBefore);
+    const sources = sourcesOf(graph, thread.checkpoints, saved, stepBefore);
     const ask: EditSite["ask"] = (source, state) => this.askAgain(source, state);
     const plan = await planEdit(editFacts({ thread, step, saved, sources, ask }, values));
     this.plans.push({ ...plan, saved, values });
@@ -132,8 +132,8 @@ export class LangGraphDriver implements GraphDriver {
   }
 
   async threadValues(): Promise<ThreadValues> {
-    const { saver, channels, latest, id } = this.thread;
-    const values = saver.lastingValues(id);
+    const { checkpoints, channels, latest, id } = this.thread;
+    const values = checkpoints.lastingValues(id);
     return { ...values, "": { ...values[""], ...(latest && channels.stateAt(latest)) } };
   }
 

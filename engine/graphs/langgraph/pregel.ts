@@ -6,11 +6,6 @@ import type { BaseCheckpointSaver } from "@langchain/langgraph";
 export const INPUT = "__start__";
 export const SENDS = "__pregel_tasks";
 
-export interface SendLike {
-  node: string;
-  args: unknown;
-}
-
 export interface Channel {
   lc_graph_name: string;
   fromCheckpoint(value: unknown): Channel;

@@ -1,6 +1,6 @@
 import { mergeRoutes, type Route } from "../../store/journal/routes.ts";
 import type { Encoded } from "../../values/encoded.ts";
-import type { Checkpointer } from "./checkpointer.ts";
+import type { Checkpoints } from "./checkpoints.ts";
 import type { SavedCheckpoint } from "./saved-checkpoint.ts";
 import type { TaskWrites } from "./pending-writes.ts";
 import { SENDS, type Pregel } from "./pregel.ts";
@@ -19,14 +19,14 @@ export interface Source extends TaskWrites {
 /** `step` is the number of the step in which they ran. */
 export function sourcesOf(
   graph: Pregel,
-  saver: Checkpointer,
+  checkpoints: Checkpoints,
   saved: SavedCheckpoint,
   step: number | null,
 ): Source[] {
-  const parent = saver.parentOf(saved);
+  const parent = checkpoints.parentOf(saved);
   if (!parent) return [];
-  return saver.writesAt(parent).map((task) => {
-    const { node, index } = nodeOf(task, saver.valueAt(parent, SENDS));
+  return checkpoints.writesAt(parent).map((task) => {
+    const { node, index } = nodeOf(task, checkpoints.valueAt(parent, SENDS));
     const sends = task.writes.filter(([, channel]) => channel === SENDS).map(([, , send]) => send);
     const { read, unset, sends: routed = sends.length } = task.routing ?? {};
     const choice = { node, step, sends: sends.length > 0 };

@@ -2,9 +2,10 @@
 // a failed step. It also leaves such values in the input and the `Send`s of a checkpoint. This module takes them
 // out of what is saved, keeps them in memory, and hands them back. They last as long as the process.
 import type { Checkpoint, CheckpointTuple } from "@langchain/langgraph";
+import type { SendLike } from "../edits/edit-facts.ts";
 import type { SavedCheckpoint, Write } from "./saved-checkpoint.ts";
 import type { TaskWrites } from "./pending-writes.ts";
-import { INPUT, SENDS, type SendLike } from "./pregel.ts";
+import { INPUT, SENDS } from "./pregel.ts";
 import { changed, isFields, updateIn, without, type Fields } from "../../values/state-updates.ts";
 
 /** LangGraph applies the writes of this task before it starts a step. */

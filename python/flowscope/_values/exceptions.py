@@ -78,7 +78,7 @@ def _stack(error: BaseException, title: str, origin: Node | None) -> str:
     """It leads with the exception. The frames in the process that first raised it follow those in this one."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if not frame.filename.startswith((PACKAGE, "<frozen importlib"))]
-    while own and own[0].filename.startswith(os.path.join(os.path.dirname(os.__file__), ("asyncio"))):
+    while own and own[0].filename.startswith(os.path.join(os.path.dirname(os.__file__), "asyncio")):
         own.pop(0)
     lines = traceback.format_list(own)
     if isinstance(error, SyntaxError) and error.filename:
