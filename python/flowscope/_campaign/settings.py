@@ -59,7 +59,7 @@ class ModelSettings:
         }
 
     def schema(self) -> Message:
-        schema = with_definitions(self._class.model_json_schema(schema_generator=_schema_generator()))
+        schema = with_definitions(self._class.model_json_schema(schema_generator=schema_generator()))
         for name, field in self._class.model_fields.items():
             if field.default_factory and not getattr(field, "default_factory_takes_validated_data", False):
                 schema["properties"][self._keys[name]]["default"] = plain(field.default_factory())
@@ -118,7 +118,7 @@ class DataclassSettings:
         return {field.name: plain(getattr(made, field.name)) for field in self._fields}
 
 
-def _schema_generator() -> type:
+def schema_generator() -> type:
     """A schema has one name for each field. A model that takes other keys too must not have them refused as typos."""
     from pydantic.json_schema import GenerateJsonSchema
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from langchain_core.messages import BaseMessage, convert_to_messages
 from pydantic import BaseModel, PydanticUserError, TypeAdapter, ValidationError
 
-from flowscope._campaign.settings import Issue, issues_in, plain, with_definitions
+from flowscope._campaign.settings import Issue, issues_in, plain, schema_generator, with_definitions
 from flowscope._link import Message, without_none
 from flowscope._values import langchain
 
@@ -75,16 +75,19 @@ def declared(cls: Any, key: str) -> Message:
 
 def json_schema(graph: Any, key: str) -> Message:
     try:
-        schema = TypeAdapter(type_of(graph, key)).json_schema()
+        hint = type_of(graph, key)
+        schema = TypeAdapter(hint).json_schema(schema_generator=schema_generator())
     except (PydanticUserError, TypeError):
         # A class of the user's own has none, and the graph runs all the same.
         return {}
     found: Message = with_definitions({"$defs": schema.pop("$defs", {}), "properties": {key: schema}})[
         "properties"
     ][key]
-    # An input keeps the keys that its type does not name, so the engine must not refuse them as typos.
+    # Only a model drops the keys that it does not name. Any other's must not be refused as typos.
+    models = {one.__name__ for one in (hint, *typing.get_args(hint)) if isinstance(one, type(BaseModel))}
     for option in (found, *found.get("anyOf", ())):
-        option.pop("properties", None)
+        if option.get("title") not in models:
+            option.pop("properties", None)
     return found
 
 
