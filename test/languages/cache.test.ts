@@ -196,6 +196,28 @@ test("an edit to a file that Node loads by itself is a miss, however it is impor
   expect(await runWith(1)).toEqual([[1, 1, 1], 2]);
 });
 
+test("a file that was loaded, and edited before the first cached call, is not vouched for", async () => {
+  const space = workspace({
+    "k.cjs": "module.exports = 1;",
+    "c.ts": `import fs from "node:fs";
+      import { campaign, inline, task } from "flowscope";
+      import k from "./k.cjs";
+      const read = task({ name: "read", cache: true }, () => k);
+      export default campaign({ name: "c", backends: { i: inline() }, run() {
+        // A file's times come from a coarser clock.
+        const began = Date.now();
+        do fs.writeFileSync("k.cjs", "module.exports = 2;");
+        while (fs.statSync("k.cjs").ctimeMs <= began);
+        return read();
+      } });`,
+  });
+  const { id, result } = await space.json("run", "c.ts");
+  expect([result, space.journal(id).findLast(({ t }) => t === "cache").reason]).toEqual([
+    1,
+    "k.cjs changed during the run",
+  ]);
+});
+
 describeWithPython("the cache and Python's ways", () => {
   test("a task is not stored if one that it starts loads code by a path", async () => {
     const space = workspace({
