@@ -3,6 +3,7 @@ import type { Claim, PastEnding, Turn } from "../flow/past.ts";
 import type { Outcome } from "../flow/scope.ts";
 import type { Call } from "../flow/call.ts";
 import type { Entry, Use } from "./entry.ts";
+import { contextWithin } from "./recorded-calls.ts";
 import type { Replay } from "./replay.ts";
 
 /**
@@ -34,15 +35,15 @@ export class ReplayClaim implements Claim, Use {
   private cancelled = false;
   private readonly inherited: Seen;
   private own: Seen = NOTHING;
+  private knownContext: string | undefined;
 
   constructor(
     private readonly replay: Replay,
     readonly caller: ReplayClaim | undefined,
-    readonly call: Pick<Call, "kind" | "name" | "service">,
+    readonly call: Pick<Call, "kind" | "name" | "service" | "fingerprint">,
     readonly place: Place | undefined,
     readonly uid: string,
     readonly key: string,
-    readonly context: string,
     readonly entry: Entry | undefined,
   ) {
     this.executions = entry?.executions ?? 0;
@@ -50,6 +51,14 @@ export class ReplayClaim implements Claim, Use {
     this.spent = entry?.spent ?? 0;
     this.borrows = caller?.borrows ?? true;
     this.inherited = call.kind === "service" ? NOTHING : (caller?.seen ?? NOTHING);
+  }
+
+  /** Worked out on demand: most calls own nothing, and never need it. The run's own code has none. */
+  get context(): string {
+    const { call, caller } = this;
+    if (call.kind === "service") this.knownContext ??= contextWithin("", call);
+    this.knownContext ??= caller ? contextWithin(caller.context, call) : "";
+    return this.knownContext;
   }
 
   /** What was cancelled before and is cancelled again has done what it did, though its code may not have run. */

@@ -2,9 +2,8 @@ import { diff } from "../values/diff.ts";
 import { unshare, type Encoded } from "../values/encoded.ts";
 import { formatPath, type PathPart } from "../values/path.ts";
 import { childrenOf, isContainer, shapeOf } from "../values/shape.ts";
-import type { Call } from "../flow/call.ts";
+import type { Call, Fingerprint } from "../flow/call.ts";
 import { configDifferences, withoutMessageIds } from "./keys/fingerprint.ts";
-import type { Fingerprint } from "../flow/call.ts";
 
 const MAX_SHOWN = 3;
 

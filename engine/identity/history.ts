@@ -85,6 +85,10 @@ export class History {
     return entry !== undefined && (entry.orphaned || this.leftOut(this.ownerOf(entry)));
   }
 
+  hasChildren({ uid }: Entry): boolean {
+    return this.children.has(uid);
+  }
+
   childrenOf({ uid }: Entry): Entry[] {
     return [...(this.children.get(uid) ?? [])].map((child) => this.byUid.get(child) as Entry);
   }
@@ -102,8 +106,10 @@ export class History {
     if (record.t === "moved") return this.moved(record);
     // What lies inside one of them stands again when that one is asked for again.
     const uids = new Set<string | null | undefined>(record.uids);
-    for (const uid of record.uids)
-      if (!uids.has(this.byUid.get(uid)?.owner)) this.update(uid, { orphaned: true });
+    for (const uid of record.uids) {
+      const entry = this.byUid.get(uid);
+      if (entry && !uids.has(entry.owner)) entry.orphaned = true;
+    }
   }
 
   private read(record: JournalRecord): void {
@@ -120,8 +126,11 @@ export class History {
       case "submit":
         return this.submitted(record);
       case "placed":
-      case "start":
-        return this.update(record.uid, { executions: record.execution });
+      case "start": {
+        const entry = this.byUid.get(record.uid);
+        if (entry) entry.executions = record.execution;
+        return;
+      }
       case "retry":
         return this.attemptFailed(record.uid);
       case "end":
@@ -300,10 +309,5 @@ export class History {
   private adopt(uid: string, from: string | null | undefined, to: string | null | undefined): void {
     if (from && from !== to) this.children.get(from)?.delete(uid);
     if (to) this.children.set(to, (this.children.get(to) ?? new Set<string>()).add(uid));
-  }
-
-  private update(uid: string, fields: Partial<Entry>): void {
-    const entry = this.byUid.get(uid);
-    if (entry) Object.assign(entry, fields);
   }
 }

@@ -6,7 +6,6 @@ import { argumentDifferences } from "./differences.ts";
 import { stands, titleOf, type Entry } from "./entry.ts";
 import { afterText, splitKey } from "./keys/fingerprint.ts";
 import { Namesakes } from "./namesakes.ts";
-import { contextWithin } from "./recorded-calls.ts";
 import type { Replay } from "./replay.ts";
 import { Sharing } from "./sharing.ts";
 
@@ -125,9 +124,8 @@ export class Matcher {
     const { history, calls, review } = this.replay;
     const { uid, kind } = entry;
     const stateful = kind === "service" || history.cycles.has(uid);
-    const fingerprint = stateful ? entry.fingerprint : call.fingerprint;
-    const claim = this.claim({ ...search, call: { ...call, fingerprint } }, uid, entry.key, entry);
-    if (stateful) claim.kept = { args: calls.argsOf(entry), fingerprint };
+    const claim = this.claim(search, uid, entry.key, entry, stateful ? entry : call);
+    if (stateful) claim.kept = { args: calls.argsOf(entry), fingerprint: entry.fingerprint };
     this.sharing.taken(entry, caller);
     entry.use = claim;
     const owner = caller.uid || null;
@@ -153,17 +151,16 @@ export class Matcher {
     uid: string,
     key: string,
     entry: Entry | undefined,
+    { fingerprint }: Pick<Call, "fingerprint"> = call,
   ): ReplayClaim {
     const { kind, name, service } = call;
-    const context = contextWithin(kind === "service" ? "" : caller.context, call);
     const claim = new ReplayClaim(
       this.replay,
       caller,
-      { kind, name, service },
+      { kind, name, service, fingerprint },
       place,
       uid,
       key,
-      context,
       entry,
     );
     claim.sharesKey = namesakes?.sharesKey(key, uid) ?? false;

@@ -1,7 +1,7 @@
 import { declaredVersions } from "../flow/definitions.ts";
 import type { Encoded } from "../values/encoded.ts";
 import { canonical } from "../values/hash.ts";
-import type { Call } from "../flow/call.ts";
+import type { Call, Fingerprint, Version } from "../flow/call.ts";
 import type { Entry, Sample } from "./entry.ts";
 import {
   cycleFingerprint,
@@ -13,7 +13,6 @@ import {
   stemOf,
   taskFingerprint,
 } from "./keys/fingerprint.ts";
-import type { Fingerprint, Version } from "../flow/call.ts";
 import type { History } from "./history.ts";
 
 /** The arguments of all the owners around a call, and its own. Work "was made for" the owners of that context. */

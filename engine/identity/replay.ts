@@ -80,16 +80,8 @@ export class Replay implements Past {
     this.catchUp = new CatchUp(this);
     this.checkpoints = new Checkpoints(history, read);
     this.changes = new Changes(this.policy, host.record.bind(host), host.halt.bind(host));
-    this.root = new ReplayClaim(
-      this,
-      undefined,
-      { kind: "task", name: "" },
-      undefined,
-      "",
-      rootKey(),
-      "",
-      undefined,
-    );
+    const own = { kind: "task", name: "", fingerprint: undefined } as const;
+    this.root = new ReplayClaim(this, undefined, own, undefined, "", rootKey(), undefined);
     const edited = starts.sourcesChanged(starts.latest, beginning);
     failures.decide({ retryFailed: beginning.retryFailed === true, edited });
     this.discards = new Discard(history);
@@ -153,16 +145,7 @@ export class Replay implements Past {
     const state = agents.get(uid)?.state;
     const agentState = state === undefined ? undefined : values.get(state);
     const [args, fingerprint] = [this.calls.argsOf(entry), this.calls.fingerprintOf(entry)];
-    const claim = new ReplayClaim(
-      this,
-      undefined,
-      entry,
-      undefined,
-      uid,
-      key,
-      this.calls.contextOf(entry),
-      entry,
-    );
+    const claim = new ReplayClaim(this, undefined, entry, undefined, uid, key, entry);
     return { key, name, backend, agent, runtime, caller, args, fingerprint, arrivals, agentState, claim };
   }
 

@@ -2,6 +2,7 @@ import path from "node:path";
 import type { PastEnding } from "../flow/past.ts";
 import { InputError } from "../system/input-error.ts";
 import type { Change } from "../store/journal/replay-records.ts";
+import { isSimple } from "../values/encoded.ts";
 import type { Call } from "../flow/call.ts";
 import type { ReplayClaim } from "./claim.ts";
 import type { Content } from "./contents.ts";
@@ -21,29 +22,35 @@ export class Review {
   constructor(private readonly replay: Replay) {}
 
   decide(claim: ReplayClaim, entry: Entry, call: Call): void {
-    const { history, contents, agents, changes } = this.replay;
+    const { history, agents } = this.replay;
     const { kind, state, uid } = entry;
     if (kind === "block" || kind === "service") return;
     const unfinished = !stands(entry) && history.cycles.has(uid);
     const current = this.followsItsDependencies(entry, call) && !agents.mustReadAgain(entry, claim);
     if (stands(entry) && current) claim.ending = this.endingOf(entry);
-    if (claim.ending || unfinished) {
-      const standing = [{ entry, step: undefined }, ...contents.of(entry, !unfinished)];
-      this.examine(claim, entry, standing);
-      const remaining = entry.discarded ? [...contents.of(entry, false)] : standing;
-      for (const { entry: inner } of remaining)
-        if (inner.anew && stands(inner)) claim.see(inner.anew, inner.order);
-      claim.actions = remaining.map((one) => one.entry).filter((one) => one.kind === "action" && stands(one));
-      claim.revocable = claim.actions.some((action) => changes.verdict(action, "agent") === "rerun");
-      const last = claim.actions.reduce<Entry | undefined>(
-        (a, b) => (a && a.order > b.order ? a : b),
-        undefined,
-      );
-      if (!claim.ending && last) claim.turn = { group: last.group, order: last.order };
-    }
+    // Most work is a task that has called nothing, takes the place of no other, and whose result can name no file.
+    const plain = kind === "task" && !history.hasChildren(entry) && !entry.anew && isSimple(entry.value);
+    if (!plain && (claim.ending || unfinished)) this.keepContents(claim, entry, unfinished);
     if (entry.discarded) claim.decline("replaced");
     else if (claim.ending || state === undefined || state === "cancelled") claim.anew = entry.anew;
     else claim.anew = "retried";
+  }
+
+  /** What stands with the work is checked too, and what then remains counts as the claim's own doing. */
+  private keepContents(claim: ReplayClaim, entry: Entry, unfinished: boolean): void {
+    const { contents, changes } = this.replay;
+    const standing = [{ entry, step: undefined }, ...contents.of(entry, !unfinished)];
+    this.examine(claim, entry, standing);
+    const remaining = entry.discarded ? [...contents.of(entry, false)] : standing;
+    for (const { entry: inner } of remaining)
+      if (inner.anew && stands(inner)) claim.see(inner.anew, inner.order);
+    claim.actions = remaining.map((one) => one.entry).filter((one) => one.kind === "action" && stands(one));
+    claim.revocable = claim.actions.some((action) => changes.verdict(action, "agent") === "rerun");
+    const last = claim.actions.reduce<Entry | undefined>(
+      (a, b) => (a && a.order > b.order ? a : b),
+      undefined,
+    );
+    if (!claim.ending && last) claim.turn = { group: last.group, order: last.order };
   }
 
   private examine(claim: ReplayClaim, entry: Entry, standing: Content[]): void {

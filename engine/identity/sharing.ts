@@ -39,8 +39,10 @@ export class Sharing {
     }
   }
 
-  present({ context, call }: ReplayClaim): void {
+  present(claim: ReplayClaim): void {
+    const { call } = claim;
     if (call.kind !== "block" && call.kind !== "cycle") return;
+    const { context } = claim;
     this.contexts.add(context);
     const takers = this.lent.get(context);
     const [first] = takers?.values() ?? [];
