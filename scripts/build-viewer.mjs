@@ -36,7 +36,7 @@ export function buildViewer() {
       inject: [standIn("globals.ts")],
       alias: { "node:path": "pathe" },
       plugins: [
-        replacing(/^node:(crypto|timers\/promises|url|util)$|\/installation\.ts$/, standIn("node.ts")),
+        replacing(/^node:(buffer|crypto|timers\/promises|url|util)$|\/installation\.ts$/, standIn("node.ts")),
       ],
     }),
   ]);

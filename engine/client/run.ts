@@ -9,7 +9,7 @@ import { asyncContext } from "../flow/async-context.ts";
 import { LocalScope } from "../flow/scheduler/local-scope.ts";
 import { readJournal } from "../store/journal/journal-file.ts";
 import type { RunStatus } from "../store/journal/records.ts";
-import { listRuns, runEnded } from "../store/runs/catalogue.ts";
+import { findRunWhere, runEnded } from "../store/runs/catalogue.ts";
 import { cancelRun } from "../running/cancel.ts";
 import type { LaunchOptions } from "../running/launch.ts";
 import { POLL_MS, sendCommand, type RunCommand } from "../store/runs/mailbox.ts";
@@ -123,7 +123,7 @@ export class Run<Result = unknown, Settings = Record<string, unknown>> {
     const Same = this.constructor as typeof Run<Result, Settings>;
     const workspace = workspaceOfRun(this.#record.dir);
     const earlier =
-      key !== undefined && listRuns(workspace).find((run) => run.key === key && run.fork?.parent === this.id);
+      key !== undefined && findRunWhere(workspace, (run) => run.key === key && run.fork?.parent === this.id);
     if (earlier) {
       const note = oldForkNote(workspace, earlier, { at, state, settings });
       if (note) this.#client.warn(note);

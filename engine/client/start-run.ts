@@ -2,7 +2,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { asyncContext } from "../flow/async-context.ts";
 import { checkOptions, TEXT, type Rule } from "../flow/task-options.ts";
-import { findRun, listRuns } from "../store/runs/catalogue.ts";
+import { findRun, findRunWhere } from "../store/runs/catalogue.ts";
 import { resolveWorkspace, runDir, workspaceOfRun } from "../store/runs/workspace.ts";
 import { sourceFileOf } from "../values/classes.ts";
 import { pacedWrite } from "../system/paced-write.ts";
@@ -64,12 +64,16 @@ export async function startOrFind(
   const workspace = workspaceOf(options);
   const { file, name } = locate(campaign);
   const start = async (): Promise<string> => {
-    const keyed = key === undefined ? [] : listRuns(workspace).filter((run) => run.key === key && !run.fork);
-    const earlier = keyed.find(
-      (run) =>
-        originOf(path.resolve(workspace, run.file ?? "")) === originOf(file) &&
-        run.campaign === (name ?? run.campaign),
-    );
+    const earlier =
+      key !== undefined &&
+      findRunWhere(
+        workspace,
+        (run) =>
+          run.key === key &&
+          !run.fork &&
+          originOf(path.resolve(workspace, run.file ?? "")) === originOf(file) &&
+          run.campaign === (name ?? run.campaign),
+      );
     if (earlier) {
       const note = oldRunNote(workspace, earlier, file, settings);
       if (note) warn(note);

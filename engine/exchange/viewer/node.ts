@@ -1,4 +1,4 @@
-// The hashes and timers that the queries take from Node, for an exported page.
+// What the queries take from Node, for an exported page.
 import { sha256 } from "@noble/hashes/sha2.js";
 
 export function setTimeout(ms: number): Promise<void> {
@@ -25,6 +25,10 @@ export function hash(
   encoding: BufferEncoding = "hex",
 ): string {
   return createHash(algorithm).update(data).digest(encoding);
+}
+
+export function isAscii(bytes: Uint8Array): boolean {
+  return bytes.every((byte) => byte < 128);
 }
 
 export function fileURLToPath(url: string): string {

@@ -2,20 +2,25 @@
 //
 // It gives whole lines only, so a writer that is in mid-line, or was killed there, is never misread. A line that is no
 // record, and a newer format, are refused by name.
+import { isAscii } from "node:buffer";
 import { InputError } from "../../system/input-error.ts";
 import type { Files } from "./files.ts";
-import { JOURNAL_FORMAT, type JournalRecord } from "./records.ts";
+import { JOURNAL_FORMAT, type HeaderRecord, type JournalRecord } from "./records.ts";
+import { skimTaskLine } from "./task-lines.ts";
 
 export const JOURNAL_FILE = "journal.jsonl";
 
 const NEWLINE = 10;
-const CHUNK_BYTES = 1 << 20;
+/** The text of a megabyte is kept outside the heap, and a long journal of those sets off full collections. */
+const CHUNK_BYTES = 256 << 10;
 /** How our own writer starts each line, which lets most be passed over unparsed. Any other line is parsed. */
 const USUAL_START = '{"t":"';
 
 export interface ReaderOptions {
   /** Leaves out records of other types. */
   types?: readonly JournalRecord["t"][] | undefined;
+  /** For a reader that only counts tasks: their `submit`, `start` and `end` may have just `t`, `uid` and `state`. */
+  skimTasks?: boolean;
   /** The start of a line. */
   offset?: number;
   chunkBytes?: number;
@@ -31,29 +36,35 @@ export class JournalReader {
   /** All before this has been read. */
   offset: number;
   private readonly types: ReadonlySet<string> | undefined;
+  private readonly skimTasks: boolean;
   private readonly chunkBytes: number;
 
   constructor(
     private readonly files: Files,
-    { types, offset = 0, chunkBytes = CHUNK_BYTES }: ReaderOptions = {},
+    { types, skimTasks = false, offset = 0, chunkBytes = CHUNK_BYTES }: ReaderOptions = {},
   ) {
     this.offset = offset;
     this.types = types && new Set(types);
+    this.skimTasks = skimTasks;
     this.chunkBytes = chunkBytes;
   }
 
   /** The next lines, or undefined if no whole one has been written yet. */
   next(): Chunk | undefined {
-    const bytes = this.wholeLines();
+    const bytes = this.wholeLines(this.offset);
     if (bytes.length === 0) return undefined;
     // A character for each byte, so that an index is a position in the file.
     const text = bytes.toString("latin1");
+    const ascii = isAscii(bytes);
     const chunk: Chunk = { records: [], ends: [] };
     for (let from = 0; from < text.length;) {
       const to = text.indexOf("\n", from) + 1;
-      const record = this.mayWant(text, from)
-        ? this.parse(bytes.toString("utf8", from, to), this.offset + from)
-        : undefined;
+      let record = this.skimTasks ? skimTaskLine(text, from) : undefined;
+      if (!record && this.mayWant(text, from))
+        record = this.parse(
+          ascii ? text.slice(from, to) : bytes.toString("utf8", from, to),
+          this.offset + from,
+        );
       if (record && (this.types?.has(record.t) ?? true)) {
         chunk.records.push(record);
         chunk.ends.push(this.offset + to);
@@ -67,6 +78,12 @@ export class JournalReader {
   /** Up to the journal's present end. */
   *records(): Generator<JournalRecord> {
     for (let chunk = this.next(); chunk; chunk = this.next()) yield* chunk.records;
+  }
+
+  /** The first line alone, whatever has become of those after it. */
+  header(): HeaderRecord | undefined {
+    const bytes = this.wholeLines(0);
+    return this.parse(bytes.toString("utf8", 0, bytes.indexOf(NEWLINE) + 1), 0) as HeaderRecord | undefined;
   }
 
   /** Goes to the last line, and says whether it could: not if that is torn, or longer than a chunk. */
@@ -94,9 +111,9 @@ export class JournalReader {
     return bytes;
   }
 
-  private wholeLines(): Buffer {
+  private wholeLines(offset: number): Buffer {
     for (let length = this.chunkBytes; ; length *= 4) {
-      const bytes = this.read(this.offset, length);
+      const bytes = this.read(offset, length);
       const last = bytes.lastIndexOf(NEWLINE);
       if (last !== -1 || bytes.length < length) return bytes.subarray(0, last + 1);
     }

@@ -7,26 +7,31 @@ import { MemoryTables } from "../projection/memory-tables.ts";
 import { HEADLINES, type RunRow } from "../projection/rows.ts";
 import { runRow, runSource } from "./run-record.ts";
 
-const OF_THE_RUN = [...HEADLINES, "step", "unclaimed", "change", "cache", "meters"] as const;
-const OF_WORK = ["submit", "start", "retry", "end"] as const;
+const OF_THE_RUN = [...HEADLINES, "step", "unclaimed", "moved", "change", "cache", "meters"] as const;
+const OF_WORK = ["submit", "placed", "start", "retry", "end"] as const;
 const PROJECTED = new Set<string>(OF_THE_RUN);
 const STATES: WorkState[] = ["pending", "running", "done", "failed", "cancelled"];
 
 /** Follows a run's own row and its counts of tasks, at a byte for each task: a progress line needs no more. */
 export class RunGauge extends RunFollower<MemoryTables> {
-  unclaimed: string[] = [];
+  private readonly leftOut = new Set<string>();
   private readonly counts = { pending: 0, running: 0, done: 0, failed: 0, cancelled: 0 };
   /** For each task's number, its state's place in `STATES` plus one. */
   private states = new Uint8Array(1024);
   private cycle: number | null = null;
 
   constructor(readonly dir: string) {
-    super(runSource(dir), new MemoryTables(), { types: [...OF_THE_RUN, ...OF_WORK] });
+    super(runSource(dir), new MemoryTables(), { types: [...OF_THE_RUN, ...OF_WORK], skimTasks: true });
     this.refresh();
   }
 
   get run(): RunRow {
     return { ...runRow(this.tables, this.dir), tasks: this.counts, cycle: this.cycle };
+  }
+
+  /** The uids of the recorded work that the latest start has not asked for. */
+  get unclaimed(): string[] {
+    return [...this.leftOut];
   }
 
   protected override take({ records }: Chunk): void {
@@ -39,12 +44,14 @@ export class RunGauge extends RunFollower<MemoryTables> {
       case "submit":
       case "retry":
         return this.move(record.uid, "pending");
+      case "placed":
+        return record.reason === null ? undefined : this.move(record.uid, "pending");
       case "start":
         return this.move(record.uid, "running");
       case "end":
         return this.move(record.uid, record.state);
       case "begin":
-        this.unclaimed = [];
+        this.leftOut.clear();
         return this.cancelUnfinished();
       case "finish":
         return this.cancelUnfinished();
@@ -52,7 +59,11 @@ export class RunGauge extends RunFollower<MemoryTables> {
         this.cycle = record.cycle;
         return;
       case "unclaimed":
-        this.unclaimed = record.uids;
+        if (record.final) this.leftOut.clear();
+        for (const uid of record.uids) this.leftOut.add(uid);
+        return;
+      case "moved":
+        this.leftOut.delete(record.uid);
         return;
       default:
     }
