@@ -58,3 +58,13 @@ test("a row on the disk is the row that memory had, and the tally follows every 
   });
   expect(backendTally(tables, "pool")).toEqual({ total: 5, pending: 1, running: 1, retried: 1 });
 });
+
+test("every word of a long search counts, and one past the limit is refused", () => {
+  const words = Array.from({ length: 199 }, (_, n) => `w${n}`).join(" ");
+  const failed = { t: "retry", at: 42, uid: uid(5), error: words };
+  const { tables } = traced([...RECORDS, failed], 2);
+  const search = (text: string) => searchedIds(tables, { ...ALL, text });
+  expect(search(`${words} relax`)).toHaveLength(1);
+  expect(search(`${words} anneal`)).toEqual([]);
+  expect(() => search(`${words} relax anneal`)).toThrow("at most 200 words");
+});

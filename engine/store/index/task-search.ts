@@ -1,4 +1,5 @@
 import type { WorkKind, WorkState } from "../../flow/events.ts";
+import { InputError } from "../../system/input-error.ts";
 import { listOfWork } from "./pages.ts";
 import { workConditions, type WorkFilter } from "./queries.ts";
 import type { Condition, Snapshot } from "./snapshot.ts";
@@ -36,10 +37,13 @@ export interface TaskSearch extends WorkFilter {
   descending: boolean;
 }
 
-const MAX_WORDS = 20;
+/** Enough for an error's message, pasted whole. */
+const MAX_WORDS = 200;
 
 export function searchedIds(tables: Snapshot, search: TaskSearch): number[] {
-  const words = search.text.toLowerCase().split(/\s+/).filter(Boolean).slice(0, MAX_WORDS);
+  const words = [...new Set(search.text.toLowerCase().match(/\S+/g))];
+  if (words.length > MAX_WORDS)
+    throw new InputError(`A search can have at most ${MAX_WORDS} words. Leave some out.`);
   const { kind, backend, state, cycle, name, sort, descending } = search;
   const equal = Object.entries({ kind, backend, state, cycle }).filter(([, value]) => value !== null);
   const conditions = [

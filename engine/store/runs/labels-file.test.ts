@@ -33,3 +33,16 @@ test("a writer waits for another's draft, and takes away one that a crash has le
   expect(readLabels(new DiskFiles(home.dir)).tags).toEqual(["a", "b"]);
   expect(fs.readdirSync(home.dir)).toEqual(["labels.json"]);
 });
+
+test("labels past a limit are refused, and the earlier ones stay", () => {
+  const { dir } = workspace();
+  const largest = { name: "n".repeat(500), tags: ["t".repeat(500)], note: "x".repeat(100_000) };
+  changeLabels(dir, largest);
+  expect(() => changeLabels(dir, { name: `${largest.name}n` })).toThrow("at most 500 characters");
+  expect(() => changeLabels(dir, { tags: ["t".repeat(501)] })).toThrow("at most 500 characters");
+  expect(() => changeLabels(dir, { tags: Array.from({ length: 201 }, (_, n) => `t${n}`) })).toThrow(
+    "at most 200",
+  );
+  expect(() => changeLabels(dir, { note: `${largest.note}x` })).toThrow("at most 100,000 characters");
+  expect(readLabels(new DiskFiles(dir))).toEqual(largest);
+});

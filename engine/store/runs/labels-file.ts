@@ -5,6 +5,10 @@ import { InputError } from "../../system/input-error.ts";
 import { DiskFiles } from "../journal/disk-files.ts";
 import { LABELS_FILE, mergeLabels, readLabels, type Labels } from "../projection/labels.ts";
 
+const MAX_NAME = 500;
+const MAX_TAGS = 200;
+const MAX_NOTE = 100_000;
+
 const DRAFT = ".labels-";
 /** A writer needs a millisecond or so. One whose draft stays for this long has died, or must start again. */
 const ABANDONED_MS = 1000;
@@ -16,6 +20,7 @@ const ABANDONED_MS = 1000;
  * draft is always safe, since its writer can then no longer rename it.
  */
 export function changeLabels(runDir: string, change: Partial<Labels>, seen: Partial<Labels> = {}): void {
+  checkSize(change);
   const firstSeen = new Map<string, number>();
   for (;;) {
     if (!fs.existsSync(runDir)) throw new InputError(`Run ${path.basename(runDir)} is gone.`);
@@ -28,6 +33,18 @@ export function changeLabels(runDir: string, change: Partial<Labels>, seen: Part
     }
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1 + 10 * Math.random());
   }
+}
+
+/** Every list of runs carries them all. */
+function checkSize({ name = "", tags = [], note = "" }: Partial<Labels>): void {
+  const refuse = (limit: string): never => {
+    throw new InputError(`${limit}. Shorten it.`);
+  };
+  if ([name, ...tags].some(({ length }) => length > MAX_NAME))
+    refuse(`A run's name or tag can have at most ${MAX_NAME} characters`);
+  if (tags.length > MAX_TAGS) refuse(`A run's list of tags can have at most ${MAX_TAGS}`);
+  if (note.length > MAX_NOTE)
+    refuse(`A run's note can have at most ${MAX_NOTE.toLocaleString("en")} characters`);
 }
 
 /** Undefined once it is done, and else the drafts that were in the way. */
