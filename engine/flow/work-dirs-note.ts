@@ -1,3 +1,5 @@
+import { jsonLines } from "../system/json-lines.ts";
+
 /** In a run's folder: a line of JSON for each folder that its starts have used in a `workDir`. */
 export const WORK_DIRS_FILE = "work-dirs.jsonl";
 
@@ -12,18 +14,10 @@ export function noteLine(workDir: string, copy: number): string {
 
 /** The latest first. The note can come from anyone, so it never gives the folder's name, and a bad line is passed over. */
 export function notedFolders(note: string, id: string): [name: string, workDir: string][] {
-  const lines = [...new Set(note.split("\n"))].reverse();
+  const lines = [...new Set(note.split("\n"))].flatMap(jsonLines).reverse();
   return lines.flatMap((line): [string, string][] => {
-    const [workDir, copy = 1] = [parsed(line)].flat();
+    const [workDir, copy = 1] = [line].flat();
     const fits = typeof workDir === "string" && !workDir.includes("\0") && Number.isInteger(copy);
     return fits ? [[scratchName(id, copy as number), workDir]] : [];
   });
-}
-
-function parsed(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,4 +1,5 @@
 // The cache's list of the calls that it has, by the task's name. No lookup reads it: it says what a miss came near to.
+import { jsonLines } from "../../system/json-lines.ts";
 import { digest } from "../../values/hash.ts";
 import type { Files } from "../journal/files.ts";
 import type { Stored } from "../journal/value-reader.ts";
@@ -26,17 +27,6 @@ export function loggedRuns(workspace: Files, task: string): string[] {
 }
 
 export function loggedCalls(workspace: Files, task: string, run: string): LoggedCall[] {
-  const lines =
-    workspace
-      .read(`${logFolder(task)}/${run}`)
-      ?.toString()
-      .split("\n") ?? [];
-  return lines.flatMap((line) => {
-    try {
-      return JSON.parse(line) as LoggedCall;
-    } catch {
-      // A crash can tear a line, and the list can do without it.
-      return [];
-    }
-  });
+  const text = workspace.read(`${logFolder(task)}/${run}`)?.toString() ?? "";
+  return jsonLines(text).filter(Boolean) as LoggedCall[];
 }

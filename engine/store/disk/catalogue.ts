@@ -1,8 +1,6 @@
-import fs from "node:fs";
 import path from "node:path";
-import { publish } from "../../system/publish.ts";
 import type { Headline } from "../index/store.ts";
-import { discardIndex, indexFolder, isOwn, makeIndexFolder, namesIn } from "../runs/index-folder.ts";
+import { discardIndex, indexFolder, loadEntries, namesIn, saveEntries } from "../runs/index-folder.ts";
 import { runDir, runIds } from "../runs/workspace.ts";
 import { discardOtherVersions, INDEX_VERSION } from "./index-version.ts";
 import { Listing, type SavedListing } from "./listing.ts";
@@ -19,7 +17,7 @@ export class Catalogue {
 
   constructor(private readonly workspace: string) {
     this.file = path.join(indexFolder(workspace), "catalogues", INDEX_VERSION);
-    this.saved = this.load();
+    this.saved = loadEntries(this.file);
   }
 
   get behind(): boolean {
@@ -82,23 +80,8 @@ export class Catalogue {
   save(): void {
     if (!this.unsaved) return;
     this.unsaved = false;
-    const entries = [...this.listings].flatMap(([id, { toSave }]) => (toSave ? [[id, toSave]] : []));
-    try {
-      makeIndexFolder(this.workspace, path.dirname(this.file));
-      discardOtherVersions(path.dirname(this.file));
-      publish(this.file, JSON.stringify(entries));
-    } catch {
-      // The next host reads the journals again. Opening a run says what is wrong with the folder.
-    }
-  }
-
-  private load(): Map<string, SavedListing> {
-    try {
-      return new Map(
-        isOwn() ? (JSON.parse(fs.readFileSync(this.file, "utf8")) as [string, SavedListing][]) : [],
-      );
-    } catch {
-      return new Map();
-    }
+    const entries = [...this.listings].flatMap(([id, { toSave }]) => (toSave ? [[id, toSave] as const] : []));
+    saveEntries(this.workspace, this.file, entries);
+    discardOtherVersions(path.dirname(this.file));
   }
 }

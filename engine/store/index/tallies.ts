@@ -1,6 +1,6 @@
 // Counts that the first screen of a run shows. They are rows of their own, so that it never has to scan the work.
 import type { WorkState } from "../../flow/events.ts";
-import type { WorkRow } from "../projection/rows.ts";
+import { isComponent, type WorkRow } from "../projection/rows.ts";
 
 /** The list that shows a piece of work: its backend's, or for an action its service's. */
 export type Lane = { backend: string } | { service: string };
@@ -42,10 +42,6 @@ export function countedOf(row: WorkRow): Counted {
   return { uid, kind, name, backend, state, owner, dependencies, lane, retried: history.length > 1, ran };
 }
 
-export function isDrawn({ kind }: Pick<WorkRow, "kind">): boolean {
-  return kind !== "action" && kind !== "cycle";
-}
-
 /** `nameOf` gives the name of other work, by its uid. */
 export function recount(
   before: Counted | undefined,
@@ -72,7 +68,7 @@ function count(
     if (kind === "task" && (state === "pending" || state === "running")) tally[state] += sign;
     if (kind === "task" && retried) tally.retried += sign;
   }
-  if (!isDrawn({ kind })) return;
+  if (!isComponent({ kind })) return;
   // oxfmt-ignore
   const tally = tallyOf("names", name, { name, first: uid, count: 0, ms: 0, pending: 0, running: 0, done: 0, failed: 0, cancelled: 0 });
   tally.count += sign;
@@ -86,7 +82,7 @@ function link(
   tallyOf: TallyOf,
   nameOf: (uid: string) => string | undefined,
 ): void {
-  if (!isDrawn(work)) return;
+  if (!isComponent(work)) return;
   const add = (uid: string, needs: number): void => {
     const [source, target] = [nameOf(uid), work.name];
     if (source === undefined) return;

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { outputFolder } from "../../flow/output-files.ts";
+import { jsonLines } from "../../system/json-lines.ts";
 import { readRange } from "../../system/read-range.ts";
 import { keysIn } from "../../telemetry/secrets.ts";
 
@@ -43,15 +44,10 @@ export class KeyFinder {
 export function readFoundKeys(runDir: string): Key[] {
   const file = path.join(runDir, FOUND_KEYS_FILE);
   if (!fs.lstatSync(file, { throwIfNoEntry: false })?.isFile()) return [];
-  return fs
-    .readFileSync(file, "utf8")
-    .split("\n")
-    .flatMap((line) => {
-      try {
-        // A run's folder may come from anyone, and a crash may cut a line short.
-        return keysIn(Object.fromEntries([JSON.parse(line) as Key]));
-      } catch {
-        return [];
-      }
-    });
+  // A run's folder may come from anyone.
+  const pairs = jsonLines(fs.readFileSync(file, "utf8")).filter(
+    (line): line is Key =>
+      Array.isArray(line) && line.length === 2 && line.every((part) => typeof part === "string"),
+  );
+  return pairs.flatMap(([name, value]) => keysIn({ [name]: value }));
 }

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { InputError } from "../../system/input-error.ts";
+import { publish } from "../../system/publish.ts";
 
 /** Holds the workspace's path, so that the index of one that is gone can be found. */
 const WORKSPACE_FILE = "workspace";
@@ -29,6 +30,28 @@ export function makeIndexFolder(workspace: string, folder: string): void {
   fs.mkdirSync(folder, { recursive: true });
   const file = path.join(indexFolder(workspace), WORKSPACE_FILE);
   if (!fs.existsSync(file)) fs.writeFileSync(file, workspace);
+}
+
+/** A map that `saveEntries` has left in the index, and an empty one if that is absent or damaged. */
+export function loadEntries<Value>(file: string): Map<string, Value> {
+  try {
+    return new Map(isOwn() ? (JSON.parse(fs.readFileSync(file, "utf8")) as [string, Value][]) : []);
+  } catch {
+    return new Map();
+  }
+}
+
+export function saveEntries<Value>(
+  workspace: string,
+  file: string,
+  entries: (readonly [string, Value])[],
+): void {
+  try {
+    makeIndexFolder(workspace, path.dirname(file));
+    publish(file, JSON.stringify(entries));
+  } catch {
+    // The next reader works them out again. Opening a run says what is wrong with the folder.
+  }
 }
 
 /** Renamed first, so that another host never meets half of it. What cannot be removed is only a stale cache. */

@@ -2,6 +2,7 @@
 // ending is told after the journal's last record. It never says where they went.
 import fs from "node:fs";
 import path from "node:path";
+import { jsonLines } from "../../system/json-lines.ts";
 
 export interface LoggedNotice {
   at: number;
@@ -15,15 +16,8 @@ export interface LoggedNotice {
 const logOf = (dir: string): string => path.join(dir, "notices.jsonl");
 
 export function readNotices(dir: string): LoggedNotice[] {
-  const lines = fs.existsSync(logOf(dir)) ? fs.readFileSync(logOf(dir), "utf8").split("\n") : [];
-  return lines.flatMap((line) => {
-    try {
-      const notice = JSON.parse(line) as LoggedNotice;
-      return typeof notice.key === "string" ? notice : [];
-    } catch {
-      return [];
-    }
-  });
+  const lines = fs.existsSync(logOf(dir)) ? jsonLines(fs.readFileSync(logOf(dir), "utf8")) : [];
+  return lines.filter((line): line is LoggedNotice => typeof (line as LoggedNotice | null)?.key === "string");
 }
 
 export function logNotice(dir: string, notice: LoggedNotice): void {

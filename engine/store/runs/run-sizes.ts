@@ -2,9 +2,8 @@
 // changes the run or somebody changes one of its top folders, and for at most a day.
 import fs from "node:fs";
 import path from "node:path";
-import { publish } from "../../system/publish.ts";
 import { diskUsage, foldersOfRun } from "./disk-usage.ts";
-import { indexFolder, isOwn, makeIndexFolder } from "./index-folder.ts";
+import { indexFolder, loadEntries, saveEntries } from "./index-folder.ts";
 import { liveOwner } from "./owner.ts";
 import { runDir } from "./workspace.ts";
 
@@ -26,7 +25,8 @@ export class RunSizes {
 
   constructor(private readonly workspace: string) {
     this.file = path.join(indexFolder(workspace), "sizes.json");
-    this.remembered = this.load();
+    const saved = [...loadEntries<Remembered>(this.file)];
+    this.remembered = new Map(saved.filter(([, one]) => Date.now() - one?.at < MAX_AGE_MS));
   }
 
   /** In bytes. Null for a run that is gone or cannot be read. */
@@ -39,13 +39,7 @@ export class RunSizes {
   }
 
   save(): void {
-    if (!this.unsaved) return;
-    try {
-      makeIndexFolder(this.workspace, path.dirname(this.file));
-      publish(this.file, JSON.stringify([...this.remembered]));
-    } catch {
-      // The next list measures again.
-    }
+    if (this.unsaved) saveEntries(this.workspace, this.file, [...this.remembered]);
   }
 
   private measure(id: string, fresh: boolean): number {
@@ -60,15 +54,6 @@ export class RunSizes {
     if (!owned) this.remembered.set(id, { scratch, stamp, bytes, at: Date.now() });
     this.unsaved ||= !owned;
     return bytes;
-  }
-
-  private load(): Map<string, Remembered> {
-    try {
-      const saved = isOwn() ? (JSON.parse(fs.readFileSync(this.file, "utf8")) as [string, Remembered][]) : [];
-      return new Map(saved.filter(([, { at }]) => Date.now() - at < MAX_AGE_MS));
-    } catch {
-      return new Map();
-    }
   }
 }
 
