@@ -1,11 +1,12 @@
 // Tells a pack from the text formats, by its content.
 import fs from "node:fs";
 import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import { readRange } from "../../system/read-range.ts";
 import { importPack } from "../packs/import-pack.ts";
 import { HEAD_BYTES, isPack } from "../packs/read-pack.ts";
 import { importFile, type Imported } from "./import-file.ts";
-import { checkFileSize } from "./limits.ts";
+import { checkFileSize, MAX_FILE_BYTES } from "./limits.ts";
 
 export async function importBytes(workspace: string, name: string, bytes: Uint8Array): Promise<Imported> {
   const whole = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -36,5 +37,8 @@ export async function importPath(
     };
   }
   checkFileSize(file, stats.size);
-  return importBytes(workspace, file, fs.readFileSync(file));
+  // A pipe has no size, so it is read only to one byte past the limit.
+  const bytes = await buffer(fs.createReadStream(file, { end: MAX_FILE_BYTES, highWaterMark: 1 << 20 }));
+  checkFileSize(file, bytes.length);
+  return importBytes(workspace, file, bytes);
 }

@@ -154,6 +154,17 @@ test("the end of a span that was imported while it ran counts as new", () => {
   expect([{ ...ROOT, endTimeUnixNano: "0" }, ROOT, ROOT].map(add)).toEqual([1, 1, 0]);
 });
 
+const saying = (status: string) => ({ attributes: [{ key: "status", value: { stringValue: status } }] });
+
+test.each([
+  ["a second root that failed", [ROOT, span(2, null, "later", { status: { code: 2 } })], "failed"],
+  ["a second root with no end", [ROOT, span(2, null, "later", { endTimeUnixNano: "0" })], "interrupted"],
+  ["a root that is failed work", [span(1, null, "workflow", saying("failed"))], "failed"],
+  ["a root that is cancelled work", [span(1, null, "workflow", saying("canceled"))], "cancelled"],
+])("a trace with %s is not done", (_what, spans, status) => {
+  expect(imported(lines(request(...spans))).run.status).toBe(status);
+});
+
 test("a cut-off last line is reported, and the rest kept", () => {
   const bytes = Buffer.from(lines(request(ROOT), request(span(2, 1, "grüß"))));
   const { notes, spans } = imported(bytes.subarray(0, bytes.indexOf("ü") + 1));
@@ -206,6 +217,7 @@ test.each([
     lines({ stop_reason: "", cycles: "5" }),
     "the campaign summary, cycles",
   ],
+  ["a stray comma far down", '{\n"a": 1,\n"b": 2,\n}', "damaged .* at line 4"],
   ["nesting past the limit", "[".repeat(201), "more than 200 levels deep"],
   ["too many traces", lines(request(...manyTraces)), "At most 10000"],
 ])("%s is refused by name, with nothing imported", (_what, content, message) => {

@@ -1,3 +1,4 @@
+import { outsideStrings } from "../../system/outside-strings.ts";
 import { InputError } from "../../system/input-error.ts";
 import { MAX_DEPTH } from "./limits.ts";
 
@@ -9,7 +10,7 @@ export interface JsonDocument {
 
 /** Carries Python's `NaN` and `Infinity` through `JSON.parse`. */
 const NOT_FINITE = "flowscope:number:";
-const TOKEN = /["{}[\]]|NaN|-?Infinity|-?\d[\d.eE+-]*/g;
+const TOKEN = /[{}[\]]|NaN|-?Infinity|-?\d[\d.eE+-]*/;
 const NEXT = /[^\s,]/g;
 
 /**
@@ -22,7 +23,7 @@ export function jsonDocuments(text: string, name: string): { documents: JsonDocu
     NEXT.lastIndex = position;
     const start = NEXT.exec(text)?.index;
     if (start === undefined) return { documents };
-    line += text.slice(counted, start).match(/\r\n?|\n/g)?.length ?? 0;
+    line += lineBreaks(text.slice(counted, start));
     counted = start;
     const refuse = (why: string): InputError => new InputError(`${name}, line ${line}: ${why}`);
     if (!"{[".includes(text.charAt(start))) {
@@ -38,7 +39,9 @@ export function jsonDocuments(text: string, name: string): { documents: JsonDocu
       const value: unknown = JSON.parse(found.json, found.json.includes(NOT_FINITE) ? revive : undefined);
       documents.push({ value, line });
     } catch (error) {
-      throw refuse(`the JSON that starts here is damaged (${(error as Error).message}). Mend or delete it.`);
+      const [reason, at] = (error as Error).message.split(/ at position (\d+)/);
+      const where = at === undefined ? "" : ` at line ${line + lineBreaks(found.json.slice(0, Number(at)))}`;
+      throw refuse(`the JSON that starts here is damaged (${reason}${where}). Mend or delete it.`);
     }
     position = found.end;
   }
@@ -53,31 +56,22 @@ function scan(
   let json = "";
   let copied = start;
   let depth = 0;
-  TOKEN.lastIndex = start;
-  for (let match = TOKEN.exec(text); match; match = TOKEN.exec(text)) {
-    const [token] = match;
-    const end = TOKEN.lastIndex;
-    if (token === '"') {
-      TOKEN.lastIndex = stringEnd(text, end);
-    } else if (token === "{" || token === "[") {
+  for (const { 0: token, index } of outsideStrings(text, TOKEN, start)) {
+    const end = index + token.length;
+    if (token === "{" || token === "[") {
       if (++depth > MAX_DEPTH) throw refuse(`the JSON is nested more than ${MAX_DEPTH} levels deep.`);
     } else if (token === "}" || token === "]") {
       if (--depth === 0) return { json: json + text.slice(copied, end), end };
     } else if (/[NI]/.test(token) || (/^-?\d{16,}$/.test(token) && !Number.isSafeInteger(Number(token)))) {
-      json += `${text.slice(copied, match.index)}"${/[NI]/.test(token) ? NOT_FINITE : ""}${token}"`;
+      json += `${text.slice(copied, index)}"${/[NI]/.test(token) ? NOT_FINITE : ""}${token}"`;
       copied = end;
     }
   }
   return undefined;
 }
 
-function stringEnd(text: string, from: number): number {
-  for (let quote = text.indexOf('"', from); quote !== -1; quote = text.indexOf('"', quote + 1)) {
-    let slashes = 0;
-    while (text[quote - slashes - 1] === "\\") slashes++;
-    if (slashes % 2 === 0) return quote + 1;
-  }
-  return text.length;
+function lineBreaks(text: string): number {
+  return text.match(/\r\n?|\n/g)?.length ?? 0;
 }
 
 /** A document that never ends is only the last if no later line opens another, which would be lost in it. */

@@ -1,4 +1,5 @@
 import { SpanStatusCode } from "@opentelemetry/api";
+import { groupBy } from "../../system/group-by.ts";
 import { EVALUATION } from "../../accept/names.ts";
 import type { FlowEvent, Place, WorkKind } from "../../flow/events.ts";
 import { parseUid, uidOf } from "../../flow/uid.ts";
@@ -123,8 +124,7 @@ function identify(spans: ForeignSpan[]): Map<string, Work> {
 /** A span whose parent is absent is a root, and so is the first of a ring. */
 function parentsFirst(spans: ForeignSpan[]): Set<ForeignSpan> {
   const ids = new Set(spans.map(({ id }) => id));
-  const children = new Map<string | null, ForeignSpan[]>();
-  for (const span of spans) if (!children.get(span.parent)?.push(span)) children.set(span.parent, [span]);
+  const children = groupBy(spans, ({ parent }) => parent);
   const ordered = new Set<ForeignSpan>();
   for (const root of [...spans.filter(({ parent }) => !ids.has(parent ?? "")), ...spans]) {
     const waiting = [root];
@@ -172,12 +172,23 @@ function workEvents(
   ];
 }
 
+/** A trace is done only if all its tops are. */
 function ending(tops: ForeignSpan[], at: number): FinishRecord<Encoded> {
-  const root = (tops.find(({ status }) => status?.code === SpanStatusCode.ERROR) ?? tops[0]) as ForeignSpan;
-  const said = root.attributes[WORK.runStatus];
-  // A run that was exported while it was live will go no further here.
-  const stated =
-    said === "running" || said === "paused" ? "interrupted" : ENDINGS.find((one) => one === said);
-  const status = stated ?? (root.status?.code === SpanStatusCode.ERROR ? "failed" : "done");
-  return { t: "finish", at, status, value: status === "failed" ? errorOf(root) : UNKNOWN };
+  const failed = tops.find((top) => statusOf(top) === "failed");
+  if (failed) return { t: "finish", at, status: "failed", value: errorOf(failed) };
+  return {
+    t: "finish",
+    at,
+    status: tops.map(statusOf).find((one) => one !== "done") ?? "done",
+    value: UNKNOWN,
+  };
+}
+
+function statusOf(top: ForeignSpan): FinishRecord["status"] {
+  const said = top.attributes[WORK.runStatus] ?? workOf(top, new Map())?.state;
+  // What was exported while it was live will go no further here.
+  if (said === "pending" || said === "running" || said === "paused") return "interrupted";
+  return (
+    ENDINGS.find((one) => one === said) ?? (top.status?.code === SpanStatusCode.ERROR ? "failed" : "done")
+  );
 }

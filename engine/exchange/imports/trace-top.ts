@@ -18,8 +18,8 @@ export interface Top {
  * the first case can the trace be over. `spans` are in the order of their starts.
  */
 export function topOf(spans: ForeignSpan[], arrival: Arrival): Top {
-  const root = spans.find(({ parent }) => parent === null);
-  if (root) return { spans: [root], inferred: false };
+  const roots = spans.filter(({ parent }) => parent === null);
+  if (roots.length > 0) return { spans: roots, inferred: false };
   const ids = new Set<string | null>(spans.map(({ id }) => id));
   const orphans = spans.filter(({ parent }) => !ids.has(parent));
   if (orphans.every(hasRemoteParent)) return { spans: orphans, inferred: false };
