@@ -121,7 +121,7 @@ def c(settings: Settings):
       home.write("settings.py", SETTINGS[kind](99));
       expect(await launcher.sources.version("c.py")).toBe(1);
       const typed = { "optimizer.note": "hot", ...(kind === "pydantic" && { aliased: '{"cut_off": 2}' }) };
-      const [id] = await launcher.start({
+      const [{ id }] = await launcher.start({
         file: "c.py",
         runs: [typed],
         shown: { "optimizer.steps": "8" },

@@ -42,7 +42,7 @@ export function hostFunctions(
   };
   const queries = maskedQueries(workspace, { ...runQueries(index), settingsOfRun }, mask);
   const steer = steering(workspace, index, launcher);
-  const sweeps = new Sweeps(workspace, launcher);
+  const sweeps = new Sweeps(launcher);
   return {
     ...queries,
     workspace: () => ({
@@ -83,9 +83,9 @@ export function hostFunctions(
     campaignSource: (listed) => sourceOfListed(workspace, listed),
     loadCampaign: (file) => launcher.load(file),
     async start(request) {
-      const ids = await launcher.start(request);
+      const launched = await launcher.start(request);
       await index.refresh();
-      return ids;
+      return launched.map(({ id }) => id);
     },
     ...steer,
     async control(run, command) {

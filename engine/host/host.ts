@@ -24,6 +24,8 @@ interface Work {
   runsInProgress(): number;
   /** Their batch jobs, which closing would leave with Slurm. */
   jobsInFlight(): number;
+  /** Whether closing would lose a notebook's variables. */
+  hasKernel(): boolean;
   close(): Promise<void>;
 }
 
@@ -78,6 +80,7 @@ export function openWorkspace(
     functions,
     runsInProgress: () => launcher.runsInProgress + notebooks.inProgress,
     jobsInFlight: () => launcher.jobsInFlight,
+    hasKernel: () => notebooks.hasKernel,
     async close() {
       await Promise.all([launcher.close(), notebooks.close()]);
       await index.close();

@@ -23,13 +23,24 @@ const echoing = (fields: string) =>
 test("a sweep takes a campaign that is listed as FILE#NAME, as a project's graphs are", async () => {
   const { home, launcher } = launcherOf({ "c.ts": echoing("a: z.number().max(5)") });
   const sweep = { file: "c.ts#c", runs: [{ a: "1" }, { a: "9" }], detach: false, limit: 1 };
-  await expect(new Sweeps(home.dir, launcher).start(sweep)).rejects.toThrow("(--a) cannot be 9");
+  await expect(new Sweeps(launcher).start(sweep)).rejects.toThrow("(--a) cannot be 9");
   expect(listRuns(home.dir)).toEqual([]);
+});
+
+test("a sweep loads its runs a batch at a time, however many may go at once", async () => {
+  const { launcher } = launcherOf({ "c.ts": echoing("a: z.number()") });
+  const start = vi.spyOn(launcher, "start").mockRejectedValue(new Error("No room"));
+  const sweeps = new Sweeps(launcher);
+  const runs = Array.from({ length: 200 }, (_, a) => ({ a: String(a) }));
+  await sweeps.start({ file: "c.ts", runs, detach: false, limit: 200 });
+  await until(() => sweeps.list()[0]?.problem === "No room");
+  expect(start.mock.calls.map(([request]) => request.runs)).toEqual([runs.slice(0, 16)]);
+  expect(sweeps.list()).toMatchObject([{ total: 200, waiting: 0, running: 0, ended: 0 }]);
 });
 
 test("a resume reads its settings by the campaign as it is now", async () => {
   const { home, launcher } = launcherOf({ "c.ts": echoing("a: z.number()") });
-  const [id] = await launcher.start({ file: "c.ts", runs: [{ a: "1" }], detach: false });
+  const [{ id }] = await launcher.start({ file: "c.ts", runs: [{ a: "1" }], detach: false });
   const run = new Run(home.runDir(id));
   await run.result();
   await launcher.resume(id, { settings: { a: "2" }, detach: false });

@@ -23,7 +23,11 @@ export class Launcher {
   private readonly loading = new Map<Promise<unknown>, AbortController>();
   private closed = false;
 
-  constructor(private readonly workspace: string) {}
+  /** With `detachAll`, every run gets a process of its own, whatever the window asks for. */
+  constructor(
+    private readonly workspace: string,
+    private readonly options = { detachAll: false },
+  ) {}
 
   get runsInProgress(): number {
     return this.attached.size;
@@ -52,10 +56,10 @@ export class Launcher {
     );
   }
 
-  start({ file: listed, runs, shown, detach, paused, limits = {} }: StartRequest): Promise<string[]> {
-    return this.keep(detach, (signal) => {
+  start({ file: listed, runs, shown, detach, paused, limits = {} }: StartRequest): Promise<LaunchedRun[]> {
+    return this.keep(detach, (common) => {
       const { file, name } = splitListed(this.workspace, listed);
-      const options = { detach, paused, name, signal, given: () => ({ limits: parseLimits(limits) }) };
+      const options = { ...common, paused, name, given: () => ({ limits: parseLimits(limits) }) };
       const settings = runs.map((typed) => (info: CampaignInfo) => {
         const form = formSettings(info, typed, shown);
         if (form.outdated) this.sources.outdate(listed);
@@ -71,20 +75,19 @@ export class Launcher {
     answers?: unknown[],
   ): Promise<void> {
     const replay: ReplayOptions = { retryFailed, onChange, rerun, keepLonger };
-    await this.keep(detach, async (signal) => [
+    await this.keep(detach, async (common) => [
       await resumeRun(await this.folderOf(run), parsed(settings), {
-        detach,
+        ...common,
         paused,
         given: () => ({ replay, limits: parseLimits(limits) }),
         answers,
-        signal,
       }),
     ]);
   }
 
   async send(run: string, { input, detach }: SendRequest): Promise<void> {
-    await this.keep(detach, async (signal) => [
-      await sendTurn(await this.folderOf(run), parsed(input), { detach, signal }),
+    await this.keep(detach, async (common) => [
+      await sendTurn(await this.folderOf(run), parsed(input), common),
     ]);
   }
 
@@ -92,17 +95,16 @@ export class Launcher {
     run: string,
     { at, state, settings, detach, paused, limits = {} }: ForkRequest,
   ): Promise<string> {
-    const [id = ""] = await this.keep(detach, async (signal) => {
+    const [launched] = await this.keep(detach, async (common) => {
       const fork = await forkRun(await this.folderOf(run), pointOf(at), state, parsed(settings), {
-        detach,
+        ...common,
         paused,
         given: () => ({ limits: parseLimits(limits) }),
-        signal,
       });
-      await confirmFork(fork, signal);
+      await confirmFork(fork, common.signal);
       return [fork];
     });
-    return id;
+    return (launched as LaunchedRun).id;
   }
 
   /** Leaves the runs in progress `interrupted`. Detached ones go on. */
@@ -115,14 +117,18 @@ export class Launcher {
     for (const notice of runs.flatMap(({ dir }) => jobsLeftNotice(dir) ?? [])) console.error(notice);
   }
 
-  private keep(detach: boolean, launch: (signal: AbortSignal) => Promise<LaunchedRun[]>): Promise<string[]> {
+  private keep(
+    asksToDetach: boolean,
+    launch: (common: { detach: boolean; signal: AbortSignal }) => Promise<LaunchedRun[]>,
+  ): Promise<LaunchedRun[]> {
+    const detach = asksToDetach || this.options.detachAll;
     return this.whileOpen(async (signal) => {
-      const launched = await launch(signal);
+      const launched = await launch({ detach, signal });
       for (const run of detach ? [] : launched) {
         this.attached.add(run);
         void run.ended.then(() => this.attached.delete(run));
       }
-      return launched.map((run) => run.id);
+      return launched;
     });
   }
 

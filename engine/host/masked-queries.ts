@@ -1,8 +1,8 @@
+import path from "node:path";
 import { readFoundKeys } from "../store/journal/found-keys.ts";
 import { maskFor } from "../store/runs/known-keys.ts";
 import { runIds, runsDir } from "../store/runs/workspace.ts";
 import { InputError } from "../system/input-error.ts";
-import path from "node:path";
 
 /** How long the host may take to learn of a key in a run that is only listed, or in `.env`. */
 const REFRESH_MS = 2000;
@@ -10,7 +10,7 @@ const REFRESH_MS = 2000;
 type Mask = ReturnType<typeof maskFor>;
 type Query = (...args: never[]) => unknown;
 
-/** The same queries, with known keys masked in their answers and errors. */
+/** The same queries, with known keys masked in their answers. */
 export function maskedQueries<Queries extends Record<string, Query>>(
   workspace: string,
   queries: Queries,

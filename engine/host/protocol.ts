@@ -43,6 +43,7 @@ export type { Excerpt, Failure } from "../views/panes/failure.ts";
 export type * from "../views/run-table/protocol.ts";
 export type * from "../views/tasks/protocol.ts";
 export type { Change, StateField, StateView } from "../views/panes/state.ts";
+export type { ValueTable } from "../views/panes/value-table.ts";
 export type { WindowFunctions, WorkspaceInfo } from "../views/protocol.ts";
 export type { Utterance } from "../views/spans/conversation.ts";
 export type { UsageEntry, UsageGrouping } from "../views/spans/model-calls.ts";
@@ -142,4 +143,3 @@ export interface ForkRequest extends Launching {
   state: Record<string, Json>;
   settings: TypedSettings;
 }
-export type { ValueTable } from "../views/panes/value-table.ts";

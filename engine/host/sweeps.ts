@@ -1,13 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../flow/errors.ts";
+import type { LaunchedRun } from "../running/launch.ts";
+import { newSweepTag, RunQueue } from "../running/sweep.ts";
+import { changeLabels } from "../store/runs/labels-file.ts";
 import { InputError } from "../system/input-error.ts";
-import { newSweepTag } from "../running/sweep.ts";
-import { liveOwner } from "../store/runs/owner.ts";
-import { runDir } from "../store/runs/workspace.ts";
 import type { Launcher } from "./launcher.ts";
 import type { StartRequest } from "./protocol.ts";
-import { changeLabels } from "../store/runs/labels-file.ts";
-
-const POLL_MS = 50;
 
 export interface SweepRequest extends StartRequest {
   /** The most runs that go at once. */
@@ -27,15 +24,12 @@ export interface SweepState {
 
 /** Starts many runs, a few at a time. What waits is known only to this host, and ends with it. */
 export class Sweeps {
-  private readonly sweeps = new Map<string, { state: SweepState; queue: StartRequest["runs"] }>();
+  private readonly sweeps = new Map<string, { state: SweepState; stopping: AbortController }>();
 
-  constructor(
-    private readonly workspace: string,
-    private readonly launcher: Launcher,
-  ) {}
+  constructor(private readonly launcher: Launcher) {}
 
   list(): SweepState[] {
-    return [...this.sweeps.values()].map(({ state, queue }) => ({ ...state, waiting: queue.length }));
+    return [...this.sweeps.values()].map(({ state }) => ({ ...state }));
   }
 
   /** Gives its tag. If any run's settings are wrong, none is started. */
@@ -43,32 +37,42 @@ export class Sweeps {
     if (!Number.isInteger(limit) || limit < 1)
       throw new InputError("The limit on runs at once must be a whole number, 1 or more.");
     await this.launcher.load(request.file, request.runs, request.shown);
-    const tag = newSweepTag();
-    const queue = [...request.runs];
-    const state: SweepState = { tag, total: queue.length, running: 0, ended: 0, waiting: 0, problem: null };
-    this.sweeps.set(tag, { state, queue });
-    const work = async (): Promise<void> => {
-      for (let settings = queue.shift(); settings; settings = queue.shift()) {
-        state.running++;
-        try {
-          const [id = ""] = await this.launcher.start({ ...request, runs: [settings] });
-          changeLabels(runDir(this.workspace, id), { tags: [tag] }, { tags: [] });
-          // A detached run must not keep a host alive that is closing.
-          while (liveOwner(runDir(this.workspace, id))) await sleep(POLL_MS, null, { ref: false });
-          state.ended++;
-        } catch (error) {
-          state.problem = (error as Error).message;
-          queue.length = 0;
-        }
-        state.running--;
-      }
+    const [tag, total] = [newSweepTag(), request.runs.length];
+    const state: SweepState = { tag, total, running: 0, ended: 0, waiting: total, problem: null };
+    const stopping = new AbortController();
+    this.sweeps.set(tag, { state, stopping });
+    const queue = new RunQueue(request.runs, limit, (runs) => this.launch({ ...request, runs }, state));
+    const startAll = async (): Promise<void> => {
+      while (queue.waiting > 0) await queue.next(stopping.signal);
     };
-    for (let lane = 0; lane < Math.min(limit, state.total); lane++) void work();
+    startAll().catch((error: unknown) => {
+      if (error !== stopping.signal.reason) state.problem = messageOf(error);
+      state.waiting = 0;
+    });
     return tag;
   }
 
   /** Drops the runs that wait. Those in progress go on. */
   stop(tag: string): void {
-    this.sweeps.get(tag)?.queue.splice(0);
+    const sweep = this.sweeps.get(tag);
+    if (!sweep) return;
+    sweep.state.waiting = 0;
+    sweep.stopping.abort();
+  }
+
+  /** A run counts as running from when it begins to load. */
+  private async launch(request: StartRequest, state: SweepState): Promise<LaunchedRun[]> {
+    const { length } = request.runs;
+    state.waiting -= length;
+    state.running += length;
+    const launched = await this.launcher.start(request).finally(() => {
+      state.running -= length;
+    });
+    for (const { dir, ended } of launched) {
+      state.running++;
+      void ended.then(() => Object.assign(state, { running: state.running - 1, ended: state.ended + 1 }));
+      changeLabels(dir, { tags: [state.tag] }, { tags: [] });
+    }
+    return launched;
   }
 }

@@ -137,6 +137,7 @@ test("notebooks are found and made, and none is made over another", async () => 
 test("a source file is saved only over the version that was read", () => {
   const { host, read } = openWorkspace({ "c.ts": "one" });
   const { version } = host.readSource("c.ts");
+  expect(() => host.saveSource("c.ts", "é".repeat(600_000), version)).toThrow("was not saved");
   expect(host.saveSource("c.ts", "two", version).saved).toBe(true);
   expect(host.saveSource("c.ts", "three", version)).toMatchObject({ saved: false, text: "two" });
   expect(read("c.ts")).toBe("two");

@@ -57,6 +57,10 @@ export class Notebooks {
     readPicture: (file, picture) => this.readPicture(path.join(path.dirname(file), picture)),
     readSource: (file) => this.readSource(file),
     saveSource: (file, text, version) => {
+      if (Buffer.byteLength(text) > MAX_SOURCE_MEGABYTES * 2 ** 20)
+        throw new InputError(
+          `${file} was not saved: it would be larger than the ${MAX_SOURCE_MEGABYTES} MB that can be opened.`,
+        );
       const saved = this.readSource(file).version === version;
       if (saved) writeText(confine(this.workspace, file), file, text);
       return { ...this.readSource(file), saved };
@@ -78,6 +82,10 @@ export class Notebooks {
       ({ executions }) => executions.runsInProgress || Number(Boolean(executions.running)),
     );
     return each.reduce((sum, count) => sum + count, 0);
+  }
+
+  get hasKernel(): boolean {
+    return this.opened.all.some(({ executions }) => executions.started);
   }
 
   async close(): Promise<void> {
@@ -147,7 +155,7 @@ export class Notebooks {
 }
 
 async function isNotebook(file: string): Promise<boolean> {
-  if (file.endsWith(".ipynb")) return true;
+  if (/\.ipynb$/i.test(file)) return true;
   const language = scriptLanguage(file);
   if (!language || (await fs.promises.stat(file)).size > MAX_SOURCE_MEGABYTES * 2 ** 20) return false;
   return hasMarker(await fs.promises.readFile(file, "utf8"), language);

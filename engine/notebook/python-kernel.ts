@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { shellQuote } from "../system/shell-quote.ts";
 import { describeExit } from "../backends/os/process-group.ts";
 import { detectPython, ORIGINS, resolvePython } from "../backends/python/interpreter.ts";
 import type { PythonChoice } from "../flow/python.ts";
@@ -134,9 +135,8 @@ function environmentOf(workspace: string, notebook: string): NodeJS.ProcessEnv {
 
 function whyNoKernel({ command, from }: PythonChoice, missing: boolean, ending: string): string {
   const python = `${command}, ${ORIGINS[from]}`;
-  const quoted = /^[\w./+-]+$/.test(command) ? command : `'${command.replaceAll("'", "'\\''")}'`;
   if (missing)
-    return `Python cells need ipykernel, and ${python}, has none. Install it: ${quoted} -m pip install ipykernel`;
+    return `Python cells need ipykernel, and ${python}, has none. Install it: ${shellQuote(command)} -m pip install ipykernel`;
   const cause = ending.includes("ENOENT") ? "there is no such file" : `it ${ending}`;
   return `The interpreter ${python}, cannot run Python cells: ${cause}. Name a Python 3.10 or later ${from === "flag" ? "with --python" : "in FLOWSCOPE_PYTHON"}.`;
 }

@@ -7,8 +7,8 @@ import net from "node:net";
 import { messageOf } from "../../flow/errors.ts";
 import { InputError } from "../../system/input-error.ts";
 import { openWorkspace } from "../host.ts";
+import { Launcher } from "../launcher.ts";
 import { closerOf } from "../server.ts";
-import { DetachingLauncher } from "./detaching-launcher.ts";
 import { HOLD_PATH, socketPath } from "./socket-path.ts";
 
 const IDLE_MINUTES = 10;
@@ -22,7 +22,7 @@ async function main(): Promise<void> {
   const workspace = process.cwd();
   const socket = socketPath(workspace);
   const chosenMinutes = idleMinutes(process.env.FLOWSCOPE_HOST_IDLE_MINUTES);
-  const { site, functions, ...work } = openWorkspace(workspace, new DetachingLauncher(workspace));
+  const { site, functions, ...work } = openWorkspace(workspace, new Launcher(workspace, { detachAll: true }));
 
   let links = 0;
   let needed = performance.now() + FIRST_LINK_MS;
@@ -36,16 +36,10 @@ async function main(): Promise<void> {
   const closeServer = closerOf(server);
   if (!(await listenAlone(server, socket))) return work.close();
 
-  let ranCells = false;
-  const { actOnNotebook } = functions;
-  functions.actOnNotebook = (file, actions) => {
-    ranCells ||= actions.some(({ t }) => t === "run");
-    return actOnNotebook(file, actions);
-  };
   const look = async (): Promise<void> => {
     const sweeping = (await functions.sweeps()).some(({ waiting, running }) => waiting + running > 0);
     if (links > 0 || sweeping || work.runsInProgress() > 0) needed = performance.now();
-    const minutes = chosenMinutes ?? (ranCells ? NOTEBOOK_IDLE_MINUTES : IDLE_MINUTES);
+    const minutes = chosenMinutes ?? (work.hasKernel() ? NOTEBOOK_IDLE_MINUTES : IDLE_MINUTES);
     if (performance.now() - needed > minutes * 60_000 + LOOK_MS) await stop();
   };
   const looking = setInterval(() => void look(), LOOK_MS);

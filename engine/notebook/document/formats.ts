@@ -45,6 +45,11 @@ export interface TreeData {
   more?: number;
 }
 
+/** nbformat takes only text under any other media type. */
+export function isJsonType(type: string): boolean {
+  return /^application\/(.*\+)?json$/.test(type);
+}
+
 /** A tree would swell the file, and its text says nearly the same. */
 export function forSaving({ [TREE]: _tree, ...data }: MimeBundle): MimeBundle {
   const table = data[TABLE] as Partial<TableData> | null | undefined;

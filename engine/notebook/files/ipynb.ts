@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, printParseErrorCode, type ParseError } from "jsonc-parser";
 import { z } from "zod";
+import { outsideStrings } from "../../system/outside-strings.ts";
 import { InputError } from "../../system/input-error.ts";
 import { newCell, type Cell, type MimeBundle, type Notebook, type Output } from "../document/document.ts";
-import { forSaving } from "../document/formats.ts";
-import { memberOf, outsideStrings, partsOf, withMembers } from "./json-text.ts";
+import { forSaving, isJsonType } from "../document/formats.ts";
+import { memberOf, partsOf, withMembers } from "./json-text.ts";
 
 /** The latest version whose kinds of cell and output are all known. It is also the first with ids. */
 const KNOWN_MINOR = 5;
@@ -23,10 +24,9 @@ const object = z.custom<Record<string, unknown>>(
   "expected an object",
 );
 const metadata = object.default(() => ({}));
-const isText = (type: string): boolean => !/^application\/(.*\+)?json$/.test(type);
 const bundle = object.transform((data, context) =>
   mapValues(data, (value, type) => {
-    if (!isText(type)) return value;
+    if (isJsonType(type)) return value;
     const joined = text.safeParse(value);
     if (!joined.success) context.addIssue({ code: "custom", path: [type], message: "expected text" });
     return joined.data;

@@ -4,16 +4,11 @@ import { userText } from "../../system/user-text.ts";
 import { publishWith } from "../../system/publish.ts";
 
 /** `name` is what messages call the file. */
-export function readText(
-  file: string,
-  name: string,
-  mostMegabytes: number,
-  marked?: "with its mark",
-): string {
+export function readText(file: string, name: string, maxMegabytes: number, marked?: "with its mark"): string {
   const stats = fs.statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new InputError(`${name} ${stats ? "is not a file" : "does not exist"}.`);
-  if (stats.size > mostMegabytes * 2 ** 20) {
-    throw new InputError(`${name} is larger than the ${mostMegabytes} MB that can be opened.`);
+  if (stats.size > maxMegabytes * 2 ** 20) {
+    throw new InputError(`${name} is larger than the ${maxMegabytes} MB that can be opened.`);
   }
   try {
     fs.accessSync(file, fs.constants.R_OK);

@@ -1,4 +1,5 @@
 import type { MimeBundle, Output } from "../document/document.ts";
+import { isJsonType } from "../document/formats.ts";
 import { stream, tooLarge } from "../document/output-log.ts";
 import type { CellRequest, KernelEvent } from "../kernel/messages.ts";
 import type { CellReport, Display, JupyterMessage, JupyterRequest } from "./messages.ts";
@@ -139,7 +140,7 @@ function errorOutput(error: { ename: string; evalue: string; traceback?: unknown
 /** IPython passes on whatever a raw display holds, and nbformat takes only text under any type that is not JSON's. */
 function displayed({ data, metadata }: Display): { data: MimeBundle; metadata: Record<string, unknown> } {
   const forms = Object.entries(objectOr(data)).map(([type, content]): [string, unknown] => {
-    if (typeof content === "string" || /^application\/(.*\+)?json$/.test(type)) return [type, content];
+    if (typeof content === "string" || isJsonType(type)) return [type, content];
     const lines = Array.isArray(content) && content.every((line) => typeof line === "string");
     return [type, lines ? content.join("") : JSON.stringify(content)];
   });

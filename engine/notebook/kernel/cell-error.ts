@@ -6,6 +6,7 @@ import type { ErrorPlace, Output } from "../document/document.ts";
 import type { CellRequest } from "./messages.ts";
 import { OWN, SCOPE } from "./plain-cell.ts";
 
+const MAX_CAUSES = 5;
 const FRAME = /^\s+at (?:async )?(?:(.*?) \()?(.+?):(\d+):(\d+)\)?$/gm;
 const EXPORT_IT = "In a notebook: define it in a cell of its own, with export before it.";
 /** The engine's messages speak of files and campaigns. These say what the same fix is in a notebook. */
@@ -97,10 +98,8 @@ function cellPlace({ cell, position }: CellRequest, line: number): ErrorPlace {
   return { label: `cell ${position}, line ${line}`, cell, line };
 }
 
-function causesOf(error: Error | undefined): string[] {
-  const causes: string[] = [];
-  for (let link = error; link?.cause instanceof Error && causes.length < 5; link = link.cause)
-    if (!link.message.includes(link.cause.message)) causes.push(`Caused by ${String(link.cause)}`);
-    else causes.push("");
-  return causes.filter(Boolean);
+function causesOf(error: Error | undefined, depth = 0): string[] {
+  if (!(error?.cause instanceof Error) || depth === MAX_CAUSES) return [];
+  const own = error.message.includes(error.cause.message) ? [] : [`Caused by ${String(error.cause)}`];
+  return [...own, ...causesOf(error.cause, depth + 1)];
 }

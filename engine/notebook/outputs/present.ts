@@ -4,7 +4,7 @@ import { inspect } from "node:util";
 import { describeRun } from "../../client/describe-run.ts";
 import { Run } from "../../client/run.ts";
 import type { MimeBundle } from "../document/document.ts";
-import { DISPLAY, RUNS, TREE } from "../document/formats.ts";
+import { DISPLAY, isJsonType, RUNS, TREE } from "../document/formats.ts";
 import { tableOf } from "./table.ts";
 import { treeOf } from "./tree.ts";
 
@@ -30,7 +30,7 @@ export function present(value: unknown): MimeBundle {
 /** Anything else would make the saved file invalid. */
 function checked(bundle: unknown): MimeBundle {
   for (const [type, content] of Object.entries(bundle ?? {})) {
-    if (typeof content === "string" || /^application\/(.*\+)?json$/.test(type)) continue;
+    if (typeof content === "string" || isJsonType(type)) continue;
     throw new TypeError(`The "${type}" form of a displayed value must be a string.`);
   }
   return bundle as MimeBundle;
