@@ -1,7 +1,7 @@
 import { InputError } from "../system/input-error.ts";
 import { csvText } from "../views/csv/csv-text.ts";
 import { differenceOf } from "../views/run-table/difference.ts";
-import { namesText } from "../views/run-table/filter.ts";
+import { namesText } from "../views/panes/filter-text.ts";
 import { byReason, estimateWriter, methodText, unpairedText } from "../views/run-table/group-text.ts";
 import { groupRuns, type Grouping } from "../views/run-table/groups.ts";
 import type { RunFacts } from "../views/run-table/run-facts.ts";

@@ -18,3 +18,9 @@ export function spanIdOf(prefix: string, uid: string | null): string {
   const { kind, number } = parseUid(uid);
   return `${prefix}${KINDS.indexOf(kind)}${number.toString(16).padStart(8, "0")}`;
 }
+
+/** The inverse of `spanIdOf`, for an id that has the run's prefix. */
+export function uidOfSpan(id: string): string | undefined {
+  const kind = KINDS[Number(id.at(-9))];
+  return kind && uidOf(kind, parseInt(id.slice(-8), 16));
+}

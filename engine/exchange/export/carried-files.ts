@@ -5,7 +5,7 @@ import { allOutputs } from "../../views/files/all-outputs.ts";
 import type { FoundFile } from "../../views/files/run-files.ts";
 
 export const MAX_FILE_BYTES = 5e6;
-export const MAX_CARRIED_BYTES = 25e6;
+const MAX_CARRIED_BYTES = 25e6;
 const MAX_LISTED = 50_000;
 
 export interface CarriedFile {

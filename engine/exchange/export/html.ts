@@ -18,8 +18,8 @@ import type { ArchiveHeader } from "./archive.ts";
 import { carriedFiles } from "./carried-files.ts";
 import { DiskFiles } from "../../store/journal/disk-files.ts";
 
-/** What the window reads, besides the journal and users' files. */
 const WRITTEN_WEBHOOK = /\bnotify\s*=[^)]{0,500}https?:\/\//;
+/** What the window reads, besides the journal and users' files. */
 const SHOWN = /^labels\.json$|^(values|output)\/[^.]|^code\/.*\.source\.\w+$/;
 const RECORD = /^\.flowscope\/runs\/[^/]+\/(journal\.jsonl$|values\/)/;
 /** More than the window shows of a log. */

@@ -9,13 +9,13 @@ import type {
   LogRow,
   NodeRow,
   Rows,
+  RunData,
   RunRow,
   SpanRow,
   TableName,
   WorkRow,
 } from "../../store/projection/rows.ts";
 import { runRow } from "../../store/runs/run-record.ts";
-import type { RunData } from "../../store/projection/rows.ts";
 import { isExported } from "./otlp-export.ts";
 import { withPrompt } from "../../store/journal/shared-prompts.ts";
 import { nodeSpan, runSpan, underNode, workSpan } from "../../views/spans/work-spans.ts";

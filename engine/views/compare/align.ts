@@ -1,5 +1,5 @@
-import { isLive, type WorkRow } from "../../store/projection/rows.ts";
-import type { RunData } from "../../store/projection/rows.ts";
+import { groupBy } from "../../system/group-by.ts";
+import { isLive, type RunData, type WorkRow } from "../../store/projection/rows.ts";
 import { readable } from "../../store/projection/work-values.ts";
 import { contentKey } from "./compared-shapes.ts";
 import { betweenLanguages, likenessOf } from "./likeness.ts";
@@ -57,7 +57,7 @@ function childrenByOwner({ tables }: RunData): Map<string | null, WorkRow[]> {
   // An action is no component, so what it starts counts as its caller's.
   const above = (uid: string | null): string | null =>
     uid !== null && callers.has(uid) ? above(callers.get(uid) ?? null) : uid;
-  return group(
+  return groupBy(
     rows.filter((row) => row.kind !== "action" && !row.superseded),
     (row) => above(row.owner),
   );
@@ -68,7 +68,7 @@ function pairBy(
   right: WorkRow[],
   keyOf: (row: WorkRow, side: 0 | 1) => string | null,
 ): { pairs: [WorkRow, WorkRow][]; left: WorkRow[]; right: WorkRow[] } {
-  const waiting = group(right.toReversed(), (row) => keyOf(row, 1));
+  const waiting = groupBy(right.toReversed(), (row) => keyOf(row, 1));
   waiting.delete(null);
   const pairs: [WorkRow, WorkRow][] = [];
   const alone = left.filter((row) => {
@@ -78,13 +78,4 @@ function pairBy(
   });
   const taken = new Set(pairs.map(([, partner]) => partner));
   return { pairs, left: alone, right: right.filter((row) => !taken.has(row)) };
-}
-
-function group<K>(rows: WorkRow[], keyOf: (row: WorkRow) => K): Map<K, WorkRow[]> {
-  const groups = new Map<K, WorkRow[]>();
-  for (const row of rows) {
-    const key = keyOf(row);
-    if (!groups.get(key)?.push(row)) groups.set(key, [row]);
-  }
-  return groups;
 }

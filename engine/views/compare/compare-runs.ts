@@ -2,9 +2,8 @@
 //
 // Work is paired by what it is, never by uid or time, and what a live run has yet to reach is no difference.
 import { currentSteps, isCurrent } from "../../store/projection/current-steps.ts";
-import { currentMetrics, isLive } from "../../store/projection/rows.ts";
+import { currentMetrics, isLive, type RunData } from "../../store/projection/rows.ts";
 import type { Stored } from "../../store/journal/value-reader.ts";
-import type { RunData } from "../../store/projection/rows.ts";
 import { readable } from "../../store/projection/work-values.ts";
 import { diff, type Likeness, type ValueDifference } from "../../values/diff.ts";
 import { formatPath } from "../../values/path.ts";

@@ -1,6 +1,5 @@
-import { isComponent, type WorkRow } from "../../store/projection/rows.ts";
+import { isComponent, type RunData, type WorkRow } from "../../store/projection/rows.ts";
 import type { Stored } from "../../store/journal/value-reader.ts";
-import type { RunData } from "../../store/projection/rows.ts";
 import { readable } from "../../store/projection/work-values.ts";
 import { diff, type ValueDifference } from "../../values/diff.ts";
 import { formatPath, type PathPart } from "../../values/path.ts";

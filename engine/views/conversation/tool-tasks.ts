@@ -2,6 +2,7 @@
 //
 // The record has a span for the call, and the node and step of both. Calls that ran side by side in one node are told
 // apart by their arguments and names.
+import { groupBy } from "../../system/group-by.ts";
 import { pageOfRows } from "../../store/index/pages.ts";
 import type { IndexedRun } from "../../store/index/store.ts";
 import { isCurrent } from "../../store/projection/current-steps.ts";
@@ -29,11 +30,10 @@ export function tasksOfCalls(
   calls: MadeCall[],
   current: StepRow,
 ): Map<MadeCall, CallTasks> {
-  const byNode = new Map<string, [MadeCall, SpanRow][]>();
-  for (const [call, span] of spansOfCalls(data, calls, current)) {
-    const key = `${span.place?.step} ${span.place?.node}`;
-    byNode.set(key, [...(byNode.get(key) ?? []), [call, span]]);
-  }
+  const byNode = groupBy(
+    spansOfCalls(data, calls, current),
+    ([, { place }]) => `${place?.step} ${place?.node}`,
+  );
   const found = new Map<MadeCall, CallTasks>();
   if (byNode.size === 0) return found;
   const inNodes = "kind = 'task' AND step || ' ' || node IN (SELECT value FROM json_each(?))";

@@ -14,7 +14,7 @@ import {
 import type { RunFiles } from "./run-files.ts";
 
 /** Of the latest attempts. The folders of the others can still be opened. */
-export const MAX_SCANNED_FOLDERS = 2000;
+const MAX_SCANNED_FOLDERS = 2000;
 const MAX_NAMES_IN_FOLDER = 200;
 /** Output and folders make no change notice, so a run's series are only kept for a moment. */
 const KEPT_MS = 1000;

@@ -1,6 +1,6 @@
+import { groupBy } from "../../system/group-by.ts";
 import { uidOf } from "../../flow/uid.ts";
-import { currentMetrics, type MetricRow } from "../../store/projection/rows.ts";
-import type { RunData } from "../../store/projection/rows.ts";
+import { currentMetrics, type MetricRow, type RunData } from "../../store/projection/rows.ts";
 import type { MetricSeries } from "./answers.ts";
 
 /** About one for each pixel of a wide plot. */
@@ -17,9 +17,7 @@ export function metricSeries(
   rows: MetricRow[],
   followsCycle: (row: MetricRow) => boolean = () => false,
 ): MetricSeries[] {
-  const byName = new Map<string, MetricRow[]>();
-  for (const row of rows) if (!byName.get(row.name)?.push(row)) byName.set(row.name, [row]);
-  return [...byName].map(([name, points]) => ({
+  return [...groupBy(rows, ({ name }) => name)].map(([name, points]) => ({
     name,
     byCycle: points.every((row) => (row.cycle === null ? followsCycle(row) : row.step === row.cycle)),
     points: thin(points.sort((a, b) => a.step - b.step)).map(({ step, value }) => [step, value]),

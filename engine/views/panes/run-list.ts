@@ -1,3 +1,4 @@
+import { groupBy } from "../../system/group-by.ts";
 import type { RunRow } from "../../store/projection/rows.ts";
 import type { ValueReader } from "../../store/journal/value-reader.ts";
 import { readable } from "../../store/projection/work-values.ts";
@@ -27,8 +28,7 @@ export function runList(listed: ReadonlyMap<string, ListedRun>): RunEntry[] {
 /** A long setting is cut to the part in which it differs from those of its campaign's other runs. */
 export function shortByCampaign<Run extends Pick<WholeEntry, "campaign" | "settings">>(runs: Run[]): Run[] {
   const short = new Map<Run, Settings | undefined>();
-  for (const name of new Set(runs.map(({ campaign }) => campaign))) {
-    const family = runs.filter(({ campaign }) => campaign === name);
+  for (const family of groupBy(runs, ({ campaign }) => campaign).values()) {
     const settings = shortSettings(family.map((run) => run.settings));
     for (const [index, run] of family.entries()) short.set(run, settings[index]);
   }

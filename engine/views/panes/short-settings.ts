@@ -1,3 +1,4 @@
+import { groupBy } from "../../system/group-by.ts";
 import { keysOf, own, type Settings } from "./flat-settings.ts";
 
 const MAX_LENGTH = 28;
@@ -37,11 +38,7 @@ export function shorten(texts: string[]): Map<string, string> {
   };
   const start = texts.length > 1 ? shared(shortest, (text, count) => text.charAt(count)) : 0;
   const end = texts.length > 1 ? shared(shortest - start, (text, count) => text.at(-1 - count) ?? "") : 0;
-  const byHead = new Map<string, string[]>();
-  for (const text of texts) {
-    const head = text.slice(start, Math.min(start + MAX_LENGTH, text.length - end));
-    if (!byHead.get(head)?.push(text)) byHead.set(head, [text]);
-  }
+  const byHead = groupBy(texts, (text) => text.slice(start, Math.min(start + MAX_LENGTH, text.length - end)));
   const short = new Map<string, string>();
   for (const [head, alike] of byHead) {
     const rest = (text: string): string => text.slice(start + head.length);

@@ -1,4 +1,4 @@
-import { namesText } from "./filter.ts";
+import { namesText } from "../panes/filter-text.ts";
 import type { RunFacts } from "./run-facts.ts";
 import { isSeed, keysOf, own, varyingKeys } from "../panes/flat-settings.ts";
 

@@ -1,3 +1,4 @@
+import { plainSigns, QUOTED, unquoted } from "../panes/filter-text.ts";
 import { InputError } from "../../system/input-error.ts";
 
 /** A word to look for has no key. */
@@ -9,7 +10,6 @@ export interface Term {
   quoted: boolean;
 }
 
-const QUOTED = `"[^"]*"|'[^']*'`;
 /** A time of day and a duration's or a size's unit may follow a space. */
 const SPACED = String.raw`\d{4}-\d\d-\d\d \d\d?:\S+|[\d.]+ (?:[kmgt]i?b)(?= |$)|(?:[\d.]+ ?(?:ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)(?: |$|(?=\d)))+(?<= |$)`;
 const TEST = String.raw`(?<key>${QUOTED}|[^\s"<>=!]+)\s*(?<operator>[<>=!]*[<>=])\s*(?<value>${QUOTED}|${SPACED}|\S*)`;
@@ -18,8 +18,7 @@ const TERM = new RegExp(`${TEST}|${FLAG}|${QUOTED}|\\S+`, "gi");
 const OPERATORS = ["<", "<=", ">", ">=", "=", "==", "!="];
 
 export function termsOf(filter: string): Term[] {
-  const straight = filter.replace(/[“”]/g, '"').replace(/[‘’]/g, "'");
-  return [...straight.matchAll(TERM)].flatMap(({ 0: whole, groups = {} }) => {
+  return [...plainSigns(filter).matchAll(TERM)].flatMap(({ 0: whole, groups = {} }) => {
     const { key, operator = "", value = "", flag, given } = groups;
     if (flag !== undefined) {
       const negated = given === undefined && flag.startsWith("no-");
@@ -45,8 +44,4 @@ function term(key: string | undefined, operator: string, typed: string): Term {
   const quoted = text !== typed;
   if (!quoted && text.startsWith('"')) throw new InputError(`The quote in ${typed} is never closed.`);
   return { key, operator, text: (quoted ? text : text.trim().replace(/,$/, "")).toLowerCase(), quoted };
-}
-
-function unquoted(text: string): string {
-  return text.replace(/^(["'])(.*)\1$/s, "$2");
 }

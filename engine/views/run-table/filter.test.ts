@@ -43,6 +43,7 @@ test.each([
   ["  loss  <=  0 ", "zero"],
   ["rate = .5 and loss > 0", "some"],
   ["rate=0.5, loss>0", "some"],
+  ["loss ≤ 0.25 loss ≥ −1 rate ≠ 2", "zero,some"],
   ["rate=2,10", "nan,big"],
   ["loss=nan", "nan"],
   ["rate!=0.5", "none,nan,big"],
@@ -98,6 +99,14 @@ test("a setting keeps its name, and the run's own is then under run.", () => {
   expect(["tag=x", "run.tag=x", "duration>10"].map((filter) => kept(filter, runs))).toEqual(["a", "b", "a"]);
   expect(kept("tag=x", [...runs, facts("c", {}, {}, tagged("x"))])).toBe("a,c");
   expect(() => kept("duration>5s", runs)).toThrow("write run.duration");
+});
+
+test("signs and apostrophes in quotes are text", () => {
+  const runs = [
+    facts("typeset", { prompt: "Hooke’s x ≤ −1" }, {}),
+    facts("plain", { prompt: "Hooke's x <= -1" }, {}),
+  ];
+  expect(kept("prompt=“Hooke’s x ≤ −1”", runs)).toBe("typeset");
 });
 
 test("sizes are tested in any unit, and one that is not yet known passes no test", () => {

@@ -1,3 +1,4 @@
+import { namesText, ORDERS } from "../panes/filter-text.ts";
 import { InputError } from "../../system/input-error.ts";
 import { parseSize } from "../../system/size-text.ts";
 import { termsOf, type Term as TypedTerm } from "./filter-terms.ts";
@@ -10,15 +11,7 @@ type Test = (run: RunFacts) => boolean;
 /** A run has several tags, and may lack a setting. */
 type Values = (run: RunFacts) => (SettingValue | undefined)[];
 
-const MAX_NAMES_LISTED = 20;
 const STATUSES = ["running", "paused", "done", "failed", "cancelled", "interrupted", "unreadable"];
-
-const ORDERS = new Map<string, (a: number, b: number) => boolean>([
-  ["<", (a, b) => a < b],
-  ["<=", (a, b) => a <= b],
-  [">", (a, b) => a > b],
-  [">=", (a, b) => a >= b],
-]);
 
 const FACTS: Record<string, (term: Term) => Test> = {
   id: (term) => textTest(term, ({ id }) => [id]),
@@ -50,10 +43,6 @@ export function filterRuns<Run extends RunFacts>(runs: Run[], filter: string, st
   );
   const tests = [...terms, ...ofLabels].map((term) => testOf(term, runs));
   return runs.filter((run) => tests.every((test) => test(run)));
-}
-
-export function namesText(names: string[]): string {
-  return names.slice(0, MAX_NAMES_LISTED).join(", ") + (names.length > MAX_NAMES_LISTED ? ", …" : "");
 }
 
 function testOf(term: Term, runs: RunFacts[]): Test {

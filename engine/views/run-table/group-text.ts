@@ -1,7 +1,8 @@
 // The words and figures of a grouping, which the window and the command line share.
+import { groupBy } from "../../system/group-by.ts";
 import type { LeftOut } from "./counted-runs.ts";
 import type { Difference } from "./difference.ts";
-import { namesText } from "./filter.ts";
+import { namesText } from "../panes/filter-text.ts";
 import type { Estimate } from "./statistics.ts";
 
 export interface EstimateText {
@@ -45,7 +46,8 @@ export function unpairedText(differences: Difference[]): string[] {
 }
 
 export function byReason(leftOut: LeftOut[]): { reason: string; ids: string[] }[] {
-  const ids = new Map<string, string[]>();
-  for (const { id, reason } of leftOut) if (!ids.get(reason)?.push(id)) ids.set(reason, [id]);
-  return [...ids].map(([reason, all]) => ({ reason, ids: all }));
+  return [...groupBy(leftOut, ({ reason }) => reason)].map(([reason, all]) => ({
+    reason,
+    ids: all.map(({ id }) => id),
+  }));
 }

@@ -1,7 +1,7 @@
 import { InputError } from "../../system/input-error.ts";
 import { cautionsOf } from "./cautions.ts";
 import { independent, unfit, type LeftOut } from "./counted-runs.ts";
-import { namesText } from "./filter.ts";
+import { namesText } from "../panes/filter-text.ts";
 import type { RunFacts } from "./run-facts.ts";
 import { keysOf, namesLike, own, settingAt, varyingKeys, type SettingValue } from "../panes/flat-settings.ts";
 import { shortSettings } from "../panes/short-settings.ts";

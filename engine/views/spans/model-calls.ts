@@ -1,4 +1,5 @@
-import type { Page } from "../../store/index/pages.ts";
+import { startOfPage, type Page } from "../../store/index/pages.ts";
+import { MAX_ROWS } from "../panes/answering.ts";
 import type { SpanRow } from "../../store/projection/rows.ts";
 import { readPrices } from "../../store/usage/prices.ts";
 import { modelCalls, runUsage, sumUsage, type Prices, type Usage } from "../../store/usage/usage.ts";
@@ -7,8 +8,6 @@ import type { Trace } from "../timeline/trace.ts";
 import { spanEntry, type SpanEntry } from "./span-tree.ts";
 import type { TracedRun } from "../timeline/traces.ts";
 import type { Files } from "../../store/journal/files.ts";
-
-const MAX_ROWS = 500;
 
 export type UsageGrouping = "call" | "decision" | "node" | "cycle";
 
@@ -63,7 +62,7 @@ export function usagePage(
     });
   }
   const size = Math.min(limit, MAX_ROWS);
-  const start = offset < 0 ? Math.max(0, rows.length - size) : offset;
+  const start = startOfPage(rows.length, offset, size);
   return {
     total: rows.length,
     offset: start,

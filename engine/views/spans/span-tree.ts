@@ -1,11 +1,10 @@
 // A run as a trace: its tree of spans, and in this folder also one span's details and the usage of models.
 import type { WorkState } from "../../flow/events.ts";
-import type { Page } from "../../store/index/pages.ts";
+import { startOfPage, type Page } from "../../store/index/pages.ts";
+import { MAX_ROWS } from "../panes/answering.ts";
 import type { Item, ItemKind } from "../timeline/item.ts";
 import type { Trace } from "../timeline/trace.ts";
 import type { TracedRun } from "../timeline/traces.ts";
-
-const MAX_ROWS = 500;
 
 export interface SpanQuestion {
   /** Keeps the spans whose name or id holds this, and those above them. */
@@ -40,7 +39,7 @@ export function spanPage(
 ): Page<SpanEntry> {
   const rows = rowsOf(data, question);
   const size = Math.min(limit, MAX_ROWS);
-  const start = offset < 0 ? Math.max(0, rows.length - size) : offset;
+  const start = startOfPage(rows.length, offset, size);
   const entries = rows.slice(start, start + size).map((item) => spanEntry(item, data.run.started));
   return { total: rows.length, offset: start, rows: entries };
 }

@@ -3,8 +3,7 @@ import { SpanKind, SpanStatusCode } from "@opentelemetry/api";
 import { spanIdOf, uidOf } from "../../flow/uid.ts";
 import { withPrompt } from "../../store/journal/shared-prompts.ts";
 import type { Attributes } from "../../store/journal/records.ts";
-import type { NodeRow, RunRow, SpanRow, WorkRow } from "../../store/projection/rows.ts";
-import type { RunData } from "../../store/projection/rows.ts";
+import type { NodeRow, RunData, RunRow, SpanRow, WorkRow } from "../../store/projection/rows.ts";
 import type { ErrorSummary } from "../../values/error-summary.ts";
 
 /** The attributes of derived spans from which an import makes work again. */

@@ -1,10 +1,10 @@
 // The task table's filter on values, as in `energy < -3 formula ~ Cu`.
+import { namesText, ORDERS, plainSigns, QUOTED, unquoted } from "../panes/filter-text.ts";
 import { InputError } from "../../system/input-error.ts";
 import { isPreview, numberIn, textOf } from "./cells.ts";
 import { cellAt, pathsOf, type FieldRow } from "./field-index.ts";
 import type { FieldCell } from "./protocol.ts";
 
-const QUOTED = String.raw`"[^"]*"|'[^']*'`;
 const TERM = new RegExp(
   String.raw`((?:\["[^"]*"\]|[^\s<>=!~"'])+)\s*(<=|>=|!=|==?|<|>|~)\s*(${QUOTED}|\S*)|(${QUOTED}|\S+)`,
   "g",
@@ -17,26 +17,13 @@ const NAMED_NUMBERS = new Map([
   ["-inf", -Infinity],
   ["-infinity", -Infinity],
 ]);
-const ORDERS: Record<string, (a: number | string, b: number | string) => boolean> = {
-  "<": (a, b) => a < b,
-  "<=": (a, b) => a <= b,
-  ">": (a, b) => a > b,
-  ">=": (a, b) => a >= b,
-};
-const MAX_NAMED = 12;
 
 type Test = (row: FieldRow) => boolean;
 
 /** Keeps the rows that meet every term. A word with no field is looked for in all of a row's values. */
 export function filterRows(rows: FieldRow[], text: string): FieldRow[] {
   if (rows.length === 0) return rows;
-  // As they come from a paper or a word processor.
-  const plain = text
-    .replaceAll("−", "-")
-    .replaceAll("≤", "<=")
-    .replaceAll("≥", ">=")
-    .replaceAll(/[“”]/g, '"');
-  const tests = [...plain.matchAll(TERM)].flatMap(
+  const tests = [...plainSigns(text).matchAll(TERM)].flatMap(
     ([term, name = "", sign = "", value = "", word]): Test[] => {
       if (word === undefined) return [comparison(rows, name, sign, value.replace(/,$/, ""))];
       if (/^(and|&&|,)$/i.test(word)) return [];
@@ -56,7 +43,7 @@ function comparison(rows: FieldRow[], name: string, sign: string, typed: string)
   if (typed === "") throw new InputError(`Give a value after "${name} ${sign}".`);
   const value = unquoted(typed);
   const number = value === typed ? numberOf(value) : undefined;
-  const order = ORDERS[sign];
+  const order = ORDERS.get(sign);
   const on =
     (test: (cell: FieldCell) => boolean): Test =>
     (row) => {
@@ -106,18 +93,13 @@ function pathNamed(name: string, rows: FieldRow[]): string {
     !row.paths.has(path) || JSON.stringify(cellAt(row, path)) === JSON.stringify(cellAt(row, only ?? ""));
   if (only !== undefined && found.slice(1).every((path) => rows.every((row) => repeats(row, path))))
     return only;
-  const listed = (some: string[]): string =>
-    some.slice(0, MAX_NAMED).join(", ") + (some.length > MAX_NAMED ? ", …" : "");
   if (only !== undefined)
-    throw new InputError(`"${name}" could be any of ${listed(found)}. Give more of it.`);
-  const known = paths.length === 0 ? "They have no arguments and no results." : `They have ${listed(paths)}.`;
+    throw new InputError(`"${name}" could be any of ${namesText(found)}. Give more of it.`);
+  const known =
+    paths.length === 0 ? "They have no arguments and no results." : `They have ${namesText(paths)}.`;
   throw new InputError(`None of these tasks has "${name}". ${known}`);
 }
 
 function numberOf(text: string): number | undefined {
   return NUMBER.test(text) ? Number(text) : NAMED_NUMBERS.get(text.toLowerCase());
-}
-
-function unquoted(text: string): string {
-  return /^(["']).*\1$/s.test(text) ? text.slice(1, -1) : text;
 }

@@ -27,11 +27,9 @@ export type Fields = Map<string, Encoded>;
  */
 export function argumentFields(args: Encoded, parameters: readonly string[] = []): Fields {
   const given = Array.isArray(args) ? args : [args];
-  const entries = given.flatMap((node, index): [PathPart, Encoded][] => {
-    const tag = tagged(node);
-    const isKeywords = tag?.$ === "python" && tag.type === "keywords";
-    return isKeywords ? childrenOf(shapeOf(node)) : [[parameters[index] || index, node]];
-  });
+  const entries = given.flatMap((node, index): [PathPart, Encoded][] =>
+    isKeywords(node) ? childrenOf(shapeOf(node)) : [[parameters[index] || index, node]],
+  );
   const fields: Fields = new Map();
   const [first] = entries;
   // As in `({ metal, size }) => …`, whose keys are the names.
@@ -40,6 +38,12 @@ export function argumentFields(args: Encoded, parameters: readonly string[] = []
   else if (entries.length > MAX_FIELDS) fields.set("args", args);
   else for (const [key, node] of entries) addFields(fields, pathOf("args", key), node, 1);
   return fields;
+}
+
+/** Whether it holds a Python call's keyword arguments. */
+export function isKeywords(node: Encoded): boolean {
+  const tag = tagged(node);
+  return tag?.$ === "python" && tag.type === "keywords";
 }
 
 /** `result` is unshared. */

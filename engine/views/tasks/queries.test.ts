@@ -55,6 +55,7 @@ test.each([
   [{ where: "result.energy = nan" }, "2"],
   [{ where: "energy=missing", name: "relax" }, "47"],
   [{ where: "args.formula=Co" }, "4"],
+  [{ where: "args.formula = ‘Co’" }, "4"],
   [{ where: "args.formula ~ co" }, "34"],
   [{ where: "result.energy = missing", state: "failed" }, "7"],
   [{ where: "ni" }, "56"],

@@ -1,6 +1,6 @@
 import { ACCEPT } from "../../accept/names.ts";
 import type { WorkKind } from "../../flow/events.ts";
-import { spanIdOf, uidOf } from "../../flow/uid.ts";
+import { spanIdOf, uidOfSpan } from "../../flow/uid.ts";
 import type { NodeRow, Rows, RunRow, SpanRow, WorkRow } from "../../store/projection/rows.ts";
 import { usageAttributes } from "../../telemetry/conventions.ts";
 import { CANCELLED } from "../../telemetry/call-names.ts";
@@ -13,7 +13,6 @@ const ROOT_ID = "run";
 
 const ERROR_STATUS = 2;
 const NO_WAIT: Bar = { start: -Infinity, end: -Infinity, look: "waiting", lane: null, weight: 0 };
-const WORK_KINDS: WorkKind[] = ["task", "block", "service", "action", "cycle"];
 
 /** In the order in which they are taken: owners come before what they own. */
 export const TRACED_TABLES = ["work", "spans", "nodes"] as const;
@@ -89,8 +88,7 @@ export class Trace {
     const { spanPrefix, spans, root, work } = this;
     if (spans.has(id) || this.imported || !id.startsWith(spanPrefix)) return spans.get(id);
     if (id === spanIdOf(spanPrefix, null)) return root;
-    const kind = WORK_KINDS[Number(id.at(-9))];
-    return kind && work.get(uidOf(kind, parseInt(id.slice(-8), 16)));
+    return work.get(uidOfSpan(id) ?? "");
   }
 
   /** The dependency that ended last, or one that has not ended. */

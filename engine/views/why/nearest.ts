@@ -1,10 +1,11 @@
 import type { TaskOrigin } from "../../store/journal/cache-records.ts";
 import type { WorkRow } from "../../store/projection/rows.ts";
 import { diff } from "../../values/diff.ts";
-import { tagged, type Encoded } from "../../values/encoded.ts";
+import type { Encoded } from "../../values/encoded.ts";
 import { exactForm } from "../../values/hash.ts";
 import { formatPath, type PathPart } from "../../values/path.ts";
 import { childrenOf, shapeOf } from "../../values/shape.ts";
+import { isKeywords } from "../tasks/fields.ts";
 
 const MAX_DIFFERENCES = 20;
 const MAX_NAMED = 6;
@@ -63,11 +64,6 @@ function argumentDifferences(before: Encoded, after: Encoded, parameters: string
     return ["an argument is passed by name in one, and by position in the other"];
   const [sortedBefore, sortedAfter] = [before, after].map((args) => exactForm(args, { sortKeys: true }).text);
   return [sortedBefore === sortedAfter ? "the order of keys in the arguments" : "the type of an argument"];
-}
-
-function isKeywords(node: Encoded): boolean {
-  const tag = tagged(node);
-  return tag?.$ === "python" && tag.type === "keywords";
 }
 
 function positional(args: Encoded): Encoded[] {

@@ -1,10 +1,11 @@
+import { groupBy } from "../../../system/group-by.ts";
 import type { Files } from "../../../store/journal/files.ts";
 import type { RunData, SpanRow } from "../../../store/projection/rows.ts";
 import { factOf } from "../../../telemetry/conventions.ts";
 import { readPrices } from "../../../store/usage/prices.ts";
 import { modelCalls, sumUsage } from "../../../store/usage/usage.ts";
 import { allSpans } from "../../../views/spans/work-spans.ts";
-import { code, counted, grouped, table } from "./markdown.ts";
+import { code, counted, table } from "./markdown.ts";
 
 const ABOUT = ["provider", "requestModel", "responseModel", "temperature"] as const;
 
@@ -20,7 +21,7 @@ export function modelsSection(data: RunData, workspace: Files): string[] {
       value == null ? "not recorded" : code(typeof value === "string" ? value : JSON.stringify(value)),
     );
   const tokens = (count: number | null): string => (count === null ? "not measured" : counted(count));
-  const rows = grouped(calls, (call) => String(about(call))).map((group) => {
+  const rows = [...groupBy(calls, (call) => String(about(call))).values()].map((group) => {
     const { input, output } = sumUsage(group);
     return [...about(group[0]), counted(group.length), tokens(input), tokens(output)];
   });

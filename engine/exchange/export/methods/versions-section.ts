@@ -1,6 +1,7 @@
+import { groupBy } from "../../../system/group-by.ts";
 import type { Provenance } from "../../../store/journal/records.ts";
 import type { RunData } from "../../../store/projection/rows.ts";
-import { code, counted, grouped, list, table } from "./markdown.ts";
+import { code, counted, list, table } from "./markdown.ts";
 
 const MAX_PROGRAMS = 50;
 const MAX_ARGV = 400;
@@ -9,7 +10,7 @@ export function versionsSection({ tables }: RunData): string[] {
   const described = tables
     .all("starts")
     .map(({ provenance }, index) => ({ number: index + 1, facts: factsOf(provenance) }));
-  const groups = grouped(described, ({ facts }) => String(facts));
+  const groups = [...groupBy(described, ({ facts }) => String(facts)).values()];
   const parts = groups.flatMap((group) => [
     ...(groups.length > 1 ? [`### Start ${group.map(({ number }) => number).join(", ")}`] : []),
     list(group[0].facts),
@@ -23,9 +24,11 @@ export function commandsSection({ tables }: RunData): string[] {
     .filter(({ command }) => command)
     .flatMap(({ name, uid, history }) => history.map(({ program }) => ({ name, uid, program })));
   if (attempts.length === 0) return [];
-  const groups = grouped(attempts, ({ name, program }) =>
-    JSON.stringify([name, program?.executable, program?.target]),
-  );
+  const groups = [
+    ...groupBy(attempts, ({ name, program }) =>
+      JSON.stringify([name, program?.executable, program?.target]),
+    ).values(),
+  ];
   const rows = groups.slice(0, MAX_PROGRAMS).map((group) => {
     const [{ name, uid, program }] = group;
     if (!program) return [code(name), counted(group.length), "not recorded", "not recorded", ""];

@@ -1,5 +1,6 @@
+import { groupBy } from "../../../system/group-by.ts";
 import type { RunData, WorkRow } from "../../../store/projection/rows.ts";
-import { code, counted, grouped, list, table } from "./markdown.ts";
+import { code, counted, list, table } from "./markdown.ts";
 
 const MS_PER_HOUR = 3_600_000;
 const MAX_NAMES = 100;
@@ -23,10 +24,12 @@ export function coreHours(tasks: WorkRow[], until = Infinity): string {
 export function workSection({ run, tables }: RunData): string[] {
   const work = tables.all("work");
   const current = work.filter(({ superseded }) => !superseded);
-  const groups = grouped(
-    work.filter(({ kind }) => kind === "task"),
-    ({ name, backend }) => JSON.stringify([name, backend]),
-  );
+  const groups = [
+    ...groupBy(
+      work.filter(({ kind }) => kind === "task"),
+      ({ name, backend }) => JSON.stringify([name, backend]),
+    ).values(),
+  ];
   const rows = groups.slice(0, MAX_NAMES).map((tasks) => {
     const standing = tasks.filter(({ superseded }) => !superseded);
     const inState = (...states: string[]): number =>
