@@ -13,10 +13,10 @@ import { connectWindow } from "./connection.ts";
 import { DOWNLOAD_PATH, Downloads } from "./downloads.ts";
 import { hostFunctions } from "./functions.ts";
 import { Launcher } from "./launcher.ts";
-import type { Changes, HostFunctions } from "./protocol.ts";
+import type { Changes, HostFunctions, MaxRequestMib } from "./protocol.ts";
 import { serve, type Server, type Site } from "./server.ts";
 
-const MAX_REQUEST_BYTES = 4 << 20;
+const MAX_REQUEST_MIB: MaxRequestMib = 4;
 
 interface Work {
   workspace: string;
@@ -61,7 +61,7 @@ export function openWorkspace(
   const functions = hostFunctions(workspace, index, launcher, notebooks, downloads);
   // In `dev` mode files are looked up at each request, so a rebuild needs no restart.
   const files = sirv(path.join(distDir, "renderer"), { dev: true });
-  const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_REQUEST_BYTES });
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_REQUEST_MIB * 2 ** 20 });
   const site: Site = {
     request(request, response) {
       if (request.url?.startsWith(DOWNLOAD_PATH)) downloads.send(request.url, response);

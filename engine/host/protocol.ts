@@ -110,6 +110,9 @@ export interface Commands extends ImportCommands {
 
 export type HostFunctions = Queries & Commands & NotebookFunctions;
 
+/** The size of the largest request. A type, since the window imports no code from here, and must know it before it asks. */
+export type MaxRequestMib = 4;
+
 /** As the user typed them. */
 export type TypedSettings = Record<string, string>;
 

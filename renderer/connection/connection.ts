@@ -2,13 +2,13 @@
 // that the window knows comes through `host`. A call fails at once while the line is down, and is never sent twice.
 import { createBirpc } from "birpc";
 import { create } from "zustand";
-import type { Changes, HostFunctions, WindowFunctions } from "../../engine/host/protocol.ts";
+import type { Changes, HostFunctions, MaxRequestMib, WindowFunctions } from "../../engine/host/protocol.ts";
 import { readLink, useLink, withToken } from "./link.ts";
 
 const RETRY_MS = 1000;
 const MAX_SILENCE_MS = 30_000;
-/** As the host has it. It closes the connection at a larger one, which would fail every other call too. */
-const MAX_REQUEST_MIB = 4;
+/** The host closes the connection at a larger one, which would fail every other call too. */
+const MAX_REQUEST_MIB: MaxRequestMib = 4;
 
 export const useConnection = create<{ state: "connecting" | "open" | "lost" }>(() => ({
   state: "connecting",
