@@ -77,6 +77,19 @@ test("a call that two instrumentations record side by side is charged once", () 
   expect([meter.tokens, meter.unmeasured]).toEqual([10, 0]);
 });
 
+test("a task that failed, as with its campaign's process, is still one task when a resume runs it again", () => {
+  const meter = new WorkMeter();
+  const uid = "task.000001";
+  const records: any[] = [
+    { t: "start", at: 0, uid, execution: 1 },
+    { t: "end", at: HOUR, uid, state: "failed" },
+    { t: "begin", at: 2 * HOUR },
+    { t: "start", at: 2 * HOUR, uid, execution: 2 },
+  ];
+  for (const record of records) meter.add(record);
+  expect([meter.tasks, meter.coreHours(3 * HOUR)]).toEqual([1, 2]);
+});
+
 test("core-hours are those of the rows, through retries, a kill and a job that is taken over", () => {
   const at = (hours: number, t: string, task: number, more = {}): any => ({
     t,

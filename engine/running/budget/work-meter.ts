@@ -19,7 +19,7 @@ export class WorkMeter {
   /** Those that earlier starts had handed to a cluster, where their jobs may have gone on. */
   readonly leftInCluster = new Set<string>();
   private readonly placed = new Set<string>();
-  /** The latest attempt of each task that has started and has no outcome. */
+  /** The latest attempt of each task that has started and is not done. A resume may start a failed one again. */
   private readonly attempts = new Map<string, Attempt>();
   private readonly running = new Set<Attempt>();
   private spent = 0;
@@ -41,11 +41,11 @@ export class WorkMeter {
     } else if (record.t === "end") {
       this.end(this.attempts.get(uid), at);
       for (const set of [this.underWay, this.placed, this.leftInCluster]) set.delete(uid);
-      if (record.state !== "cancelled") this.attempts.delete(uid);
+      if (record.state === "done") this.attempts.delete(uid);
     }
   }
 
-  /** Whether the task is in `tasks` already, as one is that was cut short. */
+  /** Whether the task is in `tasks` already, as one is that failed or was cut short. */
   hasCounted(uid: string): boolean {
     return this.attempts.has(uid);
   }
