@@ -1,7 +1,9 @@
 """The places where tasks run, as a campaign declares them. The engine checks their options, and opens them."""
 
 import math
+import numbers
 import os
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,12 +20,22 @@ class Backend:
 
 
 def _backend(kind: str, **options: Any) -> Backend:
-    def plain(value: Any) -> Any:
+    def plain(key: str, value: Any) -> Any:
+        """As JSON can hold it. A number may be numpy's."""
+        if isinstance(value, str | bool):
+            return value
         if isinstance(value, os.PathLike):
             return os.fspath(value)
-        return list(value) if isinstance(value, tuple) else value
+        if isinstance(value, list | tuple):
+            return [plain(key, item) for item in value]
+        if isinstance(value, numbers.Real) and math.isfinite(value):
+            return int(value) if isinstance(value, numbers.Integral) else float(value)
+        name = re.sub("[A-Z]", r"_\g<0>", key).lower()
+        raise TypeError(
+            f"{kind}(): {name} cannot be {value!r}. Give text, a path, a finite number or a list."
+        )
 
-    return Backend(kind, {key: plain(value) for key, value in options.items() if value is not None})
+    return Backend(kind, {key: plain(key, value) for key, value in options.items() if value is not None})
 
 
 def _endless(minutes: float | None) -> float | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from flowscope import Agent, Resources, Retry, launch, metric, task, task_context
+from flowscope import Agent, Resources, Retry, launch, metric, processes, slurm, task, task_context
 
 
 @task(retry=Retry(max_attempts=2), timeout=600)
@@ -84,3 +84,12 @@ def test_the_package_and_its_worker_need_only_the_standard_library():
         [sys.executable, "-S", "-c", script], cwd=Path(__file__).parents[1], text=True
     )
     assert "tuple" in said
+
+
+def test_a_backend_takes_numpy_numbers_and_names_an_option_that_cannot_be_sent():
+    import numpy
+
+    assert type(processes(workers=numpy.int64(2)).options["workers"]) is int
+    for wrong in (float("inf"), {"--exclusive"}):
+        with pytest.raises(TypeError, match=r"slurm\(\): time_minutes cannot be"):
+            slurm("jobs", time_minutes=wrong)
