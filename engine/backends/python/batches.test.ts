@@ -1,4 +1,5 @@
 // Short Python tasks go to a worker in batches. Nothing that a user can see may depend on that.
+import fs from "node:fs";
 import { processes } from "flowscope";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { describeWithPython, testPython as python } from "../../../test/python/interpreter.ts";
@@ -9,7 +10,7 @@ const { step } = loadTasks(import.meta.url, "../fixtures/short-python.mjs");
 const numbers = (length: number) => Array.from({ length }, (_, x) => x);
 
 describeWithPython("batches on a Python worker", () =>
-  describe.runIf(process.platform === "linux")("on Linux", () => {
+  describe.runIf(fs.existsSync("/proc/self/io"))("where writes are counted", () => {
     let on: TestFlow;
     /** A batched task starts at the very time at which the task before it ended. */
     const batched = () =>

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 from collections.abc import Iterator
 
 from flowscope._link import Link, Message
@@ -27,6 +28,12 @@ def jobs_in(message: Message) -> Iterator[tuple[int, Message]]:
         yield job, work | {"args": args, "arrivals": arrivals, "code": code | {"name": definition}}
 
 
+def in_time(message: Message) -> bool:
+    """Not by `time.monotonic`, which libraries that fake the time replace."""
+    deadline: float = message["batch"]["deadline"]
+    return time.clock_gettime(time.CLOCK_MONOTONIC) * 1000 < deadline
+
+
 class Batches:
     """What a worker needs to take them."""
 
@@ -37,13 +44,19 @@ class Batches:
 
     @classmethod
     def open(cls, link: Link, hello: Message) -> Batches | None:
+        """None without a results file, or where writes are not counted."""
         if "resultsFd" not in hello:
             return None
-        os.set_inheritable(hello["resultsFd"], False)
         try:
-            return cls(link, hello["resultsFd"], os.open(IO_COUNTERS, os.O_RDONLY))
+            os.set_inheritable(hello["resultsFd"], False)
+            batches = cls(link, hello["resultsFd"], os.open(IO_COUNTERS, os.O_RDONLY))
+            # A sandbox may have the file, and never count in it.
+            before = batches.written()
+            with open(os.devnull, "wb") as nowhere:
+                nowhere.write(b"0")
         except OSError:
             return None
+        return None if batches.written() == before else batches
 
     def written(self) -> object:
         """Equal to an earlier one only if this process has neither written nor sent anything since."""

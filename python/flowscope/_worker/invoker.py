@@ -11,7 +11,6 @@ import inspect
 import os
 import signal
 import sys
-import time
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -20,6 +19,7 @@ from flowscope._errors import TaskFailed, UnsupportedValue
 from flowscope._future import Future
 from flowscope._link import Message
 from flowscope._loop import loops_of
+from flowscope._spans import now
 from flowscope._values.decode import decode_arguments
 from flowscope._values.encode import describe, encode, encode_result
 from flowscope._values.nodes import Encoded
@@ -79,7 +79,7 @@ class Invoker:
         self._given_up = True
         if self._state:
             self._state.put_back()
-        return {"at": _now(), "thrown": True, "value": reason, "givenUp": True}
+        return {"at": now(), "thrown": True, "value": reason, "givenUp": True}
 
     def _outcome(self, attempt: Attempt) -> Message:
         attempt.enter()
@@ -99,9 +99,9 @@ class Invoker:
             if attempt.aborted and isinstance(
                 error, asyncio.CancelledError | concurrent.futures.CancelledError
             ):
-                return {"at": _now(), "thrown": True, "value": attempt.reason}
+                return {"at": now(), "thrown": True, "value": attempt.reason}
             return self._thrown(error)
-        at = _now()
+        at = now()
         try:
             # In a campaign's process, other threads may change an array before it has been sent.
             node = (
@@ -117,7 +117,7 @@ class Invoker:
         if type(error) is ModuleNotFoundError and error.name and "pip install" not in str(error):
             error.msg = f"{error}. {advice_on_missing(error.name)}"
             error.args = (error.msg,)
-        return {"at": _now(), "thrown": True, "value": describe(error, self._run_dir)}
+        return {"at": now(), "thrown": True, "value": describe(error, self._run_dir)}
 
     def _call(self, attempt: Attempt, target: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
         work = attempt.work
@@ -155,10 +155,6 @@ class Invoker:
                 self._loop = self._loop or asyncio.new_event_loop()
                 value = self._loop.run_until_complete(attempt.wait_for(value))
         return attempt.call(value.result) if isinstance(value, Future) else value
-
-
-def _now() -> float:
-    return time.time() * 1000
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ import time
 from flowscope._calls import Calls, Scope
 from flowscope._link import Message, Sender
 from flowscope._worker.attempt import Attempt
-from flowscope._worker.batches import Batches, jobs_in
+from flowscope._worker.batches import Batches, in_time, jobs_in
 from flowscope._worker.invoker import Invoker
 from flowscope._worker.loading import load
 from flowscope._worker.provenance import Provenance
@@ -89,15 +89,14 @@ class Worker:
             self._answer(attempt, result)
 
     def _perform_batch(self, attempt: Attempt, message: Message, batches: Batches) -> None:
-        deadline = message["batch"]["deadline"] / 1000
         for job, work in jobs_in(message):
             if not (result := self._run(attempt)):
                 return None
             # Before the result leaves, since the engine then takes the next for begun and may abort it.
             following = self._take(job, work)
-            if not ("took" in result and time.monotonic() < deadline and batches.put(result)):
+            if not ("took" in result and in_time(message) and batches.put(result)):
                 return self._answer(attempt, result)
-            if time.monotonic() >= deadline:
+            if not in_time(message):
                 return self._link.send({"t": "declined", "job": job})
             attempt = following
         return self._perform(attempt)
