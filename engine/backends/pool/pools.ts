@@ -1,7 +1,7 @@
 import type { AgentWorker, GpuGrant, Job, JobListener, JobResult, RunningJob } from "../../flow/backend.ts";
 import type { CodeRef } from "../../flow/events.ts";
 import type { Resources, RunInfo } from "../../flow/scope.ts";
-import { pythonWorkerFor, spawnBatchingPython, spawnPython, type PythonWorker } from "./python-channel.ts";
+import { pythonWorkerFor, spawnPooledPython, spawnPython, type PythonWorker } from "./python-channel.ts";
 import type { Workers } from "../queue/slot-executor.ts";
 import type { Batch } from "./batch.ts";
 import type { Channel, ChannelEvents, Spawn } from "./channel.ts";
@@ -65,7 +65,7 @@ export class Pools implements Workers {
     if (code?.runtime !== "python") return this.node as Pool;
     const worker = pythonWorkerFor(this.info, code, resources);
     const key = `${worker.cpus} ${worker.root}`;
-    const spawn: Spawn = (events) => (this.spawners.python ?? spawnBatchingPython)(events, worker);
+    const spawn: Spawn = (events) => (this.spawners.python ?? spawnPooledPython)(events, worker);
     const pool = this.python.get(key) ?? this.newPool(spawn);
     this.python.set(key, pool);
     return pool;

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { CodeRef } from "../../flow/events.ts";
 import { describe } from "../../flow/future.ts";
 import { splitPythonModule, type PythonSetup } from "../../flow/python.ts";
@@ -8,6 +9,7 @@ import { tagged, type Encoded } from "../../values/encoded.ts";
 import { deviceEnv } from "../gpus/devices.ts";
 import { blameFullDisk } from "../os/full-disk.ts";
 import type { Channel, ChannelEvents } from "./channel.ts";
+import { EarlyChannel } from "./early-channel.ts";
 import { withPrograms } from "./program-channel.ts";
 import { spawnProgram } from "./process-channel.ts";
 import { withResultsFile } from "./results-file.ts";
@@ -45,9 +47,23 @@ export function spawnPython(events: ChannelEvents, worker: PythonWorker, results
   return withPrograms((inner) => startPython(inner, worker, resultsFile))(events);
 }
 
-/** Only with a results file does a Python worker take batches. */
-export function spawnBatchingPython(events: ChannelEvents, worker: PythonWorker): Channel {
+const early = new Map<EarlyChannel, PythonWorker>();
+
+/** For a pool of this machine. Only with a results file does a Python worker take batches. */
+export function spawnPooledPython(events: ChannelEvents, worker: PythonWorker): Channel {
+  for (const [channel, started] of early) {
+    if (!isDeepStrictEqual(started, worker)) continue;
+    early.delete(channel);
+    return channel.take(events);
+  }
   return withResultsFile((inner, file) => spawnPython(inner, worker, file))(events);
+}
+
+/** Starts a worker for the first pool that wants its like. Gives the function that ends it, if no pool has taken it. */
+export function startPythonEarly(worker: PythonWorker): () => void {
+  const channel = new EarlyChannel((events) => spawnPooledPython(events, worker));
+  early.set(channel, worker);
+  return () => void (early.delete(channel) && channel.discard());
 }
 
 export function startPython(events: ChannelEvents, worker: PythonWorker, resultsFile?: number): Channel {

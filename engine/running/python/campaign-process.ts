@@ -18,6 +18,20 @@ import { TicketStates } from "./ticket-states.ts";
 const PATIENCE_MS = { live: 20, replaying: 500 };
 /** A turn costs more than a short task does. After one in which the campaign only took results, more may gather. */
 const GATHER_MS = 2;
+/** A campaign that is not stuck has nearly always answered, or exited, by then. */
+const PROMPT_MS = 200;
+
+/** Gives its canceller. The awake clock needs a thread, which a run that ends promptly is spared. */
+export function afterGrace(fire: () => void): () => void {
+  let clear: (() => void) | undefined;
+  const timer = setTimeout(() => {
+    clear = awakeTimeout(fire, GRACE_MS - PROMPT_MS);
+  }, PROMPT_MS);
+  return () => {
+    clearTimeout(timer);
+    clear?.();
+  };
+}
 
 export interface ProcessEvents {
   call(call: CampaignCall): void;
@@ -100,7 +114,7 @@ export class CampaignProcess {
   /** It gets the time to exit as Python does, which flushes the user's files. */
   async close(): Promise<void> {
     this.send({ t: "close" });
-    const clear = awakeTimeout(() => this.channel.kill(), GRACE_MS);
+    const clear = afterGrace(() => this.channel.kill());
     await this.exited;
     clear();
   }

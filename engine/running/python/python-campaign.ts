@@ -4,10 +4,11 @@
  * Such a campaign runs in a process of its own, and to the run it is a `Campaign` like any other. That process only
  * runs code: each call in it is made here on the run's own scopes, and each graph has a driver under the one stepper.
  */
+import { startPythonEarly } from "../../backends/pool/python-channel.ts";
 import { processes } from "../../backends/processes.ts";
 import type { SlurmOptions } from "../../backends/slurm/client/options.ts";
 import { slurm } from "../../backends/slurm/slurm.ts";
-import { GRACE_MS, type Backend } from "../../flow/backend.ts";
+import type { Backend } from "../../flow/backend.ts";
 import { messageOf, noteOrigin } from "../../flow/errors.ts";
 import { describe } from "../../flow/future.ts";
 import { pythonModule } from "../../flow/python.ts";
@@ -17,13 +18,12 @@ import { VOLATILE_PATHS } from "../../graphs/volatile-paths.ts";
 import type { Campaign, SettingsSchema } from "../../loading/campaign.ts";
 import type { PythonTarget } from "../../loading/python-target.ts";
 import type { JsonSchema } from "../../loading/setting-fields.ts";
-import { awakeTimeout } from "../../system/awake-clock.ts";
 import { InputError, isInputError } from "../../system/input-error.ts";
 import { decode } from "../../values/decode.ts";
 import type { Encoded } from "../../values/encoded.ts";
 import { summarizeError } from "../../values/error-summary.ts";
 import type { Stepper } from "../stepping/stepper.ts";
-import { CampaignProcess } from "./campaign-process.ts";
+import { afterGrace, CampaignProcess } from "./campaign-process.ts";
 import { CampaignScopes } from "./campaign-scopes.ts";
 import { HostedWorkers } from "./hosted-workers.ts";
 import type { ProvenanceNote, RunPython } from "./run-python.ts";
@@ -44,6 +44,7 @@ export class PythonCampaign {
   private readonly process: CampaignProcess;
   private readonly scopes: CampaignScopes;
   private readonly hosted: HostedWorkers;
+  private readonly dropEarlyWorker: (() => void) | undefined;
   private wanted: Loaded["wanted"] = [];
 
   constructor(
@@ -64,6 +65,13 @@ export class PythonCampaign {
     });
     this.scopes = new CampaignScopes(this.process);
     this.hosted = new HostedWorkers(this.process);
+    // Beside the campaign's own interpreter, and not after it.
+    if (python.seemsToHaveTasks)
+      this.dropEarlyWorker = startPythonEarly({
+        setup: python.setup,
+        root: target.module.root,
+        cpus: undefined,
+      });
   }
 
   async load(): Promise<Campaign> {
@@ -88,6 +96,7 @@ export class PythonCampaign {
   /** `settings` are the checked ones, with the defaults that a resume keeps. The campaign then runs with these. */
   async backends(settings: unknown): Promise<Record<string, Backend>> {
     const declared = await this.beforeRun<Declared[]>("backends", { settings: describe(settings) });
+    if (!declared.some(({ kind }) => kind === "processes")) this.dropEarlyWorker?.();
     return Object.fromEntries(declared.map((one) => [one.name, this.backendOf(one)]));
   }
 
@@ -116,7 +125,7 @@ export class PythonCampaign {
   async conclude(ending: Held): Promise<Held> {
     if (ending.thrown) return ending;
     return new Promise((resolve) => {
-      const clear = awakeTimeout(() => resolve(ending), GRACE_MS);
+      const clear = afterGrace(() => resolve(ending));
       this.process
         .request("unheeded", {})
         .then(
@@ -128,6 +137,7 @@ export class PythonCampaign {
   }
 
   close(): Promise<void> {
+    this.dropEarlyWorker?.();
     return this.process.close();
   }
 

@@ -14,6 +14,7 @@ import type { Interpreter, Provenance, ProvenanceRecord } from "../../store/jour
 import { now } from "../../system/clock.ts";
 
 const MAX_NAMED_PACKAGES = 10;
+const TASK_DECORATOR = /^@(\w+\.)?(task|command)\b/m;
 
 export interface PythonPlan {
   /** As `--python` named it, resolved. */
@@ -78,6 +79,13 @@ export class RunPython {
   /** Each file that this start has kept or imported, with its SHA-256, and those that import statements name. */
   get files(): { sums: ReadonlyMap<string, string>; named: ReadonlySet<string> } {
     return { sums: this.recorded, named: this.sources.named };
+  }
+
+  /** A guess from the text of the kept files, for before any has been imported. */
+  get seemsToHaveTasks(): boolean {
+    return [...this.sources.named].some((file) =>
+      TASK_DECORATOR.test(this.sources.keep(path.resolve(this.setup.workspace, file))?.toString() ?? ""),
+    );
   }
 
   keepImports(module: PythonImport): void {
