@@ -6,7 +6,7 @@ import { Batch } from "./batch.ts";
 import type { Pools } from "./pools.ts";
 
 /** A round trip to a worker costs about this much, so a longer task gains little by sharing one. */
-const MAX_SHORT_MS = 0.25;
+const MAX_SHORT_MS = { node: 0.25, python: 0.5 };
 /** How many short runs in a row make a function count as short. */
 const MIN_SHORT_RUNS = 8;
 const MAX_BATCH_SIZE = 128;
@@ -23,7 +23,10 @@ export class BatchingExecutor extends SlotExecutor {
     super(pool.size, pool);
     pool.onResult = ({ code }, { took = Infinity }) => {
       const runs = this.shortRuns.get(code?.module) ?? new Map<string | undefined, number>();
-      runs.set(code?.name, took < MAX_SHORT_MS ? (runs.get(code?.name) ?? 0) + 1 : 0);
+      runs.set(
+        code?.name,
+        took < MAX_SHORT_MS[code?.runtime ?? "node"] ? (runs.get(code?.name) ?? 0) + 1 : 0,
+      );
       this.shortRuns.set(code?.module, runs);
     };
   }

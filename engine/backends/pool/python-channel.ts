@@ -63,7 +63,9 @@ export function spawnPooledPython(events: ChannelEvents, worker: PythonWorker): 
 export function startPythonEarly(worker: PythonWorker): () => void {
   const channel = new EarlyChannel((events) => spawnPooledPython(events, worker));
   early.set(channel, worker);
-  return () => void (early.delete(channel) && channel.discard());
+  return () => {
+    if (early.delete(channel)) channel.discard();
+  };
 }
 
 export function startPython(events: ChannelEvents, worker: PythonWorker, resultsFile?: number): Channel {
