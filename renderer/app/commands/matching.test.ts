@@ -14,4 +14,13 @@ test("the oldest of many runs is found, and a list that is cut short says so", (
     { group: "Runs", heading: "Runs: the first 50 of 2,000", commands: runs.slice(0, 50) },
   ]);
   expect(matching([["Runs", runs]], "cancel")).toEqual([]);
+  const start = { group: "Campaign", title: "Run alloy.ts", run() {} };
+  const found = matching(
+    [
+      ["Runs", runs],
+      ["Campaign", [start]],
+    ],
+    "run",
+  );
+  expect(found.map(({ group }) => group)).toEqual(["Campaign", "Runs"]);
 });
