@@ -55,7 +55,7 @@ test("a resume stops at a change, runs it anew, discards one result, and asks be
   await expect(dialog.getByLabel("unit")).toHaveValue("Å");
 });
 
-test("a question that waited when the app ended is shown and answered after a restart", async ({
+test("a question is answered after its process has gone, whether that left in a terminal or was killed with the app", async ({
   launch,
   workspace,
 }) => {
@@ -64,13 +64,20 @@ test("a question that waited when the app ended is shown and answered after a re
   await expect(first.page.getByRole("region", { name: "Question" })).toContainText("Anneal at 300 K?");
   await first.kill();
 
-  const { page } = await launch();
-  await listedRuns(page).getByRole("button").first().click();
-  await expect(page.getByRole("region", { name: "Question" })).toContainText("Anneal at 300 K?");
-  await expectAccessible(page);
-  await page.getByLabel("Answer", { exact: true }).fill("yes, go");
-  await button(page, "Send answer").click();
-  await expect(column(page, "asks").status).toHaveText("done");
-  await tab(column(page, "asks").details, "Result").click();
-  await expect(column(page, "asks").details).toContainText('go "yes, go"');
+  const [{ page }] = await Promise.all([
+    launch(),
+    flowscope(workspace, "run", "asks.ts", "--licence", workspace).exited,
+  ]);
+  await expect(listedRuns(page)).toHaveText([/asks.*paused/, /asks/]);
+  const { status, details } = column(page, "asks");
+  for (const position of [0, 1]) {
+    await listedRuns(page).nth(position).getByRole("button").first().click();
+    await expect(page.getByRole("region", { name: "Question" })).toContainText("Anneal at 300 K?");
+    if (position === 1) await expectAccessible(page);
+    await page.getByLabel("Answer", { exact: true }).fill(`yes, go ${position}`);
+    await button(page, "Send answer").click();
+    await expect(status).toHaveText("done");
+    await tab(details, "Result").click();
+    await expect(details).toContainText(`go "yes, go ${position}"`);
+  }
 });

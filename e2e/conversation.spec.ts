@@ -22,7 +22,7 @@ test("a conversation is read, sent turns, asked a question, forked, stepped back
   workspace,
   context,
 }) => {
-  const [id] = await record(workspace, "assistant.ts", "--messages", "Melt them");
+  const [id] = await record(workspace, "assistant.ts", "--messages", "Melt them", "--recursion-limit", "30");
   const { page } = await launch();
   await visit(page, `run=${id}`);
   await tab(page, "Conversation").click();
@@ -58,6 +58,7 @@ test("a conversation is read, sent turns, asked a question, forked, stepped back
     await button(page, "Resume").click();
     await button(dialog, "Load the campaign to change them").click();
     await expect(sent).toHaveValue(/Ask me/);
+    await expect(dialog.getByLabel("recursion limit")).toHaveValue("30");
     await button(dialog, "Close").click();
     await button(page, "Fork").click();
     await dialog.getByLabel("Before step or uid").fill("3");

@@ -218,21 +218,3 @@ test("a run pauses on a rejection, asks its question, and tries a failed step ag
   await tab(details, "Result").click();
   await expect(details).toContainText(/go false.*gap 3/);
 });
-
-test("a question that a terminal's run left behind is answered in the window", async ({
-  launch,
-  workspace,
-}) => {
-  const terminal = flowscope(workspace, "run", "asks.ts", "--licence", workspace);
-  const { page } = await launch();
-  await terminal.exited;
-  await listedRuns(page)
-    .getByRole("button", { name: /asks.*paused/ })
-    .click();
-  await page.getByLabel("Answer", { exact: true }).fill("yes, go");
-  await button(page, "Send answer").click();
-  const { status, details } = column(page, "asks");
-  await expect(status).toHaveText("done");
-  await tab(details, "Result").click();
-  await expect(details).toContainText('go "yes, go"');
-});

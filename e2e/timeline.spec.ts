@@ -151,31 +151,28 @@ test("why it took this long; and zoom, pan, range and selection by pointer and b
   await tab(page, "Tasks").click();
   await tab(run.details, "Result").click();
   await expect(listed).toHaveText(["task.000005"]);
-});
 
-test("the scrubber takes the timeline and the spans back, and a tool hides no task from the path", async ({
-  launch,
-  workspace,
-}) => {
-  const [id] = await record(workspace, DEMO, "--budget", "8");
-  const { page } = await launch();
-  await visit(page, `run=${id}&view=timeline`);
-  await expect(canvas(page)).toHaveAttribute("aria-busy", "false");
-  const cycles = async () =>
-    (await bars(page)).filter(({ track }) => track === "cycle").map(({ state }) => state);
-  expect(await cycles()).toEqual(["done", "done"]);
-  expect(
-    (await bars(page))
-      .filter(({ name, critical }) => /simul/.test(name) && critical === "true")
-      .map(({ track }) => track),
-  ).toContain("slots");
+  await test.step("the scrubber takes the timeline and the spans back, and a tool hides no task from the path", async () => {
+    const [demo] = await record(workspace, DEMO, "--budget", "8");
+    await visit(page, `run=${demo}&view=timeline`);
+    await expect(column(page, "ai-hpc-coupling").status).toHaveText("done");
+    await expect(canvas(page)).toHaveAttribute("aria-busy", "false");
+    const cycles = async () =>
+      (await bars(page)).filter(({ track }) => track === "cycle").map(({ state }) => state);
+    expect(await cycles()).toEqual(["done", "done"]);
+    expect(
+      (await bars(page))
+        .filter(({ name, critical }) => /simul/.test(name) && critical === "true")
+        .map(({ track }) => track),
+    ).toContain("slots");
 
-  await visit(page, `run=${id}&view=timeline&at=2`);
-  await expect.poll(cycles).toEqual(["running"]);
-  await tab(page, "Spans").click();
-  await page.getByRole("searchbox", { name: "Search the spans" }).fill("ai_hpc_cycle");
-  await expect(page.getByRole("list", { name: "Spans" }).getByRole("listitem")).toHaveText([
-    /^run/,
-    /^cycle 0/,
-  ]);
+    await visit(page, `run=${demo}&view=timeline&at=2`);
+    await expect.poll(cycles).toEqual(["running"]);
+    await tab(page, "Spans").click();
+    await page.getByRole("searchbox", { name: "Search the spans" }).fill("ai_hpc_cycle");
+    await expect(page.getByRole("list", { name: "Spans" }).getByRole("listitem")).toHaveText([
+      /^run/,
+      /^cycle 0/,
+    ]);
+  });
 });
