@@ -4,6 +4,7 @@ import { format } from "oxfmt";
 import ts from "typescript";
 import style from "../.oxfmtrc.json" with { type: "json" };
 import manifest from "../package.json" with { type: "json" };
+import { RESUME_FLAGS, RUN_FLAGS } from "../engine/cli/later-flags.ts";
 import { createProgram } from "../engine/cli/program.ts";
 import { ROOT } from "./workspace.ts";
 
@@ -39,9 +40,13 @@ export function cliReference() {
       ...table(rowsOf(command).filter((row) => !starts || !shared.includes(row))),
     ];
   });
+  const yielding = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(
+    [...new Set([...RUN_FLAGS, ...RESUME_FLAGS])].map((name) => `\`--${name}\``),
+  );
   return formatted([
     "# Command line",
-    `Every command takes \`--workspace DIR\`, by default the current folder, and \`--help\`. A run is named by its id, a unique prefix of it, or \`last\`. Where a campaign has a setting named like \`--on-change\` or \`--rerun\`, the flag is the setting's, and the option is \`--flowscope-NAME\`. Results go to stdout and progress to stderr. ${MADE}`,
+    `Every command takes \`--workspace DIR\`, by default the current folder, and \`--help\`. A run is named by its id, a unique prefix of it, or \`last\`. Results go to stdout and progress to stderr. ${MADE}`,
+    `A campaign's settings are flags too. If one has the name of ${yielding}, the flag is the setting's, and the option is \`--flowscope-NAME\`. For a setting with the name of any other option, use \`--set\`.`,
     "| Exit code | |\n| --- | --- |\n| 0 | Success, or a run that waits for an answer or at a limit |\n| 1 | A run that did not succeed, or a difference |\n| 2 | A wrong call or bad input |\n| 130, 143 | Ctrl-C, SIGTERM or SIGHUP |",
     "## Options of run, resume, fork and send",
     ...table(shared),
