@@ -53,4 +53,7 @@ test("a run at its limit is noticed, and goes on when that is raised, with or wi
   await expect(column(page, "spend").status).toHaveText("done");
   await expect(page.getByRole("meter")).toHaveText([/of 5 core-hours/, "6 of 10 tasks"]);
   await expect(page).not.toHaveTitle(/^\(/);
+  await page.getByRole("slider").press("Home");
+  await expect(page.getByText(/^shown before/)).toBeVisible();
+  await expect(page.getByRole("meter", { name: "tasks" })).toHaveText("6 of 10 tasks");
 });

@@ -13,7 +13,7 @@ import { LimitFields, typedLimits, type LimitEdits } from "../../widgets/setting
 import { Meters } from "./meters.tsx";
 
 /** A run's meters, and the way to change its limits while it has a process. */
-export function RunLimits({ column: { run, present, label } }: { column: Column }): ReactNode {
+export function RunLimits({ column: { present, label } }: { column: Column }): ReactNode {
   const { exported } = useWorkspace();
   const [editing, setEditing] = useState(false);
   const offered = !exported && isAttached(present);
@@ -23,7 +23,8 @@ export function RunLimits({ column: { run, present, label } }: { column: Column 
   );
   return (
     <>
-      <Meters run={run}>
+      {/* Meters are recorded only now and then, so those of a past step could be wrong. */}
+      <Meters run={present}>
         {offered && (
           <button className="link" onClick={edit}>
             Change limits…
