@@ -10,9 +10,11 @@ test("--no-cache takes no value, and is left to a boolean setting named cache", 
   expect(() => take("string", "--no-cache=false")).toThrow("--no-cache takes no value.");
 });
 
-test("a name that is too long is refused", () => {
+test("a name that is too long is refused, and so are too many tags", () => {
   const name = (length: number): unknown =>
     takeLaterFlags(["--name", "x".repeat(length)], START_FLAGS, { settings: [] })[0];
   expect(name(500)).toEqual({ name: ["x".repeat(500)] });
-  expect(() => name(501)).toThrow("--name can have 500 characters");
+  expect(() => name(501)).toThrow("at most 500 characters");
+  const tags = ["--tag", Array.from({ length: 201 }, (_, n) => n).join()];
+  expect(() => takeLaterFlags(tags, START_FLAGS, { settings: [] })).toThrow("at most 200");
 });

@@ -1,6 +1,7 @@
 // Settings are flags too, and a campaign may have had one of these names first. It then keeps it.
 import type { Command } from "commander";
 import type { SettingField } from "../loading/setting-fields.ts";
+import { checkLabels } from "../store/runs/labels-file.ts";
 import { InputError } from "../system/input-error.ts";
 
 /** Flags that came after the first release. Each has its value's form, if it takes one, and also answers to `--flowscope-NAME`. */
@@ -21,8 +22,6 @@ const LATER_FLAGS = {
     "the most runs of --each that go at once (default: 16; all with --detach, --paused or Slurm)",
   ],
 } as const;
-
-const MAX_LABEL = 500;
 
 export type LaterFlag = keyof typeof LATER_FLAGS;
 export type LaterValues = Partial<Record<LaterFlag, string[]>>;
@@ -74,11 +73,13 @@ export function takeLaterFlags(
     const value = form === "" ? "" : (attached ?? left.shift());
     if (value === undefined || value.startsWith("--"))
       throw new InputError(`--${typed} needs a value: --${typed} ${form}`);
-    if ((name === "name" || name === "tag") && value.length > MAX_LABEL)
-      throw new InputError(
-        `--${typed} can have ${MAX_LABEL} characters. Put longer text in the run's note, in the window.`,
-      );
     values[name] = [...(values[name] ?? []), value];
   }
+  // Now, since the labels are written only once the run has begun.
+  checkLabels(labelsIn(values));
   return [values, rest];
+}
+
+export function labelsIn({ name, tag = [] }: LaterValues): { name?: string; tags: string[] } {
+  return { ...(name && { name: name.at(-1) ?? "" }), tags: tag.flatMap((typed) => typed.split(",")) };
 }

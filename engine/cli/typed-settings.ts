@@ -4,7 +4,7 @@ import type { LaunchedRun } from "../running/launch.ts";
 import { changeLabels } from "../store/runs/labels-file.ts";
 import { messageOf } from "../flow/errors.ts";
 import type { Json } from "../values/inspect.ts";
-import { takeLaterFlags, type LaterFlag, type LaterValues } from "./later-flags.ts";
+import { labelsIn, takeLaterFlags, type LaterFlag, type LaterValues } from "./later-flags.ts";
 import { readSettings } from "./setting-flags.ts";
 import { say } from "./terminal.ts";
 
@@ -33,11 +33,12 @@ export class TypedSettings {
 }
 
 /** A name replaces the run's, and tags join those that it has. The run has begun, so a failure here must not end it. */
-export function label(dir: string, { name, tag = [] }: LaterValues, more: string[] = []): void {
-  const tags = [...more, ...tag.flatMap((typed) => typed.split(","))];
-  if (!name && tags.length === 0) return;
+export function label(dir: string, later: LaterValues, more: string[] = []): void {
+  const typed = labelsIn(later);
+  const tags = [...more, ...typed.tags];
+  if (typed.name === undefined && tags.length === 0) return;
   try {
-    changeLabels(dir, { ...(name && { name: name.at(-1) ?? "" }), tags }, { tags: [] });
+    changeLabels(dir, { ...typed, tags }, { tags: [] });
   } catch (error) {
     say(`The run's name and tags were not saved: ${messageOf(error)}`);
   }

@@ -20,7 +20,7 @@ const ABANDONED_MS = 1000;
  * draft is always safe, since its writer can then no longer rename it.
  */
 export function changeLabels(runDir: string, change: Partial<Labels>, seen: Partial<Labels> = {}): void {
-  checkSize(change);
+  checkLabels(change);
   const firstSeen = new Map<string, number>();
   for (;;) {
     if (!fs.existsSync(runDir)) throw new InputError(`Run ${path.basename(runDir)} is gone.`);
@@ -35,8 +35,8 @@ export function changeLabels(runDir: string, change: Partial<Labels>, seen: Part
   }
 }
 
-/** Every list of runs carries them all. */
-function checkSize({ name = "", tags = [], note = "" }: Partial<Labels>): void {
+/** Refuses labels that are too large, since every list of runs carries them all. */
+export function checkLabels({ name = "", tags = [], note = "" }: Partial<Labels>): void {
   const refuse = (limit: string): never => {
     throw new InputError(`${limit}. Shorten it.`);
   };
