@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { Mask } from "./masking.ts";
-import { keysIn, safeLength } from "./secrets.ts";
+import { keysIn, safeLength, secretHider } from "./secrets.ts";
 
 const KEY = "sk-test-0123456789abcdef";
 const ODD = 'pa"ss\\wörd-1';
@@ -30,6 +30,12 @@ test("a setting that is only named like a key is none", () => {
     ["HUB_KEY", "hf_QwErTyUiOpAsDfGh"],
     ["LAB_API_KEY", "my-lab-server"],
   ]);
+});
+
+test("a key that contains another is hidden whole", () => {
+  const env = { API_KEY: KEY, SIGNED_KEY: `${KEY}.signature` };
+  expect(secretHider(env)(env.SIGNED_KEY)).toBe("[SIGNED_KEY]");
+  expect(new Mask().add(keysIn(env)).within([env.SIGNED_KEY])).toEqual(["[SIGNED_KEY]"]);
 });
 
 test("a key is masked in a name, inside JSON in a string, and where a preview cuts it short", () => {

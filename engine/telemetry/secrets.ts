@@ -32,7 +32,8 @@ export function keysIn(env: Environment): [name: string, value: string][] {
 
 /** Gives a function that replaces each secret of the environment with the name of its variable. */
 export function secretHider(env: Environment = process.env): (text: string) => string {
-  const secrets = secretsIn(env);
+  // The longest first, since it may contain another.
+  const secrets = secretsIn(env).sort(([, a], [, b]) => b.length - a.length);
   return (text) => secrets.reduce((hidden, [name, value]) => hidden.replaceAll(value, `[${name}]`), text);
 }
 

@@ -25,8 +25,9 @@ class Secrets:
         self._names = {value: f"[{name}]" for name, value in found if len(value) >= MIN_LENGTH}
 
     def hide(self, text: str) -> str:
-        for value, name in self._names.items():
-            text = text.replace(value, name)
+        # The longest first, since it may contain another.
+        for value in sorted(self._names, key=len, reverse=True):
+            text = text.replace(value, self._names[value])
         return text
 
     def hide_in_json(self, node: Any) -> Any:

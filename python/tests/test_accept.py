@@ -126,6 +126,12 @@ def test_it_needs_only_the_standard_library():
     subprocess.run([sys.executable, "-S", "-c", code], cwd=Path(flowscope.__file__).parents[1], check=True)
 
 
+def test_a_secret_that_contains_another_is_hidden_whole(monkeypatch):
+    monkeypatch.setenv("LAB_KEY", "made-up-key")
+    monkeypatch.setenv("SIGNED_KEY", "made-up-key.signature")
+    assert Secrets().hide("made-up-key.signature") == "[SIGNED_KEY]"
+
+
 def test_hiding_a_secret_in_an_error_leaves_the_client_its_own(monkeypatch):
     monkeypatch.setenv("LAB_KEY", "made-up-key")
 
