@@ -5,10 +5,13 @@ import { runEnded } from "../store/runs/catalogue.ts";
 import { sendCommand, type RunCommand } from "../store/runs/mailbox.ts";
 import { liveOwner } from "../store/runs/owner.ts";
 import { runDir } from "../store/runs/workspace.ts";
+import { InputError } from "../system/input-error.ts";
 import type { Launcher } from "./launcher.ts";
 import type { Commands } from "./protocol.ts";
 
 const LOOK_MS = 15;
+const MOVED_ON =
+  "The run has gone on since it asked that, so your answer was not used. See what it waits for now.";
 
 /** Takes the window's commands to runs, whichever process owns them. */
 export function steering(
@@ -44,6 +47,9 @@ export function steering(
   return {
     async control(run, command) {
       if (command.type !== "controls") searches.get(run)?.abort();
+      if (command.type === "answer" && command.since !== undefined) {
+        if ((await index.read(run)).run.pause?.since !== command.since) throw new InputError(MOVED_ON);
+      }
       const waits = command.type === "answer" || command.type === "limits";
       if (waits && (await index.read(run)).run.finished !== null) {
         // Its process left at the question, or the limit.

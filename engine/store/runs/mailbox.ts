@@ -21,7 +21,8 @@ export type RunCommand = (
   | { type: "limits"; limits: Record<string, string> }
   /** Replaces these keys of the state. */
   | { type: "edit"; state: Record<string, Json> }
-  | { type: "answer"; answer: Json }
+  /** `since` is that of the pause which the sender saw. */
+  | { type: "answer"; answer: Json; since?: number | undefined }
 ) & {
   /** The sender's own span for the command. The run records it under its root, by the run's clock. */
   origin?: Pick<SpanRecord, "id" | "name" | "scope" | "attributes" | "links"> | undefined;

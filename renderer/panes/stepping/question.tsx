@@ -13,7 +13,10 @@ export function Question({ run, count }: { run: RunOverview; count: number }): R
   const { busy, error, perform } = useHostCommand();
   const onSubmit = (event: FormEvent): void => {
     event.preventDefault();
-    perform(async () => control(run, { type: "answer", answer: parseTyped(text, "The answer", true) }));
+    const since = run.pause?.since;
+    perform(async () =>
+      control(run, { type: "answer", answer: parseTyped(text, "The answer", true), since }),
+    );
   };
   return (
     <section className="notice" aria-label="Question">
