@@ -138,8 +138,11 @@ class Driver:
         values, latest = self.store.lasting_values(self.thread), self.store.find(self.thread)
         return values | {"": values.get("", {}) | (self.channels.state_at(latest) if latest else {})}
 
-    def tell(self, event: str, *args: object) -> None:
-        self.server.link.send({"t": "event", "cycle": self.ticket, "name": event, "args": args})
+    def event(self, name: str, *args: object) -> Message:
+        return {"t": "event", "cycle": self.ticket, "name": name, "args": args}
+
+    def tell(self, name: str, *args: object) -> None:
+        self.server.link.send(self.event(name, *args))
 
     def for_record(self, saved: Saved) -> Saved:
         """What is saved has the cycle's uid as its thread, which a fork or a copy of the run shares."""

@@ -116,7 +116,8 @@ class Invocation(Recorder):
         driver = self._driver
         for run in runs:
             if not run.parent and run.superstep not in self._supersteps and not self.over:
-                driver.tell("stepStarting", driver.step_start(with_state=not self._supersteps))
+                start = driver.step_start(with_state=not self._supersteps)
+                driver.server.link.defer(driver.event("stepStarting", start))
                 self._supersteps.add(run.superstep)
         nodes = [
             without_none(
