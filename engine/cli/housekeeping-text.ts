@@ -2,10 +2,6 @@ import type { Labels } from "../store/projection/labels.ts";
 import type { RunRow } from "../store/projection/rows.ts";
 import { attemptFolders, ownTaskRoots } from "../flow/scratch-folders.ts";
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 export function cancelledJobsText(count: number): string {
   return `Cancelled ${count === 1 ? "the job" : `the ${count} jobs`} that it had left with Slurm.`;
 }

@@ -7,7 +7,7 @@ import { findRun } from "../store/runs/catalogue.ts";
 import { refuseIfOwned } from "../store/runs/owner.ts";
 import { InputError, isInputError } from "../system/input-error.ts";
 import { sizeText } from "../system/size-text.ts";
-import { counted } from "./housekeeping-text.ts";
+import { counted } from "../system/counted.ts";
 import { stoppable } from "./stoppable.ts";
 import { print, say } from "./terminal.ts";
 

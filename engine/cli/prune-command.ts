@@ -3,7 +3,8 @@ import { messageOf } from "../flow/errors.ts";
 import { InputError } from "../system/input-error.ts";
 import { sizeText } from "../system/size-text.ts";
 import { termsOf } from "../views/run-table/filter-terms.ts";
-import { counted, forkNotices, hasFolders, labelsText } from "./housekeeping-text.ts";
+import { counted } from "../system/counted.ts";
+import { forkNotices, hasFolders, labelsText } from "./housekeeping-text.ts";
 import { EXIT, print, printJson, say, table } from "./terminal.ts";
 
 export interface PruneFlags {

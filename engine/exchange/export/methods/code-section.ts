@@ -1,6 +1,7 @@
 import type { SourceState } from "../../../store/journal/records.ts";
 import type { RunData, StartRow } from "../../../store/projection/rows.ts";
-import { code, codeBlock, counted, table } from "./markdown.ts";
+import { counted } from "../../../system/counted.ts";
+import { code, codeBlock, table } from "./markdown.ts";
 
 const STATES: Record<SourceState, string> = {
   committed: "as committed",

@@ -1,6 +1,7 @@
 import type { ForkOrigin } from "../../../store/journal/control-records.ts";
 import type { RunData, RunRow, StartRow } from "../../../store/projection/rows.ts";
-import { code, counted, list, utc } from "./markdown.ts";
+import { counted } from "../../../system/counted.ts";
+import { code, list, utc } from "./markdown.ts";
 import { assignments } from "./settings-text.ts";
 
 interface Event {

@@ -23,12 +23,6 @@ export function list(items: string[]): string {
   return items.map((item) => `- ${item}`).join("\n");
 }
 
-const COUNTS = new Intl.NumberFormat("en-US");
-
-export function counted(count: number, noun?: string): string {
-  return COUNTS.format(count) + (noun === undefined ? "" : ` ${noun}${count === 1 ? "" : "s"}`);
-}
-
 export function utc(at: number): string {
   return `${new Date(at).toISOString().slice(0, 19).replace("T", " ")} UTC`;
 }

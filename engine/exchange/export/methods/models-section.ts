@@ -5,7 +5,8 @@ import { factOf } from "../../../telemetry/conventions.ts";
 import { readPrices } from "../../../store/usage/prices.ts";
 import { modelCalls, sumUsage } from "../../../store/usage/usage.ts";
 import { allSpans } from "../../../views/spans/work-spans.ts";
-import { code, counted, table } from "./markdown.ts";
+import { counted } from "../../../system/counted.ts";
+import { code, table } from "./markdown.ts";
 
 const ABOUT = ["provider", "requestModel", "responseModel", "temperature"] as const;
 

@@ -1,7 +1,8 @@
 import { groupBy } from "../../../system/group-by.ts";
 import type { Provenance } from "../../../store/journal/records.ts";
 import type { RunData } from "../../../store/projection/rows.ts";
-import { code, counted, list, table } from "./markdown.ts";
+import { counted } from "../../../system/counted.ts";
+import { code, list, table } from "./markdown.ts";
 
 const MAX_PROGRAMS = 50;
 const MAX_ARGV = 400;

@@ -1,6 +1,7 @@
 import { groupBy } from "../../../system/group-by.ts";
 import type { RunData, WorkRow } from "../../../store/projection/rows.ts";
-import { code, counted, list, table } from "./markdown.ts";
+import { counted } from "../../../system/counted.ts";
+import { code, list, table } from "./markdown.ts";
 
 const MS_PER_HOUR = 3_600_000;
 const MAX_NAMES = 100;
