@@ -12,8 +12,9 @@ import { EXCESS, VALUE_LIMITS, type Measure } from "./limits.ts";
 import { formatPath, type PathPart } from "./path.ts";
 import { rememberKeys } from "./patch.ts";
 import { arrayDescription, detailsOf, originOf, scalarAt, type Details } from "./python-origins.ts";
-import { hasNamedFields, type Snapshots } from "./snapshots.ts";
+import { BLOCK_LENGTH, type Snapshots } from "./snapshots.ts";
 import { valueTypes, type ValueContext } from "./value-types.ts";
+import { hasNamedFields } from "./witness.ts";
 
 export class UnsupportedValue extends TypeError {
   override readonly name = "UnsupportedValue";
@@ -162,10 +163,16 @@ class Encoder {
   private array(value: unknown[]): Encoded {
     const items: Encoded[] = [];
     const details = detailsOf(value);
-    let present = 0;
-    for (let i = 0; i < value.length; i++) {
-      if (i in value) present++;
-      items.push(i in value ? this.child(i, value[i], details) : { $: "hole" });
+    const snapshots = value.length >= BLOCK_LENGTH ? this.options.snapshots : undefined;
+    let present = value.length;
+    for (let i = 0; i < value.length; i = items.length) {
+      const block = snapshots?.reuseBlock(value, i, this.path.length + 1, this.used);
+      if (block) items.push(...block);
+      else if (i in value) items.push(this.child(i, value[i], details));
+      else {
+        items.push({ $: "hole" });
+        present--;
+      }
     }
     if (!hasNamedFields(value, present)) return items;
     return { $: "array", items, entries: this.entries(value, Object.keys(value).slice(present)) };

@@ -80,46 +80,80 @@ function change(target: object, n: number, item: unknown): void {
     );
 }
 
-test("after any changes in place, a series gives what a fresh encoding does, and its patches add up to that", () => {
-  const step = fc.tuple(fc.nat(999), fc.nat(999), fc.nat(999), fc.nat(MAKERS.length + 1));
-  fc.assert(
-    fc.property(fc.array(step, { minLength: 30, maxLength: 60 }), (steps) => {
-      const state = { a: MAKERS.map((make) => make(3)), b: {} };
-      const [sender, receiver] = [new Series(), new Series()];
-      // Those that have left the state too, which may be changed there and come back.
-      const known = new Set<object>();
-      receiver.apply({ to: sender.encode(state, {}) });
-      for (const [which, how, n, kind] of steps) {
-        const objects = [...objectsIn(state, new Set())];
-        for (const one of objects) known.add(one);
-        const item = kind < MAKERS.length ? MAKERS[kind]?.(n) : [...known][n % known.size];
-        change(
-          (how % 5 === 0 ? [...known][which % known.size] : objects[which % objects.length])!,
-          how,
-          item,
-        );
-        const earlier = sender.latest as Encoded;
-        const [node, fresh] = [sender.encode(state, {}), textOf(encode(state))];
-        expect(textOf(node)).toBe(fresh);
-        expect(node === earlier).toBe(fresh === textOf(earlier));
-        expect(textOf(receiver.apply(findPatch(earlier, node) ?? null))).toBe(fresh);
-      }
-    }),
-    { seed: 19, numRuns: 30 },
-  );
+const SMALL_MAKERS = MAKERS.slice(5, 10);
+
+test.each([
+  ["a value", () => MAKERS.map((make) => make(3))],
+  ["a long list", () => numbers(70).map((_, n) => SMALL_MAKERS[n % SMALL_MAKERS.length]!(n))],
+])(
+  "after any changes in %s, a series gives what a fresh encoding does, and its patches add up",
+  (name, made) => {
+    const step = fc.tuple(fc.nat(999), fc.nat(999), fc.nat(999), fc.nat(MAKERS.length + 1));
+    fc.assert(
+      fc.property(fc.array(step, { minLength: 30, maxLength: 60 }), (steps) => {
+        const state = { before: [], a: made(), b: {} };
+        const [sender, receiver] = [new Series(), new Series()];
+        // Those that have left the state too, which may be changed there and come back.
+        const known = new Set<object>();
+        receiver.apply({ to: sender.encode(state, {}) });
+        for (const [which, how, n, kind] of steps) {
+          // As a reducer does, which is when a list's items are joined in blocks.
+          if (name === "a long list" && Array.isArray(state.a)) state.a = [...state.a];
+          const objects = [...objectsIn(state, new Set())];
+          for (const one of objects) known.add(one);
+          const item = kind < MAKERS.length ? MAKERS[kind]?.(n) : [...known][n % known.size];
+          change(
+            (how % 5 === 0 ? [...known][which % known.size] : objects[which % objects.length])!,
+            how,
+            item,
+          );
+          const earlier = sender.latest as Encoded;
+          const [node, fresh] = [sender.encode(state, {}), textOf(encode(state))];
+          expect(textOf(node)).toBe(fresh);
+          expect(node === earlier).toBe(fresh === textOf(earlier));
+          expect(textOf(receiver.apply(findPatch(earlier, node) ?? null))).toBe(fresh);
+        }
+      }),
+      { seed: 19, numRuns: 20 },
+    );
+  },
+);
+
+type Chat = { before: unknown[]; messages: AIMessage[]; after: unknown[] };
+
+test.each<[string, (state: Chat, message: AIMessage) => unknown]>([
+  ["is changed", (_, message) => Object.assign(message.response_metadata, { a: 1 })],
+  ["gets a list with a named field", (_, message) => Object.assign(message.tool_calls!, { a: 1 })],
+  ["is taken out", ({ messages }) => messages.splice(40, 1)],
+  ["has a part that is also put earlier", ({ before }, message) => before.push(message.tool_calls)],
+  ["is also put later", ({ after }, message) => after.push(message)],
+  ["is in a second list too", ({ after, messages }) => after.push(...messages)],
+])("a series sees when a message in a block %s", (_, alter) => {
+  const state: Chat = { before: [], messages: [], after: [] };
+  const series = new Series();
+  const nodes = numbers(100).map((n) => {
+    state.messages = [...state.messages, new AIMessage(`${n}`)];
+    return series.encode(state, {}) as Record<"messages", Encoded[]>;
+  });
+  expect(nodes[99]!.messages[40]).toBe(nodes[40]!.messages[40]);
+  alter(state, state.messages[40]!);
+  const fresh = textOf(encode(state));
+  expect(fresh).not.toBe(textOf(nodes[99]!));
+  for (let again = 0; again < 3; again++) {
+    expect(textOf(series.encode(state, {}))).toBe(fresh);
+    state.messages = [...state.messages];
+  }
 });
 
-test.each<[string, (state: { before: unknown[]; message: AIMessage; after: unknown[] }) => unknown]>([
-  ["filled", ({ message }) => Object.assign(message.response_metadata, { a: 1 })],
-  ["given a named field", ({ message }) => Object.assign(message.tool_calls!, { a: 1 })],
-  ["also put earlier", ({ message, before }) => before.push(message.tool_calls)],
-  ["also put later", ({ message, after }) => after.push(message.additional_kwargs)],
-])("a series sees when an empty part of a message is %s", (_, alter) => {
-  const [state, series] = [{ before: [], message: new AIMessage("hi"), after: [] }, new Series()];
-  const first = [series.encode(state, {}), series.encode(state, {})][1]!;
-  alter(state);
+test("an object in a block within a block is seen to be shared", () => {
+  const state = { before: [] as unknown[], rows: numbers(32).map(() => numbers(32).map((x) => [x])) };
+  const series = new Series();
+  for (let pass = 0; pass < 4; pass++) {
+    state.rows = state.rows.map((row) => (pass < 2 ? [...row] : row));
+    series.encode(state, {});
+  }
+  state.before.push(state.rows[3]![5]);
   expect(textOf(series.encode(state, {}))).toBe(textOf(encode(state)));
-  expect(textOf(encode(state))).not.toBe(textOf(first));
 });
 
 test("a named field of a long list is kept", () => {

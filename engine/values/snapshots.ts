@@ -1,28 +1,28 @@
 // What an encoder remembers of a value that it will meet again, so that it can give the same nodes for the same parts.
 //
 // Nothing is assumed of the code that ran in between. A part keeps its node only after every field of every object in
-// it has been compared with its snapshot, so a change in place, at any depth, is seen.
-import { inspect, types } from "node:util";
-import { tagged, type BinaryNode, type Encoded, type EncodedObject } from "./encoded.ts";
+// it has been compared with its witness, so a change in place, at any depth, is seen.
+//
+// Small items of a long list that have lasted are joined in blocks. One snapshot then stands for all the objects of a
+// block, and it is dropped as soon as one of them changes or is met outside it.
+import { tagged, type Encoded } from "./encoded.ts";
 import { VALUE_LIMITS, type Measure } from "./limits.ts";
-import { keysOf } from "./patch.ts";
-import { valueTypes } from "./value-types.ts";
+import { holds, objectsIn, witnessOf, type Witness } from "./witness.ts";
 
 type Used = Record<Measure, number>;
-type Kind = "fields" | "items" | "entries" | "date" | "bytes";
 
-/** One object, as it was when it was encoded. */
+/** One object or one block, as it was when it was encoded. */
 class Snapshot {
   /** Undefined where it has to be encoded again. */
   node: Encoded | undefined;
-  kind: Kind = "fields";
-  prototype: unknown;
-  contents: unknown[] = NONE;
+  witness: Witness = NONE;
   children: Snapshot[] = NONE;
-  /** Its empty lists and objects, of which a message has four. This snapshot stands for them too. */
-  empties: object[] = NONE;
   /** Something in it is shared, or is of a type whose changes cannot be seen. */
   spoiled = false;
+  /** Whether a later pass has used it. */
+  lasted = false;
+  /** How many objects its witness has. */
+  objects = 1;
   /** In the order of the latest pass that gave it. */
   place = 0;
   elements = 0;
@@ -30,16 +30,22 @@ class Snapshot {
   bytes = 0;
 
   constructor(
+    /** For a block, the list of its items. */
     readonly value: object,
     readonly depth: number,
     /** The latest pass that has met it. */
     public pass: number,
   ) {}
+
+  get isBlock(): boolean {
+    return this.objects > 1;
+  }
 }
 
 const NONE: never[] = [];
-const LONG_ARRAY = 1024;
-const NO_ITEMS = { maxArrayLength: 0, depth: 0, customInspect: false };
+export const BLOCK_LENGTH = 32;
+/** A change to one item has its whole block encoded again, so large items stay apart. */
+const MAX_ITEM_ELEMENTS = 200;
 
 /** V8's weak maps come to a crawl at about two million keys. */
 const MAX_REMEMBERED = 500_000;
@@ -82,22 +88,15 @@ export class Snapshots {
   /** The node that it had, if it would get the same again. It then counts as met, and towards `used`. */
   reuse(value: object, depth: number, used: Used): Encoded | undefined {
     const snapshot = this.find(value);
-    if (snapshot?.value !== value) return undefined;
-    this.expected = snapshot.place + 1;
-    if (snapshot.depth !== depth || !this.stands(snapshot)) return undefined;
-    const { elements, characters, bytes } = snapshot;
-    const fits =
-      used.elements + elements <= VALUE_LIMITS.elements &&
-      used.characters + characters <= VALUE_LIMITS.characters &&
-      used.bytes + bytes <= VALUE_LIMITS.bytes;
-    if (!fits) return undefined;
-    used.elements += elements;
-    used.characters += characters;
-    used.bytes += bytes;
-    this.meet(snapshot);
-    snapshot.place = this.order.push(snapshot) - 1;
-    this.adopt(snapshot);
-    return snapshot.node;
+    return snapshot?.value === value ? this.give(snapshot, depth, used) : undefined;
+  }
+
+  /** As `reuse`, for the block that begins at an item of a list. */
+  reuseBlock(list: unknown[], start: number, depth: number, used: Used): Encoded[] | undefined {
+    const first = list[start];
+    const block = typeof first === "object" && first !== null ? this.find(first) : undefined;
+    const isHere = block?.isBlock && (block.value as object[]).every((item, i) => item === list[start + i]);
+    return isHere ? (this.give(block, depth, used) as Encoded[] | undefined) : undefined;
   }
 
   /** `write` encodes it, and adds to `used`. */
@@ -113,31 +112,84 @@ export class Snapshots {
     this.open = snapshot;
     const node = write();
     this.open = open;
-    const kind = snapshot.spoiled ? undefined : kindOf(value, node);
-    if (kind === undefined) {
+    const witness = snapshot.spoiled ? undefined : witnessOf(value, node);
+    if (witness === undefined) {
       snapshot.children = NONE;
       this.spoil();
       return node;
     }
-    if (open && isEmpty(value)) {
-      this.order.pop();
-      open.empties = appended(open.empties, value);
-      return node;
-    }
     snapshot.node = node;
-    snapshot.kind = kind;
-    snapshot.prototype = Object.getPrototypeOf(value);
-    snapshot.contents = trimmed(contentsOf(value, kind, node));
+    snapshot.witness = witness;
     // The object that a type's `write` has made is in nobody's hands, and so cannot change.
-    const { children, empties } = (tagged(node)?.$ === "custom" && snapshot.children[0]) || snapshot;
-    snapshot.children = trimmed(children);
-    snapshot.empties = trimmed(empties);
-    for (const empty of empties) this.byValue.set(empty, snapshot);
+    if (tagged(node)?.$ === "custom") snapshot.children = snapshot.children[0]?.children ?? NONE;
+    if (Array.isArray(node) && node.length >= BLOCK_LENGTH) this.joinItems(snapshot);
+    // A copy has no room to grow, and comparing is bound by memory.
+    if (snapshot.children !== NONE) snapshot.children = snapshot.children.slice();
     snapshot.elements = used.elements - elements;
     snapshot.characters = used.characters - characters;
     snapshot.bytes = used.bytes - bytes;
     this.adopt(snapshot);
     return node;
+  }
+
+  private give(snapshot: Snapshot, depth: number, used: Used): Encoded | undefined {
+    this.expected = snapshot.place + 1;
+    if (snapshot.depth !== depth || !this.stands(snapshot)) return undefined;
+    const { elements, characters, bytes } = snapshot;
+    const fits =
+      used.elements + elements <= VALUE_LIMITS.elements &&
+      used.characters + characters <= VALUE_LIMITS.characters &&
+      used.bytes + bytes <= VALUE_LIMITS.bytes;
+    if (!fits) return undefined;
+    used.elements += elements;
+    used.characters += characters;
+    used.bytes += bytes;
+    this.meet(snapshot);
+    snapshot.lasted = true;
+    snapshot.place = this.order.push(snapshot) - 1;
+    this.adopt(snapshot);
+    return snapshot.node;
+  }
+
+  private joinItems(list: Snapshot): void {
+    const length = list.children.reduce((sum, { isBlock }) => sum + (isBlock ? BLOCK_LENGTH : 1), 0);
+    // Numbers or texts between its objects would keep a block from fitting.
+    if (length !== (list.value as unknown[]).length) return;
+    const children: Snapshot[] = [];
+    let joinable = 0;
+    for (const child of list.children) {
+      children.push(child);
+      const isSmall = child.elements <= MAX_ITEM_ELEMENTS && child.bytes === 0;
+      joinable = child.lasted && isSmall && !child.isBlock ? joinable + 1 : 0;
+      if (joinable < BLOCK_LENGTH) continue;
+      children.push(this.blockOf(children.splice(-BLOCK_LENGTH), list.depth + 1));
+      joinable = 0;
+    }
+    list.children = children;
+  }
+
+  private blockOf(items: Snapshot[], depth: number): Snapshot {
+    const block = new Snapshot(
+      items.map(({ value }) => value),
+      depth,
+      this.pass,
+    );
+    block.node = items.map(({ node }) => node as Encoded);
+    block.witness = [];
+    const absorb = (snapshot: Snapshot): void => {
+      block.witness.push(...snapshot.witness);
+      snapshot.children.forEach(absorb);
+      snapshot.node = undefined;
+    };
+    for (const item of items) {
+      absorb(item);
+      block.elements += item.elements;
+      block.characters += item.characters;
+    }
+    const objects = objectsIn(block.witness);
+    for (const object of objects) this.byValue.set(object, block);
+    block.objects = objects.length;
+    return block;
   }
 
   /** A guess spares most look-ups. Only a value's latest snapshot has a node. */
@@ -152,12 +204,14 @@ export class Snapshots {
   }
 
   private adopt(child: Snapshot): void {
-    if (this.open) this.open.children = appended(this.open.children, child);
+    const { open } = this;
+    if (open?.children === NONE) open.children = [child];
+    else open?.children.push(child);
   }
 
   private stands(snapshot: Snapshot): boolean {
     if (snapshot.node === undefined || snapshot.pass === this.pass) return false;
-    let stands = isUnchanged(snapshot) && snapshot.empties.every(isEmpty);
+    let stands = holds(snapshot.witness);
     const { children } = snapshot;
     for (let i = 0; stands && i < children.length; i++) stands = this.stands(children[i] as Snapshot);
     // So that the objects around it, which are looked at next, do not each compare it again.
@@ -166,98 +220,9 @@ export class Snapshots {
   }
 
   private meet(snapshot: Snapshot): void {
-    this.met += 1 + snapshot.empties.length;
+    this.met += snapshot.objects;
     snapshot.pass = this.pass;
     const { children } = snapshot;
     for (let i = 0; i < children.length; i++) this.meet(children[i] as Snapshot);
   }
-}
-
-function appended<T>(list: T[], item: T): T[] {
-  if (list === NONE) return [item];
-  list.push(item);
-  return list;
-}
-
-/** A copy has no room to grow, and comparing is bound by memory. */
-function trimmed<T>(list: T[]): T[] {
-  return list.length === 0 ? NONE : list.slice();
-}
-
-/** What its node was made from. Nothing for a type with state that cannot be compared here. */
-function kindOf(value: object, node: Encoded): Kind | undefined {
-  // A hole would pass for undefined.
-  if (Array.isArray(node)) return (value as unknown[]).includes(undefined) ? undefined : "items";
-  const { $: tag, type, shape } = node as EncodedObject;
-  if (tag === undefined || tag === "object") return "fields";
-  if (tag === "custom") return valueTypes.get(type as string)?.byFields ? "fields" : undefined;
-  if (tag === "map" || tag === "set") return "entries";
-  if (tag === "binary") return ArrayBuffer.isView(value) && shape === undefined ? "bytes" : undefined;
-  return tag === "date" ? tag : undefined;
-}
-
-function contentsOf(value: object, kind: Kind, node: Encoded): unknown[] {
-  if (kind === "bytes") return NONE;
-  if (kind === "date") return [(value as Date).getTime()];
-  if (kind === "items" || types.isSet(value)) return [...(value as unknown[])];
-  const contents: unknown[] = [];
-  if (kind === "entries") {
-    for (const [key, item] of value as Map<unknown, unknown>) contents.push(key, item);
-    return contents;
-  }
-  const keys = tagged(node) ? Object.keys(value) : keysOf(node as EncodedObject);
-  for (const key of keys) contents.push(key, (value as Record<string, unknown>)[key]);
-  return contents;
-}
-
-function isUnchanged(snapshot: Snapshot): boolean {
-  const { value, kind, prototype, contents } = snapshot;
-  // An array is encoded alike whatever its class.
-  if (kind !== "items" && Object.getPrototypeOf(value) !== prototype) return false;
-  switch (kind) {
-    case "fields":
-      return hasFields(value as Record<string, unknown>, contents);
-    case "items":
-      return hasItems(value as unknown[], contents) && !hasNamedFields(value as unknown[], contents.length);
-    case "bytes": {
-      const { buffer, byteOffset, byteLength } = value as Uint8Array;
-      const bytes = new Uint8Array(buffer, byteOffset, byteLength);
-      return !("shape" in value) && Buffer.compare(bytes, (snapshot.node as BinaryNode).bytes) === 0;
-    }
-    default:
-      return hasItems(contentsOf(value, kind, null), contents);
-  }
-}
-
-function isEmpty(value: object): boolean {
-  if (Array.isArray(value)) return value.length === 0 && !hasNamedFields(value, 0);
-  return (
-    Object.getPrototypeOf(value) === Object.prototype && hasFields(value as Record<string, unknown>, NONE)
-  );
-}
-
-/** `for…in` allocates nothing. */
-function hasFields(value: Record<string, unknown>, contents: unknown[]): boolean {
-  let at = 0;
-  for (const key in value) {
-    if (!Object.prototype.hasOwnProperty.call(value, key)) continue;
-    if (key !== contents[at] || !Object.is(value[key], contents[at + 1])) return false;
-    at += 2;
-  }
-  return at === contents.length;
-}
-
-function hasItems(items: unknown[], contents: unknown[]): boolean {
-  if (items.length !== contents.length) return false;
-  for (let i = 0; i < items.length; i++) if (!Object.is(items[i], contents[i])) return false;
-  return true;
-}
-
-/** For an array of which `present` items are no holes. */
-export function hasNamedFields(array: unknown[], present: number): boolean {
-  if (array.length === 0) return Object.keys(array).length > 0;
-  // Only `inspect` can look for them without going through every item.
-  const bare =
-    array.length >= LONG_ARRAY && inspect(array, NO_ITEMS) === `[ ... ${array.length} more items ]`;
-  return !bare && Object.values(array).length > present;
 }
