@@ -43,7 +43,7 @@ class Snapshot {
 }
 
 const NONE: never[] = [];
-export const BLOCK_LENGTH = 32;
+export const BLOCK_LENGTH = 16;
 /** A change to one item has its whole block encoded again, so large items stay apart. */
 const MAX_ITEM_ELEMENTS = 200;
 

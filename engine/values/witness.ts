@@ -54,7 +54,8 @@ function kindOf(value: object, node: Encoded): Kind | undefined {
 function contentsOf(value: object, kind: Kind, node: Encoded): unknown[] {
   if (kind === "bytes") return [(node as BinaryNode).bytes];
   if (kind === "date") return [(value as Date).getTime()];
-  if (kind === "items" || types.isSet(value)) return [...(value as unknown[])];
+  if (kind === "items") return value as unknown[];
+  if (types.isSet(value)) return [...value];
   const contents: unknown[] = [];
   if (kind === "entries") {
     for (const [key, item] of value as Map<unknown, unknown>) contents.push(key, item);
