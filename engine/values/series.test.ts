@@ -156,6 +156,14 @@ test("an object in a block within a block is seen to be shared", () => {
   expect(textOf(series.encode(state, {}))).toBe(textOf(encode(state)));
 });
 
+test("a list's item may be an instance with very many fields", () => {
+  const table = Object.assign(new Point(), numbers(100_000));
+  const items = [table, ...numbers(15).map((x) => ({ x }))];
+  const series = new Series();
+  series.encode([...items], {});
+  expect(textOf(series.encode([...items], {}))).toBe(textOf(encode(items)));
+});
+
 test("a named field of a long list is kept", () => {
   expect(encode(Object.assign(numbers(2000), { unit: "eV" }))).toMatchObject({ entries: [["unit", "eV"]] });
 });

@@ -177,7 +177,7 @@ export class Snapshots {
     block.node = items.map(({ node }) => node as Encoded);
     block.witness = [];
     const absorb = (snapshot: Snapshot): void => {
-      block.witness.push(...snapshot.witness);
+      for (const part of snapshot.witness) block.witness.push(part);
       snapshot.children.forEach(absorb);
       snapshot.node = undefined;
     };
