@@ -5,16 +5,22 @@ export class EarlyChannel {
   private readonly channel: Channel;
   private readonly unheard: ((events: ChannelEvents) => void)[] = [];
   private events: ChannelEvents | undefined;
+  private exited = false;
 
   constructor(spawn: Spawn) {
     this.channel = spawn({
       message: (message) => this.tell((events) => events.message(message)),
       output: (stream, data) => this.tell((events) => events.output(stream, data)),
-      exit: (how) => this.tell((events) => events.exit(how)),
+      exit: (how) => {
+        this.exited = true;
+        this.tell((events) => events.exit(how));
+      },
     });
   }
 
-  take(events: ChannelEvents): Channel {
+  /** Nothing if it has ended while it waited, which must not fail a task. */
+  take(events: ChannelEvents): Channel | undefined {
+    if (this.exited) return undefined;
     // As from any `Spawn`, no event comes before the caller has the channel.
     queueMicrotask(() => {
       this.events = events;

@@ -54,7 +54,8 @@ export function spawnPooledPython(events: ChannelEvents, worker: PythonWorker): 
   for (const [channel, started] of early) {
     if (!isDeepStrictEqual(started, worker)) continue;
     early.delete(channel);
-    return channel.take(events);
+    const taken = channel.take(events);
+    if (taken) return taken;
   }
   return withResultsFile((inner, file) => spawnPython(inner, worker, file))(events);
 }
