@@ -30,7 +30,9 @@ test("a sweep that is too large is refused before it is listed", () => {
 
 test("a whole number that would lose digits is refused", () => {
   expect(swept("seed=9007199254740991")).toEqual([{ seed: 2 ** 53 - 1 }]);
-  expect(() => swept("seed=12345678901234567891")).toThrow("digits would be lost");
+  expect(swept("seed=1e18,25000000000000000000000")).toEqual([{ seed: 1e18 }, { seed: 2.5e22 }]);
+  for (const seed of ["12345678901234567891", "9007199254740993", "1152921504606846976"])
+    expect(() => swept(`seed=${seed}`)).toThrow("digits would be lost");
 });
 
 test("a number may be null, and a number or text needs no quotes", () => {

@@ -117,7 +117,7 @@ export function parseSetting(field: SettingField, text: string): Json {
     case "number":
       if (text.trim() === "null") return null;
       if (text.trim() === "" || !Number.isFinite(Number(text))) throw wrong("a number, such as 12 or 0.5");
-      if (field.type === "integer" && Math.abs(Number(text)) > Number.MAX_SAFE_INTEGER)
+      if (field.type === "integer" && losesDigits(text))
         throw wrong(`a whole number within ±${Number.MAX_SAFE_INTEGER}, beyond which digits would be lost`);
       return Number(text);
     case "json":
@@ -136,6 +136,18 @@ export function parseSetting(field: SettingField, text: string): Json {
       );
     }
   }
+}
+
+/** A large round number, such as 1e18 for "no limit", is written out again as it was meant. */
+function losesDigits(text: string): boolean {
+  const digitsOf = (number: string): string =>
+    number
+      .replace(/e.*/i, "")
+      .replaceAll(/\D/g, "")
+      .replaceAll(/^0+|0+$/g, "");
+  return (
+    Math.abs(Number(text)) > Number.MAX_SAFE_INTEGER && digitsOf(text) !== digitsOf(String(Number(text)))
+  );
 }
 
 /** The inverse of `parseSetting`. */
