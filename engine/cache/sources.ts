@@ -17,11 +17,13 @@ import { tagged, type Encoded } from "../values/encoded.ts";
 import { nodesOf, pickleOf } from "./call-key.ts";
 
 const COMPILED_FROM = new RegExp(`^const ${SOURCE_BINDING} = (".*?");\\(globalThis`);
-const IMPORT = /(?:\bfrom|\bimport\s*\(?|require\w*\()\s*["']([^"'\n]+)["']/g;
-const OWN_REQUIRE = /(?:(\w+)\s*=\s*)?(?:\w+\.)?createRequire\d*\([^()]*\)/g;
+/** It only looks ahead at the name, so that a text which ends in "from" cannot swallow an import after it. */
+const IMPORT = /(?:\bfrom|\bimport\s*\(?|require\w*\()\s*(?=(["'])(.+?)\1)/g;
+/** Only from a word's start: a source map is one long word, and a try at each of its letters takes minutes. */
+const OWN_REQUIRE = /\b(?:(\w+)\s*=\s*)?(?:\w+\.)?\w*createRequire\d*\([^()]*\)/g;
 const COMPUTED_IMPORT = /\b__load\(/;
 /** Node itself loads these, so no compiled copy shows which file it was. */
-const NODE_LOAD_BY_PATH = /(?<![.\w])(?:require\d*|import)\((?!\s*(?:["'][^"'\n]*["']\s*[,)]|\)))/;
+const NODE_LOAD_BY_PATH = /(?<![.\w])(?:require\d*|import)\((?!\s*(?:(?:"[^"\n]*"|'[^'\n]*')\s*[,)]|\)))/;
 /** These pass by the importer that notes what a worker loads. */
 const PYTHON_LOAD_BY_PATH = /\b(spec_from_file_location|SourceFileLoader|run_path|load_source)\b/;
 const PYTHON_COMPUTED_IMPORT =
@@ -165,7 +167,7 @@ export class Sources {
       imports.computed ||= COMPUTED_IMPORT.test(text);
       const code = (source ?? file).endsWith(".json") ? "" : withPlainRequire(text);
       this.byPath.set(source ?? file, NODE_LOAD_BY_PATH.test(code));
-      for (const [, name = ""] of code.matchAll(IMPORT))
+      for (const [, , name = ""] of code.matchAll(IMPORT))
         for (const one of filesNamed(name, source ?? file)) loaded.add(one);
     }
     return imports;

@@ -175,25 +175,29 @@ test("an edit to a file that Node loads by itself is a miss, however it is impor
     "linked.ts": cached('import { k } from "lab";', "k"),
     "lab/index.mjs": 'export { k } from "./inner.mjs";',
     "lab/package.json": '{ "main": "index.mjs" }',
+    "quoted.ts": cached(`import { k } from "./Young's modulus.ts";`, "k"),
+    "later.ts": cached("", `["from", import("./Young's modulus.ts")][1].then(({ k }) => k)`),
     "computed.ts": cached('import choose from "./choose.cjs";', 'choose("b")'),
     "choose.cjs": 'module.exports = (name) => require("./" + name + ".cjs");',
     "c.ts": `import { campaign, inline } from "flowscope";
       import aliased from "./aliased.ts";
       import linked from "./linked.ts";
+      import quoted from "./quoted.ts";
+      import later from "./later.ts";
       import computed from "./computed.ts";
-      export default campaign({ name: "c", backends: { i: inline() }, run: () => Promise.all([aliased(), linked(), computed()]) });`,
+      export default campaign({ name: "c", backends: { i: inline() }, run: () => Promise.all([aliased(), linked(), quoted(), later(), computed()]) });`,
   });
   fs.mkdirSync(space.path("node_modules"), { recursive: true });
   fs.symlinkSync(space.path("lab"), space.path("node_modules", "lab"));
   const runWith = async (k: number) => {
     for (const name of ["a.cjs", "b.cjs"]) space.write(name, `module.exports = ${k};`);
-    space.write("lab/inner.mjs", `export const k = ${k};`);
+    for (const name of ["lab/inner.mjs", "Young's modulus.ts"]) space.write(name, `export const k = ${k};`);
     const { id, result } = await space.json("run", "c.ts");
     return [result, space.journal(id).filter(({ event }) => event === "taken").length];
   };
   await runWith(1);
-  expect(await runWith(2)).toEqual([[2, 2, 2], 0]);
-  expect(await runWith(1)).toEqual([[1, 1, 1], 2]);
+  expect(await runWith(2)).toEqual([[2, 2, 2, 2, 2], 0]);
+  expect(await runWith(1)).toEqual([[1, 1, 1, 1, 1], 4]);
 });
 
 test("a file that was loaded, and edited before the first cached call, is not vouched for", async () => {
