@@ -51,9 +51,9 @@ export const GROWTH_BENCHMARKS = {
       return atMost(name, 2.5, [own.seconds, other.seconds], "s", "LangGraph with no checkpointer");
     };
     return [
-      await row(work, rounds, { own: ours("cases/chat.mjs"), other: peer("peers/bare-chat.mjs") }),
+      await row(work, 5 * rounds, { own: ours("cases/chat.mjs"), other: peer("peers/bare-chat.mjs") }),
       python
-        ? await row(`${work}, in Python`, Math.ceil(rounds / 2), {
+        ? await row(`${work}, in Python`, 2 * rounds, {
             own: ours("cases/chat.py", "--python", python),
             other: () => scratch((dir) => fresh(dir, python, [benchFile("cases/chat.py")])),
           })
