@@ -4,7 +4,7 @@ import path from "node:path";
 import { findPython } from "../scripts/python.mjs";
 import { benchFile, flowscope, fresh, interleave, ours, peer, scratch } from "./measure.mjs";
 import { notRun } from "./python.mjs";
-import { atMost, figure, times } from "./rows.mjs";
+import { atMost, figure, SHORT_FACTOR, times } from "./rows.mjs";
 import { peakWhilePrinting } from "./printing.mjs";
 
 const SHAPES = { arrays: "an object of arrays", typed: "a `Float64Array`", keyed: "an object by candidate" };
@@ -51,7 +51,10 @@ export const GROWTH_BENCHMARKS = {
       return atMost(name, 2.5, [own.seconds, other.seconds], "s", "LangGraph with no checkpointer");
     };
     return [
-      await row(work, 5 * rounds, { own: ours("cases/chat.mjs"), other: peer("peers/bare-chat.mjs") }),
+      await row(work, SHORT_FACTOR * rounds, {
+        own: ours("cases/chat.mjs"),
+        other: peer("peers/bare-chat.mjs"),
+      }),
       python
         ? await row(`${work}, in Python`, 2 * rounds, {
             own: ours("cases/chat.py", "--python", python),
