@@ -22,12 +22,13 @@ class Secrets:
 
     def __init__(self) -> None:
         found = ((name, os.environ.get(name, "").strip()) for name in os.environ if SECRET_NAME.search(name))
-        self._names = {value: f"[{name}]" for name, value in found if len(value) >= MIN_LENGTH}
+        # The longest first, since it may contain another.
+        by_length = sorted(found, key=lambda secret: -len(secret[1]))
+        self._names = {value: f"[{name}]" for name, value in by_length if len(value) >= MIN_LENGTH}
 
     def hide(self, text: str) -> str:
-        # The longest first, since it may contain another.
-        for value in sorted(self._names, key=len, reverse=True):
-            text = text.replace(value, self._names[value])
+        for value, name in self._names.items():
+            text = text.replace(value, name)
         return text
 
     def hide_in_json(self, node: Any) -> Any:
