@@ -37,7 +37,7 @@ export interface SaverEvents {
 
 /** Keeps checkpoints exactly, in our codec, and tells of each so that the journal can give them back. */
 export class Checkpointer extends BaseCheckpointSaver {
-  readonly store = new Checkpoints();
+  readonly checkpoints = new Checkpoints();
   /** By channel, across subgraphs, which often go on with their parent's values. */
   readonly #values = new NamedSeries();
   /** A node's write to a channel with no reducer is the whole value. */
@@ -55,11 +55,11 @@ export class Checkpointer extends BaseCheckpointSaver {
 
   async getTuple({ configurable = {} }: RunnableConfig): Promise<CheckpointTuple | undefined> {
     const { thread_id: thread = "", checkpoint_ns: ns = "", checkpoint_id: id } = configurable as Address;
-    const saved = this.store.find(thread, ns, id);
+    const saved = this.checkpoints.find(thread, ns, id);
     if (!saved) return this.#firstTuple(thread, ns);
     const tuple = this.#tuple(saved);
-    if (!this.untracked || saved !== this.store.find(thread, ns)) return tuple;
-    return this.untracked.supply(saved, this.store.writesAt(saved), tuple);
+    if (!this.untracked || saved !== this.checkpoints.find(thread, ns)) return tuple;
+    return this.untracked.supply(saved, this.checkpoints.writesAt(saved), tuple);
   }
 
   async *list(
@@ -69,7 +69,7 @@ export class Checkpointer extends BaseCheckpointSaver {
     const { filter = {}, before } = options;
     const wanted = (asked: unknown, actual: string): boolean => asked === undefined || asked === actual;
     const beforeId = before?.configurable?.checkpoint_id as string | undefined;
-    const found = this.store
+    const found = this.checkpoints
       .all()
       .filter(
         ({ thread, ns }) => wanted(configurable.thread_id, thread) && wanted(configurable.checkpoint_ns, ns),
@@ -108,7 +108,7 @@ export class Checkpointer extends BaseCheckpointSaver {
       changed,
       ...withheld,
     };
-    this.store.addCheckpoint(saved);
+    this.checkpoints.addCheckpoint(saved);
     this.#events.checkpoint?.(saved);
     return configOf(saved, saved.id);
   }
@@ -125,12 +125,12 @@ export class Checkpointer extends BaseCheckpointSaver {
     // After the encoding, which reads the state that a router has passed on whole in a `Send`.
     const about = { ...this.#events.about?.(task), ...(untracked.length > 0 && { untracked }) };
     const saved = { thread, ns, id, task, path, ...about, writes: encoded };
-    this.store.addWrites(saved);
+    this.checkpoints.addWrites(saved);
     this.#events.writes?.(saved, writes);
   }
 
   async deleteThread(thread: string): Promise<void> {
-    this.store.delete(thread);
+    this.checkpoints.delete(thread);
   }
 
   /** Replaces values under the same checkpoint: LangGraph's own `updateState` would also change what runs next. */
@@ -151,7 +151,7 @@ export class Checkpointer extends BaseCheckpointSaver {
     ]);
     const unedited = { ...(Object.fromEntries(replaced) as typeof before), ...saved.unedited };
     const edited = { ...saved, frame: encode(frame), changed, unedited };
-    this.store.addCheckpoint(edited);
+    this.checkpoints.addCheckpoint(edited);
     return edited;
   }
 
@@ -168,7 +168,7 @@ export class Checkpointer extends BaseCheckpointSaver {
 
   /** What LangGraph begins a new thread with, but for the values. With no versions, it takes nothing for a resume. */
   #firstTuple(thread: string, ns: string): CheckpointTuple | undefined {
-    const initial = this.store.initial(thread, ns);
+    const initial = this.checkpoints.initial(thread, ns);
     if (Object.keys(initial).length === 0) return undefined;
     return {
       config: { configurable: { thread_id: thread, checkpoint_ns: ns } },
@@ -180,7 +180,7 @@ export class Checkpointer extends BaseCheckpointSaver {
 
   #tuple(saved: SavedCheckpoint): CheckpointTuple {
     const read = (value: Encoded): unknown => decode(value, { dir: this.#dir });
-    const values = this.#decoded(this.store.valuesAt(saved));
+    const values = this.#decoded(this.checkpoints.valuesAt(saved));
     const checkpoint = { ...(read(saved.frame) as Checkpoint), channel_values: values };
     // LangGraph's older checkpoints left their `Send`s among the writes of the one before.
     if (checkpoint.v < 4 && saved.parent !== null) {
@@ -198,7 +198,7 @@ export class Checkpointer extends BaseCheckpointSaver {
   }
 
   #pending(saved: SavedCheckpoint, id: string): [task: string, ...Write][] {
-    return this.store
+    return this.checkpoints
       .writesAt(saved, id)
       .flatMap(({ task, writes }) =>
         writes.map(([, channel, value]): [string, ...Write] => [

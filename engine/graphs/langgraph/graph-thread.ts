@@ -57,7 +57,7 @@ export class GraphThread {
       writes: (saved, writes) =>
         listener.writesSaved(rethreaded(saved, id, uid), tasks.edgesOf(saved.task, writes)),
     });
-    this.checkpoints = this.saver.store;
+    this.checkpoints = this.saver.checkpoints;
     if (earlier) this.checkpoints.startFrom(id, earlier.values);
     this.channels = new Channels(graph, this.checkpoints, dir);
     const nodes = watchRouters(graph, (task) => this.routingOf(task));
